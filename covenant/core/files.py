@@ -1,0 +1,99 @@
+"""Small file operations that several layers need, without the cost of importing pathlib, shutil or hashlib."""
+
+from __future__ import annotations
+
+import os
+import stat
+from _blake2 import blake2b
+
+from covenant.core import jsontext
+from covenant.core.text import MAX_TEXT_BYTES, too_large
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from typing import Any
+
+
+def digest(data: bytes | str) -> str:
+    return blake2b(data.encode(errors="surrogatepass") if isinstance(data, str) else data, digest_size=16).hexdigest()
+
+
+def read_bytes(path: str) -> bytes | None:
+    """A regular file's content, or None where there is none. Refuses one above the text limit."""
+    try:
+        status = os.stat(path)
+        if not stat.S_ISREG(status.st_mode):  # Opening a FIFO would wait for a writer.
+            return None
+        if status.st_size > MAX_TEXT_BYTES:
+            raise too_large(path)
+        with open(path, "rb", buffering=0) as file:
+            return file.readall()
+    except (FileNotFoundError, NotADirectoryError):
+        return None
+
+
+def write_atomically(path: str, data: bytes, mode: int = 0o600) -> None:
+    """A reader sees the old file or the new one, whenever the writer is stopped. Missing folders are made."""
+    folder, name = os.path.split(path)
+    os.makedirs(folder, 0o700 if mode == 0o600 else 0o777, exist_ok=True)
+    draft = f"{folder}/.{name}.{os.urandom(6).hex()}.tmp"
+    try:
+        with open(os.open(draft, os.O_WRONLY | os.O_CREAT | os.O_EXCL, mode), "wb") as file:
+            file.write(data)
+        os.replace(draft, path)
+    except BaseException:
+        remove(draft)
+        raise
+
+
+def remove(path: str) -> None:
+    """Delete a file or a whole folder of our own, if it is there."""
+    try:
+        if stat.S_ISDIR(os.lstat(path).st_mode):
+            for name in os.listdir(path):
+                remove(f"{path}/{name}")
+            os.rmdir(path)
+        else:
+            os.unlink(path)
+    except OSError:
+        pass
+
+
+def names_in(folder: str) -> list[str]:
+    try:
+        return sorted(os.listdir(folder))
+    except OSError:
+        return []
+
+
+def load_state(path: str) -> Any:
+    """What `save_state` wrote, or None if it is missing or damaged."""
+    try:
+        with open(path, "rb", buffering=0) as file:
+            checksum, _, body = file.readall().partition(b"\n")
+        return jsontext.loads(body.decode()) if checksum.decode() == digest(body) else None
+    except (OSError, ValueError):
+        return None
+
+
+def save_state(path: str, value: object) -> bool:
+    """Store JSON behind its checksum, privately. False if the disk refused."""
+    body = jsontext.dumps(value).encode()
+    try:
+        write_atomically(path, digest(body).encode() + b"\n" + body)
+    except OSError:
+        return False
+    return True
+
+
+def ancestors(folder: str) -> list[str]:
+    """An absolute folder and each one above it, nearest first."""
+    found = [folder]
+    while (parent := os.path.dirname(found[-1])) != found[-1]:
+        found.append(parent)
+    return found
+
+
+def within(path: str, folder: str) -> bool:
+    """Whether a normalised path is the folder or lies below it."""
+    return path == folder or path.startswith(folder.rstrip("/") + "/")

@@ -1,0 +1,13 @@
+"""Where the package's data folders are."""
+
+from __future__ import annotations
+
+import os
+
+PACKAGE = os.path.dirname(os.path.dirname(os.path.abspath(__file__)))
+
+
+def data_path(*parts: str) -> str:
+    """A path below `adapters`, `docs`, `hooks` or `schema`: inside an installed wheel, beside a source checkout."""
+    bundled = f"{PACKAGE}/_data"
+    return os.path.join(bundled if os.path.isdir(bundled) else os.path.dirname(PACKAGE), *parts)

@@ -1,0 +1,1 @@
+"""The composition roots: each builds an observation, asks the judge and answers."""

@@ -1,0 +1,1 @@
+"""The one judge: an observation and a policy in, a verdict out."""

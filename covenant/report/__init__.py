@@ -1,0 +1,1 @@
+"""Verdicts as text, documents and records."""

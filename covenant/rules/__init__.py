@@ -1,0 +1,1 @@
+"""The declaration language at run time: sources, steps and relations."""

@@ -1,0 +1,1 @@
+"""What an agent's session has done, and is about to do."""
