@@ -59,11 +59,31 @@ def remove(path: str) -> None:
         pass
 
 
+def scratch_folder() -> str:
+    """A name for a private folder. Whoever takes it removes it."""
+    return os.path.join(os.path.abspath(os.environ.get("TMPDIR") or "/tmp"), f"pdks-{os.urandom(8).hex()}")
+
+
 def names_in(folder: str) -> list[str]:
     try:
         return sorted(os.listdir(folder))
     except OSError:
         return []
+
+
+def prune(folder: str, keep: int) -> None:
+    """Delete all but the most recently changed members of a folder."""
+    names = names_in(folder)
+    if len(names) > keep:
+        for name in sorted(names, key=lambda name: modified_at(f"{folder}/{name}"))[: len(names) - keep]:
+            remove(f"{folder}/{name}")
+
+
+def modified_at(path: str) -> float:
+    try:
+        return os.lstat(path).st_mtime
+    except OSError:
+        return 0
 
 
 def load_state(path: str) -> Any:
@@ -84,6 +104,12 @@ def save_state(path: str, value: object) -> bool:
     except OSError:
         return False
     return True
+
+
+def write_all(descriptor: int, data: bytes) -> None:
+    view = memoryview(data)
+    while view:
+        view = view[os.write(descriptor, view) :]
 
 
 def ancestors(folder: str) -> list[str]:

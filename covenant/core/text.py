@@ -5,6 +5,7 @@ from __future__ import annotations
 from covenant.core.errors import Failure
 
 MAX_TEXT_BYTES = 64 << 20
+SNIFF_BYTES = 1 << 16
 
 # What String.prototype.trim removes, which is not what str.strip does.
 _SPACE = "\t\n\v\f\r \xa0\u1680\u2028\u2029\u202f\u205f\u3000\ufeff" + "".join(map(chr, range(0x2000, 0x200B)))
@@ -29,6 +30,11 @@ def decode(data: bytes) -> str | None:
 
 def too_large(name: str) -> Failure:
     return Failure("too-large", f"{name} is above 64 MiB, the limit for text that a rule must read")
+
+
+def starts_binary(head: bytes) -> bool:
+    """Whether the first bytes of a file that is too large to read show it to be binary."""
+    return all(decode(head[: len(head) - cut]) is None for cut in range(4))  # A character may be cut in two.
 
 
 def trim(text: str) -> str:

@@ -35,6 +35,7 @@ class Process:
             for end in theirs:
                 os.close(end)
         self.complaint = b""
+        self._running = True
 
     def finish(self, stdin: bytes = b"") -> bytes | None:
         """Feed the input and wait for the end. The output, or None if git failed."""
@@ -46,15 +47,24 @@ class Process:
                 os.close(writing.pop())
             readable, writable, _ = select.select(reading, writing, [])
             if writable:
-                unsent = self.send(unsent)
+                unsent = self._send(unsent)
             for end in readable:
                 heard[end].append(os.read(end, _CHUNK))
                 if not heard[end][-1]:
                     reading.remove(end)
-        for end in (*heard, *writing):
-            os.close(end)
         self.complaint += b"".join(heard[self.stderr])
-        return None if os.waitpid(self._pid, 0)[1] else b"".join(heard[self.stdout])
+        return None if self._end(*heard, *writing) else b"".join(heard[self.stdout])
+
+    def abandon(self) -> None:
+        """Hang up on a git that is waiting for input or still talking."""
+        if self._running:
+            self._end(self.stdin, self.stdout, self.stderr)
+
+    def _end(self, *pipes: int) -> int:
+        self._running = False
+        for end in pipes:
+            os.close(end)
+        return os.waitpid(self._pid, 0)[1]
 
     def output(self, stdin: bytes = b"") -> bytes:
         """As `finish`, but a failure raises with git's own words."""
@@ -63,7 +73,7 @@ class Process:
             raise self.failure()
         return out
 
-    def send(self, data: memoryview) -> memoryview:
+    def _send(self, data: memoryview) -> memoryview:
         """Write what fits and return the rest."""
         try:
             return data[os.write(self.stdin, data) :]

@@ -22,8 +22,13 @@ class Repository:
             if top != git_dir:
                 self.env["GIT_WORK_TREE"] = top
 
-    def start(self, *args: str, **env: str) -> Process:
-        return Process(self.top, args, {**self.env, **env})
+    def with_env(self, **env: str) -> Repository:
+        other = Repository(self.top, self.git_dir)
+        other.env |= env
+        return other
+
+    def start(self, *args: str) -> Process:
+        return Process(self.top, args, self.env)
 
     def run(self, *args: str, stdin: bytes = b"") -> bytes:
         return self.start(*args).output(stdin)
@@ -35,6 +40,10 @@ class Repository:
 
     def commit(self, name: str) -> str | None:
         return self.ask("rev-parse", "--verify", "--quiet", "--end-of-options", f"{name}^{{commit}}")
+
+    @property
+    def index_file(self) -> str:
+        return os.path.join(self.top, self.env.get("GIT_INDEX_FILE") or f"{self.git_dir}/index")
 
     def empty_tree(self) -> str:
         """Its id depends on the repository's hash function."""

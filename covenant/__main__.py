@@ -1,0 +1,3 @@
+from covenant.cli.main import main
+
+main()

@@ -1,0 +1,139 @@
+"""The command line."""
+
+from __future__ import annotations
+
+import os
+from typing import Any
+
+import click
+
+from covenant import __version__
+from covenant.cli import check, console, hook
+from covenant.cli.console import say
+from covenant.core.errors import Failure
+from covenant.core.resources import host_names
+from covenant.gates.request import Request
+from covenant.gates.supervisor import supervised
+from covenant.git.domains import split_range
+from covenant.git.project import open_project
+
+
+def run(args: list[str]) -> int:
+    try:
+        return int(pdks.main(args, "pdks", standalone_mode=False) or 0)
+    except click.ClickException as error:
+        error.show()
+        return 2
+    except SystemExit:  # Click's answer to a closed pipe.
+        return 2
+
+
+@click.group(context_settings={"help_option_names": ["-h", "--help"], "max_content_width": 100})
+@click.version_option(__version__, message="pdks %(version)s")
+def pdks() -> None:
+    """One policy file that holds people, coding agents and CI to the same rules.
+
+    Every command exits 0 or 2. `pdks docs` is the manual.
+    """
+
+
+@pdks.group()
+def covenant() -> None:
+    """Judge a change: `pdks covenant check`."""
+
+
+@covenant.command("check")
+@click.option("--staged", is_flag=True, help="The index against HEAD. This is the default.")
+@click.option("--worktree", is_flag=True, help="The files on disk against HEAD, untracked ones included.")
+@click.option("--range", "span", metavar="A..B", help="Two commits; A...B starts from their merge base.")
+@click.option("--diff", is_flag=True, help="A unified diff on standard input.")
+@click.option("--enforce", type=click.Choice(["advise", "block"]), help="The surface's level. Alone: JSON on stdin.")
+@click.option("--format", type=click.Choice(["text", "json", "sarif", "github"]), default="text")
+@click.option("--approved-by", metavar="NAME", help="With --range: record blocks as approved by this reviewer.")
+@click.option("--config-layer", "layer", type=click.Path(resolve_path=True), help="Add the rules of another file.")
+@click.option("--telemetry-path", "log_path", type=click.Path(resolve_path=True), help="Write the log here.")
+def check_command(staged: bool, worktree: bool, span: str | None, diff: bool, **options: Any) -> int:
+    """Judge a change against the policy."""
+    flags = {"staged": staged, "worktree": worktree, "range": span is not None, "diff": diff}
+    chosen = [name for name, given in flags.items() if given] or ["input" if options["enforce"] else "staged"]
+    if len(chosen) > 1:
+        raise click.UsageError(f"--{chosen[0]} and --{chosen[1]} cannot be used together.")
+    if span is not None and split_range(span) is None:
+        raise click.UsageError("--range takes BASE..HEAD or BASE...HEAD.")
+    if options["approved_by"] is not None and (span is None or not options["approved_by"].strip()):
+        raise click.UsageError("--approved-by takes a name, and goes with --range only.")
+    if chosen[0] in ("diff", "input"):
+        if os.isatty(0):
+            raise Failure("bad-input", "standard input is a terminal; pipe the change in, or use --staged")
+        options["stdin"] = console.read_input()
+    return check.run(Request(os.getcwd(), domain=chosen[0], range=span or "", **options))
+
+
+@pdks.command("hook")
+@click.argument("host", type=click.Choice(host_names()))
+def hook_command(host: str) -> int:
+    """Judge the agent's hook payload on standard input."""
+    return hook.run(host)
+
+
+@pdks.command()
+@click.argument("target", type=click.Choice(["git", "github", *host_names()]))
+def init(target: str) -> None:
+    """Wire git, CI or a coding agent to the gate. Nothing is overwritten."""
+    from covenant.install import run_init
+
+    say(run_init(target, os.getcwd()))
+
+
+@pdks.command()
+def explain() -> None:
+    """List what judges each surface, without judging."""
+    from covenant.report.explain import explain
+
+    say(explain(open_project(os.getcwd()).policy()))
+
+
+@pdks.command()
+def brief() -> None:
+    """Print the rules in force with their reasons, as an agent is told them."""
+    from covenant.report.brief import brief
+    from covenant.session.force import policies_in_force
+
+    say(brief(policies_in_force(open_project(os.getcwd()))))
+
+
+@pdks.command()
+@click.argument("topic", required=False)
+def docs(topic: str | None) -> None:
+    """Read the manual, offline."""
+    from covenant.cli.manual import contents, page
+
+    say(contents() if topic is None else page(topic))
+
+
+@pdks.command()
+def test() -> int:
+    """Run the examples of every rule."""
+    from covenant.gates.examples import run_examples
+
+    code, text = supervised(lambda: run_examples(open_project(os.getcwd())), progress=True)
+    say(text)
+    return code
+
+
+@pdks.command()
+def sync() -> None:
+    """Fetch the shared policies that the config extends into the lock file."""
+    from covenant.gates.sync import sync_lock
+
+    say(sync_lock(open_project(os.getcwd())))
+
+
+@pdks.command()
+@click.argument("language", required=False)
+@click.option("--scope", help="Fills {scope} in the command. Such a run is no receipt for the whole.")
+def verify(language: str | None, scope: str | None) -> int:
+    """Run a language's tests, or every language's, and keep a receipt."""
+    from covenant.gates.verify import verify_languages
+
+    return verify_languages(open_project(os.getcwd()), language, scope, console.tell)

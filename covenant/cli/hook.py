@@ -1,0 +1,2 @@
+def run(host: str) -> int:
+    raise NotImplementedError

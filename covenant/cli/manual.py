@@ -1,0 +1,30 @@
+"""`pdks docs`: the pages under docs/, served from the installed package."""
+
+from __future__ import annotations
+
+import re
+from pathlib import Path
+
+from covenant.core.errors import Failure
+from covenant.core.resources import data_path
+
+
+def _pages() -> dict[str, Path]:
+    return {path.stem: path for path in sorted(Path(data_path("docs")).glob("*.md"))}
+
+
+def contents() -> str:
+    titles = {topic: path.read_text("utf-8").partition("\n")[0].lstrip("# ") for topic, path in _pages().items()}
+    if not titles:
+        raise Failure("docs-missing", "this installation has no manual; install pdks again")
+    rows = "".join(f"  {topic:14}{title}\n" for topic, title in titles.items())
+    return f"Topics, for `pdks docs TOPIC`:\n\n{rows}\nThe config's JSON Schema: {data_path('schema', 'polydeukes.schema.json')}\n"
+
+
+def page(topic: str) -> str:
+    pages = _pages()
+    if topic not in pages:
+        raise Failure("unknown-topic", f"no topic '{topic}'; the topics are {', '.join(pages)}")
+    text = pages[topic].read_text("utf-8")
+    linked = [name for name in dict.fromkeys(re.findall(r"\]\(([\w-]+)\.md", text)) if name in pages and name != topic]
+    return f"{text}\nSee also: {', '.join(f'pdks docs {name}' for name in linked) or 'pdks docs'}\n"

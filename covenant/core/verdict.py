@@ -1,0 +1,99 @@
+"""What the judge answers: plain values, rendered elsewhere."""
+
+from __future__ import annotations
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from covenant.core.errors import Failure
+
+BLOCK, ADVISE = "block", "advise"
+PASSED, SKIPPED, WITNESSED, ADVISED, BLOCKED = "passed", "skipped", "witnessed", "advised", "blocked"
+UNATTRIBUTED = "unattributed"
+SEVERITY = {event: rank for rank, event in enumerate((PASSED, SKIPPED, WITNESSED, ADVISED, UNATTRIBUTED, BLOCKED))}
+
+PROTECTION_LABELS = ("self-mod", "shell-mod", "transcript-mod", "baseline")
+RUN_LABEL = "covenant-check"
+RESERVED_LABELS = (*PROTECTION_LABELS, RUN_LABEL, "shell-unjudgeable")
+
+
+class Finding:
+    """One thing that is wrong, and what became of it."""
+
+    rule: str
+    code: str  # The stable reason code.
+    message: str
+    path: str = "-"  # "-" for a command or a whole run.
+    line: int | None = None
+    level: str = BLOCK
+    event: str = BLOCKED  # blocked, advised, witnessed or unattributed.
+    why: str = ""
+    fix: str = ""  # What would have passed.
+    text: str = ""  # The line that the finding is about.
+    mark: str = ""  # A digest of that line, which may be masked or cut in `text`.
+    removed: bool = False  # Whether `line` and `text` are those of the file before the change.
+    defined_at: str = ""  # The rule's config file and line.
+    opened_by: str = ""
+    note: str = ""
+    details: tuple[str, ...] = ()
+    comparison: str = ""
+    key: str = ""
+    value: str = ""
+
+    def __init__(self, rule: str, code: str, message: str, **details: object) -> None:
+        self.rule, self.code, self.message = rule, code, message
+        vars(self).update(details)
+
+    @property
+    def location(self) -> str:
+        return f"{self.path}:{self.line}" if self.line else self.path
+
+    def open(self, by: str) -> None:
+        self.event, self.opened_by = WITNESSED, by
+
+    def __repr__(self) -> str:
+        return f"<Finding {self.location} {self.event} {self.rule}: {self.message}>"
+
+
+class Ruling:
+    """What one rule made of one subject: a row of the telemetry. With no findings it is a skip."""
+
+    __slots__ = ("findings", "label", "reason", "subject")
+
+    def __init__(self, label: str, subject: str, findings: list[Finding], reason: str = "") -> None:
+        self.label = label
+        self.subject = subject
+        self.findings = findings
+        self.reason = reason
+
+    @property
+    def event(self) -> str:
+        return max({finding.event for finding in self.findings}, key=SEVERITY.__getitem__, default=SKIPPED)
+
+
+class Verdict:
+    def __init__(self, rulings: list[Ruling] | None = None) -> None:
+        self.rulings = rulings or []
+        self.passed: list[tuple[str, str]] = []  # Label and subject. There can be very many, so they stay light.
+        self.lacks_evidence = False  # Whether a rule that reads the session's history broke.
+
+    @classmethod
+    def failed(cls, failure: Failure) -> Verdict:
+        """The verdict of a run that could not judge."""
+        finding = Finding(RUN_LABEL, failure.code, failure.message, details=tuple(failure.details))
+        return cls([Ruling(RUN_LABEL, "-", [finding])])
+
+    def findings(self, *events: str) -> list[Finding]:
+        every = (finding for ruling in self.rulings for finding in ruling.findings)
+        return [finding for finding in every if not events or finding.event in events]
+
+    def refusals(self) -> list[Finding]:
+        return self.findings(BLOCKED, UNATTRIBUTED)
+
+    @property
+    def exit_code(self) -> int:
+        return 2 if self.refusals() else 0
+
+    def open(self, by: str) -> None:
+        """A human lets every block through."""
+        for finding in self.refusals():
+            finding.open(by)

@@ -1,0 +1,158 @@
+"""YAML 1.2 with line numbers and limits, built from PyYAML's events because its loaders are YAML 1.1."""
+
+from __future__ import annotations
+
+import json
+import re
+from collections.abc import Callable, Iterator, Sequence
+from typing import Any
+
+import yaml
+
+MAX_DEPTH = 64
+_TAG = "tag:yaml.org,2002:"
+_SCALARS: list[tuple[str, re.Pattern[str], Callable[[str], Any]]] = [
+    ("null", re.compile(r"~|null|Null|NULL|"), lambda text: None),
+    ("bool", re.compile(r"true|True|TRUE|false|False|FALSE"), lambda text: text[0] in "tT"),
+    ("int", re.compile(r"[-+]?[0-9]{1,300}"), int),
+    ("int", re.compile(r"0o[0-7]+|0x[0-9a-fA-F]+"), lambda text: int(text, 0)),
+    ("float", re.compile(r"[-+]?(\.[0-9]+|[0-9]+(\.[0-9]*)?)([eE][-+]?[0-9]+)?"), float),
+    ("float", re.compile(r"[-+]?\.(inf|Inf|INF)|\.(nan|NaN|NAN)"), lambda text: float(text.replace(".", ""))),
+]
+_SURROGATE_PAIR = re.compile(r"\\\\|\\ud[89ab][0-9a-f]{2}\\ud[c-f][0-9a-f]{2}", re.IGNORECASE)
+
+Path = Sequence[str | int]
+
+
+class YamlError(ValueError):
+    def __init__(self, line: int, problem: str) -> None:
+        super().__init__(f"line {line}: {problem}")
+        self.line = line
+        self.problem = problem
+
+
+class Document:
+    """One parsed document. Raises YamlError if it cannot be read; lesser faults are listed in `faults`."""
+
+    def __init__(self, text: str, max_size: int, *, is_json: bool = False) -> None:
+        self.faults: list[YamlError] = []
+        self._max_size = max_size
+        self._size = 0
+        self._anchors: dict[str, tuple[Any, int, int]] = {}
+        self._lines: dict[int, dict[str | int, int]] = {}
+        if is_json:  # JSON escapes a character beyond U+FFFF as two halves, which libyaml refuses.
+            text = _SURROGATE_PAIR.sub(lambda m: m[0] if len(m[0]) == 2 else json.loads(f'"{m[0]}"'), text)
+        self._events: Iterator[Any] = yaml.parse(text, yaml.CSafeLoader)
+        try:
+            self.value = self._stream()
+        except yaml.MarkedYAMLError as error:
+            raise _syntax_error(error, text) from None
+        except yaml.reader.ReaderError as error:
+            line = text.encode()[: error.position].count(b"\n") + 1
+            raise YamlError(line, f"{error.reason}; save the file as UTF-8 text") from None
+
+    def line_of(self, path: Path) -> int:
+        """The line of a key or list item, or of its nearest parent that exists."""
+        line, node = 1, self.value
+        for part in path:
+            if part not in self._lines.get(id(node), ()):
+                break
+            line, node = self._lines[id(node)][part], node[part]
+        return line
+
+    def _stream(self) -> Any:
+        values: list[Any] = []
+        for event in self._events:
+            if isinstance(event, yaml.NodeEvent):
+                value = self._node(event, 1)[0]
+                if values and value is not None:
+                    raise YamlError(_line(event), "a second document starts here; the file holds one")
+                values.append(value)
+        return values[0] if values else None
+
+    def _node(self, event: Any, depth: int) -> tuple[Any, int]:
+        """The value that starts at this event, and how many levels it has."""
+        start = self._size
+        if isinstance(event, yaml.AliasEvent):
+            if event.anchor not in self._anchors:
+                raise YamlError(_line(event), f"*{event.anchor} is no known alias; quote text that starts with *")
+            value, levels, size = self._anchors[event.anchor]
+            self._grow(event, size, depth + levels - 1)
+            return value, levels
+        if isinstance(event, yaml.ScalarEvent):
+            self._grow(event, len(event.value) + 1, 0)
+            value, levels = self._scalar(event), 0
+        else:
+            self._grow(event, 1, depth)
+            value, levels = self._collection(event, depth)
+        if event.anchor:
+            self._anchors[event.anchor] = value, levels, self._size - start
+        return value, levels
+
+    def _grow(self, event: Any, size: int, depth: int) -> None:
+        self._size += size
+        if depth > MAX_DEPTH:
+            raise YamlError(_line(event), f"nested deeper than the limit of {MAX_DEPTH} levels")
+        if self._size > self._max_size:
+            raise YamlError(_line(event), f"above the limit of {self._max_size >> 20} MiB once aliases are expanded")
+
+    def _scalar(self, event: Any) -> Any:
+        text, tag = event.value, event.tag
+        if "\ufffd" in text:
+            self.faults.append(YamlError(_line(event), "holds bytes that are not UTF-8; save the file as UTF-8"))
+        if tag in ("!", f"{_TAG}str") or (tag is None and event.style):
+            return text
+        for name, form, convert in _SCALARS:
+            if tag in (None, _TAG + name) and form.fullmatch(text):
+                return convert(text)
+        self._refuse_tag(event)
+        return text
+
+    def _refuse_tag(self, event: Any, *allowed: str) -> None:
+        if event.tag not in (None, *allowed):
+            problem = f"the tag {event.tag} is not supported; quote text that starts with !"
+            self.faults.append(YamlError(_line(event), problem))
+
+    def _collection(self, opening: Any, depth: int) -> tuple[Any, int]:
+        is_mapping = isinstance(opening, yaml.MappingStartEvent)
+        self._refuse_tag(opening, _TAG + ("map" if is_mapping else "seq"))
+        members: dict[Any, Any] = {}
+        lines: dict[str | int, int] = {}
+        levels = 0
+        while not isinstance(event := next(self._events), yaml.CollectionEndEvent):
+            key = self._key(event, depth, lines) if is_mapping else len(members)
+            lines[key] = _line(event)
+            members[key], below = self._node(next(self._events) if is_mapping else event, depth + 1)
+            levels = max(levels, below)
+        value = members if is_mapping else list(members.values())
+        self._lines[id(value)] = lines
+        return value, levels + 1
+
+    def _key(self, event: Any, depth: int, earlier: dict[str | int, int]) -> str:
+        value = self._node(event, depth + 1)[0]
+        if isinstance(value, (dict, list)):
+            raise YamlError(_line(event), "a key must be text; quote a value that starts with { or [")
+        key = str(getattr(event, "value", value))
+        if key in earlier:
+            self.faults.append(YamlError(_line(event), f"duplicate key '{key}', first on line {earlier[key]}"))
+        return key
+
+
+def _line(event: Any) -> int:
+    return int(event.start_mark.line) + 1
+
+
+def _syntax_error(error: yaml.MarkedYAMLError, text: str) -> YamlError:
+    mark = error.problem_mark or error.context_mark
+    line = mark.line if mark else 0
+    problem = f"{error.problem} {error.context or ''}".strip()
+    source = "".join(text.split("\n")[line : line + 1])
+    if "\t" in source[: len(source) - len(source.lstrip())]:
+        problem += "; indent with spaces, not tabs"
+    elif "escape" in problem:
+        problem += "; put a pattern in single quotes"
+    elif "alias" in problem:
+        problem += "; quote text that starts with *"
+    elif error.context_mark and error.context_mark.line != line:
+        problem += f" that starts on line {error.context_mark.line + 1}"
+    return YamlError(line + 1, problem)

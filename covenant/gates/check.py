@@ -1,0 +1,149 @@
+"""The git gate: judge a change under the policy on disk and the one that it starts from."""
+
+from __future__ import annotations
+
+import os
+
+from covenant.core import watchdog
+from covenant.core.verdict import Verdict
+from covenant.gates.supervisor import as_failure
+from covenant.git import domains
+from covenant.git.blobs import Blobs
+from covenant.git.committed import CommittedPolicy
+from covenant.git.observations import GitObservation
+from covenant.git.project import is_record, locate
+from covenant.judge.assembly import Assembly
+from covenant.judge.judge import judge
+from covenant.report.telemetry import record
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from collections.abc import Callable
+
+    from covenant.core.observation import Observation
+    from covenant.gates.request import Request
+    from covenant.git.project import Project
+    from covenant.policy.model import Policy
+
+
+class Check:
+    """One run. `judge` fills it in and never raises; `settle` lets a human open it, and records it."""
+
+    def __init__(self, request: Request) -> None:
+        self.request = request
+        self.project = locate(request.cwd)
+        self.verdict = Verdict()
+        self.policies: list[Policy] = []
+        self.files = 0
+
+    def judge(self) -> Check:
+        try:
+            watchdog.progress("reading the change")
+            self.verdict = self._judge_input() if self.request.domain in ("diff", "input") else self._judge_git()
+        except Exception as error:
+            self.verdict = Verdict.failed(as_failure(error))
+        watchdog.progress("")
+        return self
+
+    def fail(self, error: BaseException) -> Check:
+        """Stand for a run whose worker was stopped."""
+        self.verdict = Verdict.failed(as_failure(error))
+        try:
+            self.policies = [self.project.policy()]  # For the place of its log.
+        except Exception:
+            pass
+        return self
+
+    def _judge_input(self) -> Verdict:
+        from covenant.gates.inputs import observe_input
+
+        self.policies = [self.project.policy(self.request.layer)]
+        observation = observe_input(self.project, self.request, self.policies[0])
+        if self.project.repository and observation.surface == "git":
+            blobs = Blobs(self.project.git)
+            try:
+                self._add_earlier_policy(CommittedPolicy(self.project, blobs, "HEAD"), observation)
+            finally:
+                blobs.close()
+        return self._run(observation)
+
+    def _judge_git(self) -> Verdict:
+        request, project = self.request, self.project
+        # Git gets going while the policy loads. A work tree's blobs are in a store that does not exist yet.
+        blobs = Blobs(project.repository) if project.repository and request.domain != "worktree" else None
+        try:
+            self.policies = [project.policy(request.layer)]
+            comparison = self._compare()
+            blobs = blobs or Blobs(comparison.post.repository)
+            observation = GitObservation(project, comparison, blobs)
+            self._add_earlier_policy(CommittedPolicy(project, blobs, comparison.base), observation)
+            return self._run(observation)
+        finally:
+            if blobs:
+                blobs.close()
+
+    def _compare(self) -> domains.Comparison:
+        request, git = self.request, self.project.git
+        if request.domain == "range":
+            return domains.between(git, request.range)
+        if request.domain == "staged":
+            return domains.staged(git)
+        comparison, log = domains.worktree(git, request.scratch), self._log()
+        entries = comparison.entries
+        comparison.entries = [each for each in entries if each.status != "A" or not is_record(f"{git.top}/{each.path}", log)]
+        return comparison
+
+    def _add_earlier_policy(self, earlier: CommittedPolicy, observation: Observation) -> None:
+        """A change cannot lower the bar that judges it."""
+        if earlier.is_same(self.policies[0]):
+            return
+        if policy := earlier.load():
+            self.policies.append(policy)
+        elif not earlier.exists():
+            _leave_out(observation, _adoption_files(self.project, self.policies[0]))
+
+    def _run(self, observation: Observation) -> Verdict:
+        self.files = len(observation.changes)
+        return judge(Assembly(self.policies, observation.surface, self.request.enforce), observation)
+
+    @property
+    def tokens(self) -> list[str]:
+        return [policy.token for policy in self.policies if policy.token]
+
+    def settle(self, prompt: Callable[[str], str | None] | None) -> None:
+        refusals = [each for each in self.verdict.refusals() if each.rule != "covenant-check"]
+        if refusals and self.request.approved_by:
+            self.verdict.open(f"the approval of {self.request.approved_by}")
+        elif refusals and prompt and self.request.domain == "staged":
+            from covenant.gates.valve import approves
+
+            if approves(prompt, refusals, self.tokens):
+                self.verdict.open("the witness token, typed at a terminal")
+                self._accept_policy({each.path for each in refusals})
+        digest = self.policies[0].digest if self.policies else None
+        record(self._log(), self.verdict, {"surface": self.request.domain, "root": self.project.root, "policy": digest})
+
+    def _accept_policy(self, approved: set[str]) -> None:
+        """A human who approves a change of the config retires the policy that agents were still held to."""
+        from covenant.session.force import accept
+
+        unstaged = self.project.git.ask("diff-files", "--name-only", "--", *(self.project.prefix + each for each in self.policies[0].files))
+        if approved & set(self.policies[0].files) and unstaged == "":
+            accept(self.project, self.policies[0])
+
+    def _log(self) -> str:
+        return self.project.log_path(self.policies[0] if self.policies else None, self.request.log_path)
+
+
+def _adoption_files(project: Project, policy: Policy) -> set[str]:
+    """The policy's own files and those that `init` writes, wherever `core.hooksPath` puts the hook."""
+    from covenant.hosts.settings import installed_paths
+
+    hook = project.git.ask("rev-parse", "--git-path", "hooks/pre-commit") or ""
+    return {*policy.files, *installed_paths(), project.relative(os.path.normpath(os.path.join(project.git.top, hook)))}
+
+
+def _leave_out(observation: Observation, paths: set[str]) -> None:
+    paths -= {change.path for change in observation.changes if change.kind == "delete"}
+    observation.changes = [change for change in observation.changes if change.path not in paths]
+    observation.targets = [target for target in observation.targets if target.paths[0] not in paths]

@@ -1,0 +1,65 @@
+"""`pdks test`: each rule against its own examples. Nothing is written."""
+
+from __future__ import annotations
+
+import time
+from typing import TYPE_CHECKING, Any
+
+from covenant.core.observation import Change, History
+from covenant.core.text import count, printable, shorten
+from covenant.core.verdict import BLOCK
+from covenant.git.observations import DiskObservation
+from covenant.git.project import Project
+from covenant.judge.assembly import Assembly
+from covenant.judge.judge import judge
+from covenant.judge.masking import Mask
+from covenant.policy.model import Policy, Rule
+
+if TYPE_CHECKING:
+    from covenant.core.scopes import Scope
+
+
+class _Example(DiskObservation):
+    """The example is the whole change, made by the main agent in a session in which nothing has happened yet."""
+
+    def __init__(self, project: Project, example: dict[str, Any]) -> None:
+        changes = [Change.between(example["path"], example.get("pre"), example.get("post"))] if "path" in example else []
+        super().__init__(project, "session", changes)
+        self.changed_paths = [change.path for change in changes]
+        self.command = example.get("command")
+        self.actor = {}
+        self.history = History(time.time() * 1000, {"toolCalls": [], "userMessages": []})
+
+    def in_branch(self, branch: str, path: str) -> bool:
+        return True
+
+    def untested(self, language: str, command: str, scope: Scope) -> list[str]:
+        return ["an example has no receipt"]
+
+
+def run_examples(project: Project) -> tuple[int, str]:
+    policy = project.policy()
+    lines, total = [], 0
+    for rule in policy.rules:
+        for expected, examples in rule.about["examples"].items():
+            for number, example in enumerate(examples, 1):
+                total += 1
+                got, reason = _try(project, policy, rule, example)
+                if got != expected:
+                    subject = Mask(policy.masks).hide([example.get("path") or example["command"]])[0]
+                    which = f"{rule.label}: example {number} of `{expected}` ({shorten(subject, 120)})"
+                    lines.append(f"{rule.defined_at}: {which} {reason}")
+    untried = sum(not any(rule.about["examples"].values()) for rule in policy.rules)
+    summary = f"{count(total, 'example')}: {total - len(lines)} agree, {len(lines)} disagree"
+    summary += f"; {count(untried, 'rule')} without examples" if untried else ""
+    return 2 if lines else 0, "".join(f"{printable(line)}\n" for line in (*lines, summary))
+
+
+def _try(project: Project, policy: Policy, rule: Rule, example: dict[str, Any]) -> tuple[str, str]:
+    verdict = judge(Assembly.of_rule(rule, BLOCK, policy.masks), _Example(project, example))
+    if refusals := verdict.refusals():
+        broken = all(finding.code == "rule-broken" for finding in refusals)
+        return "breaks" if broken else "error", f"{'breaks the rule' if broken else 'fails'}: {refusals[0].message}"
+    if verdict.passed or verdict.findings():
+        return "passes", "passes the rule"
+    return "passes", "is skipped by the rule" if verdict.rulings else "is outside the rule's scope"

@@ -1,0 +1,80 @@
+"""A project: the folder that holds a config, the repository around it, and where pdks keeps its state."""
+
+from __future__ import annotations
+
+import os
+
+from covenant.core.errors import Failure
+from covenant.core.files import digest, within
+from covenant.git.repository import find_repository
+from covenant.policy.discovery import find_root, missing_config
+from covenant.policy.loader import disk_reader, load_policy
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from covenant.git.repository import Repository
+    from covenant.policy.model import Policy
+
+RECORDS_FOLDER = ".polydeukes"
+
+
+class Project:
+    def __init__(self, root: str, repository: Repository | None) -> None:
+        self.root = root
+        self.repository = repository
+        # Git's name for the root, ending in a slash unless it is the top.
+        self.prefix = f"{root}/"[len(repository.top) + 1 :] if repository and within(root, repository.top) else ""
+        # Under the git directory no checkout can plant state, and `git clean` cannot remove it.
+        self.state_home = f"{repository.git_dir}/pdks" if repository else _user_state_folder()
+        self.state = f"{self.state_home}/{digest(self.prefix if repository else root)[:12]}"
+        self.cache = f"{self.state_home}/cache"
+
+    @property
+    def git(self) -> Repository:
+        if self.repository is None:
+            raise Failure("git-failed", f"{self.root} is not in a git repository")
+        return self.repository
+
+    def policy(self, layer: str | None = None) -> Policy:
+        """The policy on disk. Raises ConfigError."""
+        return load_policy(disk_reader(self.root), self.cache, layer)
+
+    def relative(self, path: str) -> str:
+        """An absolute path as the judge spells it: relative inside the project, unchanged outside."""
+        return (path[len(self.root) :].lstrip("/") or ".") if within(path, self.root) else path
+
+    def from_git(self, path: str) -> str:
+        """The same for a path from the repository's top."""
+        return path[len(self.prefix) :] if path.startswith(self.prefix) else f"{self.git.top}/{path}"
+
+    def log_path(self, policy: Policy | None, override: str | None = None) -> str:
+        chosen = override or os.environ.get("POLYDEUKES_TELEMETRY_PATH") or (policy and policy.log_path)
+        return os.path.normpath(os.path.join(self.root, os.path.expanduser(chosen or f"{RECORDS_FOLDER}/roi.log")))
+
+
+def _user_state_folder() -> str:
+    import platformdirs
+
+    return platformdirs.user_state_dir("pdks")
+
+
+def locate(cwd: str) -> Project:
+    """The project around a folder. With no config, the repository's top or the folder itself stands in."""
+    repository = find_repository(cwd)
+    top = repository.top if repository else None
+    if top and not within(os.path.realpath(cwd), top):
+        cwd = top
+    return Project(find_root(cwd, top) or top or os.path.realpath(cwd), repository)
+
+
+def open_project(cwd: str) -> Project:
+    """As `locate`, for commands that make no sense without a config."""
+    project = locate(cwd)
+    if find_root(project.root, project.root) is None:
+        raise missing_config()
+    return project
+
+
+def is_record(path: str, log: str) -> bool:
+    """Whether an absolute path is the telemetry log, the decisions beside it, or a rotated file of either."""
+    return path.startswith(log) and path[len(log) :].removeprefix(".decisions").lstrip(".0123456789") == ""

@@ -1,0 +1,89 @@
+"""Git's raw diff format, and the trees that a change can end in."""
+
+from __future__ import annotations
+
+import os
+
+from covenant.core import files
+from covenant.git.process import fields
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from covenant.git.repository import Repository
+
+    Listing = dict[str, tuple[str, str]]  # Path from the top, to mode and id.
+
+RAW = ("--raw", "-z", "--no-renames", "--no-abbrev", "--ignore-submodules=none")
+ABSENT, SYMLINK, GITLINK = "000000", "120000", "160000"
+_MAX_LINKS = 8
+
+
+class Entry:
+    """One changed path, from the repository's top."""
+
+    __slots__ = ("new", "new_mode", "old", "old_mode", "path", "status")
+
+    def __init__(self, header: str, path: str) -> None:
+        self.old_mode, self.new_mode, self.old, self.new, self.status = header[1:].split(" ")
+        self.path = path
+
+
+def parse_raw(output: bytes) -> list[Entry]:
+    parts = fields(output)
+    return list(map(Entry, parts[::2], parts[1::2]))
+
+
+def diff_trees(repository: Repository, old: str, new: str) -> list[Entry]:
+    return parse_raw(repository.run("diff-tree", "-r", *RAW, "--end-of-options", old, new, "--"))
+
+
+class Tree:
+    """A commit's files, or the index's if no commit is named."""
+
+    def __init__(self, repository: Repository, commit: str | None = None) -> None:
+        self.repository = repository
+        self.commit = commit
+
+    def listing(self, *paths: str) -> Listing:
+        command = ("ls-tree", "-r", "-z", "--full-tree", self.commit) if self.commit else ("ls-files", "-s", "-z")
+        rows = [row.split("\t", 1) for row in fields(self.repository.run("--literal-pathspecs", *command, "--", *paths))]
+        return {path: (meta[:6], meta.split(" ")[2 if self.commit else 1]) for meta, path in rows}
+
+    def resolve(self, path: str) -> tuple[str, str] | None:
+        """The mode and id of a file, through links that stay in the tree."""
+        for _ in range(_MAX_LINKS):
+            found = None if path.startswith(("/", "../")) else self.listing(path).get(path)
+            if found is None or found[0] != SYMLINK:
+                return found
+            target = os.fsdecode(self.repository.run("cat-file", "blob", found[1]))
+            path = os.path.normpath(os.path.join(os.path.dirname(path), target))
+        return None
+
+
+def stage_everything(repository: Repository, scratch: str) -> Repository:
+    """The repository as it would be after `git add -A`, in a scratch index and object store.
+
+    So git itself applies filters, line endings, encodings and sparse rules, and the user's index stays as it is.
+    """
+    objects = os.path.join(repository.top, repository.env.get("GIT_OBJECT_DIRECTORY") or f"{repository.common_dir}/objects")
+    os.mkdir(scratch, 0o700)
+    files.write_atomically(f"{scratch}/objects/info/alternates", os.fsencode(f"{objects}\n"))
+    if os.path.exists(repository.index_file):
+        with open(repository.index_file, "rb") as index:
+            status = os.fstat(index.fileno())
+            files.write_atomically(f"{scratch}/index", index.read())
+        # Git distrusts entries that are as new as the index, so the copy must not look newer.
+        os.utime(f"{scratch}/index", ns=(status.st_atime_ns, status.st_mtime_ns))
+    staged = repository.with_env(GIT_INDEX_FILE=f"{scratch}/index", GIT_OBJECT_DIRECTORY=f"{scratch}/objects")
+    settings = ["splitIndex=false", "safecrlf=false", "compression=0", "looseCompression=0", "hooksPath=/dev/null"]
+    options = [word for setting in settings for word in ("-c", f"core.{setting}")]
+    if staged.start(*options, "add", "-A").finish() is None:
+        staged.run(*options, "add", "-A", "--sparse", "--", ".", *_unborn_repositories(staged))
+    return staged
+
+
+def _unborn_repositories(repository: Repository) -> list[str]:
+    """Git refuses to add a nested repository that has no commit, and so nothing of one can be in a change."""
+    nested = [path for path in fields(repository.run("ls-files", "-z", "-o", "--exclude-standard")) if path[-1] == "/"]
+    unborn = (path for path in nested if repository.ask("--git-dir", f"{path}.git", "rev-parse", "--verify", "HEAD") is None)
+    return [f":(exclude,literal){path}" for path in unborn]

@@ -1,0 +1,77 @@
+"""Collecting a config's faults, each with its file, line and key."""
+
+from __future__ import annotations
+
+import difflib
+from collections.abc import Iterable
+from typing import Any
+
+from covenant.core.yaml12 import Document
+
+
+class Node:
+    """A value in a config file, which knows where it stands."""
+
+    def __init__(self, file: str, document: Document, faults: list[str], path: tuple[str | int, ...] = ()) -> None:
+        self.file = file
+        self.path = path
+        self._document = document
+        self._faults = faults
+        self.value: Any = document.value
+        for part in path:
+            self.value = _member(self.value, part)
+
+    def __getitem__(self, part: str | int) -> Node:
+        return self.at(part)
+
+    def __contains__(self, key: str) -> bool:
+        return isinstance(self.value, dict) and key in self.value
+
+    def at(self, *parts: str | int) -> Node:
+        return Node(self.file, self._document, self._faults, (*self.path, *parts))
+
+    def children(self) -> list[Node]:
+        """A list's items or a mapping's values; none for anything else."""
+        if isinstance(self.value, dict):
+            return [self[key] for key in self.value]
+        return [self[index] for index in range(len(self.value))] if isinstance(self.value, list) else []
+
+    def one_or_many(self) -> list[Node]:
+        return [self] if isinstance(self.value, str) else self.children()
+
+    @property
+    def name(self) -> str:
+        return str(self.path[-1])
+
+    @property
+    def location(self) -> str:
+        return f"{self.file}:{self._document.line_of(self.path)}"
+
+    def fault(self, problem: str) -> None:
+        self._faults.append(f"{self.location}: {self._key()}: {problem}")
+
+    def unknown(self, what: str, name: object, known: Iterable[str]) -> None:
+        known = list(known)
+        near = nearest(str(name), known, 0.5)
+        advice = f"did you mean '{near}'?" if near else f"known: {', '.join(known) or 'none'}"
+        self.fault(f"unknown {what} '{name}'; {advice}")
+
+    def _key(self) -> str:
+        """The dotted path, in which a list item goes by its id if it has one."""
+        key, value = "", self._document.value
+        for part in self.path:
+            value = _member(value, part)
+            key += f"[{_member(value, 'id') or part}]" if isinstance(part, int) else f".{part}"
+        return key.lstrip(".") or "the document"
+
+
+def _member(value: Any, part: str | int) -> Any:
+    if isinstance(value, list):
+        return value[part] if isinstance(part, int) else None
+    return value.get(part) if isinstance(value, dict) else None
+
+
+def nearest(name: str, known: Iterable[str], cutoff: float) -> str | None:
+    folded = {candidate.lower(): candidate for candidate in known}
+    close = difflib.get_close_matches(name.lower(), folded, 1, cutoff)
+    return folded[close[0]] if close else None

@@ -1,0 +1,88 @@
+"""Loading a policy, from the cache wherever its files are unchanged."""
+
+from __future__ import annotations
+
+import os
+
+from covenant.core import files
+from covenant.core.errors import ConfigError, Failure
+from covenant.policy.discovery import PACKS_FOLDER, config_name
+from covenant.policy.model import Policy
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from collections.abc import Callable
+
+    Reader = Callable[[str], bytes | None]
+
+_CACHED_POLICIES = 24
+
+
+def disk_reader(root: str) -> Reader:
+    def read(name: str) -> bytes | None:
+        try:
+            return files.read_bytes(os.path.join(root, name))
+        except Failure:
+            raise ConfigError("config-invalid", f"{name} is above the limit of 1 MiB") from None
+        except OSError as error:
+            raise ConfigError("config-invalid", f"{name} cannot be read: {error.strerror}") from None
+
+    return read
+
+
+def load_policy(read: Reader, cache: str | None = None, layer: str | None = None) -> Policy:
+    """Raises ConfigError. `read` gives the project's files by relative name; `cache` is a folder."""
+    inputs = _Inputs(read)
+    name = config_name(inputs.read)
+    index = f"{cache}/{files.digest(f'{_compiler_version()} {layer} {inputs.digest()}')}"
+    data = files.load_state(index) if cache else None
+    if isinstance(data, list):  # The config names other files, and the policy is stored under the digest of all.
+        for other in data:
+            inputs.read(other)
+        data = files.load_state(f"{index}-{inputs.digest()}")
+    if data is None:
+        from covenant.policy.compiler import compile_policy
+
+        inputs = _Inputs(inputs.read)
+        data = compile_policy(name, inputs.read, layer)
+        if cache:
+            _store(index, data, inputs)
+    return Policy(data, inputs.found(), inputs.digest())
+
+
+class _Inputs:
+    """Reads each file once, so that what is digested is what was compiled."""
+
+    def __init__(self, read: Reader) -> None:
+        self._read = read
+        self._seen: dict[str, bytes | None] = {}
+
+    def read(self, name: str) -> bytes | None:
+        if name not in self._seen:
+            self._seen[name] = self._read(name)
+        return self._seen[name]
+
+    def found(self) -> dict[str, bytes]:
+        return {name: data for name, data in self._seen.items() if data is not None}
+
+    def digest(self) -> str:
+        return digest_of(self.found())
+
+
+def digest_of(found: dict[str, bytes]) -> str:
+    return files.digest(" ".join(f"{name} {files.digest(data)}" for name, data in sorted(found.items())))
+
+
+def _compiler_version() -> str:
+    """Changes with any upgrade, or any edit of the compiler or a pack."""
+    folders = (os.path.dirname(PACKS_FOLDER), PACKS_FOLDER)
+    statuses = [entry.stat() for folder in folders for entry in os.scandir(folder) if "." in entry.name]
+    return str(sorted((status.st_mtime_ns, status.st_size) for status in statuses))
+
+
+def _store(index: str, data: object, inputs: _Inputs) -> None:
+    if len(inputs.found()) > 1:
+        files.save_state(f"{index}-{inputs.digest()}", data)
+        data = list(inputs.found())
+    files.save_state(index, data)
+    files.prune(os.path.dirname(index), _CACHED_POLICIES)

@@ -1,0 +1,54 @@
+"""The rules in force, told to an agent before it can break them."""
+
+from __future__ import annotations
+
+from covenant.core.text import count, printable
+from covenant.core.verdict import BLOCK
+from covenant.judge.assembly import Assembly
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from collections.abc import Sequence
+
+    from covenant.judge.assembly import Registration
+    from covenant.policy.model import Policy
+
+BRIEF_CHARACTERS = 2000
+_OPENING = "This project is gated by pdks. A blocked call does not run, and only a human can open a block."
+_POINTER = "Run `pdks brief` for every rule with its reason."
+
+
+def brief(policies: Sequence[Policy], limit: int | None = None) -> str:
+    """The full text if it fits the limit; else packs by name alone; else a synopsis."""
+    paths = list(dict.fromkeys(entry["name"] for policy in policies for entry in policy.protected))
+    every = [each for surface in ("git", "session") for each in Assembly(policies, surface).registrations]
+    rules = sorted({each.rule.label: each for each in every}.values(), key=lambda each: each.level != BLOCK)
+    packs = [each for each in rules if each.rule.defined_by_pack]
+    own = [_line(each) for each in rules if not each.rule.defined_by_pack]
+    head = [_OPENING, f"Protected, so ask the human to change them: {', '.join(paths)}"]
+    names = ", ".join(dict.fromkeys(each.rule.label.partition("/")[0] for each in packs))
+    for lines in ([*head, *own, *map(_line, packs)], [*head, *own, f"Packs: {names}.", _POINTER]):
+        text = "".join(f"{printable(line)}\n" for line in lines)
+        if limit is None or len(text) <= limit:
+            return text
+    return _synopsis(paths, rules, limit or 0)
+
+
+def _line(registration: Registration) -> str:
+    rule = registration.rule
+    parts = [rule.plan["why"], "" if rule.defined_by_pack else rule.about["summary"]]
+    return f"- {rule.label} ({registration.level}): {' — '.join(filter(None, parts)) or 'see the config'}"
+
+
+def _synopsis(paths: list[str], rules: list[Registration], limit: int) -> str:
+    blocking = [each.rule.label for each in rules if each.level == BLOCK]
+    advising = [each.rule.label for each in rules if each.level != BLOCK]
+    groups = {"protected path": paths, "blocking rule": blocking, "advising rule": advising}
+    room = (limit - len(_OPENING) - len(_POINTER)) // len(groups) - 40
+    lines = [f"{count(len(names), noun)}: {_as_many_as_fit(names, room)}" for noun, names in groups.items() if names]
+    return "".join(f"{line}\n" for line in (_OPENING, *lines, _POINTER))
+
+
+def _as_many_as_fit(names: list[str], room: int) -> str:
+    text = printable(", ".join(names))
+    return text if len(text) <= room else text[:room].rpartition(", ")[0] + ", …"

@@ -1,0 +1,57 @@
+"""`pdks explain`: each surface's registrations, as the judge would get them."""
+
+from __future__ import annotations
+
+from collections import Counter
+
+from covenant.core.text import printable
+from covenant.judge.assembly import Assembly
+from covenant.policy.model import Policy, Rule
+
+Row = tuple[str, str, str]
+
+_RULE_LEVELS = "disciplines: advise unless enforce: block"
+
+
+def explain(policy: Policy) -> str:
+    common = len(policy.protected_paths)
+    paths = f"paths {common} (common; includes the config file itself)"
+    session = [
+        ("meta", "self-mod", paths),
+        ("meta", "shell-mod", paths),
+        ("meta", "transcript-mod", "the session's transcript and its subagent records"),
+        *(row for each in Assembly([policy], "session").registrations for row in _session_rows(each.rule)),
+        ("skip", "shell-unjudgeable", "a shell write whose target cannot be known"),
+    ]
+    if len(policy.protected) > common:
+        paths = f"paths {len(policy.protected)} (common and adapters.git; includes the config file itself)"
+    commit = [("meta", "self-mod", paths), *(_declared(each.rule) for each in Assembly([policy], "git").registrations)]
+    drafts = [("draft", label, "unpromoted — no judgment") for label, _ in policy.drafts]
+    lines = [
+        f"pdks explain — {policy.config_path}",
+        "",
+        f"surface: session (claude-code hook) · {_RULE_LEVELS} · meta: block",
+        *_table(session, drafts),
+        f"surface: commit (git pre-commit) · enforce: {policy.git_level} · {_RULE_LEVELS}",
+        *_table(commit, drafts),
+    ]
+    return "".join(f"{printable(line)}\n" for line in lines)
+
+
+def _declared(rule: Rule) -> Row:
+    return "declare", rule.label, rule.about["description"]
+
+
+def _session_rows(rule: Rule) -> list[Row]:
+    if rule.about["needs_change_set"]:
+        return [("skip", rule.label, "needs the whole change, so it is judged at the end of the turn")]
+    unknown = ("skip", rule.label, "a shell write in scope whose result this layer cannot compute")
+    return [_declared(rule), *([unknown] if rule.reads_text else [])]
+
+
+def _table(rows: list[Row], drafts: list[Row]) -> list[str]:
+    kinds = Counter(kind for kind, _, _ in rows + drafts)
+    width = max(len(label) for _, label, _ in rows + drafts)
+    tally = " · ".join(f"{kind} {kinds[kind]}" for kind in ("declare", "skip", "meta", "draft"))
+    listed = [f"  {kind:8} {label:{width}} {description}" for kind, label, description in rows + drafts]
+    return [f"  registrations {len(rows)} · {tally}", *listed]

@@ -1,0 +1,47 @@
+"""Append-only files of lines that many processes share, bounded by rotation."""
+
+from __future__ import annotations
+
+import os
+
+from covenant.core.files import write_all
+
+ROTATE_BYTES = 16 << 20
+ROTATED_FILES = 7
+
+
+def append(path: str, text: str) -> None:
+    """One write, so rows from parallel hooks never mix. A failure is swallowed: no verdict depends on a record."""
+    try:
+        _append(path, text.encode(errors="backslashreplace"))
+    except OSError:
+        pass
+
+
+def _append(path: str, data: bytes) -> None:
+    # A checkout can plant a link here, which must not turn the log into a way to write elsewhere.
+    descriptor = os.open(path, os.O_RDWR | os.O_APPEND | os.O_CREAT | os.O_NOFOLLOW | os.O_NONBLOCK, 0o644)
+    try:
+        if not os.path.isfile(path):
+            write_all(descriptor, data)
+            return
+        os.lockf(descriptor, os.F_LOCK, 0)
+        status = os.fstat(descriptor)
+        torn = status.st_size and os.pread(descriptor, 1, status.st_size - 1) != b"\n"
+        write_all(descriptor, b"\n" + data if torn else data)
+        if status.st_size + len(data) >= ROTATE_BYTES and os.path.samestat(status, os.stat(path)):
+            _rotate(path)
+    finally:
+        os.close(descriptor)
+
+
+def _rotate(path: str) -> None:
+    names = generations(path)
+    for older, newer in zip(names, names[1:], strict=False):  # noqa: RUF007
+        if os.path.exists(newer):
+            os.replace(newer, older)
+
+
+def generations(path: str) -> list[str]:
+    """The names that a log's lines can be under, oldest first."""
+    return [*(f"{path}.{number}" for number in range(ROTATED_FILES, 0, -1)), path]

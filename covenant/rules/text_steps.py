@@ -1,0 +1,126 @@
+"""Steps that split text and match patterns."""
+
+from __future__ import annotations
+
+from covenant.core import watchdog
+from covenant.core.patterns import pattern
+from covenant.core.text import trim
+from covenant.core.values import string_form
+from covenant.rules.items import Item, Place
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from collections.abc import Iterator
+
+    from covenant.core.patterns import Pattern
+    from covenant.rules.items import Step
+
+_LINES_PER_TICK = 1024
+
+
+def _pattern(step: Step) -> Pattern:
+    return pattern(step["re"], "i" if step.get("i") else "")
+
+
+def _numbered_lines(text: str, literal: list[str] | None) -> Iterator[tuple[int, str]]:
+    """Lines with their offset from the first. Given a literal that later steps require, only the lines that hold it."""
+    if literal is None:
+        for number, line in enumerate(text.removesuffix("\n").split("\n") if text else ()):
+            if not number % _LINES_PER_TICK:
+                watchdog.tick()
+            yield number, line
+        return
+    number, start, end = 0, 0, -1
+    for offset, _, _ in pattern(*literal).all(text):
+        if offset > end:
+            number += text.count("\n", start, offset)
+            start, end = _line_around(text, offset)
+            watchdog.tick()
+            yield number, text[start:end]
+
+
+def _line_around(text: str, offset: int) -> tuple[int, int]:
+    end = text.find("\n", offset)
+    return text.rfind("\n", 0, offset) + 1, len(text) if end < 0 else end
+
+
+def lines(items: list[Item], step: Step) -> Iterator[Item]:
+    for item in items:
+        for number, line in _numbered_lines(string_form(item.value), step.get("literal")):
+            if text := trim(line):
+                yield Item(str(number + 1), text, item.place and item.place.below(number, line))
+
+
+def occurrences(items: list[Item], step: Step) -> Iterator[Item]:
+    """An item per match, valued by its trimmed line. The pattern sees the line as grep would, indentation included.
+
+    With `keyBy`, one item per matching line: keyed by its text for "line", all alike for "nothing".
+    """
+    regex = _pattern(step)
+    for item in items:
+        for number, line in _numbered_lines(item.value, step.get("literal")):
+            line = line.removesuffix("\r")
+            if regex.test(line):
+                text, place = trim(line), item.place and item.place.below(number, line)
+                if "keyBy" in step:
+                    yield Item(text if step["keyBy"] == "line" else "", text, place)
+                else:
+                    yield from (Item(trim(match), text, place) for _, match, _ in regex.all(line))
+
+
+def _pointed_at(item: Item, text: str, offset: int) -> Place | None:
+    """The item's place, showing the line of a match within its value."""
+    place = item.place
+    if place is None or place.line is not None:
+        return place
+    start, end = _line_around(text, offset)
+    return Place(place.path, place.removed, place.first, place.first + text.count("\n", 0, start), text[start:end])
+
+
+def matches(items: list[Item], step: Step) -> Iterator[Item]:
+    regex = _pattern(step)
+    for item in items:
+        text = string_form(item.value)
+        if match := regex.first(text):
+            yield Item(item.key, item.value, _pointed_at(item, text, match[0]) if text is item.value else item.place)
+
+
+def key_by_pattern(items: list[Item], step: Step) -> Iterator[Item]:
+    regex = _pattern(step)
+    for item in items:
+        text = string_form(item.value)
+        if (match := regex.first(text)) and match[2] is not None:
+            yield Item(match[2], item.value, _pointed_at(item, text, match[0]))
+
+
+def all_matches(items: list[Item], step: Step) -> Iterator[Item]:
+    regex = _pattern(step)
+    for item in items:
+        text, place = string_form(item.value), item.place
+        number, start, end = 0, 0, -1
+        spans_lines = place and ("\n" in text or not place.line)
+        for offset, match, group in regex.all(text):
+            if item.place and spans_lines and offset > end:
+                number += text.count("\n", start, offset)
+                start, end = _line_around(text, offset)
+                place = item.place.below(number, text[start:end])
+            key = group if step["grouped"] else match
+            if key is not None:
+                yield Item(key, match, place)
+
+
+def user_texts(items: list[Item], step: Step) -> Iterator[Item]:
+    regex = _pattern(step)
+    for session in (item.value for item in items if isinstance(item.value, dict)):
+        for position, turn in enumerate(session.get("userMessages") or ()):
+            if isinstance(turn, dict) and regex.test(string_form(turn.get("text"))):
+                value = {"index": position, **turn, "observedAtMs": session.get("observedAtMs")}
+                yield Item(str(value["index"]), value)
+
+
+def commands_run(items: list[Item], step: Step) -> Iterator[Item]:
+    from covenant.shell import runs
+
+    for item in items:
+        watchdog.tick()
+        yield from (Item(item.key, command) for command in runs.commands_run(string_form(item.value)))
