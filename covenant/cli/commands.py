@@ -21,7 +21,9 @@ from covenant.git.project import open_project
 def run(args: list[str]) -> int:
     try:
         return int(pdks.main(args, "pdks", standalone_mode=False) or 0)
-    except click.ClickException as error:
+    except click.UsageError as error:
+        if error.ctx is None:  # Click leaves the usage out of a few errors.
+            error.ctx = click.Context(pdks, info_name="pdks")
         error.show()
         return 2
     except SystemExit:  # Click's answer to a closed pipe.

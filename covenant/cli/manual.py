@@ -18,7 +18,8 @@ def contents() -> str:
     if not titles:
         raise Failure("docs-missing", "this installation has no manual; install pdks again")
     rows = "".join(f"  {topic:14}{title}\n" for topic, title in titles.items())
-    return f"Topics, for `pdks docs TOPIC`:\n\n{rows}\nThe config's JSON Schema: {data_path('schema', 'polydeukes.schema.json')}\n"
+    schema = data_path("schema", "polydeukes.schema.json")
+    return f"Topics, for `pdks docs TOPIC`:\n\n{rows}\nThe config's JSON Schema: {schema}\n"
 
 
 def page(topic: str) -> str:

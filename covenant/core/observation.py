@@ -14,6 +14,7 @@ if TYPE_CHECKING:
 
     from covenant.core.diff import Run
     from covenant.core.scopes import Scope
+    from covenant.core.verdict import Ruling
 
     Record = dict[str, Any]
     Reducer = Callable[[list[Any], list[Record]], list[Any]]
@@ -139,6 +140,7 @@ class Observation:
         self.command: str | None = None
         self.actor: Record | None = None
         self.history: History | None = None
+        self.unjudged: list[Ruling] = []  # Skips that the surface itself knows of.
         self.memo: dict[Any, Any] = {}
 
     def expect(self, changes: Sequence[Change]) -> None:

@@ -4,6 +4,8 @@ from __future__ import annotations
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
+    from collections.abc import Callable
+
     from covenant.core.errors import Failure
 
 BLOCK, ADVISE = "block", "advise"
@@ -92,6 +94,16 @@ class Verdict:
     @property
     def exit_code(self) -> int:
         return 2 if self.refusals() else 0
+
+    def withdraw(self, mistaken: Callable[[Finding], bool]) -> None:
+        """Drop some findings. A rule that is left with none has passed."""
+        rulings, self.rulings = self.rulings, []
+        for ruling in rulings:
+            kept = [finding for finding in ruling.findings if not mistaken(finding)]
+            if kept or not ruling.findings:
+                self.rulings.append(Ruling(ruling.label, ruling.subject, kept, ruling.reason))
+            else:
+                self.passed.append((ruling.label, ruling.subject))
 
     def open(self, by: str) -> None:
         """A human lets every block through."""

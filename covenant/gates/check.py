@@ -56,6 +56,7 @@ class Check:
 
     def _judge_input(self) -> Verdict:
         from covenant.gates.inputs import observe_input
+        from covenant.session.witness import OPENED_BY_TOKEN, token_is_live
 
         self.policies = [self.project.policy(self.request.layer)]
         observation = observe_input(self.project, self.request, self.policies[0])
@@ -65,7 +66,10 @@ class Check:
                 self._add_earlier_policy(CommittedPolicy(self.project, blobs, "HEAD"), observation)
             finally:
                 blobs.close()
-        return self._run(observation)
+        verdict = self._run(observation)
+        if verdict.exit_code and token_is_live(observation.history, self.policies):
+            verdict.open(OPENED_BY_TOKEN)
+        return verdict
 
     def _judge_git(self) -> Verdict:
         request, project = self.request, self.project
@@ -90,7 +94,9 @@ class Check:
             return domains.staged(git)
         comparison, log = domains.worktree(git, request.scratch), self._log()
         entries = comparison.entries
-        comparison.entries = [each for each in entries if each.status != "A" or not is_record(f"{git.top}/{each.path}", log)]
+        comparison.entries = [
+            each for each in entries if each.status != "A" or not is_record(f"{git.top}/{each.path}", log)
+        ]
         return comparison
 
     def _add_earlier_policy(self, earlier: CommittedPolicy, observation: Observation) -> None:
@@ -119,17 +125,8 @@ class Check:
 
             if approves(prompt, refusals, self.tokens):
                 self.verdict.open("the witness token, typed at a terminal")
-                self._accept_policy({each.path for each in refusals})
         digest = self.policies[0].digest if self.policies else None
         record(self._log(), self.verdict, {"surface": self.request.domain, "root": self.project.root, "policy": digest})
-
-    def _accept_policy(self, approved: set[str]) -> None:
-        """A human who approves a change of the config retires the policy that agents were still held to."""
-        from covenant.session.force import accept
-
-        unstaged = self.project.git.ask("diff-files", "--name-only", "--", *(self.project.prefix + each for each in self.policies[0].files))
-        if approved & set(self.policies[0].files) and unstaged == "":
-            accept(self.project, self.policies[0])
 
     def _log(self) -> str:
         return self.project.log_path(self.policies[0] if self.policies else None, self.request.log_path)

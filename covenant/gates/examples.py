@@ -23,7 +23,9 @@ class _Example(DiskObservation):
     """The example is the whole change, made by the main agent in a session in which nothing has happened yet."""
 
     def __init__(self, project: Project, example: dict[str, Any]) -> None:
-        changes = [Change.between(example["path"], example.get("pre"), example.get("post"))] if "path" in example else []
+        changes = (
+            [Change.between(example["path"], example.get("pre"), example.get("post"))] if "path" in example else []
+        )
         super().__init__(project, "session", changes)
         self.changed_paths = [change.path for change in changes]
         self.command = example.get("command")

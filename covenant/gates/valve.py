@@ -26,7 +26,9 @@ _AUTOMATION = """
 
 def automation() -> str | None:
     """The variable that shows CI or a coding agent, if one does."""
-    return next((name for name in _AUTOMATION.split() if os.environ.get(name, "").lower() not in ("", "0", "false")), None)
+    return next(
+        (name for name in _AUTOMATION.split() if os.environ.get(name, "").lower() not in ("", "0", "false")), None
+    )
 
 
 def approves(prompt: Prompt, refusals: list[Finding], tokens: list[str]) -> bool:

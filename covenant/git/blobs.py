@@ -143,7 +143,9 @@ class Blobs:
 
 def fetch_missing(repository: Repository, commits: list[str], wanted: set[str]) -> None:
     """In a partial clone, get blobs in one fetch. Left alone, git would make a round trip for each."""
-    if len(wanted) < 2 or not any(name.endswith(".promisor") for name in names_in(f"{repository.common_dir}/objects/pack")):
+    if len(wanted) < 2 or not any(
+        name.endswith(".promisor") for name in names_in(f"{repository.common_dir}/objects/pack")
+    ):
         return
     revisions = "".join(f"{commit}\n" for commit in commits).encode()
     listed = repository.start("rev-list", "--objects", "--no-walk", "--missing=print", "--stdin").finish(revisions)

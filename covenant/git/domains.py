@@ -81,12 +81,16 @@ def between(repository: Repository, text: str) -> Comparison:
 
 
 def _resolve(repository: Repository, name: str) -> str:
-    found = repository.commit(name) or repository.ask("rev-parse", "--verify", "-q", "--end-of-options", f"{name}^{{tree}}")
+    found = repository.commit(name) or repository.ask(
+        "rev-parse", "--verify", "-q", "--end-of-options", f"{name}^{{tree}}"
+    )
     if found and not found.startswith("^"):
         return found
     hint = "fetch it, or check the name"
     if _is_shallow(repository):
-        hint = "this clone is shallow, so run `git fetch --unshallow` and fetch that branch (in Actions, `fetch-depth: 0`)"
+        hint = (
+            "this clone is shallow, so run `git fetch --unshallow` and fetch that branch (in Actions, `fetch-depth: 0`)"
+        )
     raise Failure("bad-range", f"git cannot resolve {name}; {hint}")
 
 

@@ -15,10 +15,12 @@ if TYPE_CHECKING:
 
     from covenant.core.observation import Side
     from covenant.core.scopes import Scope
+    from covenant.core.verdict import Verdict
     from covenant.git.blobs import Blobs
     from covenant.git.domains import Comparison
     from covenant.git.project import Project
     from covenant.git.trees import Entry, Listing
+    from covenant.judge.assembly import Assembly
 
 ACTIONS = {"create": "is created", "modify": "is changed", "delete": "is deleted"}
 
@@ -33,11 +35,12 @@ class DiskObservation(Observation):
 
     def read(self, path: str) -> Side:
         changed = [change for change in self.changes if change.path == path and change.whole]
-        return changed[-1].sides()[1] if changed else side_on_disk(f"{self.root}/{path}")
+        return changed[-1].sides()[1] if changed else side_on_disk(f"{self.project.root}/{path}")
 
     def paths(self) -> list[str]:
-        listed = self.project.git.run("ls-files", "-z", "-c", "-o", "--exclude-standard")
-        on_disk = {path for path in self._inside(fields(listed)) if os.path.isfile(f"{self.root}/{path}")}
+        git = self.project.repository
+        listed = git.run("ls-files", "-z", "-c", "-o", "--exclude-standard") if git else b""
+        on_disk = {path for path in self._inside(fields(listed)) if os.path.isfile(f"{self.project.root}/{path}")}
         deleted = {change.path for change in self.changes if change.kind == "delete"}
         return sorted(on_disk.union(super().paths()) - deleted)
 
@@ -45,6 +48,16 @@ class DiskObservation(Observation):
         if branch not in self._branches:
             self._branches[branch] = Tree(self.project.git, self._tip(branch)).listing()
         return self.project.prefix + path in self._branches[branch]
+
+    def spare_ignored_files(self, verdict: Verdict, assembly: Assembly) -> None:
+        """Packs are about what gets committed. An ignored file is where a secret belongs."""
+        packs = {each.rule.label for each in assembly.registrations if each.rule.defined_by_pack}
+        paths = {each.path for each in verdict.findings() if each.rule in packs and each.path != "-"}
+        if paths and self.project.repository:
+            asked = os.fsencode("\0".join(f"./{self.project.prefix}{path}" for path in paths))
+            ignored = fields(self.project.git.start("check-ignore", "-z", "--stdin").finish(asked) or b"")
+            names = set(self._inside([path[2:] for path in ignored]))
+            verdict.withdraw(lambda finding: finding.rule in packs and finding.path in names)
 
     def _tip(self, branch: str) -> str:
         git = self.project.git
@@ -64,7 +77,6 @@ class GitObservation(DiskObservation):
         self._comparison, self._blobs = comparison, blobs
         self._entries: dict[str, Entry] = {}
         self._listing: Listing | None = None
-        self._untested: dict[str, list[str]] = {}
         for entry in comparison.entries:
             self._add(entry)
         self.changed_paths = [*self._entries, *self._inside([entry.path for entry in comparison.inherited])]
@@ -118,8 +130,5 @@ class GitObservation(DiskObservation):
     def untested(self, language: str, command: str, scope: Scope) -> list[str] | None:
         from covenant.git.receipts import why_untested
 
-        if self._comparison.kind == "range":
-            return None
-        if (name := str((language, command, scope))) not in self._untested:
-            self._untested[name] = why_untested(self.project, self._whole_listing(), language, command, scope)
-        return self._untested[name]
+        is_range = self._comparison.kind == "range"
+        return None if is_range else why_untested(self.project, self._whole_listing(), language, command, scope)

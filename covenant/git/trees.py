@@ -46,7 +46,9 @@ class Tree:
 
     def listing(self, *paths: str) -> Listing:
         command = ("ls-tree", "-r", "-z", "--full-tree", self.commit) if self.commit else ("ls-files", "-s", "-z")
-        rows = [row.split("\t", 1) for row in fields(self.repository.run("--literal-pathspecs", *command, "--", *paths))]
+        rows = [
+            row.split("\t", 1) for row in fields(self.repository.run("--literal-pathspecs", *command, "--", *paths))
+        ]
         return {path: (meta[:6], meta.split(" ")[2 if self.commit else 1]) for meta, path in rows}
 
     def resolve(self, path: str) -> tuple[str, str] | None:
@@ -65,7 +67,9 @@ def stage_everything(repository: Repository, scratch: str) -> Repository:
 
     So git itself applies filters, line endings, encodings and sparse rules, and the user's index stays as it is.
     """
-    objects = os.path.join(repository.top, repository.env.get("GIT_OBJECT_DIRECTORY") or f"{repository.common_dir}/objects")
+    objects = os.path.join(
+        repository.top, repository.env.get("GIT_OBJECT_DIRECTORY") or f"{repository.common_dir}/objects"
+    )
     os.mkdir(scratch, 0o700)
     files.write_atomically(f"{scratch}/objects/info/alternates", os.fsencode(f"{objects}\n"))
     if os.path.exists(repository.index_file):
@@ -85,5 +89,7 @@ def stage_everything(repository: Repository, scratch: str) -> Repository:
 def _unborn_repositories(repository: Repository) -> list[str]:
     """Git refuses to add a nested repository that has no commit, and so nothing of one can be in a change."""
     nested = [path for path in fields(repository.run("ls-files", "-z", "-o", "--exclude-standard")) if path[-1] == "/"]
-    unborn = (path for path in nested if repository.ask("--git-dir", f"{path}.git", "rev-parse", "--verify", "HEAD") is None)
+    unborn = (
+        path for path in nested if repository.ask("--git-dir", f"{path}.git", "rev-parse", "--verify", "HEAD") is None
+    )
     return [f":(exclude,literal){path}" for path in unborn]

@@ -1,4 +1,4 @@
-"""From a rule's outcome to findings. The level, the rule's witness and the waivers are applied here and nowhere else."""
+"""From a rule's outcome to findings. The level, the rule's witness and the waivers are applied here alone."""
 
 from __future__ import annotations
 

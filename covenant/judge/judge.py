@@ -19,6 +19,7 @@ if TYPE_CHECKING:
 
 def judge(assembly: Assembly, observation: Observation) -> Verdict:
     verdict = Verdict(list(Protection(assembly, observation.root).rulings(observation)) if observation.targets else [])
+    verdict.rulings += observation.unjudged
     observation.memo.clear()
     try:
         pending = _run_rules(assembly.registrations, observation, verdict)

@@ -6,6 +6,7 @@ import os
 
 from covenant.core import scopes
 from covenant.core.files import within
+from covenant.core.patterns import escape
 from covenant.core.verdict import ADVISED, BLOCK, BLOCKED, Finding, Ruling
 
 TYPE_CHECKING = False
@@ -16,7 +17,8 @@ if TYPE_CHECKING:
     from covenant.judge.assembly import Assembly
     from covenant.policy.model import Data
 
-_WHY = "Only a human may change a protected path."
+_WORTH_A_SIEVE = 16
+WHY_PROTECTED = "Only a human may change a protected path."
 _WHY_GUARDED = "The gate's own files and records are protected from agents, whatever the config lists."
 _FIX = "Leave the protected path as it is, or have a human make or approve the change."
 
@@ -42,30 +44,35 @@ class Entry:
             name = name[: len(name) - len(name.lstrip("./~"))].rpartition("/")[0] + "/"
         return os.path.normpath(os.path.join(self._root, os.path.expanduser(name)))
 
+    @property
+    def is_outside(self) -> bool:
+        """Whether it can match a path outside the project."""
+        return self._anchor is not None
+
     def covers(self, path: str) -> bool:
-        if path[0] != "/" and self.name[0] != "~" and not self.name.startswith("../"):
-            run = f"/{path}/"
-            if run.startswith(self._run) or (self._run in run and self._anchor is None):
-                return True
-            if self.scope and scopes.admits(self.scope, path):
-                return True
-        if self._anchor is None:
+        return self._covers_inside(path) or self._covers_from_anchor(os.path.join(self._root, path))
+
+    def _covers_inside(self, path: str) -> bool:
+        if path[0] == "/" or self.name.startswith(("~", "../")):
             return False
-        absolute = os.path.join(self._root, path)
-        for anchor in dict.fromkeys((self._anchor, os.path.realpath(self._anchor))):
-            if within(absolute, anchor) and (not self.scope or scopes.admits(self.scope, absolute[len(anchor) :].lstrip("/"))):
-                return True
-        return False
+        by_segments = f"/{path}/".startswith(self._run) if self.is_outside else self._run in f"/{path}/"
+        return by_segments or bool(self.scope and scopes.admits(self.scope, path))
+
+    def _covers_from_anchor(self, path: str) -> bool:
+        anchors = {self._anchor, os.path.realpath(self._anchor)} if self._anchor else ()
+        below = [path[len(anchor) :].lstrip("/") for anchor in anchors if within(path, anchor)]
+        return bool(scopes.admitted(self.scope, below) if self.scope else below)
 
     def lies_below(self, path: str) -> bool:
         folder = os.path.normpath(os.path.join(self._root, path))
         return not self.scope and within(self._anchor or f"{self._root}/{self.name}", folder)
 
-    def place(self) -> str:
-        """Where the entry stands when it is read from the root, as an absolute path or glob."""
-        if self._anchor and not (self.name[0] == "/" and os.path.lexists(self._root + self.name)):
-            return os.path.normpath(os.path.join(self._root, os.path.expanduser(self.name)))
-        return f"{self._root}/{self.name.lstrip('/')}"
+    def place(self, root: str) -> str:
+        """Where the entry stands when it is read from the root of a work tree, as an absolute path or glob."""
+        inside = f"{root}/{self.name.lstrip('/')}"
+        if not self.is_outside or (self.name[0] == "/" and os.path.lexists(inside)):
+            return inside
+        return os.path.normpath(os.path.join(self._root, os.path.expanduser(self.name)))
 
 
 class Protection:
@@ -77,30 +84,40 @@ class Protection:
         self._root = root
 
     def covering(self, path: str) -> Entry | None:
-        for entry in self.entries:
-            if entry.covers(path):
-                return entry
-        return None
+        return next((entry for entry in self.entries if entry.covers(path)), None)
+
+    def covered(self, paths: list[str]) -> list[str]:
+        return [path for path in self._candidates(paths) if self.covering(path)]
+
+    def _candidates(self, paths: list[str]) -> list[str]:
+        """A quick first sieve. It keeps each path that an entry covers or lies below."""
+        if len(paths) < _WORTH_A_SIEVE or any(entry.is_outside for entry in self.entries):
+            return paths
+        starts = "|".join(escape(entry.name.partition("/")[0]) for entry in self.entries)
+        clause = [[rf"^/|^\.$|{starts}", "", True]]
+        clause += [row for entry in self.entries if entry.scope for row in entry.scope[0] if row[2]]
+        return scopes.admitted([clause], paths)
 
     def rulings(self, observation: Observation) -> Iterator[Ruling]:
+        candidates = set(self._candidates([path for target in observation.targets for path in target.paths]))
         for target in observation.targets:
-            if ruling := self._by_entry(target) or self._by_guard(target, observation.guards):
+            ruling = None if candidates.isdisjoint(target.paths) else self._by_entry(target)
+            if ruling := ruling or self._by_guard(target, observation.guards):
                 yield ruling
 
     def _by_entry(self, target: Target) -> Ruling | None:
         for entry in self.entries:
             for path in target.paths:
                 if entry.covers(path) or (target.as_parent and entry.lies_below(path)):
-                    details = {"level": entry.level, "why": _WHY, "defined_at": entry.data["defined_at"]}
+                    details = {"level": entry.level, "why": WHY_PROTECTED, "defined_at": entry.data["defined_at"]}
                     return _ruling(target, target.label, entry.name, path, details)
         return None
 
     def _by_guard(self, target: Target, guards: list[Guard]) -> Ruling | None:
-        for guard in guards:
-            guarded = os.path.join(self._root, guard.path)
-            for path in target.paths:
-                written = os.path.normpath(os.path.join(self._root, path))
-                if within(written, guarded) or (target.as_parent and guard.exists and within(guarded, written)):
+        for path in target.paths if guards else ():
+            written = os.path.normpath(os.path.join(self._root, path))
+            for guard in guards:
+                if within(written, guard.path) or (target.as_parent and guard.exists and within(guard.path, written)):
                     details = {"level": self._level, "why": _WHY_GUARDED}
                     return _ruling(target, guard.label or target.label, guard.subject, path, details)
         return None
@@ -111,4 +128,6 @@ def _ruling(target: Target, label: str, entry: str, path: str, details: dict[str
     route = "" if path == shown else f", which leads to {path},"
     message = f"{shown}{route} {target.action}, and {entry} is protected"
     event = BLOCKED if details["level"] == BLOCK else ADVISED
-    return Ruling(label, entry, [Finding(label, "protected-path", message, path=shown, event=event, fix=_FIX, **details)])
+    return Ruling(
+        label, entry, [Finding(label, "protected-path", message, path=shown, event=event, fix=_FIX, **details)]
+    )

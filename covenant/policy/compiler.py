@@ -117,7 +117,7 @@ class _Compiler:
 
     def _add_languages(self, layer: Layer) -> None:
         for node in layer.root["languages"].children():
-            language = node.value if layer.sound(*node.path) else {"testCmd": ""}
+            language: Data = node.value if layer.sound(*node.path) else {"testCmd": ""}
             if self._languages.setdefault(node.name, language)["testCmd"] != language["testCmd"]:
                 node.fault("another file of this policy gives this language a different testCmd")
 

@@ -54,7 +54,7 @@ def _surfaces(rule: Node, body: Body) -> list[str]:
 def stored_rule(rule: Node, body: Body, guard: list[str] | None, terms: Data, excepted: Scope) -> Data:
     """The rule as `policy.model.Rule` takes it. `terms` holds its label and its levels."""
     reads, surfaces = body.reads("relate", "witness"), _surfaces(rule, body)
-    levels = {surface: terms["level"] for surface in surfaces}
+    levels = dict.fromkeys(surfaces, terms["level"])
     if "turn" in levels and ("untested" in reads or ("session" not in levels and terms["git_level"] == ADVISE)):
         levels["turn"] = ADVISE
     declared = f" · enforce: {terms['level']}" if terms["declared"] else ""
@@ -76,7 +76,7 @@ def stored_rule(rule: Node, body: Body, guard: list[str] | None, terms: Data, ex
         "paths": body.paths + excepted,
         "guard": guard,
         "reads_text": bool(reads & _TEXT_KINDS),
-        "reads_history": "transcript" in reads,
+        "reads_history": bool(reads & {"transcript", "sidecar"}),
         "defined_at": rule.location,
         "source": jsontext.dumps(body.plan),
         "notes": jsontext.dumps(about),

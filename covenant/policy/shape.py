@@ -37,10 +37,14 @@ def check_shape(root: Node) -> set[tuple[str | int, ...]]:
         node = root.at(*error.absolute_path)
         if error.validator == "oneOf" and not isinstance(node.value, dict):
             continue
-        _REPORTS.get(error.validator, lambda node, error: node.fault(error.message))(node, error)
+        _REPORTS.get(error.validator, _as_worded)(node, error)
         if error.validator != "additionalProperties":
             spoiled.add(node.path[:2])
     return spoiled
+
+
+def _as_worded(node: Node, error: Any) -> None:
+    node.fault(error.message)
 
 
 def _unknown_keys(node: Node, error: Any) -> None:

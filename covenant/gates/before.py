@@ -1,0 +1,88 @@
+"""Before a tool call: judge what it would do, and remember the state that it starts from."""
+
+from __future__ import annotations
+
+from covenant.core import files
+from covenant.core.observation import UNKNOWN, NoText
+from covenant.core.verdict import WITNESSED, Verdict
+from covenant.judge.judge import judge
+from covenant.session.baseline import Baseline
+from covenant.session.calls import CallObservation
+from covenant.session.images import take_image, text_digest
+from covenant.session.turn import finding_key
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from covenant.gates.session import Session
+    from covenant.hosts.replies import Reply
+
+
+def before_call(session: Session) -> Reply:
+    baseline = Baseline(session.workspace, session.protection)
+    call = _observe(session)
+    verdict = _judge(session, call)
+    session.open_if_witnessed(verdict)
+    if session.history and (verdict.lacks_evidence or (verdict.exit_code and session.token_works)):
+        session.history.catch_up(session.event.call_id)
+        verdict = _judge(session, call) if verdict.lacks_evidence else verdict
+        session.open_if_witnessed(verdict)
+    if changed := baseline.unexplained():
+        from covenant.gates.outcome import changed_protected
+
+        session.record(Verdict(changed_protected(session, changed, "between calls")), aside=True)
+    if not verdict.exit_code:
+        _remember(session, call, verdict, baseline)
+    baseline.save()
+    return session.answer(verdict)
+
+
+def _observe(session: Session) -> CallObservation:
+    event, edits = session.event, []
+    if event.action == "edit":
+        from covenant.hosts.edits import predict
+
+        edits = predict(event)
+    call = CallObservation(session.workspace, session.protection, edits[0].path if edits else event.cwd)
+    for edit in edits:
+        call.add_edit(edit.path, *((edit.pre, edit.post) if edit.known else (UNKNOWN, UNKNOWN)), whole=edit.whole)
+    if event.action == "shell":
+        call.add_command(event.command or "", event.cwd)
+    elif event.action in ("foreign-shell", "mcp"):
+        call.command = event.command
+        call.add_mentions("self-mod" if event.action == "mcp" else "shell-mod", event.mentions, event.tool)
+    call.actor = event.actor
+    if any(each.rule.reads_history for each in session.assembly.registrations) and session.history:
+        call.history, call.read_sidecar = session.history, session.history.sidecar
+    call.guards = session.workspace.guards(session.log, event.transcript_path) if call.targets else []
+    return call
+
+
+def _judge(session: Session, call: CallObservation) -> Verdict:
+    if session.force.error:
+        return Verdict.failed(session.force.error)
+    verdict = judge(session.assembly, call)
+    if verdict.findings():
+        call.spare_ignored_files(verdict, session.assembly)
+    return verdict
+
+
+def _remember(session: Session, call: CallObservation, verdict: Verdict, baseline: Baseline) -> None:
+    event, opened = session.event, verdict.findings(WITNESSED)
+    by_human = [finding for finding in opened if finding.code in ("protected-path", "config-missing", "config-invalid")]
+    if by_human:
+        baseline.excuse(call.written)
+    known = {
+        path: text_digest(text) if text else "" for path, text in call.results.items() if not isinstance(text, NoText)
+    }
+    images = {path: take_image(path) for path in call.results} if event.action == "edit" else {}
+    session.turn.add(images=images, opened=[finding_key(finding) for finding in opened])
+    session.turn.note_judged(known, in_advance=True)
+    if call.may_write_more:
+        from covenant.session.activity import call_file, job_file
+        from covenant.session.snapshot import Surveyor
+
+        snapshot = Surveyor(session.workspace, session.protection, session.log).take(call.project.root, baseline.state)
+        snapshot |= {"witnessed": bool(by_human), "background": event.background or call.leaves_job}
+        files.save_state(call_file(session.project, event.session_id, event.call_id), snapshot)
+        for host_knows in [True] * event.background + [False] * call.leaves_job:
+            files.save_state(job_file(session.project, event.session_id, host_knows=host_knows), True)

@@ -1,0 +1,141 @@
+"""The agent gate: one payload in, one reply out. Only the event before a tool call fails closed."""
+
+from __future__ import annotations
+
+import os
+
+from covenant.core import files
+from covenant.core.errors import Failure
+from covenant.gates.supervisor import supervised
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from covenant.gates.session import Session
+    from covenant.git.project import Project
+    from covenant.hosts.events import Event
+    from covenant.hosts.replies import Reply
+
+DEADLINE_SECONDS = 20
+
+Answer = tuple[int, str, str]  # The exit code, standard output and standard error.
+
+
+class Hook:
+    """Modules are imported where an event needs them, since every tool call pays for each import."""
+
+    def __init__(self, host: str, root: str | None = None, log: str | None = None) -> None:
+        self._host, self._root, self._log = host, root, log
+
+    def answer(self, raw: bytes, deadline: float = DEADLINE_SECONDS) -> Answer:
+        try:
+            return supervised(lambda: _plain(self._handle(raw)), deadline=deadline)
+        except Failure as failure:
+            return self.answer_failure(raw, failure)
+
+    def _project(self, event: Event) -> Project:
+        from covenant.gates.session import project_of
+
+        event.project_dir = self._root or event.project_dir
+        return project_of(event)
+
+    def _session(self, event: Event, *, by_agent: bool = False) -> Session:
+        from covenant.gates.session import Session
+
+        return Session(event, self._project(event), self._log, by_agent=by_agent)
+
+    def _handle(self, raw: bytes) -> Reply:
+        from covenant.hosts.events import read_event
+        from covenant.hosts.replies import reply
+
+        event = read_event(raw, self._host, os.environ)
+        handlers = {
+            "before": self._before,
+            "after": self._after,
+            "stop": self._stop,
+            "start": self._start,
+            "settings": self._settings,
+        }
+        return handlers[event.kind](event) if event.kind in handlers else reply(event)
+
+    def _before(self, event: Event) -> Reply:
+        from covenant.gates.before import before_call
+
+        return before_call(self._session(event))
+
+    def _after(self, event: Event) -> Reply:
+        from covenant.gates.session import take_advice
+        from covenant.hosts.replies import reply
+        from covenant.session.activity import call_file
+
+        project = self._project(event)
+        path, advice = call_file(project, event.session_id, event.call_id), take_advice(project, event)
+        snapshot = files.load_state(path)
+        if snapshot is None and not _may_have_written(event):
+            return reply(event, advice=advice)
+        from covenant.gates.outcome import after_call
+
+        try:
+            return after_call(self._session(event, by_agent=True), snapshot, files.modified_at(path), advice)
+        finally:
+            files.remove(path)
+
+    def _stop(self, event: Event) -> Reply:
+        from covenant.gates.outcome import end_of_turn
+
+        return end_of_turn(self._session(event))
+
+    def _start(self, event: Event) -> Reply:
+        from covenant.hosts.replies import reply
+        from covenant.report.brief import BRIEF_CHARACTERS, brief
+        from covenant.session.activity import sweep
+
+        session = self._session(event)
+        sweep(session.project)
+        if session.force.error:
+            raise session.force.error
+        return reply(event, advice=brief(session.force.policies, BRIEF_CHARACTERS))
+
+    def _settings(self, event: Event) -> Reply:
+        from covenant.core.verdict import Finding, Ruling, Verdict
+        from covenant.hosts.replies import reply
+        from covenant.hosts.settings import disarms
+
+        if not event.settings_path or not (cause := disarms(event.settings_path)):
+            return reply(event)
+        session = self._session(event)
+        path, why = session.workspace.spell(event.settings_path), "A session keeps the gate that it began with."
+        verdict = Verdict(
+            [Ruling("self-mod", path, [Finding("self-mod", "hooks-disabled", cause, path=path, why=why)])]
+        )
+        session.open_if_witnessed(verdict)
+        return session.answer(verdict)
+
+    def answer_failure(self, raw: bytes, failure: Failure) -> Answer:
+        from covenant.core.verdict import Verdict
+        from covenant.hosts.events import guess_event
+        from covenant.hosts.replies import reply
+        from covenant.report import agent
+
+        event, verdict = guess_event(raw, self._host, os.environ), Verdict.failed(failure)
+        if event.kind != "before":
+            told = agent.Message(verdict.findings()).text
+            advice = f"This call could not be checked afterwards.\n{told}" if event.kind == "after" else ""
+            return _plain(reply(event, advice=advice, notice=told))
+        try:
+            self._session(event).record(verdict)
+        except Exception:  # No answer depends on a record.
+            pass
+        return _plain(reply(event, refusal=agent.refusal(verdict, "before", token_works=False, contested=False).text))
+
+
+def _plain(reply: Reply) -> Answer:
+    return reply.exit_code, reply.stdout, reply.stderr
+
+
+def _may_have_written(event: Event) -> bool:
+    if event.action != "shell":
+        return event.action in ("mcp", "foreign-shell")
+    from covenant.session.disk_tree import DiskTree
+    from covenant.shell.analysis import analyse
+
+    return not analyse(event.command or "", event.cwd, DiskTree(), os.environ).read_only

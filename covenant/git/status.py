@@ -1,0 +1,81 @@
+"""`git status`, and which commits a work tree has newly come to stand on."""
+
+from __future__ import annotations
+
+from covenant.core.files import modified_at, read_bytes
+from covenant.git.process import fields
+from covenant.git.trees import ABSENT, GITLINK, RAW, parse_raw
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from covenant.git.process import Process
+    from covenant.git.repository import Repository
+
+_OPTIONS = ("--porcelain=v2", "-z", "-uall", "--ignored=matching", "--no-renames", "--ignore-submodules=all")
+
+
+def start_status(repository: Repository) -> Process:
+    return repository.start("status", "--branch", "--no-ahead-behind", *_OPTIONS)
+
+
+class Status:
+    """Paths are absolute."""
+
+    def __init__(self, top: str, output: bytes) -> None:
+        self.head: str | None = None
+        self.tracked: dict[str, str | None] = {}  # Those that differ from HEAD, with HEAD's blob if it has one.
+        self.untracked: list[str] = []
+        self.ignored: list[str] = []  # A folder ends in a slash.
+        self.unstaged: set[str] = set()  # Not as the index has them.
+        self.conflicted: set[str] = set()
+        for row in fields(output):
+            self._read(top, row)
+
+    def _read(self, top: str, row: str) -> None:
+        if row.startswith("# branch.oid ") and not row.endswith("(initial)"):
+            self.head = row.rpartition(" ")[2]
+        elif row[0] == "!":
+            self.ignored.append(f"{top}/{row[2:]}")
+        elif row[0] == "?" and row[-1] != "/":
+            self.untracked.append(f"{top}/{row[2:]}")
+            self.unstaged.add(self.untracked[-1])
+        elif row[0] in "1u":
+            *columns, name = row.split(" ", 8 if row[0] == "1" else 10)
+            mode, blob = (columns[3], columns[6]) if row[0] == "1" else (columns[4], columns[8])
+            self.tracked[path := f"{top}/{name}"] = None if mode in (ABSENT, GITLINK) else blob
+            if columns[1][1] != ".":
+                self.unstaged.add(path)
+            if row[0] == "u":
+                self.conflicted.add(path)
+
+
+def earlier_commits(repository: Repository, head: str, tips: list[str], since: float) -> list[str]:
+    """The newest commits below HEAD, or being merged, that were not made here since `tips` were taken.
+
+    Commits that were fetched meanwhile count as earlier, unless they include one that was made here and pushed.
+    """
+    heads = [head, *(read_bytes(f"{repository.git_dir}/MERGE_HEAD") or b"").decode().split()]
+    if set(heads) <= set(tips):
+        return heads
+    made = _not_below(repository, heads, tips)
+    fetch_head = f"{repository.git_dir}/FETCH_HEAD"
+    if made and modified_at(fetch_head) >= since:
+        lines = (read_bytes(fetch_head) or b"").decode(errors="replace").splitlines()
+        fetched = _not_below(repository, [line.partition("\t")[0] for line in lines], tips)
+        log = (repository.ask("reflog", "-n", "200", "--format=%H %gs") or "").splitlines()
+        if not any(line.partition(" ")[0] in fetched for line in log if line.partition(" ")[2].startswith("commit")):
+            made = {commit: parents for commit, parents in made.items() if commit not in fetched}
+    below = [*heads, *(parent for parents in made.values() for parent in parents)]
+    return [commit for commit in dict.fromkeys(below) if commit not in made]
+
+
+def _not_below(repository: Repository, commits: list[str], tips: list[str]) -> dict[str, list[str]]:
+    revisions = "".join(f"{each}\n" for each in (*commits, *(f"^{tip}" for tip in tips)))
+    listed = repository.run("rev-list", "--parents", "--ignore-missing", "--stdin", stdin=revisions.encode())
+    return {commit: parents for commit, *parents in map(str.split, listed.decode().splitlines())}
+
+
+def unlike_index(repository: Repository, commit: str) -> set[str]:
+    """The absolute paths in which the index differs from a commit."""
+    entries = parse_raw(repository.run("diff-index", "--cached", *RAW, "--end-of-options", commit, "--"))
+    return {f"{repository.top}/{entry.path}" for entry in entries}

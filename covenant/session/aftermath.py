@@ -1,0 +1,63 @@
+"""What has really changed on disk, as an observation."""
+
+from __future__ import annotations
+
+from covenant.core.observation import side_of
+from covenant.git.observations import DiskObservation
+from covenant.session.darkroom import Darkroom
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from covenant.core.scopes import Scope
+    from covenant.core.verdict import Finding, Verdict
+    from covenant.git.project import Project
+    from covenant.git.trees import Listing
+    from covenant.session.images import Image
+
+
+class Aftermath(DiskObservation):
+    """The files of one work tree, by absolute path, against their images. `surface` is "after" or "turn"."""
+
+    def __init__(self, project: Project, surface: str, images: dict[str, Image]) -> None:
+        super().__init__(project, surface)
+        self.digests: dict[str, str] = {}  # Of each changed file's result.
+        self._darkroom = Darkroom(project.repository, images)
+        self._listing: Listing | None = None
+        for path, image in sorted(images.items()):
+            if found := self._darkroom.change(path, project.relative(path), image):
+                self.changes.append(found[0])
+                self.digests[path] = found[1]
+        if surface == "turn":
+            self.changed_paths = [change.path for change in self.changes]
+
+    def leave_out(self, paths: set[str]) -> None:
+        self.changes = [change for change in self.changes if f"{self.root}/{change.path}" not in paths]
+
+    def untested(self, language: str, command: str, scope: Scope) -> list[str] | None:
+        from covenant.git.receipts import why_untested, work_tree_listing
+
+        if self.project.repository is None:
+            return None
+        self._listing = self._listing or work_tree_listing(self.project)
+        return why_untested(self.project, self._listing, language, command, scope)
+
+    def forgive_merged_lines(self, verdict: Verdict, merged: dict[str, list[str]]) -> None:
+        """A line that came in with another commit, or went out with it, is not the agent's work."""
+        marks: dict[str, list[set[str]]] = {}
+
+        def inherited(finding: Finding) -> bool:
+            if finding.mark and finding.path not in marks:
+                commits = dict.fromkeys(merged.get(f"{self.root}/{finding.path}", ()))
+                marks[finding.path] = [each for commit in commits if (each := self._marks(commit, finding.path))]
+            return bool(finding.mark) and any((finding.mark in each) != finding.removed for each in marks[finding.path])
+
+        verdict.withdraw(inherited)
+
+    def _marks(self, commit: str, path: str) -> set[str]:
+        from covenant.judge.masking import line_mark
+
+        text = side_of(self.project.git.start("cat-file", "blob", f"{commit}:{self.project.prefix}{path}").finish())
+        return set(map(line_mark, text.split("\n"))) if isinstance(text, str) else set()
+
+    def close(self) -> None:
+        self._darkroom.close()

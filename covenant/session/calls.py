@@ -1,0 +1,126 @@
+"""What a tool call is about to do, as an observation."""
+
+from __future__ import annotations
+
+import os
+
+from covenant.core.errors import Failure
+from covenant.core.observation import UNKNOWN, Change, NoText, Target, kind_of_change
+from covenant.core.verdict import Ruling
+from covenant.git.observations import ACTIONS, DiskObservation
+from covenant.session.images import disk_side
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from collections.abc import Callable
+
+    from covenant.core.observation import Side
+    from covenant.judge.protection import Protection
+    from covenant.session.workspace import Workspace
+    from covenant.shell.effects import Write
+
+
+class CallObservation(DiskObservation):
+    def __init__(self, workspace: Workspace, protection: Protection, at: str) -> None:
+        """`at` is a path in the work tree that the call is about."""
+        super().__init__(workspace.project_at(at), "session")
+        self.root = workspace.project.root
+        self._workspace, self._protection = workspace, protection
+        self.read_sidecar: Callable[[], str | None] = lambda: None
+        self.results: dict[str, Side] = {}  # What each file, by its real path, will hold.
+        self.written: list[str] = []
+        self.may_write_more = False  # Whether only a look afterwards can tell what it did.
+        self.leaves_job = False
+
+    def sidecar(self) -> str | None:
+        return self.read_sidecar()
+
+    def add_edit(self, path: str, pre: Side, post: Side, *, whole: bool = True, kind: str = "") -> None:
+        """A file tool's change. Removing a link does not follow it."""
+        unfollowed = _with_real_parent(path)
+        real = unfollowed if post is None else os.path.realpath(path)
+        _refuse_dangling_link(path, real)
+        kind = kind or kind_of_change(os.path.lexists(real) if pre is UNKNOWN else pre is not None, post is not None)
+        self._target("self-mod", [path, unfollowed, real], ACTIONS[kind])
+        self._change(real, kind, pre, post, whole)
+        self.may_write_more |= post is UNKNOWN
+
+    def add_mentions(self, label: str, paths: list[str], by: str) -> None:
+        """Paths given to something whose effect is not known."""
+        for path in dict.fromkeys(paths):
+            if "\0" not in path:
+                self._target(label, [path, os.path.realpath(path)], f"is handed to {by}, which may write it", False)
+        self.may_write_more = True
+
+    def add_command(self, command: str, cwd: str) -> None:
+        from covenant.session.disk_tree import DiskTree
+        from covenant.shell.analysis import analyse
+
+        effects = analyse(command, cwd, DiskTree(), os.environ)
+        self.command = f"{self.command}\n{command}" if self.command else command
+        planned: dict[str, Side] = {}
+        for write in effects.writes:
+            self._add_write(write, planned)
+        for real, post in planned.items():
+            self._add_planned(real, post)
+        for path, program in effects.handed:
+            self.add_mentions("shell-mod", [path], program)
+        if effects.unknown or not all(write.exact for write in effects.writes):
+            self.unjudged.append(Ruling("shell-unjudgeable", "-", [], "no-observation"))
+        self.may_write_more, self.leaves_job = not effects.read_only, effects.background
+
+    def _add_write(self, write: Write, planned: dict[str, Side]) -> None:
+        action = "is removed" if write.removes else "is written"
+        spellings = [write.path, _with_real_parent(write.path), write.real]
+        self._target("shell-mod", spellings, action, write.recursive or write.removes or not os.path.isdir(write.real))
+        if not write.exact:
+            return
+        if write.real not in planned:
+            _refuse_dangling_link(write.path, write.real)
+        if os.path.isdir(write.real) and not os.path.islink(write.real):
+            for path in self._below(write.real) if write.recursive else ():
+                self._target("shell-mod", [path], action, False)
+                planned[path] = None if write.removes else UNKNOWN
+        elif write.removes:
+            planned[write.real] = None
+        elif write.text is None:
+            planned[write.real] = UNKNOWN
+        else:
+            earlier = planned[write.real] if write.real in planned else disk_side(write.real)
+            start = (earlier or "") if write.append else ""
+            planned[write.real] = UNKNOWN if isinstance(start, NoText) else start + write.text
+
+    def _below(self, folder: str) -> list[str]:
+        from covenant.session.folders import files_below
+
+        return files_below(self._workspace, folder, self._protection)
+
+    def _add_planned(self, real: str, post: Side) -> None:
+        """Only literal text is judged by content. A removal may be half of a move, which shows only afterwards."""
+        existed = os.path.lexists(real)
+        if existed or post is not None:
+            kind, literal = kind_of_change(existed, post is not None), isinstance(post, str)
+            self._change(real, kind, disk_side(real) if literal else UNKNOWN, post if literal else UNKNOWN, True)
+
+    def _target(self, label: str, paths: list[str], action: str, as_parent: bool = True) -> None:
+        spellings = list(dict.fromkeys(self._workspace.spell(os.path.normpath(path)) for path in paths))
+        self.targets.append(Target(label, spellings, action, as_parent=as_parent))
+        self.written += paths
+
+    def _change(self, real: str, kind: str, pre: Side, post: Side, whole: bool) -> None:
+        path = self._workspace.spell(real)
+        if path[0] != "/":
+            change = Change(path, kind, lambda: (pre, post))
+            change.whole = whole
+            self.changes.append(change)
+            self.results[real] = post if whole else UNKNOWN
+
+
+def _with_real_parent(path: str) -> str:
+    folder, name = os.path.split(os.path.normpath(path))
+    return os.path.join(os.path.realpath(folder), name)
+
+
+def _refuse_dangling_link(path: str, real: str) -> None:
+    if os.path.islink(path) and not os.path.lexists(real):
+        raise Failure("dangling-link", f"{path} is a link to {real}, which does not exist; write to that path instead")

@@ -1,0 +1,65 @@
+"""What lies below a folder, without walking trees of installed dependencies."""
+
+from __future__ import annotations
+
+import os
+
+from covenant.git.process import fields
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from covenant.judge.protection import Protection
+    from covenant.session.workspace import Workspace
+
+# Tools fill and empty these in ordinary work, and the packages in them hold files of any name.
+_GENERATED = frozenset(
+    "node_modules .venv venv .tox .nox site-packages __pycache__ .mypy_cache .pytest_cache .ruff_cache .cache "
+    ".gradle .terraform .next .yarn target vendor Pods .polydeukes".split()
+)
+IGNORED_ENTRIES = 2000
+
+
+def walk(folder: str, limit: int, skip: frozenset[str] = frozenset()) -> list[str]:
+    """Files and links, nearest first, up to a limit of entries. Repositories and work trees below are left out."""
+    found, queue, seen = [], [folder], 0
+    for current in queue:
+        try:
+            entries = sorted(os.scandir(current), key=lambda entry: entry.name)[: limit - seen]
+        except OSError:
+            continue
+        if current != folder and any(entry.name == ".git" for entry in entries):
+            continue
+        seen += len(entries)
+        for entry in entries:
+            if not entry.is_dir(follow_symlinks=False):
+                found.append(entry.path)
+            elif entry.name not in skip:
+                queue.append(entry.path)
+        if seen >= limit:
+            break
+    return found
+
+
+def matched_in_ignored(workspace: Workspace, folders: list[str], protection: Protection) -> list[str]:
+    """The files that a protected pattern matches in ignored folders, which git does not list."""
+    patterns = [entry for entry in protection.entries if entry.scope]
+    folders = [
+        folder for folder in folders if patterns and not _GENERATED.intersection(workspace.spell(folder).split("/"))
+    ]
+    paths = [path for folder in folders[:IGNORED_ENTRIES] for path in walk(folder, IGNORED_ENTRIES, _GENERATED)]
+    return [path for path in paths if any(entry.covers(workspace.spell(path)) for entry in patterns)]
+
+
+def files_below(workspace: Workspace, folder: str, protection: Protection) -> list[str]:
+    """What removing a folder of the project takes with it: the files that git sees, and ignored protected ones."""
+    git = workspace.project_at(folder).repository
+    if workspace.spell(folder)[0] == "/":
+        return []
+    if git is None:
+        return walk(folder, 10 * IGNORED_ENTRIES, _GENERATED)
+    listing = ("--literal-pathspecs", "ls-files", "-z", "--exclude-standard", "-o")
+    listings = [git.start(*listing, "-c", "--", folder), git.start(*listing, "-i", "--directory", "--", folder)]
+    seen, ignored = ([f"{git.top}/{path}" for path in fields(each.finish() or b"")] for each in listings)
+    loose = [path for path in ignored if path[-1] != "/" and protection.covering(workspace.spell(path))]
+    unlisted = [path[:-1] for path in ignored if path[-1] == "/"] if seen else [folder]
+    return [path for path in seen if path[-1] != "/"] + loose + matched_in_ignored(workspace, unlisted, protection)

@@ -1,0 +1,155 @@
+"""The state before a call, and what has changed since.
+
+Git already holds the text of every clean file, so a snapshot keeps only the files that differ from HEAD.
+"""
+
+from __future__ import annotations
+
+import os
+
+from covenant.core import files
+from covenant.core.resources import PACKAGE
+from covenant.git.project import Project, is_record
+from covenant.git.repository import find_repository
+from covenant.git.status import Status, earlier_commits, start_status, unlike_index
+from covenant.git.trees import ABSENT, GITLINK, diff_trees
+from covenant.session import watch
+from covenant.session.folders import matched_in_ignored, walk
+from covenant.session.images import MAX_IMAGE_BYTES, changed_at, signature, size_of, take_image
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from collections.abc import Callable
+    from typing import Any
+
+    from covenant.git.repository import Repository
+    from covenant.judge.protection import Protection
+    from covenant.session.images import Image
+    from covenant.session.workspace import Workspace
+
+_MAX_SNAPSHOT_BYTES = 32 << 20
+
+
+class Surveyor:
+    def __init__(self, workspace: Workspace, protection: Protection, log: str) -> None:
+        self._workspace, self._protection, self._log = workspace, protection, log
+
+    def take(self, at: str, known: watch.State) -> dict[str, Any]:
+        """A snapshot of the work tree that holds the path `at`. `known` spares reading unchanged protected files."""
+        project = self._workspace.project_at(at)
+        git = project.repository
+        running = git and (start_status(git), git.start("rev-parse", "--all"))
+        protected = watch.scan(self._watched(project), known)
+        status = Status(git.top, running[0].output()) if git and running else Status("", b"")
+        tips = running[1].output().decode().split() if running else []
+        marks = {path: signature(path) for path in self._unclean(project, status)}
+        return {
+            "root": project.root,
+            "head": status.head,
+            "tips": list({*tips, *filter(None, [status.head])}),
+            "stash": git and os.path.exists(f"{git.common_dir}/logs/refs/stash") and git.commit("refs/stash"),
+            "marks": marks,
+            "images": _images(marks),
+            "edited": list(status.tracked),
+            "ignored": status.ignored,
+            "protected": protected | watch.scan(self._listed_protected(status), known | protected),
+        }
+
+    def compare(self, snapshot: dict[str, Any], since: float) -> Difference:
+        project = Project(snapshot["root"], find_repository(snapshot["root"]))
+        git = project.repository
+        running = git and start_status(git)
+        before = snapshot["protected"]
+        after = watch.scan([*self._watched(project), *before], before)
+        status = Status(git.top, running.output()) if git and running else Status("", b"")
+        after |= watch.scan(self._listed_protected(status), before | after)
+        found = Difference(project, status.conflicted)
+        found.images = {
+            path: snapshot["images"][path] for path, mark in snapshot["marks"].items() if signature(path) != mark
+        }
+        fresh = {path: status.tracked.get(path) for path in self._unclean(project, status)}
+        if git:
+            fresh |= found.follow_head(git, snapshot, status, since)
+        unseen = _unseen_before(snapshot["ignored"], since)
+        for path, blob in fresh.items():
+            if path not in snapshot["marks"] and files.within(path, project.root) and (blob or not unseen(path)):
+                found.images[path] = {"blob": blob} if blob else None
+        changed = [path for path in watch.differences(before, after) if path in before or not unseen(path)]
+        found.protected = {path: watch.fingerprint(before, path) for path in changed if path not in found.explained}
+        return found
+
+    def _watched(self, project: Project) -> list[str]:
+        projects = {each.root: each for each in (self._workspace.project, project)}.values()
+        paths = [path for each in projects for path in watch.watched_paths(self._workspace, each, self._protection)]
+        return [path for path in paths if not is_record(path, self._log)] + walk(
+            PACKAGE, 2000, frozenset({"__pycache__"})
+        )
+
+    def _unclean(self, project: Project, status: Status) -> list[str]:
+        paths = dict.fromkeys([*status.tracked, *status.untracked])
+        return [path for path in paths if files.within(path, project.root) and not is_record(path, self._log)]
+
+    def _listed_protected(self, status: Status) -> list[str]:
+        loose = [
+            path for path in (*status.tracked, *status.untracked, *status.ignored) if not is_record(path, self._log)
+        ]
+        spelled = {self._workspace.spell(path.rstrip("/")): path for path in loose}
+        covered = [spelled[name] for name in self._protection.covered(list(spelled))]
+        folders = [path[:-1] for path in status.ignored if path[-1] == "/"]
+        inside = [file for path in covered for file in (watch.files_of(path[:-1]) if path[-1] == "/" else [path])]
+        return inside + matched_in_ignored(self._workspace, folders, self._protection)
+
+
+def _images(marks: dict[str, str | None]) -> dict[str, Image]:
+    """Small files first. Past the limit a file is known only by its status, and a change to it is skipped."""
+    images, room = {}, _MAX_SNAPSHOT_BYTES
+    for size, path in sorted((size_of(mark) if mark else 0, path) for path, mark in marks.items()):
+        images[path] = take_image(path, min(room, MAX_IMAGE_BYTES))
+        room = max(room - size, 0)
+    return images
+
+
+def _unseen_before(ignored: list[str], since: float) -> Callable[[str], bool]:
+    """A test for files that are old, and in view now only because git has stopped ignoring them."""
+    places = {path.rstrip("/") for path in ignored}
+
+    def test(path: str) -> bool:
+        mark = signature(path)
+        return bool(mark and changed_at(mark) < since and places.intersection(files.ancestors(path)))
+
+    return test
+
+
+class Difference:
+    """All paths are absolute."""
+
+    def __init__(self, project: Project, conflicted: set[str]) -> None:
+        self.project = project
+        self.conflicted = conflicted
+        self.images: dict[str, Image] = {}  # Files that may have changed, as they were.
+        self.protected: dict[str, str] = {}  # Protected files that have changed, with their fingerprints before.
+        self.explained: set[str] = set()  # Files that are now simply as an earlier commit has them.
+        self.head_moved = False
+        self.merged: list[str] = []  # Earlier commits whose lines are newly in the work tree.
+
+    def follow_head(
+        self, git: Repository, snapshot: dict[str, Any], status: Status, since: float
+    ) -> dict[str, str | None]:
+        """Work out what checkouts and merges explain. Returns what HEAD's move changed, with the old blobs."""
+        old, new = snapshot["head"], status.head
+        self.head_moved = old != new
+        if old is None and new is None:
+            return {}
+        old = old or git.empty_tree()
+        earlier = earlier_commits(git, new, snapshot["tips"], since) if new else [git.empty_tree()]
+        moves = {commit: _old_blobs(git, old, commit) for commit in {*earlier, new or earlier[0]}}
+        for commit in earlier:
+            unlike = set(status.tracked) if commit == new else unlike_index(git, commit)
+            self.explained |= {*moves[commit], *snapshot["edited"]} - unlike - status.unstaged - set(status.ignored)
+        self.merged = [commit for commit in earlier if commit != old]
+        return moves[new or earlier[0]]
+
+
+def _old_blobs(git: Repository, old: str, new: str) -> dict[str, str | None]:
+    entries = [] if old == new else diff_trees(git, old, new)
+    return {f"{git.top}/{each.path}": None if each.old_mode in (ABSENT, GITLINK) else each.old for each in entries}

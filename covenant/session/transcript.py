@@ -1,0 +1,187 @@
+"""Claude Code's transcript, read from where the last hook call left off."""
+
+from __future__ import annotations
+
+import os
+import time
+
+from covenant.core import files, jsontext, watchdog
+from covenant.core.observation import History
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from typing import Any, BinaryIO
+
+    from covenant.core.observation import Record, Reducer
+
+_BATCH = 256
+# A call with no result after this many later ones never gets one.
+_PATIENCE_CALLS = 64
+_CHECKPOINT_BYTES = 32 << 10
+_KEPT_CHECKPOINTS = 256
+_SEAM_BYTES = 256
+# The client writes the current call 60 to 80 ms after the hook starts, and a sibling's result some 25 ms later.
+_LAG_SECONDS, _SIBLING_SECONDS, _POLL_SECONDS = 0.5, 0.03, 0.01
+
+
+class Transcript(History):
+    """Human turns come from the session's file. A subagent's calls come from its own."""
+
+    def __init__(self, path: str, agent_id: str | None, checkpoints: str) -> None:
+        super().__init__(time.time() * 1000, {})
+        self._path, self._agent_id, self._checkpoints = path, agent_id, checkpoints
+
+    def _calls_file(self) -> str:
+        if not self._agent_id:
+            return self._path
+        if any(part in self._agent_id for part in ("/", "\\", "..", "\0")):
+            return ""
+        folder, name = subagents_folder(self._path), f"agent-{self._agent_id}.jsonl"
+        runs = (f"{folder}/workflows/{run}/{name}" for run in files.names_in(f"{folder}/workflows"))
+        return next(filter(os.path.exists, runs), f"{folder}/{name}")
+
+    def fold(self, kind: str, name: str, reduce: Reducer) -> list[Any]:
+        path = self._calls_file() if kind == "toolCalls" else self._path
+        try:
+            if not os.path.isfile(path):
+                return []
+            with open(path, "rb") as file:
+                scanner = _Calls() if kind == "toolCalls" else _Turns()
+                return _scan(file, scanner, reduce, f"{self._checkpoints}/{files.digest(f'{path} {kind} {name}')}")
+        except OSError:
+            return []
+
+    def catch_up(self, call_id: str) -> None:
+        """Wait briefly until the current call is in the file, and with it all that came before."""
+        end = time.monotonic() + _LAG_SECONDS
+        while time.monotonic() < end and not _tail_holds(self._calls_file(), f'"{call_id}"'):
+            time.sleep(_POLL_SECONDS)
+        time.sleep(_SIBLING_SECONDS)
+        self.now_ms = time.time() * 1000
+
+    def sidecar(self) -> str | None:
+        folder = subagents_folder(self._path)
+        if not os.path.isdir(folder):
+            return None
+        names = [name for name in files.names_in(folder) if name.startswith("agent-") and name.endswith(".meta.json")]
+        return jsontext.dumps([record for name in names if (record := _spawn_record(f"{folder}/{name}"))])
+
+
+def subagents_folder(transcript: str) -> str:
+    return f"{transcript.removesuffix('.jsonl')}/subagents"
+
+
+def _spawn_record(path: str) -> Record | None:
+    try:
+        return _parse(files.read_bytes(path) or b"")
+    except OSError:
+        return None
+
+
+def _tail_holds(path: str, text: str) -> bool:
+    try:
+        with open(path, "rb") as file:
+            file.seek(max(os.fstat(file.fileno()).st_size - (4 << 20), 0))
+            return text.encode(errors="replace") in file.read()
+    except OSError:
+        return False
+
+
+def _parse(line: bytes) -> Record:
+    try:
+        return _mapping(jsontext.loads(line.decode(errors="replace")))
+    except ValueError:
+        return {}
+
+
+def _mapping(value: object) -> Record:
+    return value if isinstance(value, dict) else {}
+
+
+def _blocks(content: object, kind: str) -> list[Record]:
+    return [block for block in content if _mapping(block).get("type") == kind] if isinstance(content, list) else []
+
+
+class _Turns:
+    def __init__(self) -> None:
+        self.count = 0
+        self.records: list[Record] = []
+
+    def settled(self) -> bool:
+        """Whether no later line can change a record that has been read."""
+        return True
+
+    def add(self, record: Record) -> None:
+        self.records.append({"index": self.count, **record})
+        self.count += 1
+
+    def read(self, line: bytes) -> None:
+        record = _parse(line) if b'"human"' in line else {}
+        queued = _mapping(record.get("attachment"))
+        if record.get("type") == "user":
+            holder, content = record, _mapping(record.get("message")).get("content")
+        elif record.get("type") == "attachment" and queued.get("type") == "queued_command":
+            holder, content = queued, queued.get("prompt")
+        else:
+            return
+        texts = [content] if isinstance(content, str) else [str(each.get("text")) for each in _blocks(content, "text")]
+        if texts and _mapping(holder.get("origin")).get("kind") == "human":
+            self.add({"text": "\n".join(texts), **_dated(holder.get("timestamp") or record.get("timestamp"))})
+
+
+def _dated(stamp: Any) -> Record:
+    from datetime import datetime
+
+    try:
+        return {"timestampMs": round(datetime.fromisoformat(stamp).timestamp() * 1000)}
+    except (TypeError, ValueError, OverflowError):
+        return {}
+
+
+class _Calls(_Turns):
+    def __init__(self) -> None:
+        super().__init__()
+        self._waiting: dict[str, Record] = {}
+
+    def settled(self) -> bool:
+        return not self._waiting
+
+    def read(self, line: bytes) -> None:
+        record = _parse(line) if b'"tool_use"' in line or b'"tool_result"' in line else {}
+        content = _mapping(record.get("message")).get("content")
+        for use in _blocks(content, "tool_use") if record.get("type") == "assistant" else ():
+            self.add({"name": use.get("name"), "args": _mapping(use.get("input")), "succeeded": False})
+            recent = {key: call for key, call in self._waiting.items() if self.count - call["index"] < _PATIENCE_CALLS}
+            self._waiting = recent | {str(use.get("id")): self.records[-1]}
+        for result in _blocks(content, "tool_result") if record.get("type") == "user" else ():
+            if call := self._waiting.pop(str(result.get("tool_use_id")), None):
+                call["succeeded"] = result.get("is_error") is not True
+
+
+def _seam(file: BinaryIO, offset: int) -> str:
+    """Recognises the file up to an offset. A transcript is only appended to, so this need not read it all."""
+    start = max(offset - _SEAM_BYTES, 0)
+    return f"{os.fstat(file.fileno()).st_ino} {files.digest(os.pread(file.fileno(), offset - start, start))}"
+
+
+def _scan(file: BinaryIO, scanner: _Turns, reduce: Reducer, checkpoint: str) -> list[Any]:
+    saved = files.load_state(checkpoint)
+    if not saved or saved["seam"] != _seam(file, saved["offset"]):
+        saved = {"offset": 0, "count": 0, "kept": []}
+    kept, scanner.count = saved["kept"], saved["count"]
+    position = safe = file.seek(saved["offset"])
+    ready = 0  # How many of the scanner's records lie before `safe`.
+    for line in file:
+        scanner.read(line)
+        position += len(line)
+        if scanner.settled() and line.endswith(b"\n"):
+            safe, ready = position, len(scanner.records)
+            if ready >= _BATCH:
+                kept, scanner.records, ready = reduce(kept, scanner.records), [], 0
+                watchdog.tick()
+    kept, rest = reduce(kept, scanner.records[:ready]), scanner.records[ready:]
+    if safe - saved["offset"] >= _CHECKPOINT_BYTES:
+        state = {"offset": safe, "seam": _seam(file, safe), "count": scanner.count - len(rest), "kept": kept}
+        files.save_state(checkpoint, state)
+        files.prune(os.path.dirname(checkpoint), _KEPT_CHECKPOINTS)
+    return reduce(kept, rest)

@@ -1,0 +1,113 @@
+"""What an agent has touched in its turn, and which results have been judged already.
+
+Both are files of JSON lines that parallel hooks append to.
+"""
+
+from __future__ import annotations
+
+import os
+import time
+
+from covenant.core import files, jsontext
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from typing import Any
+
+    from covenant.core.verdict import Finding
+    from covenant.git.project import Project
+    from covenant.session.images import Image
+
+_MAX_TURN_BYTES = 64 << 20
+_MAX_JUDGED_BYTES = 1 << 20
+# A file tool's write can land this long after it was judged, during a call that started in between.
+_LANDING_SECONDS = 60
+
+
+def _append(path: str, row: object) -> None:
+    try:
+        os.makedirs(os.path.dirname(path), 0o700, exist_ok=True)
+        descriptor = os.open(path, os.O_WRONLY | os.O_APPEND | os.O_CREAT, 0o600)
+        try:
+            files.write_all(descriptor, f"\n{jsontext.dumps(row)}".encode())  # Starts afresh after a torn line.
+        finally:
+            os.close(descriptor)
+    except OSError:
+        pass
+
+
+def _rows(path: str) -> list[Any]:
+    rows = []
+    try:
+        with open(path, "rb") as file:
+            for line in filter(bytes.strip, file):
+                try:
+                    rows.append(jsontext.loads(line.decode()))
+                except ValueError:
+                    continue
+    except OSError:
+        pass
+    return [row for row in rows if isinstance(row, dict)]
+
+
+def _size(path: str) -> int:
+    try:
+        return os.stat(path).st_size
+    except OSError:
+        return 0
+
+
+def _without_text(image: Image) -> Image:
+    return image and {key: value for key, value in image.items() if key != "text"}
+
+
+def finding_key(finding: Finding) -> str:
+    return f"{finding.rule} {finding.path} {finding.mark}"
+
+
+class Ledger:
+    """The turn so far. Paths are absolute, and of each the first entry counts."""
+
+    def __init__(self, rows: list[Any]) -> None:
+        self.images: dict[str, Image] = {}
+        self.merged: dict[str, list[str]] = {}  # For a file, the earlier commits whose lines were merged into it.
+        self.protected: dict[str, str] = {}
+        self.opened: set[str] = set()
+        self.held = any(row.get("held") for row in rows)
+        for row in rows:
+            for path in row.get("forget", ()):
+                self.images.pop(path, None)
+            for path, image in row.get("images", {}).items():
+                first = path not in self.images
+                self.images.setdefault(path, image)
+                self.merged.setdefault(path, []).extend(row.get("merged", []) + (row.get("stash", []) if first else []))
+            self.protected = row.get("protected", {}) | self.protected
+            self.opened.update(row.get("opened", ()))
+
+
+class Turn:
+    def __init__(self, project: Project, session: str) -> None:
+        self._file = f"{project.state}/turns/{files.digest(session)[:12]}"
+        self._judged = f"{project.state}/judged"  # Shared, since two sessions can work in one tree.
+
+    def add(self, **row: Any) -> None:
+        if row.get("images") and _size(self._file) > _MAX_TURN_BYTES:
+            row["images"] = {path: _without_text(image) for path, image in row["images"].items()}
+        if any(row.values()):
+            _append(self._file, {name: value for name, value in row.items() if value})
+
+    def read(self) -> Ledger:
+        return Ledger(_rows(self._file))
+
+    def end(self) -> None:
+        files.remove(self._file)
+
+    def note_judged(self, digests: dict[str, str], *, in_advance: bool) -> None:
+        if digests:
+            if _size(self._judged) > _MAX_JUDGED_BYTES:
+                files.remove(self._judged)
+            _append(self._judged, {"until": time.time() + in_advance * _LANDING_SECONDS, "digests": digests})
+
+    def judged_since(self, moment: float) -> set[tuple[str, str]]:
+        """Each path with the digest of a result that another call has answered for."""
+        return {pair for row in _rows(self._judged) if row.get("until", 0) >= moment for pair in row["digests"].items()}

@@ -1,0 +1,53 @@
+"""A project together with its copies in the repository's other work trees."""
+
+from __future__ import annotations
+
+import os
+import sys
+
+from covenant.core.files import within
+from covenant.core.observation import Guard
+from covenant.core.resources import PACKAGE
+from covenant.git.project import RECORDS_FOLDER, Project
+from covenant.git.repository import find_repository
+from covenant.hosts.settings import guarded_paths
+
+
+class Workspace:
+    def __init__(self, project: Project) -> None:
+        self.project = project
+        tops = project.repository.work_trees() if project.repository else []
+        others = [f"{top}/{project.prefix}".rstrip("/") for top in tops]
+        self._roots = sorted({project.root, *others}, key=len, reverse=True)  # One work tree can lie in another.
+
+    def root_of(self, path: str) -> str:
+        return next((root for root in self._roots if within(path, root)), self.project.root)
+
+    def spell(self, path: str) -> str:
+        """An absolute path as the judge spells it: by its path in its own work tree."""
+        root = self.root_of(path)
+        return (path[len(root) :].lstrip("/") or ".") if within(path, root) else path
+
+    def project_at(self, path: str) -> Project:
+        root = self.root_of(os.path.realpath(path))
+        return self.project if root == self.project.root else Project(root, find_repository(root))
+
+    def settings(self) -> list[str]:
+        """The hosts' registrations, and the files that can switch them off."""
+        names = map(os.path.expanduser, guarded_paths())
+        return list(dict.fromkeys(os.path.join(root, name) for name in names for root in self._roots))
+
+    def guards(self, log: str, transcript: str | None) -> list[Guard]:
+        """What an agent may not write, whatever the config lists."""
+        git = self.project.repository
+        own = [PACKAGE, self.project.state_home, f"{self.project.root}/{RECORDS_FOLDER}", log, f"{log}.decisions"]
+        own += [f"{git.common_dir}/pdks"] if git else []
+        own += [os.path.abspath(sys.argv[0])] if os.path.basename(sys.argv[0]) in ("pdks", "polydeukes") else []
+        places: list[tuple[str, str, str | None]] = [(path, self.spell(path), None) for path in (*self.settings(), *own)]
+        records = [transcript, f"{transcript.removesuffix('.jsonl')}/subagents"] if transcript else []
+        places += [(path, transcript or "", "transcript-mod") for path in records]
+        return [
+            Guard(spelling, subject, label, exists=os.path.lexists(path))
+            for path, subject, label in places
+            for spelling in dict.fromkeys((path, os.path.realpath(path)))
+        ]
