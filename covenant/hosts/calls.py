@@ -1,0 +1,110 @@
+"""Recognising a tool call: what it does, and its arguments under names that are the same for every host."""
+
+from __future__ import annotations
+
+from covenant.core import jsontext
+from covenant.hosts.catalog import bad_payload, fits, fits_any
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from covenant.hosts.catalog import Json
+
+_ABSENT = type(None)
+_STEP: Json = {"old": str, "new": str, "all": (bool, _ABSENT)}
+_STEP_NAMES = {"old": "old_string", "new": "new_string", "all": "replace_all"}
+
+# Each format's action, and the types of its arguments.
+_FORMATS: dict[str, tuple[str, Json]] = {
+    "write": ("edit", {"path": str, "content": str}),
+    "replace": ("edit", {"path": str, **_STEP}),
+    "batch": ("edit", {"path": str, "edits": list}),
+    "notebook": ("edit", {"path": str, "cell": (str, _ABSENT), "source": (str, _ABSENT), "mode": (str, _ABSENT)}),
+    "patch": ("edit", {"patch": str}),
+    "opaque": ("edit", {"path": str}),
+    "shell": ("shell", {"command": str, "folder": (str, _ABSENT)}),
+    "foreign-shell": ("foreign-shell", {"command": str}),
+    "mcp": ("mcp", {}),
+    "none": ("none", {}),
+}
+
+
+class Call:
+    __slots__ = ("action", "args", "background", "format", "quirks")
+
+    def __init__(self, format: str, args: Json, quirks: list[str] | None = None, background: bool = False) -> None:
+        self.format = format
+        self.action = _FORMATS[format][0]
+        self.args = args
+        self.quirks = quirks or []
+        self.background = background
+
+
+def recognise(tool: str, given: object, candidates: list[Json]) -> tuple[Json, Call]:
+    """The first of the candidate hosts that has such a call, and the call."""
+    named = False
+    for host in candidates:
+        for name in host.get("aliases", {}).get(tool, [tool]):
+            for shape in host["tools"].get(name, ()):
+                named = True
+                if call := _read(shape, _arguments(host, given)):
+                    return host, _as_patch(call) if "patch-heredoc" in host["traits"] else call
+    if named:
+        raise bad_payload(f"gives {tool} arguments that this version of pdks does not recognise")
+    return candidates[0], _other_call(tool, given, candidates)
+
+
+def _arguments(host: Json, given: object) -> object:
+    """A host with text arguments sends either JSON in a string, or a free-form tool's whole input."""
+    if not isinstance(given, str) or "text-arguments" not in host["traits"]:
+        return given
+    try:
+        return jsontext.loads(given)
+    except ValueError:
+        return {"input": given}
+
+
+def _read(shape: Json, given: object) -> Call | None:
+    if not isinstance(given, dict) or not fits(given, shape.get("when", {})):
+        return None
+    format = shape["format"]
+    args = _typed(given, shape.get("args", {}), _FORMATS[format][1])
+    if args is None or args.get("path") == "":
+        return None
+    if format == "batch":
+        args["edits"] = [_typed(step, _STEP_NAMES, _STEP) for step in args["edits"]]
+        if None in args["edits"]:
+            return None
+    if format == "notebook" and not _is_cell_edit(args):
+        return None
+    return Call(format, args, shape.get("quirks"), fits_any(given, shape.get("background", [])))
+
+
+def _typed(given: object, names: dict[str, str], types: Json) -> Json | None:
+    if not isinstance(given, dict):
+        return None
+    args = {key: given.get(names[key]) if key in names else None for key in types}
+    return args if all(isinstance(args[key], types[key]) for key in types) else None
+
+
+def _is_cell_edit(args: Json) -> bool:
+    return args["mode"] == "delete" or (args["mode"] in (None, "replace", "insert") and args["source"] is not None)
+
+
+def _as_patch(call: Call) -> Call:
+    """A command that is nothing but `apply_patch` and a heredoc is that edit, which the host then announces again."""
+    if call.format != "shell" or not call.args["command"].lstrip().startswith("apply_patch"):
+        return call
+    from covenant.hosts.patches import heredoc_patch
+
+    patch = heredoc_patch(call.args["command"])
+    return call if patch is None else Call("patch", {"patch": patch})
+
+
+def _other_call(tool: str, given: object, candidates: list[Json]) -> Call:
+    for host in candidates:
+        prefix, separator = host["mcp"]["prefix"], host["mcp"]["separator"]
+        if tool.startswith(prefix) and (name := tool[len(prefix) :].partition(separator)[2]):
+            from covenant.hosts.mentions import only_reads
+
+            return Call("none", {}) if only_reads(name) else Call("mcp", {"input": _arguments(host, given)})
+    return Call("none", {})

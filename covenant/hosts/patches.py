@@ -1,0 +1,135 @@
+"""The `apply_patch` format: `*** Add File`, `*** Delete File` and `*** Update File` sections with `@@` hunks."""
+
+from __future__ import annotations
+
+from covenant.hosts.catalog import bad_payload
+from covenant.hosts.replacing import STRAIGHT_QUOTES, Unpredictable, unix, with_endings_of
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from collections.abc import Callable
+
+_ADD, _DELETE, _UPDATE, _MOVE = "*** Add File", "*** Delete File", "*** Update File", "*** Move to"
+_END_OF_FILE, _END_OF_PATCH = "*** End of File", "*** End Patch"
+_PLAIN = STRAIGHT_QUOTES | str.maketrans("‐‑‒–—―−\xa0", "------- ")
+
+# Context is looked for under each of these in turn.
+_LENIENCIES: tuple[Callable[[str], str], ...] = (str, str.rstrip, str.strip, lambda s: s.translate(_PLAIN).strip())
+
+
+class Section:
+    """What a patch does to one file. A move has two paths."""
+
+    def __init__(self, verb: str, path: str) -> None:
+        self.verb = verb
+        self.paths = [path]
+        self.lines: list[str] = []
+        self.certain = True
+
+    def apply(self, text: str | None) -> str | None:
+        """The text that ends up at the last path."""
+        if self.certain and self.verb == _DELETE:
+            return None
+        if self.certain and self.verb == _ADD and all(line[:1] in ("+", "") for line in self.lines):
+            return "".join(f"{line[1:]}\n" for line in self.lines if line)
+        if self.certain and self.verb == _UPDATE and text is not None:
+            return with_endings_of(text, _update(unix(text), _hunks(self.lines)))
+        raise Unpredictable
+
+
+class _Hunk:
+    def __init__(self, anchor: str = "") -> None:
+        self.anchor = anchor
+        self.old: list[str] = []
+        self.new: list[str] = []
+        self.at_end = False
+
+
+def sections(patch: str) -> list[Section]:
+    """Every line that could be read as a header counts as one, so that no target goes unlisted."""
+    found: list[Section] = []
+    body: list[str] = []
+    for line in unix(patch).strip().split("\n"):
+        verb, _, path = (part.strip() for part in line.partition(":"))
+        if verb == _MOVE and found and found[-1].verb == _UPDATE and len(found[-1].paths) == 1 and not body:
+            found[-1].paths.append(path)
+        elif verb in (_ADD, _DELETE, _UPDATE, _MOVE):
+            section = Section(verb, path)
+            if line[0].isspace() and found:  # It may be a line of context instead.
+                section.certain = found[-1].certain = False
+            found.append(section)
+            body = section.lines
+        elif line.rstrip() == _END_OF_PATCH:
+            body = [line]
+        else:
+            body.append(line)
+    if not found:
+        raise bad_payload("holds a patch that names no file")
+    return found
+
+
+def heredoc_patch(command: str) -> str | None:
+    """The patch, if the command is `apply_patch` with one literal heredoc and nothing more."""
+    opening, *lines = command.strip().split("\n")
+    program, _, word = (part.strip() for part in opening.partition("<<"))
+    end = word.strip("'\"")
+    if program != "apply_patch" or not end.isidentifier() or end not in lines or lines.index(end) < len(lines) - 1:
+        return None
+    patch = "\n".join(lines[:-1])
+    literal = word in (f"'{end}'", f'"{end}"') or (word == end and not any(char in patch for char in "$`\\"))
+    return patch if literal else None
+
+
+def _hunks(lines: list[str]) -> list[_Hunk]:
+    hunks = [_Hunk()]
+    for line in lines:
+        hunk, mark = hunks[-1], line[:1]
+        if line.startswith("@@"):
+            hunks.append(_Hunk(line[3:]))
+        elif line.rstrip() == _END_OF_FILE:
+            hunk.at_end = True
+        elif mark not in ("", " ", "+", "-"):
+            raise Unpredictable
+        elif line or hunk.old or hunk.new:
+            hunk.old += [line[1:]] if mark != "+" else []
+            hunk.new += [line[1:]] if mark != "-" else []
+    return hunks
+
+
+def _update(text: str, hunks: list[_Hunk]) -> str:
+    lines = text.removesuffix("\n").split("\n") if text else []
+    result: list[str] = []
+    appended: list[str] = []
+    copied = position = 0
+    for hunk in hunks:
+        if hunk.anchor:
+            position = _seek(lines, [hunk.anchor], position) + 1
+        if not hunk.old:
+            appended += hunk.new
+            continue
+        start = _locate(lines, hunk, position)
+        result += lines[copied:start] + hunk.new
+        copied = position = start + len(hunk.old)
+    return "".join(f"{line}\n" for line in result + lines[copied:] + appended)
+
+
+def _locate(lines: list[str], hunk: _Hunk, position: int) -> int:
+    """A last empty line may only stand for the file's final newline, and is then dropped from the hunk."""
+    try:
+        return _seek(lines, hunk.old, max(position, len(lines) - len(hunk.old)) if hunk.at_end else position)
+    except Unpredictable:
+        if hunk.old[-1] or len(hunk.old) == 1:
+            raise
+    hunk.old.pop()
+    if hunk.new[-1:] == [""]:
+        hunk.new.pop()
+    return _locate(lines, hunk, position)
+
+
+def _seek(lines: list[str], wanted: list[str], position: int) -> int:
+    for fold in _LENIENCIES:
+        pattern = [fold(line) for line in wanted]
+        for start in range(position, len(lines) - len(wanted) + 1):
+            if fold(lines[start]) == pattern[0] and list(map(fold, lines[start : start + len(wanted)])) == pattern:
+                return start
+    raise Unpredictable
