@@ -1,0 +1,109 @@
+"""`pdks init HOST`: the delegator, its registration, and the documents that the host's model reads."""
+
+from __future__ import annotations
+
+import copy
+import json
+import re
+
+from covenant.hosts.catalog import hosts
+from covenant.hosts.registrations import DELEGATOR_SECONDS, Hook, before_event, command_key, our_hooks
+from covenant.install.commands import Json, command, generated_group
+from covenant.install.plan import EXECUTABLE, Plan, refuse, template
+from covenant.install.scaffold import need_pdks
+
+
+class Settings:
+    """One of a host's JSON files, to which we only ever add."""
+
+    def __init__(self, plan: Plan, host: Json, name: str) -> None:
+        self.plan, self.host, self.name = plan, host, name
+        try:
+            self._text = (plan.read(name) or b"").decode("utf-8-sig")
+            self.document = json.loads(self._text) if self._text.strip() else {}
+        except (ValueError, RecursionError) as error:
+            raise refuse(f"{name} is not plain JSON, so the hooks cannot be added to it ({error})") from None
+        events = self.document.get("hooks", {}) if isinstance(self.document, dict) else None
+        if not isinstance(events, dict) or not all(isinstance(events.get(event, []), list) for event in host["events"]):
+            raise refuse(f"{name} must hold an object whose `hooks` maps each event to a list")
+        self._original = copy.deepcopy(self.document)
+
+    def ours(self, event: str) -> list[Hook]:
+        return our_hooks(self.host, self.document, event)
+
+    def register(self, event: str, group: Json) -> None:
+        """In a file that is ours alone, another command is the user's choice, and stays the only one."""
+        registration = self.host["registration"]
+        self.document = {**registration.get("skeleton", {}), **self.document}
+        groups = self.document.setdefault("hooks", {}).setdefault(event, [])
+        if not (groups if registration.get("own_file") else self.ours(event)):
+            groups.append(group)
+
+    def save(self) -> None:
+        if self.document == self._original:
+            self.plan.keep(self.name)
+            return
+        indent = re.search(r"^[ \t]+", self._text, re.MULTILINE)
+        text = json.dumps(self.document, indent=indent[0] if indent else 2, ensure_ascii=False) + "\n"
+        self.plan.write(self.name, text.encode(errors="backslashreplace"))
+
+
+def wire_agent(plan: Plan, host: Json) -> None:
+    need_pdks(plan)
+    registration = host["registration"]
+    settings, leader = Settings(plan, host, registration["file"]), _leader(plan, host)
+    if not leader:
+        script = template("hooks", "delegator.sh", host=host["name"], seconds=str(DELEGATOR_SECONDS))
+        plan.create(registration["delegator"], script, EXECUTABLE)
+    for event in host["events"]:
+        settings.register(event, generated_group(host, event))
+    if leader:
+        _follow(settings, leader)
+    settings.save()
+    if "private_copy" in registration:
+        _copy_privately(settings, registration["private_copy"])
+    for follower in _followers(plan, host):
+        _follow(follower, settings)
+        follower.save()
+    for name, source in registration.get("documents", {}).items():
+        plan.create(name, template("adapters", host["name"], source))
+    plan.next_steps += registration["next_steps"]
+
+
+def _copy_privately(shared: Settings, name: str) -> None:
+    """The commands are the same in both files, which is what makes the host run each once."""
+    private = Settings(shared.plan, shared.host, name)
+    for event in shared.host["events"]:
+        hook = shared.ours(event)[0]
+        private.register(event, {**hook.group, "hooks": [hook.handler]})
+    private.save()
+    shared.plan.ignore(name)
+
+
+def _leader(plan: Plan, host: Json) -> Settings | None:
+    """The settings of another host that this one also runs, if they are wired."""
+    other = hosts().get(host["registration"].get("follows", ""))
+    if other is None or plan.read(other["registration"]["delegator"]) is None:
+        return None
+    settings = Settings(plan, other, other["registration"]["file"])
+    return settings if settings.ours(before_event(other)) else None
+
+
+def _followers(plan: Plan, host: Json) -> list[Settings]:
+    files = ((other, other["registration"]) for other in hosts().values())
+    return [
+        Settings(plan, other, registration["file"])
+        for other, registration in files
+        if registration.get("follows") == host["name"] and plan.read(registration["file"]) is not None
+    ]
+
+
+def _follow(follower: Settings, leader: Settings) -> None:
+    """A host that reads both files runs the hook once only if command and matcher are the same in each."""
+    for event, kind in follower.host["events"].items():
+        for model in leader.ours(event)[:1]:
+            for hook in follower.ours(event):
+                if hook.command in (command(follower.host, kind), model.command):
+                    hook.handler[command_key(follower.host)] = model.command
+                    hook.group.pop("matcher", None)
+                    hook.group.update({"matcher": model.group["matcher"]} if "matcher" in model.group else {})

@@ -1,0 +1,74 @@
+"""`pdks init git`: the pre-commit hook, or the lines to add to whatever is there already."""
+
+from __future__ import annotations
+
+import os
+import re
+import shlex
+import textwrap
+from pathlib import Path
+
+from covenant.install.managers import Manager, find_manager, hooks_folder
+from covenant.install.plan import EXECUTABLE, Plan, refuse, template
+from covenant.install.scaffold import need_pdks
+from covenant.policy.discovery import CONFIG_NAMES
+
+_CALLS_PDKS = re.compile(rb"^[^#\n]*(\bcovenant check\b|\bid\W+pdks\b)", re.MULTILINE)
+_NOT_GATED = "Commits are not gated yet"
+
+
+def calls_pdks(text: bytes | None) -> bool:
+    """Whether a hook, or a hook manager's config, runs the check."""
+    return bool(text and _CALLS_PDKS.search(text))
+
+
+def wire_git(plan: Plan) -> None:
+    repository = plan.need_repository()
+    command = _command(plan)
+    hook, manager = hooks_folder(repository) / "pre-commit", find_manager(repository)
+    script = plan.read(hook)
+    if calls_pdks(script):
+        plan.keep(hook)
+        if not os.access(hook, os.X_OK):
+            plan.next_steps.append(f"{_NOT_GATED}: git skips a hook that is not executable. Run: chmod +x {hook}")
+    elif manager:
+        _defer_to(plan, manager, command, installed=script is not None)
+    elif script is not None:
+        plan.keep(hook)
+        advice = f"{_NOT_GATED}: there is another hook. Add this near the top of {hook}:"
+        plan.next_steps.append(_with_snippet(advice, "script.sh", command))
+    else:
+        _write_hook(plan, hook)
+
+
+def _write_hook(plan: Plan, hook: Path) -> None:
+    repository = plan.need_repository()
+    if hook.parent.exists() and not hook.parent.is_dir():
+        raise refuse(f"git looks for hooks in {hook.parent}, which is not a folder: check core.hooksPath")
+    script = template("hooks", "pre-commit.sh", folder=shlex.quote(plan.folder()), config_names=" ".join(CONFIG_NAMES))
+    plan.create(hook, script, EXECUTABLE)
+    if hook.is_relative_to(repository.common_dir):
+        plan.next_steps.append("Run `pdks init git` once in each other clone: git does not copy hooks.")
+    elif not hook.is_relative_to(repository.top):
+        plan.next_steps.append(f"Check that you want this hook in every repository that uses {hook.parent}.")
+
+
+def _defer_to(plan: Plan, manager: Manager, command: str, installed: bool) -> None:
+    config = Path(plan.need_repository().top, manager.file)
+    if calls_pdks(plan.read(config)):
+        plan.keep(config)
+    else:
+        advice = f"{_NOT_GATED}: {manager.name} runs the hooks here. Add this {manager.where} {manager.file}:"
+        plan.next_steps.append(_with_snippet(advice, manager.snippet, command))
+    if not installed:
+        plan.next_steps.append(f"{_NOT_GATED}: this clone has no hook from {manager.name}. Run: {manager.install}")
+
+
+def _command(plan: Plan) -> str:
+    """Hooks start at the repository's top, and the check has to start beside the config."""
+    check, folder = f"{need_pdks(plan)} covenant check", plan.folder()
+    return check if folder == "." else shlex.join(["sh", "-c", f"cd {shlex.quote(folder)} && {check}"])
+
+
+def _with_snippet(advice: str, snippet: str, command: str) -> str:
+    return f"{advice}\n\n{textwrap.indent(template('hooks', 'managers', snippet, command=command), '  ')}"

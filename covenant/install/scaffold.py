@@ -1,0 +1,59 @@
+"""What every `init` target shares: the project's folder, a starter config and the ignore line."""
+
+from __future__ import annotations
+
+import json
+import os
+import re
+import shutil
+from pathlib import Path
+
+from covenant.git.repository import Repository, find_repository
+from covenant.hosts.settings import STARTER_CONFIG, guarded_paths
+from covenant.install.managers import find_manager, hooks_folder
+from covenant.install.plan import Plan, refuse, template
+from covenant.policy.discovery import CONFIG_NAMES, config_name, find_root
+
+_ENVIRONMENTS = (".venv", "venv")
+
+
+def locate(cwd: str) -> tuple[Path, Repository | None]:
+    """The project is where its config is, else the top of the repository."""
+    repository = find_repository(cwd)
+    top = repository.top if repository else os.path.realpath(cwd)
+    return Path(find_root(cwd, top) or top), repository
+
+
+def need_pdks(plan: Plan) -> str:
+    """How a hook that starts in the project's folder will reach pdks."""
+    for command in ("pdks", *(f"{folder}/bin/pdks" for folder in _ENVIRONMENTS)):
+        if shutil.which(plan.root / command if "/" in command else command):
+            return command
+    raise refuse("a hook could not run pdks: put it on PATH, or install it in this project's .venv")
+
+
+def scaffold(plan: Plan) -> None:
+    if any(plan.read(name) is not None for name in CONFIG_NAMES):
+        plan.keep(config_name(plan.read))
+    else:
+        entries = "\n".join(f"  - {_scalar(path)}" for path in _gate_files(plan))
+        plan.create(STARTER_CONFIG, template("hooks", "starter.yaml", protected=entries))
+        plan.next_steps.append(f"Read {STARTER_CONFIG}, and commit it with the other new files.")
+    plan.ignore(".polydeukes/")
+
+
+def _gate_files(plan: Plan) -> list[str]:
+    """The user's own settings are left out: they are guarded anyway, and their place differs between machines."""
+    paths = [".git/hooks", ".git/config"]
+    if plan.repository:
+        folder, manager = hooks_folder(plan.repository), find_manager(plan.repository)
+        if manager:
+            paths.append(manager.marker)
+        elif folder.is_relative_to(plan.root):
+            paths.append(str(folder.relative_to(plan.root)) if folder != plan.root else "pre-commit")
+    paths += [".github/workflows", *(path for path in guarded_paths() if path[0] not in "~/")]
+    return list(dict.fromkeys(paths))
+
+
+def _scalar(path: str) -> str:
+    return path if re.fullmatch(r"\.?[a-z][\w./-]*[./][\w-]+|\.(?!inf$|nan$)[a-z]+", path) else json.dumps(path)

@@ -1,0 +1,62 @@
+#!/bin/sh
+# Hands an agent's hook event to pdks. Written by `pdks init @HOST@`; commit it as it is.
+#
+# Hosts let a call run when its hook fails, so every failure here becomes a refusal. With the argument `report`, for
+# the events that come after a call or around a turn, a failure only warns, and a verdict to block exits 3: a shell
+# that cannot parse this file exits 2, which would hold the agent's turn for ever.
+
+mode=$1
+
+fail() {
+  if [ "$mode" = report ]; then
+    printf '{"systemMessage":"pdks %s, so the work of the agent is not being checked. %s"}\n' "$1" "$2"
+    exit 0
+  fi
+  reason="This call was refused because the policy gate, pdks, $1. Do not work around it; tell the human: $2"
+  printf '{"decision":"deny","reason":"%s","permissionDecision":"deny","permissionDecisionReason":"%s"}\n' \
+    "$reason" "$reason"
+  printf '%s\n' "$reason" >&2
+  exit 2
+}
+
+# pdks stops itself after 20 s. The timer is for an interpreter that hangs before it gets that far.
+ask() {
+  "$pdks" hook @HOST@ <&3 &
+  judge=$!
+  {
+    trap 'kill $!; exit' TERM
+    sleep @SECONDS@ &
+    wait $! || exit
+    pkill -KILL -P "$judge"
+    kill -KILL "$judge"
+  } >/dev/null 2>&1 3<&- &
+  wait "$judge" 2>/dev/null
+  status=$?
+  kill $! 2>/dev/null
+  return "$status"
+}
+
+case $0 in
+  /*) root=${0%/*/hooks/*} ;;
+  *) root=$PWD/${0%/*}/../.. ;;
+esac
+export POLYDEUKES_PROJECT_DIR="$root"
+
+for pdks in pdks "$root/.venv/bin/pdks" "$root/venv/bin/pdks" ""; do
+  command -v "$pdks" >/dev/null && break
+done
+[ -n "$pdks" ] || fail "is not installed" \
+  "Install it on PATH or in the .venv of this project, then run pdks doctor in a terminal."
+
+{ answer=$(ask); } 3<&0
+status=$?
+case $status:$answer in
+  0:) ;;
+  0:*) printf '%s\n' "$answer" ;;
+  2:*'"decision"'*)
+    printf '%s\n' "$answer"
+    [ "$mode" = report ] && exit 3
+    exit 2
+    ;;
+  *) fail "crashed, hung or was killed (status $status)" "Run pdks doctor in a terminal, and reinstall pdks if that fails." ;;
+esac

@@ -1,0 +1,5 @@
+pre-commit:
+  commands:
+    pdks:
+      run: @COMMAND@
+      interactive: true
