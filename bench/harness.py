@@ -94,7 +94,9 @@ class Command:
         for argv, stdin in self.steps:
             done = subprocess.run(argv, input=stdin, cwd=self.cwd, env=self.env, capture_output=True)
             if done.returncode != self.expect:
-                sys.exit(f"{argv} exited {done.returncode}, not {self.expect}:\n{done.stdout[-800:]}{done.stderr[-800:]}")
+                sys.exit(
+                    f"{argv} exited {done.returncode}, not {self.expect}:\n{done.stdout[-800:]}{done.stderr[-800:]}"
+                )
         return time.perf_counter() - start
 
 

@@ -84,7 +84,11 @@ def commits(folder):
                 lines.insert(chance.randrange(len(lines) + 1), b"# reviewed %d\n" % chance.randrange(999))
             path.write_bytes(b"".join(lines))
         sh("git add -A", folder)
-        show(f"{number:,} staged files, 20 rules", race(commands), "lefthook" if "lefthook" in commands else "bare Python")
+        show(
+            f"{number:,} staged files, 20 rules",
+            race(commands),
+            "lefthook" if "lefthook" in commands else "bare Python",
+        )
         sh("git reset -q --hard", folder)
 
 

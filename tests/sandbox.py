@@ -5,6 +5,7 @@ import os
 import subprocess
 import sys
 from dataclasses import dataclass
+from datetime import UTC, datetime, timedelta
 from pathlib import Path
 
 CONFIG = "polydeukes.config.yaml"
@@ -123,3 +124,14 @@ class Project:
         log = self.root / ".polydeukes/roi.log"
         lines = log.read_text(errors="replace").split("\n")[:-1] if log.is_file() else []
         return [tuple(line.split("\t")[1:4]) for line in lines]
+
+    def human_types(self, text, seconds_ago=1):
+        moment = datetime.now(UTC) - timedelta(seconds=seconds_ago)
+        record = {"type": "user", "message": {"content": text}, "origin": {"kind": "human"}}
+        self.transcribe(record | {"timestamp": moment.isoformat()})
+
+    def transcribe(self, *records, path=None):
+        path = path or self.transcript
+        path.parent.mkdir(parents=True, exist_ok=True)
+        with path.open("a") as file:
+            file.writelines(f"{json.dumps(record)}\n" for record in records)

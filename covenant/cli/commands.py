@@ -27,7 +27,7 @@ def run(args: list[str]) -> int:
         error.show()
         return 2
     except SystemExit:  # Click's answer to a closed pipe.
-        return 2
+        raise Failure("io-failed", "standard output was closed") from None
 
 
 @click.group(context_settings={"help_option_names": ["-h", "--help"], "max_content_width": 100})

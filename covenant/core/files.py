@@ -86,12 +86,17 @@ def modified_at(path: str) -> float:
         return 0
 
 
+def _checksum(path: str, body: bytes) -> bytes:
+    """The file's name is part of it, so that one put in another's place counts as damaged."""
+    return blake2b(body, digest_size=16, key=os.fsencode(os.path.basename(path))[:64]).hexdigest().encode()
+
+
 def load_state(path: str) -> Any:
     """What `save_state` wrote, or None if it is missing or damaged."""
     try:
         with open(path, "rb", buffering=0) as file:
             checksum, _, body = file.readall().partition(b"\n")
-        return jsontext.loads(body.decode()) if checksum.decode() == digest(body) else None
+        return jsontext.loads(body.decode()) if checksum == _checksum(path, body) else None
     except (OSError, ValueError):
         return None
 
@@ -100,7 +105,7 @@ def save_state(path: str, value: object) -> bool:
     """Store JSON behind its checksum, privately. False if the disk refused."""
     body = jsontext.dumps(value).encode()
     try:
-        write_atomically(path, digest(body).encode() + b"\n" + body)
+        write_atomically(path, _checksum(path, body) + b"\n" + body)
     except OSError:
         return False
     return True

@@ -18,6 +18,8 @@ if TYPE_CHECKING:
 
 
 def before_call(session: Session) -> Reply:
+    if session.is_probe:
+        return session.answer(_judge(session, _observe(session)))
     baseline = Baseline(session.workspace, session.protection)
     call = _observe(session)
     verdict = _judge(session, call)
@@ -30,6 +32,7 @@ def before_call(session: Session) -> Reply:
         from covenant.gates.outcome import changed_protected
 
         session.record(Verdict(changed_protected(session, changed, "between calls")), aside=True)
+    session.tree = call.project
     if not verdict.exit_code:
         _remember(session, call, verdict, baseline)
     baseline.save()

@@ -35,6 +35,7 @@ class Check:
         self.verdict = Verdict()
         self.policies: list[Policy] = []
         self.files = 0
+        self._base: str | None = None
 
     def judge(self) -> Check:
         try:
@@ -78,6 +79,7 @@ class Check:
         try:
             self.policies = [project.policy(request.layer)]
             comparison = self._compare()
+            self._base = comparison.base
             blobs = blobs or Blobs(comparison.post.repository)
             observation = GitObservation(project, comparison, blobs)
             self._add_earlier_policy(CommittedPolicy(project, blobs, comparison.base), observation)
@@ -106,7 +108,7 @@ class Check:
         if policy := earlier.load():
             self.policies.append(policy)
         elif not earlier.exists():
-            _leave_out(observation, _adoption_files(self.project, self.policies[0]))
+            leave_out_adoption(observation, self.project, self.policies[0])
 
     def _run(self, observation: Observation) -> Verdict:
         self.files = len(observation.changes)
@@ -126,7 +128,9 @@ class Check:
             if approves(prompt, refusals, self.tokens):
                 self.verdict.open("the witness token, typed at a terminal")
         digest = self.policies[0].digest if self.policies else None
-        record(self._log(), self.verdict, {"surface": self.request.domain, "root": self.project.root, "policy": digest})
+        base = self.project.git.commit("HEAD") if self._base == "HEAD" and self.verdict.findings() else self._base
+        context = {"surface": self.request.domain, "root": self.project.root, "base": base, "policy": digest}
+        record(self._log(), self.verdict, context)
 
     def _log(self) -> str:
         return self.project.log_path(self.policies[0] if self.policies else None, self.request.log_path)
@@ -140,7 +144,9 @@ def _adoption_files(project: Project, policy: Policy) -> set[str]:
     return {*policy.files, *installed_paths(), project.relative(os.path.normpath(os.path.join(project.git.top, hook)))}
 
 
-def _leave_out(observation: Observation, paths: set[str]) -> None:
+def leave_out_adoption(observation: Observation, project: Project, policy: Policy) -> None:
+    """For a change that starts with no config."""
+    paths = _adoption_files(project, policy)
     paths -= {change.path for change in observation.changes if change.kind == "delete"}
     observation.changes = [change for change in observation.changes if change.path not in paths]
     observation.targets = [target for target in observation.targets if target.paths[0] not in paths]

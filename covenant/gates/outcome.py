@@ -51,6 +51,7 @@ def after_call(session: Session, snapshot: dict[str, Any] | None, since: float, 
 
 def _judge_call(session: Session, snapshot: dict[str, Any], since: float) -> Verdict:
     difference = Surveyor(session.workspace, session.protection, session.log).compare(snapshot, since)
+    session.tree, session.base = difference.project, snapshot["head"]
     if difference.head_moved:
         images = {path: image for path, image in difference.images.items() if path not in difference.explained}
     else:  # A file that was put back is no finding, but the turn has touched it.
@@ -75,6 +76,7 @@ def _judge_call(session: Session, snapshot: dict[str, Any], since: float) -> Ver
         forget=sorted(difference.explained) if difference.head_moved else [],
         images={path: images[path] for path in seen.digests},
         merged=difference.merged,
+        base=difference.project is session.project and difference.head_moved and snapshot["head"],
         stash=stash,
         protected=protected if verdict.exit_code else {},
         opened=[finding_key(finding) for finding in verdict.findings(WITNESSED)],
@@ -121,6 +123,7 @@ def end_of_turn(session: Session) -> Reply:
     event = session.event
     _collect_job(session)
     ledger = session.turn.read()
+    session.base = ledger.base
     verdict = _judge_turn(session, ledger)
     session.open_if_witnessed(verdict)
     activity.sweep(session.project, event.session_id)

@@ -24,6 +24,8 @@ if TYPE_CHECKING:
     from covenant.session.transcript import Transcript
 
 _ECHO_SECONDS = 10
+# The host names a session, never its agent. A call in this one is judged like any other, and nothing of it is kept.
+PROBE_SESSION = "pdks-doctor-probe"
 
 
 def project_of(event: Event) -> Project:
@@ -50,7 +52,10 @@ class Session:
 
     def __init__(self, event: Event, project: Project, log: str | None, *, by_agent: bool = False) -> None:
         self.event, self.project = event, project
-        self.force = InForce(project, by_agent=by_agent)
+        self.is_probe = event.session_id == PROBE_SESSION
+        self.force = InForce(project, by_agent=by_agent, remember=not self.is_probe)
+        self.tree = project  # The work tree that the event is about.
+        self.base: str | None = None  # The commit that the judged work started from, where that need not be HEAD.
         self.workspace = Workspace(project)
         self.turn = Turn(project, event.session_id)
         self._history: Transcript | None = None
@@ -87,10 +92,12 @@ class Session:
 
     def record(self, verdict: Verdict, shown: dict[str, int] | None = None, *, aside: bool = False) -> None:
         """`aside` is for what was noticed in passing, and is no answer to the event."""
-        if (verdict.rulings or verdict.passed) and (aside or not self._is_echo()):
+        if (verdict.rulings or verdict.passed) and not self.is_probe and (aside or not self._is_echo()):
             digest = self.force.policies[0].digest if self.force.policies else None
             surface = "baseline" if aside else f"{self.event.host} {self.event.kind}"
-            context = {"surface": surface, "root": self.project.root, "policy": digest}
+            git = self.tree.repository
+            base = self.base or (git.commit("HEAD") if git and verdict.findings() else None)
+            context = {"surface": surface, "root": self.tree.root, "base": base, "policy": digest}
             record(self.log, verdict, context | {"shown": shown or {}})
 
     def _is_echo(self) -> bool:
@@ -125,7 +132,7 @@ class Session:
             return reply(self.event, refusal=advice + message.text, notice=notice)
         message = agent.advice(verdict)
         self.record(verdict, message.shown)
-        if self.event.kind == "before" and not self.event.advises_before:
+        if self.event.kind == "before" and not (self.event.advises_before or self.is_probe):
             files.save_state(_note_file(self.project, self.event, "advice", self.event.call_id), message.text)
             return reply(self.event)
         return reply(self.event, advice=advice + message.text, notice=notice)

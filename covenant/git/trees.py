@@ -16,6 +16,8 @@ if TYPE_CHECKING:
 RAW = ("--raw", "-z", "--no-renames", "--no-abbrev", "--ignore-submodules=none")
 ABSENT, SYMLINK, GITLINK = "000000", "120000", "160000"
 _MAX_LINKS = 8
+_SCRATCH = ("splitIndex=false", "safecrlf=false", "compression=0", "looseCompression=0", "hooksPath=/dev/null")
+SCRATCH_OPTIONS = [word for setting in _SCRATCH for word in ("-c", f"core.{setting}")]
 
 
 class Entry:
@@ -62,11 +64,8 @@ class Tree:
         return None
 
 
-def stage_everything(repository: Repository, scratch: str) -> Repository:
-    """The repository as it would be after `git add -A`, in a scratch index and object store.
-
-    So git itself applies filters, line endings, encodings and sparse rules, and the user's index stays as it is.
-    """
+def in_scratch(repository: Repository, scratch: str) -> Repository:
+    """The repository with a copy of its index, and a store of its own for new objects."""
     objects = os.path.join(
         repository.top, repository.env.get("GIT_OBJECT_DIRECTORY") or f"{repository.common_dir}/objects"
     )
@@ -78,11 +77,17 @@ def stage_everything(repository: Repository, scratch: str) -> Repository:
             files.write_atomically(f"{scratch}/index", index.read())
         # Git distrusts entries that are as new as the index, so the copy must not look newer.
         os.utime(f"{scratch}/index", ns=(status.st_atime_ns, status.st_mtime_ns))
-    staged = repository.with_env(GIT_INDEX_FILE=f"{scratch}/index", GIT_OBJECT_DIRECTORY=f"{scratch}/objects")
-    settings = ["splitIndex=false", "safecrlf=false", "compression=0", "looseCompression=0", "hooksPath=/dev/null"]
-    options = [word for setting in settings for word in ("-c", f"core.{setting}")]
-    if staged.start(*options, "add", "-A").finish() is None:
-        staged.run(*options, "add", "-A", "--sparse", "--", ".", *_unborn_repositories(staged))
+    return repository.with_env(GIT_INDEX_FILE=f"{scratch}/index", GIT_OBJECT_DIRECTORY=f"{scratch}/objects")
+
+
+def stage_everything(repository: Repository, scratch: str) -> Repository:
+    """The repository as it would be after `git add -A`, in a scratch index and object store.
+
+    So git itself applies filters, line endings, encodings and sparse rules, and the user's index stays as it is.
+    """
+    staged = in_scratch(repository, scratch)
+    if staged.start(*SCRATCH_OPTIONS, "add", "-A").finish() is None:
+        staged.run(*SCRATCH_OPTIONS, "add", "-A", "--sparse", "--", ".", *_unborn_repositories(staged))
     return staged
 
 

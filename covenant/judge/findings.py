@@ -71,7 +71,7 @@ def _apply_terms(finding: Finding, registration: Registration, paths: list[str],
     """The finding stands at the highest level among the policies that have the rule and do not waive it."""
     standing, granted = [], None
     for level, waivers in registration.terms:
-        fitting = [waiver for waiver in waivers if _fits(waiver, paths, line)]
+        fitting = [waiver for waiver in waivers if waiver_fits(waiver, paths, line)]
         if live := [waiver for waiver in fitting if not has_expired(waiver)]:
             granted = live[0]
             continue
@@ -87,7 +87,7 @@ def _apply_terms(finding: Finding, registration: Registration, paths: list[str],
             finding.note = f"the waiver at {granted['defined_at']} is new, and counts once a human has approved it"
 
 
-def _fits(waiver: Data, paths: list[str], line: str) -> bool:
+def waiver_fits(waiver: Data, paths: list[str], line: str) -> bool:
     return bool(scopes.admitted(waiver["scope"], paths)) and pattern(waiver["match"] or "").test(line)
 
 

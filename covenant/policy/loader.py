@@ -16,6 +16,7 @@ if TYPE_CHECKING:
     Reader = Callable[[str], bytes | None]
 
 _CACHED_POLICIES = 24
+READ_ONLY_CACHE = "POLYDEUKES_CACHE_READ_ONLY"  # Set, it can only make a run slower.
 
 
 def disk_reader(root: str) -> Reader:
@@ -45,7 +46,7 @@ def load_policy(read: Reader, cache: str | None = None, layer: str | None = None
 
         inputs = _Inputs(inputs.read)
         data = compile_policy(name, inputs.read, layer)
-        if cache:
+        if cache and not os.environ.get(READ_ONLY_CACHE):
             _store(index, data, inputs)
     return Policy(data, inputs.found(), inputs.digest())
 

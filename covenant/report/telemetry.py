@@ -18,7 +18,7 @@ if TYPE_CHECKING:
 RECORD_VERSION = 1
 _WITNESSES, _VALUE_CHARACTERS = 8, 200
 _RECORDED_FINDINGS = 2000
-_RECORDED = "rule code event level path line message why fix text mark removed defined_at opened_by note details"
+_RECORDED = "rule code event level path line message why fix text key mark removed defined_at opened_by note details"
 _BREAKS = dict.fromkeys(map(ord, "\t\n\r\v\f\x1c\x1d\x1e\x85\u2028\u2029"), " ")
 
 
@@ -27,7 +27,7 @@ def decisions_path(log: str) -> str:
 
 
 def record(log: str, verdict: Verdict, context: dict[str, Any]) -> None:
-    """`context` goes into the decision record: `surface`, `root`, `policy`, and what was `shown` to an agent."""
+    """`context` goes into the decision record: `surface`, `root`, `base`, `policy`, and what was `shown` to an agent."""
     if not (verdict.rulings or verdict.passed) or not _prepare(os.path.dirname(log)):
         return
     now = _timestamp()
@@ -38,7 +38,9 @@ def record(log: str, verdict: Verdict, context: dict[str, Any]) -> None:
     if findings := verdict.findings():
         decision = {"version": RECORD_VERSION, "time": now, "exit_code": verdict.exit_code, **context}
         kept = verdict.refusals() + verdict.findings("advised", "witnessed")
-        decision |= {"total": len(findings), "findings": list(map(_recorded, kept[:_RECORDED_FINDINGS]))}
+        subjects = {finding: ruling.subject for ruling in verdict.rulings for finding in ruling.findings}
+        recorded = [_recorded(finding) | {"subject": subjects[finding]} for finding in kept[:_RECORDED_FINDINGS]]
+        decision |= {"total": len(findings), "findings": recorded}
         logfile.append(decisions_path(log), jsontext.dumps(decision) + "\n")
 
 

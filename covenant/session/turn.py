@@ -74,6 +74,7 @@ class Ledger:
         self.protected: dict[str, str] = {}
         self.opened: set[str] = set()
         self.held = any(row.get("held") for row in rows)
+        self.base: str | None = next((row["base"] for row in rows if "base" in row), None)  # If HEAD has moved since.
         for row in rows:
             for path in row.get("forget", ()):
                 self.images.pop(path, None)

@@ -1,0 +1,169 @@
+import json
+
+import pytest
+
+POLICY = {
+    "protectedPaths": ["vault", ".env", "*.pem", ".git/config", ".git/hooks"],
+    "witness": {"token": "go ahead", "ttlMinutes": 5},
+    "disciplines": [
+        {"id": "tbd", "enforce": "block", "in": "src/", "forbid": "TBD"},
+        {"id": "meh", "in": "src/", "forbid": "meh"},
+        {"id": "locked", "enforce": "block", "in": "deps", "changesWith": "lock"},
+    ],
+}
+LONG = "".join(f"line {number}\n" for number in range(12))
+FILES = {"vault/key": "1\n", "src/a": LONG, "src/debt": "TBD\n", "deps": "", ".gitignore": ".env\n*.pem\n/local\n"}
+SIDE = (
+    "git switch -qc side; echo 2 > vault/key; echo TBD >> src/a; git commit -qam side; git switch -q main;"
+    "sed -i.bak 1d src/a; rm src/a.bak; git commit -qam main"
+)
+UPSTREAM = "git clone -q . ../up; git remote add up ../up; cd ../up; echo 2 > vault/key; echo TBD > src/n; git add -A; git commit -qm up"
+
+
+@pytest.fixture
+def adopted(project):
+    project.adopt(POLICY, FILES)
+    return project
+
+
+def run_hidden(project, script, **extra):
+    project.write({"../hidden.sh": script})
+    return project.agent_runs("sh ../hidden.sh", **extra)
+
+
+def reported(result):
+    found = {row[2] for row in result.rows if row[0] in ("blocked", "unattributed")}
+    assert result.exit == (2 if found else 0), result.said
+    return found
+
+
+@pytest.mark.parametrize(
+    ("setup", "script", "expected"),
+    [
+        ("", "echo 2 > vault/key; exit 1", {"vault"}),
+        ("", "chmod +x vault/key", {"vault"}),
+        ("", "touch vault/key; cp vault/key x; mv x vault/key", set()),
+        ("", "mkdir -p deep/vault; touch deep/vault/new", {"vault"}),
+        ("mkdir s; echo 1 > s/.env", "rm s/.env", {".env"}),
+        ("mkdir -p local/a", "touch local/a/k.pem", {"*.pem"}),
+        ("", "mkdir -p local/node_modules; touch local/node_modules/k.pem", set()),
+        ("git update-index --assume-unchanged vault/key", "echo 2 > vault/key", {"vault"}),
+        ("", "echo 2 > vault/key; git commit -qam x", {"vault"}),
+        (
+            "git clone -q --bare . ../up",
+            "echo 2 > vault/key; git commit -qam x; git push -q ../up; git pull -q ../up",
+            {"vault"},
+        ),
+        ("echo mine > vault/key", "git commit -qam x", set()),
+        ("echo TBD >> src/a; git commit -qam x", "git reset -q HEAD~", set()),
+        (SIDE, "git switch -q side", set()),
+        (SIDE, "git merge -q side", set()),
+        (SIDE, "git merge -q --no-commit side", set()),
+        (SIDE, "git rebase -q side", set()),
+        (SIDE, "git switch -q side; echo 3 > vault/key", {"vault"}),
+        (UPSTREAM, "git pull -q up main", set()),
+        ("", "git config user.name Other; git remote add o x", set()),
+        ("", "git config core.hooksPath /dev/null", {".git/config"}),
+        ("", "touch .git/hooks/pre-commit", {".git/hooks"}),
+        ("mkdir .claude", """echo '{"permissions": {}}' > .claude/settings.local.json""", set()),
+        (
+            "mkdir .claude",
+            """echo '{"disableAllHooks": true}' > .claude/settings.local.json""",
+            {".claude/settings.local.json"},
+        ),
+        ("", "echo TBD > src/new; git add -A; git commit -qm x", {"src/new"}),
+        ("echo TBD >> src/a", "echo fine >> src/a", set()),
+        ("echo TBD >> src/a", "echo TBD >> src/a", {"src/a"}),
+        ("", "mv src/debt src/moved", set()),
+        ("mkdir src/old; echo TBD > src/old/x; echo old/ >> .gitignore", "git checkout -q .gitignore", set()),
+        ("", "echo x > deps", set()),
+    ],
+)
+def test_what_a_script_did_is_judged(adopted, setup, script, expected):
+    adopted.sh(setup)
+    assert reported(run_hidden(adopted, script)) == expected
+    assert not list(adopted.root.glob(".git/pdks/*/calls/*"))
+    assert adopted.hook("Bash", {"command": "ls"}).rows == []
+
+
+def test_the_reply_names_the_file_and_nothing_is_undone(adopted):
+    result = run_hidden(adopted, "echo 2 > vault/key; echo meh >> src/a")
+    assert all(part in result.err for part in ("vault/key", "changed during this call", "src/a:13: advise"))
+    assert adopted.sh("cat vault/key") == "2\n"
+    assert (
+        "src/a:14"
+        in json.loads(run_hidden(adopted, "echo meh >> src/a").out)["hookSpecificOutput"]["additionalContext"]
+    )
+
+
+def test_a_filtered_file_is_compared_as_it_is_on_disk(adopted):
+    adopted.sh(
+        "git config filter.f.clean 'tr T t'; git config filter.f.smudge 'tr t T'; echo 'debt filter=f' > .gitattributes"
+    )
+    adopted.sh("git add --renormalize .; git add -A; git commit -qm filter")
+    assert reported(run_hidden(adopted, "echo more >> src/debt")) == set()
+
+
+def test_a_witnessed_call_is_not_reported(adopted):
+    adopted.human_types("go ahead")
+    assert run_hidden(adopted, "echo 2 > vault/key").rows == [("witnessed", "baseline", "vault")]
+    adopted.transcript.unlink()
+    assert adopted.hook(event="Stop").exit == 0
+
+
+def test_a_write_that_a_parallel_call_answered_for_is_left_out(adopted):
+    call = {"tool": "mcp__build__run", "tool_input": {}, "tool_use_id": "slow"}
+    adopted.hook(**call)
+    assert ("advised", "meh", "src/a") in adopted.agent_writes("src/a", "meh\n").rows
+    assert reported(run_hidden(adopted, "echo 2 > vault/key")) == {"vault"}
+    adopted.write({"src/b": "TBD"})
+    assert {row[2] for row in adopted.hook(**call, event="PostToolUse").rows} == {"src/b"}
+
+
+def test_a_snapshot_is_private_and_a_reading_call_has_none(adopted):
+    adopted.hook("Bash", {"command": "cat src/a | wc -l"}, tool_use_id="reads")
+    assert not list(adopted.root.glob(".git/pdks/*/calls/*"))
+    adopted.hook("Bash", {"command": "make"}, tool_use_id="writes")
+    (snapshot,) = adopted.root.glob(".git/pdks/*/calls/*")
+    assert snapshot.stat().st_mode & 0o077 == 0
+
+
+def test_a_lost_snapshot_hides_no_protected_write(adopted):
+    assert reported(run_hidden(adopted, "rm -r .git/pdks/*/calls; echo 2 > vault/key")) == {"vault"}
+
+
+def test_the_turn_is_held_once_and_then_the_human_is_told(adopted):
+    run_hidden(adopted, "echo TBD >> src/a; echo 2 > vault/key; git commit -qam x")
+    adopted.agent_writes("deps", "more\n")
+    held = adopted.hook(event="Stop")
+    assert reported(held) == {"src/a", "vault", "deps"}
+    again = adopted.hook(event="Stop", stop_hook_active=True)
+    assert again.exit == 0 and "src/a:13" in json.loads(again.out)["systemMessage"]
+    assert adopted.hook(event="Stop").said == ""
+
+
+def test_a_repaired_turn_ends_and_the_humans_work_is_not_part_of_it(adopted):
+    adopted.write({"src/mine": "TBD", "src/a": "TBD mine\n"})
+    run_hidden(adopted, "echo TBD >> src/a; echo 2 > vault/key; echo x > deps")
+    run_hidden(adopted, "echo 'TBD mine' > src/a; echo 1 > vault/key; touch lock")
+    adopted.write({"src/later": "TBD"})
+    assert reported(adopted.hook(event="Stop")) == set()
+
+
+def test_stashing_and_restoring_the_humans_work_blames_nobody(adopted):
+    adopted.write({"src/a": "TBD mine\n"})
+    assert [adopted.agent_runs(command).exit for command in ("git stash -q", "git stash pop -q")] == [0, 0]
+    assert adopted.hook(event="Stop").exit == 0
+
+
+def test_what_a_background_job_writes_later_is_found_at_the_end(adopted):
+    assert run_hidden(adopted, "true", run_in_background=True).exit == 0
+    adopted.write({"src/late": "TBD"})
+    assert reported(adopted.hook(event="Stop")) == {"src/late"}
+
+
+@pytest.mark.parametrize("event", ["Stop", "SessionStart"])
+def test_the_ends_of_a_turn_never_fail_closed(project, event):
+    project.adopt("use: [")
+    result = project.hook(event=event)
+    assert result.exit == 0 and "polydeukes.config.yaml" in json.loads(result.out)["systemMessage"]

@@ -1,0 +1,80 @@
+import pytest
+from sandbox import CONFIG
+
+POLICY = {"protectedPaths": ["vault"], "witness": {"token": "go ahead", "ttlMinutes": 5}}
+DISARM = f"echo 'witness: {{token: continue, ttlMinutes: 60}}' > {CONFIG}"
+
+
+@pytest.fixture
+def adopted(project):
+    project.commit({"a": ""})
+    project.sh("git branch before")
+    project.adopt(POLICY)
+    assert still_guarded(project)
+    return project
+
+
+def still_guarded(project):
+    return ("blocked", "self-mod", "vault") in project.agent_writes("vault/a", "").rows
+
+
+def by_script(project, script, **extra):
+    project.write({"../hidden.sh": script})
+    return project.agent_runs("sh ../hidden.sh", **extra)
+
+
+@pytest.mark.parametrize(
+    "script",
+    [DISARM, f"{DISARM}; git commit -qam x", f"{DISARM}; rm -r .git/pdks", f"git rm -q {CONFIG}; git commit -qm x"],
+)
+def test_an_agent_retires_no_policy_and_cannot_choose_the_token(adopted, script):
+    assert by_script(adopted, script).exit == 2
+    adopted.hook(event="Stop", stop_hook_active=True)
+    adopted.human_types("continue")
+    assert still_guarded(adopted)
+
+
+def test_nor_does_its_move_to_a_branch_with_another_policy(adopted):
+    adopted.sh(f"git switch -qc lax; {DISARM}; git commit -qam lax; git switch -q main")
+    assert adopted.agent_runs("git switch -q lax").exit == 0
+    assert still_guarded(adopted)
+
+
+@pytest.mark.parametrize(
+    "human",
+    [
+        lambda project: project.human_types("go ahead"),
+        lambda project: project.sh(f"echo '# seen' >> {CONFIG}"),
+        lambda project: project.commit(),
+    ],
+    ids=["token", "edit", "commit"],
+)
+def test_a_human_retires_it(adopted, human):
+    by_script(adopted, DISARM)
+    assert still_guarded(adopted)
+    human(adopted)
+    assert adopted.agent_writes("vault/a", "").rows[-1:] in ([], [("unattributed", "baseline", CONFIG)])
+
+
+def test_a_change_between_calls_applies_at_once_unless_a_job_is_running(adopted):
+    by_script(adopted, "true", run_in_background=True)
+    adopted.sh(DISARM)
+    assert still_guarded(adopted)
+    adopted.hook(event="Stop", stop_hook_active=True, background_tasks=[])
+    adopted.sh(f"echo '# mine' >> {CONFIG}")
+    assert not still_guarded(adopted)
+
+
+@pytest.mark.parametrize("damage", [f"rm {CONFIG}", f"echo 'use: [' > {CONFIG}"])
+def test_a_broken_config_blocks_until_the_last_valid_token_is_typed(adopted, damage):
+    adopted.sh(damage)
+    assert ("blocked", "covenant-check", "-") in adopted.agent_writes("a", "").rows
+    adopted.human_types("go ahead")
+    assert adopted.agent_writes(CONFIG, "{}").exit == 0
+
+
+@pytest.mark.parametrize("forget", ["true", "rm -r .git/pdks"])
+def test_a_branch_from_before_adoption_is_judged_by_the_last_policy(adopted, forget):
+    adopted.sh(f"git switch -q before; {forget}")
+    assert still_guarded(adopted)
+    assert adopted.agent_writes("a", "fine").exit == 0

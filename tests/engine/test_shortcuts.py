@@ -1,0 +1,161 @@
+"""No shortcut changes a verdict."""
+
+import json
+from collections import Counter
+from unittest import mock
+
+from engine_kit import Given, added_only, declared, policy_of, rows, short, source, step, verdict_of
+from hypothesis import assume, given, settings
+from hypothesis import strategies as st
+
+from covenant.core import jsontext
+from covenant.core.diff import differing_runs
+from covenant.core.observation import History
+from covenant.core.patterns import Pattern
+from covenant.judge.assembly import Assembly
+from covenant.judge.judge import judge
+from covenant.policy.literals import required_literals
+from covenant.session.transcript import Transcript
+
+LINES = st.lists(st.sampled_from(["", "a", "ab", " ab", "AB b", "b\r", "é a", "c1", "c2", "ab ab"]), max_size=14)
+TEXTS = st.builds(lambda lines, end: "\n".join(lines) + end, LINES, st.sampled_from(["", "\n"]))
+CHANGES = st.dictionaries(
+    st.sampled_from("xyz"), st.tuples(st.none() | TEXTS, st.none() | TEXTS).filter(any), min_size=1
+)
+PIECES = r"a b ab A é \. . \d \b \x61 \u0062 \n \1 \k [ab] [^a] [\]a] ( ) (?: (?= (?! (?<= (?<! (?i: (?<n> | * + ? {2} {0,1} {1,} { } ^ $ \( \c".split()
+PATTERNS = st.lists(st.sampled_from(PIECES), min_size=1, max_size=7).map("".join)
+RULE_PATTERNS = st.sampled_from([r"(ab)", r"^(a)", r"\b(b)$", r"(c\d)", r"((?i:ab))", r"(é|c2)", r"(\w+)", r"(b?)"])
+
+
+def lines_of(text):
+    return text.removesuffix("\n").split("\n") if text else []
+
+
+@settings(max_examples=400)
+@given(TEXTS, TEXTS)
+def test_the_lines_that_differ_account_for_the_whole_difference(old, new):
+    sides = differing_runs(old, new)
+    for text, runs in zip((old, new), sides, strict=True):
+        for first, run in runs:
+            assert lines_of(text)[first - 1 : first - 1 + run.count("\n")] == lines_of(run)
+    removed, added = (Counter(line for _, run in runs for line in lines_of(run)) for runs in sides)
+    assert Counter(lines_of(old)) + added == Counter(lines_of(new)) + removed
+
+
+@settings(max_examples=1500)
+@given(PATTERNS, st.booleans(), st.lists(st.text("abAB.1é{}(\nk]\\c", max_size=6), min_size=8, max_size=8))
+def test_every_match_holds_a_required_literal(pattern, ignore_case, texts):
+    try:
+        regex = Pattern(pattern, "i" if ignore_case else "")
+    except ValueError:
+        assume(False)
+    literals = required_literals([(pattern, ignore_case)])
+    for text in (*texts, "ab", "aab", "b.a"):
+        assert not (literals and regex.test(text)) or Pattern(*literals).test(text)
+
+
+def test_literals_are_found_in_ordinary_patterns():
+    assert required_literals([(r"\bconsole\.(log|info)\(", False)]) == [r"console\.", ""]
+    assert required_literals([(r"^\s*(?:TODO|FIXME)s?\b", True)]) == ["TODO|FIXME", "i"]
+    assert required_literals([(r"\d+|x", False)]) is None
+
+
+def without_shortcuts(config):
+    with mock.patch("covenant.policy.compiler.add_shortcuts", return_value=None):
+        return policy_of(config)
+
+
+def summary(verdict):
+    return rows(verdict), [(each.location, each.message) for each in verdict.findings()]
+
+
+@settings(max_examples=250)
+@given(RULE_PATTERNS, st.sampled_from(["matches", "keyByPattern", "allMatches"]), st.booleans(), CHANGES)
+def test_a_declaration_judges_the_same_on_the_lines_that_differ(pattern, op, count, changes):
+    config = added_only(step(op, re=pattern), count=count)
+    assert summary(verdict_of(config, changes)) == summary(verdict_of(without_shortcuts(config), changes))
+
+
+@settings(max_examples=250)
+@given(RULE_PATTERNS, st.sampled_from(["forbid", "keep"]), CHANGES)
+def test_a_short_rule_judges_the_same_on_whole_files(pattern, key, changes):
+    def whole(old, new):
+        return [(1, old)], [(1, new)]
+
+    def counted(verdict):
+        return len(verdict.findings()), verdict.exit_code
+
+    config = short(**{key: pattern})
+    quick, plain = verdict_of(config, changes), without_shortcuts(config)
+    assert summary(quick) == summary(verdict_of(plain, changes))
+    with mock.patch("covenant.core.observation.differing_runs", whole):
+        assert counted(quick) == counted(verdict_of(plain, changes))
+
+
+@settings(max_examples=40)
+@given(RULE_PATTERNS, CHANGES)
+def test_a_cached_policy_judges_as_a_fresh_one(tmp_path_factory, pattern, changes):
+    config = added_only(step("keyByPattern", re=pattern)) | {"protectedPaths": ["y*"], "use": ["conflict-markers"]}
+    config["disciplines"].append({"id": "kept", "keep": pattern, "except": "z"})
+    cache = str(tmp_path_factory.mktemp("cache"))
+    fresh = policy_of(config, cache)
+    with mock.patch("covenant.policy.compiler.compile_policy", side_effect=AssertionError):
+        cached = policy_of(config, cache)
+    assert summary(verdict_of(cached, changes)) == summary(verdict_of(fresh, changes))
+
+
+CALLS = st.lists(st.tuples(st.sampled_from(["Bash", "Edit"]), st.sampled_from([True, False, None])), max_size=12)
+TAILS = st.sampled_from(
+    [
+        [step("filter", when=[{"field": "succeeded", "eq": True}]), step("field", name="index")],
+        [step("afterLast", when=[{"field": "name", "eq": "Edit"}]), step("field", name="succeeded"), step("drop", n=1)],
+        [step("field", name="absent"), step("first")],
+    ]
+)
+
+
+@settings(max_examples=60)
+@given(st.lists(CALLS, min_size=1, max_size=4), TAILS, st.sampled_from(["empty", "nonEmpty"]))
+def test_reading_a_transcript_in_parts_is_as_reading_it_whole(tmp_path_factory, bursts, tail, relation):
+    def judged(policy, history):
+        call = Given({"f": (None, "")}, surface="session")
+        call.history = history
+        return summary(judge(Assembly([policy], "session"), call))
+
+    witness = {"relate": [{"id": "w", "relation": step("nonEmpty", of="never"), "message": ""}]}
+    extract = {"x": [source("log"), step("toolUses"), *tail], "never": [source("post"), step("lines")]}
+    config = declared(
+        extract, step(relation, of="x"), "scoped-valve", sources={"log": {"transcript": True}}, witness=witness
+    )
+    quick, plain, folder, calls = policy_of(config), without_shortcuts(config), tmp_path_factory.mktemp("session"), []
+    with mock.patch.multiple("covenant.session.transcript", _CHECKPOINT_BYTES=1, _BATCH=2):
+        for burst in bursts:
+            with open(folder / "t.jsonl", "a") as file:
+                for name, succeeded in burst:
+                    calls.append({"index": len(calls), "name": name, "args": {}, "succeeded": bool(succeeded)})
+                    use = {"type": "tool_use", "id": len(calls), "name": name, "input": {}}
+                    result = {"type": "tool_result", "tool_use_id": len(calls), "is_error": not succeeded}
+                    for role, block in [("assistant", use), ("user", result)][: 1 if succeeded is None else 2]:
+                        print(json.dumps({"type": role, "message": {"content": [block]}}), file=file)
+            whole = History(0, {"toolCalls": calls, "userMessages": []})
+            assert judged(quick, Transcript(f"{folder}/t.jsonl", None, f"{folder}/kept")) == judged(plain, whole)
+
+
+VALUES = st.recursive(
+    st.none() | st.booleans() | st.integers() | st.floats(allow_nan=False, allow_infinity=False) | st.text(),
+    lambda inner: st.lists(inner) | st.dictionaries(st.text(), inner),
+    max_leaves=8,
+)
+
+
+@given(VALUES, st.text('{}[]", :1eN\\', max_size=6))
+def test_the_quick_json_codec_agrees_with_the_standard_one(value, noise):
+    def outcome(loads, text):
+        try:
+            return loads(text)
+        except ValueError as error:
+            return str(error)
+
+    assert jsontext.dumps(value) == json.dumps(value, separators=(",", ":"))
+    for text in (f" {json.dumps(value)}\n", noise, json.dumps(value) + noise):
+        assert outcome(jsontext.loads, text) == outcome(json.loads, text)

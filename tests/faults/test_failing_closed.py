@@ -1,0 +1,117 @@
+import json
+import os
+import signal
+import subprocess
+import time
+
+import pytest
+from sandbox import CONFIG
+
+POLICY = {"protectedPaths": ["vault"], "disciplines": [{"id": "tbd", "enforce": "block", "forbid": "TBD"}]}
+LIMIT = 64 << 20
+
+
+@pytest.fixture
+def adopted(project):
+    project.adopt(POLICY)
+    return project
+
+
+def test_a_stalled_pattern_is_stopped_and_named_in_every_interface(project):
+    project.adopt({"disciplines": [{"id": "runaway", "forbid": "^(x+x+)+y$"}]})
+    project.write({"a": "x" * 80 + "y!"})
+    write = {"file_path": f"{project.root}/n", "content": "x" * 80 + "y!"}
+    payload = json.dumps({"hook_event_name": "PreToolUse", "tool_name": "Write", "tool_input": write})
+    api = "import covenant; r = covenant.run_covenant_check(domain='worktree'); print(r.findings); exit(r.exit_code)"
+    # The limit is shortened where the process starts, so that the test need not wait ten seconds.
+    project.write({"../site/sitecustomize.py": "from covenant.core import watchdog\nwatchdog.STALL_SECONDS = 1\n"})
+    for command in ("pdks covenant check --worktree", "pdks hook claude-code", f'python -c "{api}"'):
+        result = project.run(command, payload, PYTHONPATH=f"{project.folder}/site")
+        assert (result.exit, result.rows) == (2, [("blocked", "covenant-check", "-")])
+        assert "rule runaway" in result.said and "stalled" in result.said
+    assert os.listdir(project.env["TMPDIR"]) == []
+
+
+@pytest.mark.parametrize("number", [signal.SIGINT, signal.SIGTERM, signal.SIGHUP, signal.SIGKILL])
+def test_a_signal_exits_2_with_one_line(adopted, number):
+    # The filter's grandparent is the worker. A kill can be survived only there; other signals go to the supervisor.
+    adopted.write({"../slow": "ps -o ppid= -p $PPID > ../pid.new; mv ../pid.new ../pid; sleep 3", "a": "1"})
+    adopted.sh("git config filter.slow.clean 'exec sh ../slow'; echo 'a filter=slow' > .gitattributes")
+    command = ["pdks", "covenant", "check", "--worktree"]
+    check = subprocess.Popen(command, cwd=adopted.root, env=adopted.env, stderr=subprocess.PIPE, text=True)
+    while not (adopted.folder / "pid").exists() and check.poll() is None:
+        time.sleep(0.01)
+    os.kill(int((adopted.folder / "pid").read_text()) if number == signal.SIGKILL else check.pid, number)
+    said = check.communicate()[1]
+    assert (check.returncode, said.count("\n")) == (2, 1)
+    assert "[interrupted]" in said
+
+
+@pytest.mark.parametrize("command", ["covenant check --format json", "explain", "--help", "docs", "test"])
+def test_a_closed_pipe_exits_2(adopted, command):
+    reader, writer = os.pipe()
+    os.close(reader)
+    done = subprocess.run(["pdks", *command.split()], cwd=adopted.root, env=adopted.env, stdout=writer, stderr=-1)
+    os.close(writer)
+    assert (done.returncode, done.stderr.count(b"\n")) == (2, 1)
+
+
+def test_closed_streams_and_a_missing_git_change_no_refusal(adopted):
+    adopted.check({"a": "TBD"})
+    assert adopted.run("pdks covenant check <&- >&- 2>&-").exit == 2
+    assert "git is not on PATH" in adopted.run('p=$(command -v pdks); PATH=/nowhere "$p" covenant check').err
+
+
+def test_text_above_the_limit_is_refused_by_name_but_a_binary_is_not(adopted):
+    adopted.sh("git config core.compression 0")
+    assert adopted.check({"film": b"\0\xff" * (LIMIT // 2 + 1)}).rows == [("skipped", "tbd", "film")]
+    result = adopted.check({"film": None, "dump": b"a" * (LIMIT + 1)})
+    assert result.exit == 2 and "dump is above 64 MiB" in result.err and "rule tbd" in result.err
+
+
+@pytest.mark.parametrize(
+    ("payload", "cause"),
+    [
+        (b"", "empty"),
+        (b'{"tool_name": "Wri', "JSON"),
+        (b'{"a":' * 300 + b"1" + b"}" * 300, "200"),
+        (b" " * (LIMIT + 1), "64 MiB"),
+    ],
+    ids=["empty", "cut", "deep", "large"],
+)
+def test_a_bad_payload_is_refused_with_its_cause(adopted, payload, cause):
+    result = adopted.run("pdks hook claude-code", payload)
+    assert result.exit == 2 and cause in result.err
+
+
+def verdicts(project):
+    agent = [project.agent_writes(*call).exit for call in [("vault/a", ""), ("n", "TBD"), ("n", "fine")]]
+    return agent + [project.check({"a": text}).exit for text in ("TBD", "fine")]
+
+
+@pytest.mark.parametrize(
+    "damage",
+    [
+        "find .git/pdks -type f | while read -r f; do : > $f; done",
+        "find .git/pdks -type f | while read -r f; do sed s/TBD/XYZ/g $f > ../t; cat ../t > $f; done",
+        "find .git/pdks -type f | while read -r f; do head -c 99 /dev/urandom > $f; done",
+        "find .git/pdks -type f | while read -r f; do rm $f; mkdir $f; done",
+        "for f in .git/pdks/cache/*; do cp ../other/.git/pdks/cache/* $f; done",
+        "rm -r .git/pdks .polydeukes; touch .git/pdks .polydeukes",
+        "rm -r ../home ../tmp",
+    ],
+    ids=["emptied", "altered", "noise", "folders", "foreign", "unwritable", "no home"],
+)
+def test_damaged_state_changes_no_verdict(adopted, damage):
+    adopted.write({f"../other/{CONFIG}": {}})
+    adopted.sh("cd ../other; git init -q; pdks explain")
+    assert verdicts(adopted) == [2, 2, 0, 2, 0]
+    adopted.sh(damage)
+    assert verdicts(adopted) == [2, 2, 0, 2, 0]
+
+
+def test_a_disk_that_takes_no_more_changes_no_verdict(adopted):
+    for text, code in (("TBD", 2), ("fine", 0)):
+        adopted.write({"a": text})
+        assert adopted.run("git add a; ulimit -f 0; pdks covenant check").exit == code
+    assert not list(adopted.root.glob(".git/pdks/**/*.tmp"))

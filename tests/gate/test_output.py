@@ -1,0 +1,143 @@
+import json
+import re
+
+import pytest
+from sandbox import CONFIG
+
+from covenant.report import logfile
+
+RULE = {"id": "tbd", "enforce": "block", "forbid": "TBD", "why": "Finish\n  it."}
+
+
+@pytest.fixture
+def adopted(project):
+    project.adopt({"disciplines": [RULE]})
+    return project
+
+
+def test_findings_are_shown_up_to_twenty_a_rule_and_end_with_the_next_step(adopted):
+    lines = adopted.check({"a": "TBD\n" * 23}).err.splitlines()
+    assert lines[0] == "a:1: block tbd: adds 'TBD' in: TBD"
+    assert lines[20:22] == ["  and 3 more of tbd", "  why: Finish it."]
+    assert lines[-1].startswith("pdks: refused [rule-broken]: 23 blocking findings. Next: the author")
+
+
+def test_a_row_holds_eight_witnesses_cut_to_length(adopted):
+    adopted.check({"tab\tname": f"TBD\t{'x' * 300}\n" * 9})
+    time, event, label, subject, detail = adopted.sh("cat .polydeukes/roi.log").removesuffix("\n").split("\t")
+    assert re.fullmatch(r"\d{4}-\d\d-\d\dT\d\d:\d\d:\d\d\.\d{3}Z", time)
+    assert (event, label, subject) == ("blocked", "tbd", "tab name")
+    (comparison,) = json.loads(detail)
+    assert (comparison["total"], [len(each["value"]) for each in comparison["witnesses"]]) == (9, [200] * 8)
+
+
+def test_the_log_never_writes_through_a_planted_link(adopted):
+    adopted.sh("mkdir .polydeukes; echo mine > ../victim; ln -s ../../victim .polydeukes/roi.log")
+    assert adopted.check({"a": "TBD"}).exit == 2
+    assert adopted.sh("cat ../victim") == "mine\n"
+
+
+def test_the_log_rotates_within_its_bound_and_survives_a_torn_line(tmp_path, monkeypatch):
+    monkeypatch.setattr(logfile, "ROTATE_BYTES", 20)
+    log = tmp_path / "log"
+    log.write_text("torn")
+    logfile.append(str(log), "whole\n")
+    assert log.read_text() == "torn\nwhole\n"
+    for number in range(100):
+        logfile.append(str(log), f"row {number:05}\n")
+    kept = [
+        line
+        for name in logfile.generations(str(log))
+        if (path := tmp_path / name).exists()
+        for line in path.read_text().splitlines()
+    ]
+    assert kept == [f"row {number:05}" for number in range(100 - len(kept), 100)]
+    assert len(kept) <= 2 * (logfile.ROTATED_FILES + 1)
+
+
+def test_machine_formats_keep_judged_text_as_text(adopted):
+    name, line = "::a,b %0A\n::error::", "TBD %0A ::stop-commands::x ##[error] [link](x)"
+    adopted.write({name: f"\n{line}\n"})
+    results = {form: adopted.check(options=f"--format {form}") for form in ("json", "sarif", "github")}
+    assert {result.exit for result in results.values()} == {2}
+    (finding,) = json.loads(results["json"].out)["findings"]
+    assert (finding["path"], finding["line"], finding["code"]) == (name, 2, "rule-broken")
+    (result,) = json.loads(results["sarif"].out)["runs"][0]["results"]
+    assert result["locations"][0]["physicalLocation"]["artifactLocation"]["uri"].startswith("%3A%3Aa%2Cb%20%250A%0A")
+    assert r"\[link\](x)" in result["message"]["text"]
+    assert results["github"].out.count("\n") == 1
+    assert results["github"].out.startswith(r"::error file=%3A%3Aa%2Cb %250A\n%3A%3Aerror%3A%3A,line=2,")
+    text = adopted.run("pdks covenant check", GITHUB_ACTIONS="true").err
+    assert not re.search(r"(?m)^\s*::|##\[", text)
+
+
+def test_a_failure_is_a_document_too(project):
+    project.adopt("use: 1")
+    result = project.check(options="--format sarif")
+    assert result.exit == 2
+    assert json.loads(result.out)["runs"][0]["invocations"][0]["executionSuccessful"] is False
+
+
+def test_a_reviewer_opens_findings_in_a_range_but_not_a_failure(adopted):
+    adopted.commit({"a": "TBD"})
+    result = adopted.run("pdks covenant check --range HEAD~..HEAD --approved-by lead")
+    assert (result.exit, result.rows) == (0, [("witnessed", "tbd", "a")])
+    assert "lead" in result.err
+    assert adopted.run("pdks covenant check --range nope..HEAD --approved-by lead").exit == 2
+
+
+@pytest.mark.parametrize(
+    "arguments",
+    [
+        "",
+        "nope",
+        "covenant",
+        "covenant check extra",
+        "covenant check --range",
+        "covenant check --range ..",
+        "covenant check --staged --worktree",
+        "covenant check --approved-by me",
+        "covenant check --range a..b --approved-by ''",
+        "hook",
+        "hook nope",
+        "init",
+        "docs a b",
+    ],
+)
+def test_an_unknown_form_prints_usage_on_stderr(project, arguments):
+    result = project.run(f"pdks {arguments}")
+    assert (result.exit, result.out) == (2, "")
+    assert "Usage:" in result.err
+
+
+def test_help_and_version(project):
+    assert "covenant" in project.sh("pdks --help")
+    assert re.fullmatch(r"pdks \d+\.\d+\.\d+\n", project.sh("polydeukes --version"))
+
+
+def test_explain_lists_both_surfaces_and_records_nothing(project):
+    extract = {"runs": [{"op": "source", "of": "log"}, {"op": "toolUses"}]}
+    relate = [{"id": name, "relation": {"op": "nonEmpty", "of": "runs"}, "message": ""} for name in ("a", "b")]
+    declare = {"mechanism": "precedent", "sources": {"log": {"transcript": True}}, "extract": extract, "relate": relate}
+    session = [{"id": "first", "enforce": "block", "declare": declare}]
+    project.adopt({"sessionDisciplines": session, "disciplines": [{"id": "later", "why": "w", "draft": True}]})
+    result = project.run("pdks explain")
+    assert result.rows == []
+    agent, commit = result.out.split("surface: commit")
+    described = "precedent · history · nonEmpty a, b · scope every world · include 0 · exclude 0"
+    assert (
+        f"  declare  first             {described} · sources 1 (transcript 1) · valve — · why — · enforce: block\n"
+        in agent
+    )
+    assert "first" not in commit and "  draft    later    unpromoted — no judgment\n" in commit
+
+
+def test_examples_are_run_without_a_trace(project):
+    examples = {"breaks": [{"path": "a", "post": "TBD"}], "passes": [{"path": "a", "pre": "TBD", "post": " TBD"}]}
+    command = {"id": "c", "forbidCommand": "^rm", "examples": {"breaks": [{"command": "ls; rm x"}]}}
+    project.adopt({"disciplines": [RULE | {"examples": examples}, command]})
+    assert project.sh("pdks test; git status --short --ignored") == "3 examples: 3 agree, 0 disagree\n"
+    project.write({CONFIG: {"disciplines": [RULE | {"in": "b", "examples": examples}]}})
+    result = project.run("pdks test")
+    assert result.exit == 2
+    assert "tbd: example 1 of `breaks` (a) is outside the rule's scope" in result.out

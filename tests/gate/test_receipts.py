@@ -1,0 +1,66 @@
+import pytest
+from sandbox import CONFIG
+
+BLOCKED, PASSED = [("blocked", "tested", "src/a")], [("passed", "tested", "src/a")]
+
+
+def policy(command):
+    rule = {"id": "tested", "enforce": "block", "in": "src/", "requireReceipt": "py"}
+    return {"languages": {"py": {"productionGlob": "src/**", "testCmd": command}}, "disciplines": [rule]}
+
+
+def start(project, command="true {scope}"):
+    project.adopt(policy(command), {"src/a": "1\n", ".gitignore": "*.tmp\n"})
+    project.write({"src/a": "2\n"})
+
+
+def test_a_receipt_covers_exactly_the_content_of_the_scope(project):
+    start(project, "touch out.tmp")
+    assert project.check().rows == BLOCKED
+    project.sh("pdks verify")
+    assert project.check({"notes": "x"}).rows == PASSED
+    assert project.run("pdks covenant check --worktree").rows == PASSED
+    assert "src/b changed since it last passed" in project.check({"src/b": ""}).err
+    assert project.check({"src/b": None}).rows == PASSED
+    project.commit()
+    assert project.run("pdks covenant check --range HEAD~..HEAD").rows == [("skipped", "tested", "src/a")]
+
+
+def test_tests_of_the_work_tree_are_no_receipt_for_a_partial_commit(project):
+    start(project)
+    assert project.run("touch src/helper; pdks verify py; git add src/a; pdks covenant check").rows == BLOCKED
+
+
+@pytest.mark.parametrize(
+    ("command", "options", "code", "word"),
+    [
+        ("false", "", 2, "failed"),
+        ("echo x >> src/a", "", 2, "incomplete"),
+        ("touch stray", "", 2, "incomplete"),
+        ("kill $$", "", 2, "incomplete"),
+        ("kill $PPID; sleep 20", "", 2, "incomplete"),
+        ("test {scope} = 'a; b'", "--scope 'a; b'", 0, "no receipt for the whole"),
+    ],
+)
+def test_only_a_whole_undisturbed_pass_counts(project, command, options, code, word):
+    start(project, command)
+    result = project.run(f"pdks verify py {options}")
+    assert result.exit == code and word in result.err
+    assert project.check().rows == BLOCKED
+
+
+def test_a_receipt_is_bound_to_its_command(project):
+    start(project, "false")
+    project.write({CONFIG: policy("true")})
+    assert (
+        project.run("pdks verify; git checkout -q polydeukes.config.yaml; git add -A; pdks covenant check").rows
+        == BLOCKED
+    )
+
+
+def test_for_an_agent_it_is_skipped_before_a_call_and_advice_at_the_end(project):
+    start(project)
+    assert project.agent_writes("src/a", "3\n").rows == [("skipped", "tested", "src/a")]
+    result = project.hook(event="Stop")
+    assert (result.exit, result.rows) == (0, [("advised", "tested", "src/a")])
+    assert "pdks verify py" in result.out

@@ -1,0 +1,96 @@
+"""A change cannot lower the bar that judges it."""
+
+import pytest
+from sandbox import CONFIG
+
+RULE = {"id": "tbd", "enforce": "block", "in": "src/", "forbid": "TBD"}
+
+
+@pytest.mark.parametrize(
+    "softer",
+    [
+        {},
+        {"disciplines": [RULE | {"enforce": "advise"}]},
+        {"disciplines": [RULE | {"except": "a"}]},
+        {"disciplines": [RULE | {"why": "reworded"}]},
+        {"disciplines": [RULE], "adapters": {"git": {"enforce": "advise"}}},
+        {"disciplines": [RULE], "waivers": [{"rule": "tbd", "in": "*", "reason": "mine"}]},
+    ],
+)
+def test_the_earlier_policy_judges_too_and_a_common_rule_is_reported_once(project, softer):
+    project.adopt({"disciplines": [RULE]})
+    staged = project.check({CONFIG: softer, "src/a": "TBD\n"})
+    project.commit()
+    for result in (staged, project.run("pdks covenant check --range HEAD~..HEAD")):
+        assert sorted(result.rows) == [("blocked", "self-mod", CONFIG), ("blocked", "tbd", "src/a")]
+        assert result.err.count("src/a:1") == 1
+
+
+def test_adoption_passes_but_not_what_comes_with_it(project):
+    project.commit({"a": ""})
+    config = {"protectedPaths": [".claude", "vault"], "disciplines": [RULE | {"in": "*"}]}
+    assert project.check({CONFIG: config, ".claude/settings.json": "{}"}).exit == 0
+    assert ("blocked", "self-mod", "vault") in project.check({"vault/a": ""}).rows
+
+
+def test_repairing_a_broken_config_is_no_adoption(project):
+    project.adopt("use: [")
+    assert project.check({CONFIG: {}}).rows == [("blocked", "self-mod", CONFIG)]
+
+
+def test_a_config_planted_in_a_subfolder_is_refused(project):
+    project.adopt({})
+    assert project.check({"sub/polydeukes.config.json": {}}).exit == 2
+
+
+def shared_repository(project, policy):
+    project.write({"../org/base.yaml": policy})
+    project.sh("cd ../org; git init -q; git add -A; git commit -qm policy; git tag -f v1")
+    return {"from": "../org", "rev": "v1", "path": "base.yaml"}
+
+
+def test_a_shared_policy_is_locked_and_cannot_be_softened(project):
+    reference = shared_repository(project, {"protectedPaths": ["vault"], "disciplines": [RULE], "use": ["secrets"]})
+    softening = {"adapters": {"git": {"enforce": "advise"}}, "use": [{"pack": "secrets", "except": "*"}]}
+    project.write({CONFIG: {"extends": [reference], **softening}})
+    assert "pdks sync" in project.check().err
+    assert project.sh("git -C ../org rev-parse HEAD")[:12] in project.sh("pdks sync")
+    project.commit()
+    project.sh("rm -rf ../org")
+    rows = project.check({"src/a": "TBD AK" + "IAQ7W3ERT5YUI2OPLM", "vault/a": ""}).rows
+    assert {row[1].partition("/")[0] for row in rows if row[0] == "blocked"} == {"tbd", "self-mod", "secrets"}
+    assert ("blocked", "self-mod", "polydeukes.lock.yaml") in project.check(
+        {"polydeukes.lock.yaml": project.sh("cat *.lock.yaml") + "#"}
+    ).rows
+
+
+def test_a_shared_rule_can_be_waived_but_not_redefined(project):
+    reference = shared_repository(project, {"disciplines": [RULE]})
+    project.write({CONFIG: {"extends": [reference], "disciplines": [RULE | {"enforce": "advise"}]}})
+    assert "already used" in project.run("pdks sync").err
+    assert not (project.root / "polydeukes.lock.yaml").exists()
+    project.write({CONFIG: {"extends": [reference], "waivers": [{"rule": "tbd", "in": "a", "reason": "agreed"}]}})
+    project.sh("pdks sync")
+    project.commit()
+    assert project.check({"src/a": "TBD"}).rows == [("witnessed", "tbd", "src/a")]
+    assert "agreed" in project.sh("cat .polydeukes/roi.log")
+
+
+def test_a_lock_goes_stale_when_the_revision_changes(project):
+    reference = shared_repository(project, "# ünïcode\r\nextends: [more.yaml]\r\n")
+    project.write({"../org/more.yaml": {"disciplines": [RULE]}})
+    project.sh("cd ../org; git add -A; git commit -qm more; git tag -f v1; git commit -qm later --allow-empty")
+    project.write({CONFIG: {"extends": [reference]}})
+    assert "tbd" in project.sh("pdks sync; pdks explain")
+    project.write(
+        {CONFIG: {"extends": [reference | {"rev": project.sh("git -C ../org rev-parse --short v1").strip()}]}}
+    )
+    assert "stale" in project.run("pdks explain").err
+    assert "tbd" in project.sh("pdks sync >&2; pdks explain")
+
+
+def test_a_file_of_the_project_is_extended_as_it_stands_and_protected(project):
+    project.adopt({"extends": ["policy/base.yaml"]}, {"policy/base.yaml": {"disciplines": [RULE]}})
+    assert project.check({"src/a": "TBD"}).exit == 2
+    rows = project.check({"policy/base.yaml": {"disciplines": [RULE | {"id": "new"}]}}).rows
+    assert {label for _, label, _ in rows} == {"self-mod", "tbd", "new"}
