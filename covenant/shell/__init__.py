@@ -1,0 +1,1 @@
+"""What a bash command line would do, worked out without running any of it."""

@@ -1,0 +1,1 @@
+"""Words to arguments: braces, parameters, arithmetic, splitting and globs."""

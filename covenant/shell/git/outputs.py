@@ -1,0 +1,142 @@
+"""Git commands that write where they are told to, or run other commands."""
+
+from __future__ import annotations
+
+from covenant.shell.git.repository import Repository
+from covenant.shell.tree import FOLDER
+from covenant.shell.values import UNKNOWN, integer
+from covenant.shell.workspace import Entry, basename, join
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from covenant.shell.call import Call
+    from covenant.shell.options import Options
+
+_CONFIG = """f|file= blob= t|type= default= comment= value= e|edit global system worktree
+    READ|get|get-all|get-regexp|get-urlmatch|get-color|l|list UNSET|unset|unset-all SECTION|remove-section|rename-section"""
+_DISARMING_KEYS = ("core.hookspath", "core.worktree", "include", "hook.")
+_DISARMING_SECTIONS = ("core", "include", "includeif", "hook")
+_CREATORS = {
+    "git init": "b|initial-branch= template= separate-git-dir= object-format=",
+    "git clone": "b|branch= o|origin= c|config= depth= reference= template= filter= j|jobs= u=",
+    "git worktree": "b|B= reason=",
+    "git bundle": "",
+    "git format-patch": "o|output-directory= output> stdout subject-prefix= v= to= cc= base=",
+    "git merge-file": "L= p|stdout",
+}
+
+
+def apply(call: Call) -> None:
+    from covenant.shell.expansion.patterns import matches
+    from covenant.shell.programs.patches import patched_files
+
+    options = call.options("p= C= directory= exclude= include= whitespace= apply cached check stat numstat summary")
+    repository = Repository(call)
+    repository.remember("")
+    inspects = options.has("check", "stat", "numstat", "summary") and not options.has("apply")
+    if inspects or options.has("cached", "abort", "continue", "skip", "quit", "show-current-patch"):
+        return
+    names = patched_files(call, call.input(options.operands).text(), integer(options.get("p", "1")))
+    for name in (f"{options.get('directory')}/{name}".lstrip("/") for name in names):
+        included = any(matches(each, name) for each in options.all("include") or ["*"])
+        if included and not any(matches(each, name) for each in options.all("exclude")):
+            # Names in a diff made by git start at the root, and those in any other at the working directory.
+            from_root = UNKNOWN not in repository.root and (
+                call.kind(join(repository.root, name)) or not call.kind(name)
+            )
+            call.replace(join(repository.root, name) if from_root else name)
+
+
+def archive(call: Call) -> None:
+    from covenant.shell.programs.archives import deliver
+
+    options = call.options("o|output= format= prefix= remote=")
+    repository = Repository(call)
+
+    def names() -> list[str]:
+        listed = repository.ask("ls-tree", "-rz", "--name-only", "--end-of-options", *options.operands)
+        return [options.get("prefix") + name for name in (listed or f"{UNKNOWN}\0").split("\0")[:-1]]
+
+    deliver(call, options.get("o", "-"), names)
+
+
+def config(call: Call) -> None:
+    options, repository = call.options(_CONFIG), Repository(call)
+    verb = options.operands[0] if options.operands and "." not in options.operands[0] else ""
+    verb = verb if verb in ("get", "list", "set", "unset", "edit", "remove-section", "rename-section") else ""
+    operands = options.operands[bool(verb) :]
+    writes = verb or len(operands) > 1 or options.has("e", "UNSET", "SECTION")
+    if not writes or options.has("READ") or verb in ("get", "list"):
+        return
+    repository.remember("")
+    if options.has("f") and not call.real(options.get("f")).endswith("/.git/config"):
+        call.write(options.get("f"))
+    elif _disarms(options, verb, [each.lower() for each in operands]):
+        call.write(options.get("f") or _config_file(call, repository, options))
+
+
+def _disarms(options: Options, verb: str, operands: list[str]) -> bool:
+    if options.has("SECTION") or verb.endswith("-section"):
+        return any(each.partition(".")[0] in _DISARMING_SECTIONS for each in operands)
+    return options.has("e") or verb == "edit" or "".join(operands[:1]).startswith((*_DISARMING_KEYS, UNKNOWN))
+
+
+def _config_file(call: Call, repository: Repository, options: Options) -> str:
+    """A key in the user's or the system's file disarms this repository just the same, so that counts as its own."""
+    if options.has("global"):
+        call.write(f"{call.variable('HOME', UNKNOWN)}/.gitconfig")
+    return (repository.ask("rev-parse", "--git-path", "config") or ".git/config").rstrip("\n")
+
+
+def create(call: Call) -> None:
+    options = call.options(_CREATORS[call.name])
+    first, second, *rest = [*options.operands, "", ""]
+    if (call.name, first) in (("git worktree", "list"), ("git bundle", "verify")):
+        return
+    Repository(call).remember("")
+    if call.name == "git init":
+        _make_folder(call, f"{first or '.'}/.git")
+        if options.get("template"):
+            call.unknown([f"{first or '.'}/.git/hooks"])
+    elif call.name == "git clone":
+        _make_folder(call, second or basename(first).removesuffix(".git"))
+    elif (call.name, first) == ("git worktree", "add"):
+        _make_folder(call, second)
+    elif call.name == "git worktree" and first in ("remove", "move"):
+        call.unknown([second, *rest])
+    elif (call.name, first) == ("git bundle", "create"):
+        call.write(second)
+    elif call.name == "git merge-file" and not options.has("p"):
+        call.write(first)
+    elif call.name == "git format-patch":
+        _format_patch(call, options)
+
+
+def _make_folder(call: Call, name: str) -> None:
+    if not call.kind(name):
+        call.replace(name, Entry(FOLDER))
+
+
+def _format_patch(call: Call, options: Options) -> None:
+    from covenant.shell.git.listings import diff
+
+    if options.has("stdout"):
+        call.name = "git log"
+        diff(call)
+    elif not options.has("output"):
+        call.write(f"{options.get('o', '.')}/{UNKNOWN}.patch")
+
+
+def run_commands(call: Call) -> None:
+    if call.args[:1] in (["status"], ["log"], ["summary"]) and call.name != "git rebase":
+        return
+    Repository(call).remember("move")
+    if call.name == "git rebase":
+        for code in call.options("x|exec= onto= s|strategy= X=").all("x"):
+            call.run_script(code)
+    elif call.args[:1] == ["run"]:
+        call.run(call.args[1:])
+    elif call.args[:1] == ["foreach"]:
+        call.run_script(" ".join(arg for arg in call.args[1:] if arg != "--recursive"), cwd=UNKNOWN)
+    elif call.args[:1] in (["add"], ["deinit"]):
+        call.unknown()

@@ -1,0 +1,1 @@
+"""What code in another language, given on the command line, would write."""

@@ -1,0 +1,61 @@
+"""What a library function does to the paths that it is given. The same few serve every language."""
+
+from __future__ import annotations
+
+from covenant.shell.programs import copies
+from covenant.shell.tree import FOLDER
+from covenant.shell.workspace import Entry, basename
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from collections.abc import Callable
+
+    from covenant.shell.call import Call
+
+
+def _into(call: Call, source: str, target: str) -> str:
+    return f"{target}/{basename(source)}" if call.is_folder(target) else target
+
+
+def _make_folder(call: Call, name: str) -> None:
+    if not call.kind(name):
+        call.replace(name, Entry(FOLDER))
+
+
+def _unpack(call: Call, archive: str, folder: str) -> None:
+    from covenant.shell.programs.archives import extract, members
+
+    extract(call, members(call, archive), folder)
+
+
+ON_ONE: dict[str, Callable[[Call, str], None]] = {
+    "write": lambda call, name: call.write(name),
+    "change": lambda call, name: call.change(name),
+    "remove": lambda call, name: call.remove(name),
+    "remove-tree": lambda call, name: call.remove(name, recursive=True),
+    "make-folder": _make_folder,
+    "shell": lambda call, code: call.run_script(code),
+}
+ON_TWO: dict[str, Callable[[Call, str, str], None]] = {
+    "copy": lambda call, source, target: copies.copy_file(call, source, _into(call, source, target)),
+    "copy-tree": copies.copy_tree,
+    "move": lambda call, source, target: copies.move_tree(call, source, _into(call, source, target)),
+    "rename": copies.move_tree,
+    "link": lambda call, source, target: copies.make_link(call, source, target, symbolic=True),
+    "write-second": lambda call, _, target: call.write(target),
+    "unpack": _unpack,
+}
+
+
+def by_name(table: dict[str, str]) -> dict[str, str]:
+    """From each action with the functions that perform it, to each function with its action."""
+    return {name: action for action, names in table.items() for name in names.split()}
+
+
+def perform(call: Call, action: str, firsts: list[str], seconds: list[str]) -> None:
+    """For every value that each argument may have."""
+    for first in firsts:
+        if action in ON_ONE:
+            ON_ONE[action](call, first)
+        for second in seconds if action in ON_TWO else ():
+            ON_TWO[action](call, first, second)

@@ -1,0 +1,5 @@
+"""Inline Python."""
+
+
+def follow(call, code, args):
+    call.unreadable(code)

@@ -1,0 +1,198 @@
+"""Walks a syntax tree as bash would run it, through every branch that might be taken."""
+
+from __future__ import annotations
+
+from covenant.shell import commands
+from covenant.shell.call import Call
+from covenant.shell.effects import Effects
+from covenant.shell.programs.table import model_of
+from covenant.shell.state import FALSE, LIKELY, MAYBE, TRUE, State, merge, split
+from covenant.shell.streams import Stream
+from covenant.shell.syntax import nodes
+from covenant.shell.syntax.parser import parse
+from covenant.shell.syntax.words import too_deep
+from covenant.shell.values import OR, UNKNOWN, Budget, Exhausted
+from covenant.shell.workspace import Workspace, normal
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from collections.abc import Mapping
+
+    from covenant.shell.git.repository import History
+    from covenant.shell.tree import Tree
+
+_STEPS = 100_000
+_MAX_CALL_DEPTH = 24
+_NEGATED = {TRUE: FALSE, FALSE: TRUE}
+
+
+class Shell:
+    def __init__(self, tree: Tree | None, env: Mapping[str, str]) -> None:
+        self.workspace, self.env = Workspace(tree), env
+        self.effects = Effects()
+        self.budget = Budget(_STEPS)
+        self.handed: dict[tuple[str, str], None] = {}
+        self.pipes: dict[str, Stream] = {}  # Process substitutions, by descriptor.
+        self.git: History | None = None
+        self.doubt = 0  # Above 0 inside a branch that may not be taken.
+        self.jobs = 0  # Started with `&` by the current shell, and not waited for.
+        self.reads = 0  # Lines that `read` has taken, which is progress that no state shows.
+        self.depth = 0
+
+    def run_line(self, command: str, cwd: str) -> Effects:
+        state = State(normal(cwd))
+        try:
+            self.finish(self.evaluate(command.replace(OR, UNKNOWN), state.copy()))
+        except Exhausted:
+            self.give_up(command, state)
+        except RecursionError:
+            raise too_deep() from None
+        self.effects.handed = list(self.handed)
+        self.effects.background |= self.jobs > 0
+        return self.effects
+
+    def note(self, reason: str) -> None:
+        if len(self.effects.unknown) < 20 and reason not in self.effects.unknown:
+            self.effects.unknown.append(reason)
+
+    def give_up(self, text: str, state: State, why: str = "the command is too large to follow") -> None:
+        Call(self, state, ["bash"]).unreadable(text, why)
+        state.status = MAYBE
+
+    def runs_as_code(self, code: Stream | str) -> None:
+        """Told of text that some program may execute."""
+
+    def unset_value(self, name: str) -> str:
+        return UNKNOWN
+
+    def evaluate(self, code: str, state: State) -> list[State]:
+        """Run text in this very shell, as `eval` does."""
+        self.runs_as_code(code)
+        self.budget.spend(len(code) // 200 if self.depth else 0)
+        return self.run(parse(code.replace(OR, "")), state)
+
+    def finish(self, states: list[State]) -> None:
+        """End a shell process, which runs its traps."""
+        for state in states:
+            traps, state.traps, state.flow = state.traps, (), ""
+            for code in traps:
+                self.evaluate(code, state.copy())
+
+    def run(self, node: nodes.Node, state: State) -> list[State]:
+        """The states in which the command may end. The given state is used up."""
+        self.budget.spend(1 + len(state.variables) // 200)
+        if isinstance(node, nodes.Simple):
+            return self.simple(node, state)
+        if isinstance(node, nodes.Script):
+            return self._script(node, state)
+        if isinstance(node, nodes.Chain):
+            return self._chain(node, state)
+        if isinstance(node, nodes.Pipeline):
+            return self.pipeline(node, state)
+        from covenant.shell.compounds import COMPOUNDS
+
+        return COMPOUNDS[type(node)](self, node, state)
+
+    def run_each(self, node: nodes.Node, states: list[State], doubtful: bool = False) -> list[State]:
+        """Run a command in each state that has not left. A write that several of them make is listed once."""
+        writes, ended = self.effects.writes, []
+        first, doubtful = len(writes), doubtful or len(states) > 1
+        self.doubt += doubtful
+        try:
+            for state in states:
+                start = len(writes)
+                ended += [state] if state.flow else self.run(node, state)
+                if first < start < len(writes):
+                    seen = {write.key() for write in writes[first:start]}
+                    writes[start:] = [write for write in writes[start:] if write.key() not in seen]
+        finally:
+            self.doubt -= doubtful
+        return merge(ended)
+
+    def simple(self, node: nodes.Simple, state: State) -> list[State]:
+        try:
+            return commands.run_simple(self, node, state)
+        except Exhausted:
+            self.give_up(node.source, state)
+            return [state]
+
+    def _script(self, node: nodes.Script, state: State) -> list[State]:
+        states = [state]
+        for command in node.commands:
+            states = self.run_each(command, states)
+        for state in states if node.rest else ():
+            self.give_up(node.rest, state, "part of the command does not parse")
+        return states
+
+    def _chain(self, node: nodes.Chain, state: State) -> list[State]:
+        states = self.run(node.first, state)
+        for operator, command in node.links:
+            if operator == "&&" and all(each.status in (TRUE, LIKELY) for each in states):
+                states = self._carry_on(command, states)
+                continue
+            passed, failed = split(states)
+            taken, skipped = (passed, failed) if operator == "&&" else (failed, passed)
+            states = merge(self.run_each(command, taken, doubtful=bool(skipped)) + skipped)
+        return states
+
+    def _carry_on(self, command: nodes.Node, states: list[State]) -> list[State]:
+        certain = all(state.status == TRUE for state in states)
+        states = self.run_each(command, states)
+        for state in states:
+            state.status = LIKELY if state.status == TRUE and not certain else state.status
+        return states
+
+    def pipeline(self, node: nodes.Pipeline, state: State) -> list[State]:
+        states = self.run(node.commands[0], state) if len(node.commands) == 1 else self._stages(node.commands, state)
+        for each in states if node.negated else ():
+            each.status = _NEGATED.get(each.status, MAYBE)
+        return states
+
+    def _stages(self, stages: list[nodes.Node], state: State) -> list[State]:
+        source = state.descriptors["0"]
+        for stage in stages:
+            sink = state.descriptors["1"] if stage is stages[-1] else Stream()
+            status = self.stage(stage, state, {"0": source, "1": sink})
+            source = sink
+        state.status = LIKELY if status == TRUE else status
+        return [state]
+
+    def stage(self, node: nodes.Node, state: State, descriptors: dict[str, Stream]) -> str:
+        return self.subshell(node, state, descriptors)
+
+    def subshell(self, node: nodes.Node, state: State, descriptors: dict[str, Stream]) -> str:
+        """Run a command whose changes to the shell do not last, and return its status."""
+        inner = state.copy()
+        inner.descriptors, inner.traps = state.descriptors | descriptors, ()
+        jobs, self.jobs = self.jobs, 0
+        ended = self.run(node, inner)
+        self.finish(ended)
+        self.effects.background |= self.jobs > 0
+        self.jobs = jobs
+        return ended[0].status if len({each.status for each in ended}) == 1 else MAYBE
+
+    def capture(self, node: nodes.Node, state: State) -> Stream:
+        output = Stream()
+        state.status = self.subshell(node, state, {"1": output})
+        return output
+
+    def invoke(self, argv: list[str], state: State, functions: bool = True) -> list[State]:
+        """Run a function, builtin or program."""
+        call = Call(self, state, argv)
+        self.depth += 1
+        try:
+            self.budget.spend(1 + len(argv) // 50)
+            if self.depth > _MAX_CALL_DEPTH:
+                raise Exhausted
+            if functions and argv[0] in state.functions:
+                return commands.run_function(call, state.functions[argv[0]])
+            state.status = LIKELY
+            model_of(call)(call)
+        except Exhausted:
+            call.unknown(why=f"{call.name} reaches too far to follow")
+            call.unreadable(" ".join(call.args), f"{call.name} reaches too far to follow")
+        finally:
+            self.depth -= 1
+        if not call.printed:
+            call.print(UNKNOWN)
+        return call.after

@@ -1,0 +1,76 @@
+"""Which words of a command are data: messages, printed text, search patterns and the programs of text tools."""
+
+from __future__ import annotations
+
+from covenant.shell.options import Options
+from covenant.shell.workspace import basename
+
+MASK = "…"
+
+_SEARCH = "DATA|e|regexp= SOURCE|f|file= m= A= B= C= include= exclude= exclude-dir= "
+_LOG = "DATA|S|G|grep|author|committer|format= pretty? n="
+_MESSAGE = "DATA|m|message= F|file= "
+_FORGE = "DATA|t|title|b|body|n|notes|m|message|d|description|subject|comment|q|jq|search= F= B= H= R="
+# The options of each, where DATA takes data, and whether the first operand is data when no DATA or SOURCE is given.
+_ROWS = {
+    "grep, egrep, fgrep, zgrep, ag, ack, git grep": (_SEARCH, True),
+    "rg": (_SEARCH + "g|glob= t|type= T= r|replace= SOURCE|files", True),
+    "sed, gsed": ("DATA|e|expression= SOURCE|f|file= i?", True),
+    "awk, gawk, mawk, nawk": ("DATA|e|source= SOURCE|f|file= F= v= i=", True),
+    "jq, gojq, yq": ("SOURCE|f|from-file indent=", True),
+    "git commit": (_MESSAGE + "C= c= t= S? u?", False),
+    "git tag, git merge, git notes, git stash, git commit-tree, hg commit, svn commit, jj describe": (_MESSAGE, False),
+    "git log, git show, git diff, git rev-list, git shortlog, git reflog": (_LOG, False),
+    "gh pr, gh issue, gh release, gh search, glab mr, glab issue": (_FORGE, False),
+}
+_BY_NAME = {name.strip(): row for names, row in _ROWS.items() for name in names.split(",")}
+_BEFORE_SUBCOMMAND = "C= c= git-dir= work-tree= namespace= config-env= R|repo="
+# Their last words are a command, which is masked as such. The text that a shell is given is listed when it runs.
+_WRAPPERS = "sudo doas env command builtin exec nice nohup setsid stdbuf time timeout xargs find busybox"
+_SHELLS = "sh bash dash zsh ksh eval"
+
+
+def spellings(argv: list[str]) -> list[list[str]]:
+    """The command as given, by the program's bare name, and without git's own options."""
+    masked = _masked(argv)
+    found = [masked, [basename(argv[0]), *masked[1:]]]
+    if found[1][0] == "git":
+        found.append(["git", *masked[_subcommand_at(argv) :]])
+    return [words for index, words in enumerate(found) if words not in found[:index]]
+
+
+def _subcommand_at(argv: list[str]) -> int:
+    return len(argv) - len(Options(argv[1:], _BEFORE_SUBCOMMAND, stop_at_operand=True).operands)
+
+
+def _masked(argv: list[str]) -> list[str]:
+    name = basename(argv[0])
+    if name in ("echo", "printf"):
+        return [argv[0], MASK] if argv[1:] else argv
+    if name in _SHELLS.split():
+        return [MASK if " " in word or "\n" in word else word for word in argv]
+    if name in _WRAPPERS.split():
+        return _masked_inside(argv)
+    if name in _BY_NAME:
+        return [argv[0], *_mask_data(argv[1:], *_BY_NAME[name])]
+    start = _subcommand_at(argv) + 1
+    row = _BY_NAME.get(" ".join([name, *argv[start - 1 : start]]))
+    return argv[:start] + _mask_data(argv[start:], *row) if row else argv
+
+
+def _masked_inside(argv: list[str]) -> list[str]:
+    names = ("echo", "printf", "git", "gh", "glab", *_SHELLS.split(), *_BY_NAME)
+    start = next((index for index, word in enumerate(argv) if basename(word) in names), len(argv))
+    end = next((index for index in range(start, len(argv)) if argv[index] in (";", "+")), len(argv))
+    return argv[:start] + (_masked(argv[start:end]) if start < end else []) + argv[end:]
+
+
+def _mask_data(args: list[str], spec: str, first_operand: bool) -> list[str]:
+    options = Options(args, spec)
+    data = [position for (name, _), position in zip(options.given, options.spans, strict=True) if name == "DATA"]
+    if first_operand and not options.has("DATA", "SOURCE"):
+        data += [(index, 0) for index in options.operand_indexes[:1]]
+    masked = list(args)
+    for index, offset in data:
+        masked[index] = masked[index][:offset] + MASK
+    return masked

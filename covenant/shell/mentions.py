@@ -1,0 +1,59 @@
+"""The paths that may be meant by arguments, or by text, given to something whose effect is not known."""
+
+from __future__ import annotations
+
+from covenant.shell.values import OR
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from collections.abc import Iterator
+
+    from covenant.shell.call import Call
+
+# Options and variables that by wide convention name a file to read or leave alone, or hold prose.
+_INPUTS = frozenset(
+    """config config-file config-path configuration conf rcfile settings env env-file envfile env-path dotenv
+    dotenv-path dotenv-config-path dotenv-file var-file input input-file from source schema template exclude ignore
+    ignore-path ignore-pattern skip message title body body-file description comment prompt""".split()  # noqa: SIM905
+)
+_SEPARATORS = dict.fromkeys(map(ord, "\"'`;&|<>(){}[],=:\\" + OR), " ")
+_MAX_WORDS = 20_000
+
+
+def names_an_input(option: str) -> bool:
+    return option.lstrip("-").lower().replace("_", "-") in _INPUTS
+
+
+def paths_in_arguments(call: Call, args: list[str]) -> Iterator[str]:
+    for previous, arg in zip(["", *args], args, strict=False):
+        name, equals, value = arg.partition("=")
+        if names_an_input(name) if equals else previous.startswith("--") and names_an_input(previous):
+            continue
+        if not arg.startswith("-"):
+            yield from _spellings(call, arg)
+        elif not arg.startswith("--") and len(arg) > 2:
+            yield arg[2:]
+        if equals:
+            yield from _spellings(call, value)
+
+
+def _spellings(call: Call, arg: str) -> Iterator[str]:
+    """Programs take lists, `HOST:CONTAINER` pairs and globs of their own."""
+    yield arg
+    if "://" in arg or " " in arg or len(arg) > 1024:
+        return
+    if "," in arg or ":" in arg:
+        yield from arg.replace(":", ",").split(",")
+    if "*" in arg and "/" in arg.lstrip("*/"):
+        from covenant.shell.expansion.globs import glob_or_nothing
+
+        yield from glob_or_nothing(call, arg)
+
+
+def words_in_text(text: str) -> list[str]:
+    """Both with quotes as separators and without them, since `.e"nv"` is one word to a shell."""
+    joined = text.replace('"', "").replace("'", "").replace("\\", "")
+    words = list(dict.fromkeys(f"{text} {joined}".translate(_SEPARATORS).split()))
+    if len(words) > _MAX_WORDS:
+        words.sort(key=lambda word: "/" not in word and "." not in word)
+    return words[:_MAX_WORDS]

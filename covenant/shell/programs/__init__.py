@@ -1,0 +1,1 @@
+"""What each program does with its arguments. `table` says which module knows which name."""

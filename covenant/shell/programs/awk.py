@@ -1,0 +1,109 @@
+"""`awk`: redirected output, commands that it runs, editing in place, and the fields that it prints."""
+
+from __future__ import annotations
+
+from covenant.shell.inline.tokens import STRING, WORD, Token, expression_at, split_at, tokenize
+from covenant.shell.values import UNKNOWN, integer, join_lines, split_lines
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from covenant.shell.call import Call
+
+SPEC = "F|field-separator= v|assign= f|file= e|source= i|include= l|load= W="
+_ENDS = (";", "\n")
+_REDIRECTS = (">", ">>", "|")
+_MAX_RECORDS = 2000
+
+
+def awk(call: Call) -> None:
+    options = call.options(SPEC, stop_at_operand=True)
+    given = options.all("e") + [call.open(name).text() for name in options.all("f")]
+    code, operands = "\n".join(given or options.operands[:1]), options.operands[not given :]
+    settings = options.all("v") + [each for each in operands if each.partition("=")[0].isidentifier() and "=" in each]
+    files = [each for each in operands if each not in settings]
+    program = _Program(call, tokenize(code, "#", '"'), files, options.get("F"))
+    program.variables |= {name: value for name, _, value in (each.partition("=") for each in settings)}
+    program.run()
+    if UNKNOWN in given or code == UNKNOWN or options.has("l"):
+        call.unknown(operands)
+    for name in files if "inplace" in options.all("i") else ():
+        call.replace(name)
+    call.print(program.output)
+
+
+class _Program:
+    """Patterns are not evaluated: every action is taken to run on every record."""
+
+    def __init__(self, call: Call, tokens: list[Token], files: list[str], separator: str) -> None:
+        self.call, self.tokens, self.separator = call, tokens, separator
+        self.sources = [(name, call.open(name)) for name in files or ["-"]]
+        self.variables: dict[str, list[Token] | str] = {}
+        self.prints: list[list[Token]] = []
+
+    def run(self) -> None:
+        tokens = self.tokens
+        for index, token in enumerate(tokens[:-1]):
+            following = tokens[index + 1]
+            if token.kind == WORD and following.is_one_of("="):
+                self.variables[token.text] = expression_at(tokens, index + 2, _ENDS)
+            elif token.is_one_of("print", "printf"):
+                self._print(token.text, expression_at(tokens, index + 1, _ENDS))
+            elif token.is_one_of("system"):
+                self._execute(expression_at(tokens, index + 2, ()))
+            elif token.is_one_of("|") and following.is_one_of("getline"):
+                before = expression_at(tokens[max(0, index - 40) : index][::-1], 0, (*_ENDS, "(", "{"))
+                self._execute(before[::-1])
+
+    def _print(self, verb: str, statement: list[Token]) -> None:
+        printed = expression_at(statement, 0, _REDIRECTS)
+        operator, target = statement[len(printed) : len(printed) + 1], statement[len(printed) + 1 :]
+        printed = [Token(WORD, "sprintf"), *printed] if verb == "printf" else printed or [Token(WORD, "$0")]
+        if not operator:
+            self.prints.append(printed)
+        elif operator[0].text != "|":
+            for name in self._values(target):
+                self.call.write(name, append=operator[0].text == ">>")
+        else:
+            from covenant.shell.streams import Stream
+
+            for command in self._values(target):
+                self.call.run(["sh", "-c", command], stdin=Stream(lambda: join_lines(self._values(printed))))
+
+    def _execute(self, expression: list[Token]) -> None:
+        for command in self._values(expression):
+            self.call.run_script(command)
+
+    def output(self) -> str:
+        prints = self.prints or [[Token(WORD, "$0")]]
+        return join_lines((text.rstrip("\n") for each in prints for text in self._values(each)), exact=False)
+
+    def _values(self, expression: list[Token]) -> list[str]:
+        if UNKNOWN not in (constant := self._value(expression, UNKNOWN, UNKNOWN)):
+            return [constant]
+        records = [(name, line) for name, source in self.sources for line in split_lines(source.text())]
+        values = [self._value(expression, name, line) for name, line in records[:_MAX_RECORDS]]
+        return list(dict.fromkeys(values + [constant] * (len(records) > _MAX_RECORDS)))
+
+    def _value(self, expression: list[Token], file: str, record: str, depth: int = 0) -> str:
+        self.call.workspace.budget.spend()
+        bare = [token for token in expression if not token.is_one_of("(", ")")]
+        formats = bool(bare) and bare[0].is_one_of("sprintf")
+        groups = split_at(bare[formats:], ",")
+        texts = ["".join(self._operand(token, file, record, depth) for token in group) for group in groups]
+        if formats and texts:
+            from covenant.shell.programs.printers import format_once
+
+            return format_once(texts[0], texts[:0:-1])
+        return " ".join(texts)
+
+    def _operand(self, token: Token, file: str, record: str, depth: int) -> str:
+        if token.kind == STRING or token.text in ("FILENAME", "$0"):
+            return token.text if token.kind == STRING else record if token.text == "$0" else file
+        if token.text.startswith("$") and record != UNKNOWN:
+            fields = record.split(self.separator or None) or [""]
+            number = len(fields) if token.text == "$NF" else integer(token.text[1:])
+            return "".join(fields[number - 1 : number]) if number else UNKNOWN
+        value = self.variables.get(token.text, UNKNOWN)
+        return (
+            value if isinstance(value, str) else UNKNOWN if depth > 3 else self._value(value, file, record, depth + 1)
+        )

@@ -1,0 +1,194 @@
+"""Builtins that change the shell itself."""
+
+from __future__ import annotations
+
+from covenant.shell.options import Options
+from covenant.shell.state import FALSE, LIKELY, MAYBE, TRUE, verdict
+from covenant.shell.syntax.nodes import Text
+from covenant.shell.values import OR, UNKNOWN, integer, known, split_lines
+from covenant.shell.workspace import normal
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from covenant.shell.call import Call
+
+_SET_LETTERS = {"e": "errexit", "f": "noglob"}
+
+
+def _done(call: Call, status: str = TRUE) -> None:
+    call.printed, call.state.status = True, status
+
+
+def constant(call: Call) -> None:
+    _done(call, verdict(call.name != "false"))
+
+
+def change_folder(call: Call) -> None:
+    state, options = call.state, call.options()
+    target = _destination(call, options.operands)
+    _done(call, LIKELY)
+    if not call.is_folder(target) and not _may_appear(call, target):
+        call.after = [state, state.copy(FALSE)]
+    if call.name != "cd":
+        kept = state.folders if call.name == "pushd" and options.operands else state.folders[:-1]
+        state.folders = (*kept, state.cwd) if call.name == "pushd" else kept
+    state.variables["OLDPWD"] = state.cwd
+    state.cwd = call.real(target) if options.has("P") else normal(call.path(target))
+
+
+def _destination(call: Call, operands: list[str]) -> str:
+    if call.name == "popd" or (call.name == "pushd" and not operands):
+        return call.state.folders[-1] if call.state.folders else "."
+    if not operands or operands[0] == "-":
+        return call.variable("HOME", UNKNOWN) if not operands else str(call.state.variables.get("OLDPWD", UNKNOWN))
+    return operands[0] or "."
+
+
+def _may_appear(call: Call, target: str) -> bool:
+    """Whether nothing is learned from a folder being missing now, or the shell would stop if it were."""
+    blind = call.workspace.tree is None or UNKNOWN in call.path(target)
+    return (
+        blind or bool(call.shell.effects.unknown) or call.shell.effects.side_effects or "errexit" in call.state.options
+    )
+
+
+def declare(call: Call) -> None:
+    state, options = call.state, call.options()
+    for operand in options.operands:
+        name, equals, value = operand.partition("=")
+        if call.name == "local" and name not in state.shadowed:
+            state.shadowed = {**state.shadowed, name: state.variables.get(name, call.shell.env.get(name, UNKNOWN))}
+        if equals:
+            state.variables[name] = value
+    if options.has("n"):
+        call.unknown([], "a variable refers to another")
+    _done(call)
+
+
+def unset(call: Call) -> None:
+    options = call.options()
+    if options.has("f"):
+        call.state.functions = {name: body for name, body in call.state.functions.items() if name not in call.args}
+    else:
+        call.state.variables |= dict.fromkeys(options.operands)
+    _done(call)
+
+
+def set_options(call: Call) -> None:
+    args = call.args[::-1]
+    while args and args[-1].startswith(("-", "+")) and args[-1] != "--":
+        flags = args.pop()
+        names = [args.pop() if letter == "o" and args else _SET_LETTERS.get(letter, "") for letter in flags[1:]]
+        _switch(call, names, flags.startswith("-"))
+    if args:
+        call.state.arguments = [call.state.arguments[0], *args[::-1][args[-1] == "--" :]]
+    _done(call)
+
+
+def shopt(call: Call) -> None:
+    options = call.options()
+    if options.has("s", "u"):
+        _switch(call, options.operands, options.has("s"))
+    _done(call, LIKELY)
+
+
+def _switch(call: Call, names: list[str], on: bool) -> None:
+    options = call.state.options
+    call.state.options = options.union(names) if on else options.difference(names)
+
+
+def shift(call: Call) -> None:
+    first, *rest = call.state.arguments
+    count = integer(call.args[0]) if call.args else 1
+    call.state.arguments = [first, *(rest if count is None or rest == [UNKNOWN] else rest[count:])]
+    _done(call, LIKELY)
+
+
+def leave(call: Call) -> None:
+    call.state.flow = call.name
+    code = integer(call.args[0]) if call.args and call.name in ("return", "exit") else None
+    _done(call, verdict(None if code is None else code == 0))
+
+
+def evaluate(call: Call) -> None:
+    call.printed = True
+    call.after = call.shell.evaluate(" ".join(call.args).removeprefix("-- "), call.state)
+
+
+def alias(call: Call) -> None:
+    from covenant.shell.syntax.parser import parse
+
+    for name, equals, text in (arg.partition("=") for arg in call.args):
+        if equals and text.split()[:1] != [name]:
+            call.state.functions = {**call.state.functions, name: parse(f'{text} "$@"')}
+
+
+def trap(call: Call) -> None:
+    operands = call.options().operands
+    if len(operands) > 1 and operands[0] not in ("-", *call.state.traps):
+        call.state.traps += (operands[0],)
+    _done(call)
+
+
+def wait(call: Call) -> None:
+    waited_for_all = not call.args or call.shell.jobs == 1
+    if waited_for_all and not call.shell.doubt:
+        call.shell.jobs = 0
+    _done(call, LIKELY)
+
+
+def detach(call: Call) -> None:
+    call.shell.effects.background = True
+
+
+def let(call: Call) -> None:
+    from covenant.shell.expansion.words import Expander
+
+    for arg in call.args:
+        Expander(call.shell, call.state).calculate([Text(arg, True)])
+    _done(call, MAYBE)
+
+
+def getopts(call: Call) -> None:
+    call.state.variables |= dict.fromkeys([*call.args[1:2], "OPTARG", "OPTIND"], UNKNOWN)
+    _done(call, MAYBE)
+
+
+def _separator(options: Options) -> str:
+    return options.get("d", "\n")[:1] or "\0"
+
+
+def read(call: Call) -> None:
+    options = call.options("a= d= i= n= N= p= t= u=")
+    source = call.state.descriptors.get(options.get("u", "0"))
+    line = source.take(_separator(options)) if source else UNKNOWN
+    call.shell.reads += line is not None and line != UNKNOWN
+    names, separators = options.operands or ["REPLY"], call.variable("IFS", " \t\n")
+    if options.has("a"):
+        fields = _fields(line or "", separators, 1000)
+        call.state.variables[options.get("a")] = {str(index): field for index, field in enumerate(fields)}
+    else:
+        fields = _fields(line or "", separators, len(names))
+        fields += ["" if known(line or "") else UNKNOWN] * len(names)
+        call.state.variables |= zip(names, fields, strict=False)
+    _done(call, MAYBE if line == UNKNOWN else verdict(line is not None))
+
+
+def _fields(line: str, separators: str, most: int) -> list[str]:
+    blanks = "".join(char for char in separators if char.isspace())
+    fields, rest = [], line.strip(blanks)
+    while rest and len(fields) < most - 1:
+        end = min((rest.index(char) for char in separators if char in rest), default=len(rest))
+        fields.append(rest[:end])
+        rest = rest[end + 1 :].lstrip(blanks)
+    return [*fields, rest] if rest else fields
+
+
+def mapfile(call: Call) -> None:
+    options = call.options("d= n= O= s= u= C= c=")
+    text = call.stdin.text() if options.only("d t") else f"{call.stdin.text()}\n{UNKNOWN}"
+    lines = split_lines(text, _separator(options)) + [UNKNOWN] * (OR in text)
+    call.state.variables[(options.operands or ["MAPFILE"])[0]] = {str(index): line for index, line in enumerate(lines)}
+    if options.has("C"):
+        call.unknown()
+    _done(call)

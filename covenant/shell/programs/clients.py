@@ -1,0 +1,58 @@
+"""Programs that fetch or query, and may save the answer."""
+
+from __future__ import annotations
+
+from covenant.shell.values import UNKNOWN
+from covenant.shell.workspace import basename, join
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from covenant.shell.call import Call
+
+_CURL = """o|output= O|remote-name|remote-name-all output-dir= D|dump-header> c|cookie-jar> trace> trace-ascii> stderr>
+    etag-save> libcurl> K|config= d|data|data-binary|data-raw|data-urlencode|json= F|form= H|header= X|request=
+    u|user= A|user-agent= b|cookie= e|referer= m|max-time= T|upload-file= w|write-out= x|proxy= r|range= C= E|cert=
+    retry= connect-timeout= url="""
+_WGET = """O|output-document> o|output-file> a|append-output> P|directory-prefix= i|input-file= e|execute= t|tries=
+    T|timeout= U|user-agent= header= post-data= post-file= save-cookies> spider r|recursive m|mirror"""
+_SQLITE = "-cmd= -init= -separator= -newline= -nullvalue= -readonly"
+_SQLITE_OUTPUTS = (".output", ".once", ".backup", ".save", ".clone", ".log", ".open")
+
+
+def _remote_name(url: str) -> str:
+    return basename(url.partition("?")[0].partition("#")[0]) or "index.html"
+
+
+def curl(call: Call) -> None:
+    options = call.options(_CURL)
+    names = options.all("o") + [_remote_name(url) for url in options.operands + options.all("url") if options.has("O")]
+    for name in names:
+        call.write("" if name == "-" else join(options.get("output-dir", "."), name))
+    if options.has("K"):
+        call.unknown([])
+    call.shell.effects.side_effects = True  # A local server may write in answer.
+
+
+def wget(call: Call) -> None:
+    options = call.options(_WGET)
+    if not options.has("O", "spider"):
+        for url in options.operands + [UNKNOWN] * options.has("i", "r", "m"):
+            call.write(join(options.get("P", "."), _remote_name(url)))
+    call.shell.effects.side_effects = True
+
+
+def sqlite(call: Call) -> None:
+    options = call.options(_SQLITE)
+    database, *statements = options.operands or [":memory:"]
+    script = "\n".join(options.all("-cmd") + (statements or [call.stdin.text()]))
+    call.unknown([], "SQL may write to other files")
+    if database != ":memory:" and not options.has("-readonly"):
+        call.write(database)
+    for line in script.split("\n"):
+        command, _, argument = line.strip().partition(" ")
+        if command in (".shell", ".system"):
+            call.run_script(argument)
+        elif command in _SQLITE_OUTPUTS and argument.strip() not in ("", "stdout"):
+            call.write(argument.split()[-1].strip("'\""))
+        elif any(word in line.lower() for word in ("writefile", "vacuum into", "attach ")):
+            call.unreadable(line)

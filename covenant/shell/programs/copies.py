@@ -1,0 +1,147 @@
+"""Programs with sources and a destination."""
+
+from __future__ import annotations
+
+from covenant.shell.tree import FILE, FOLDER, LINK
+from covenant.shell.values import UNKNOWN, Exhausted, known
+from covenant.shell.workspace import Entry, basename, join
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from covenant.shell.call import Call
+    from covenant.shell.options import Options
+
+_COMMON = "t|target-directory= T|no-target-directory S|suffix= b backup? "
+
+
+def pairs(call: Call, options: Options, into_linked_folder: bool = True) -> list[tuple[str, str]]:
+    """Each source with the name that it gets."""
+    sources, target = options.operands, options.get("t")
+    if not target:
+        if len(sources) < 2:
+            return []
+        *sources, target = sources
+        kind = call.kind(target, follow=into_linked_folder)
+        is_folder = kind == FOLDER or target.endswith("/") or (len(sources) > 1 and kind != FILE)
+        if options.has("T") or not is_folder:
+            return [(source, target) for source in sources]
+    return [(source, f"{target}/{source if options.has('parents') else basename(source)}") for source in sources]
+
+
+def _wanted(call: Call, options: Options, target: str) -> bool:
+    """Also makes the backup that was asked for."""
+    exists = call.kind(target, follow=False)
+    if exists and options.has("b", "backup"):
+        call.replace(target + options.get("S", "~"))
+    return not (exists and exists != FOLDER and (options.has("n") or options.get("update") == "none"))
+
+
+def copy_file(call: Call, source: str, target: str) -> None:
+    entry = call.workspace.copy_of(call.real(source))
+    stream = call.descriptor(source)
+    call.write(target, stream or entry.content)
+    if entry.kind == FILE and entry.origin and not stream:
+        call.workspace.put(call.real(target), entry)
+
+
+def copy_tree(call: Call, source: str, target: str, keep_existing: bool = False) -> None:
+    """Copy a file, a link or a folder with all that is in it."""
+    real = call.real(source, follow=False)
+    kind = call.workspace.kind(real)
+    if kind == LINK:
+        call.replace(target, call.workspace.copy_of(real))
+    elif kind == FILE or call.kind(target) == FILE:
+        copy_file(call, source, target)
+    elif kind is None:
+        call.replace(target)
+    else:
+        _copy_folder(call, real, target, keep_existing)
+
+
+def _copy_folder(call: Call, real: str, target: str, keep_existing: bool) -> None:
+    try:
+        below = list(call.workspace.walk(real))
+        if not call.kind(target):
+            call.replace(target, Entry(FOLDER))
+        for path, kind in below:
+            if kind != FOLDER and not (keep_existing and call.kind(f"{target}/{path}")):
+                copy_tree(call, join(real, path), f"{target}/{path}")
+    except Exhausted:
+        call.change(target, recursive=True)
+        call.unknown([], f"{call.name} copies too many files to follow")
+
+
+def move_tree(call: Call, source: str, target: str) -> None:
+    if call.kind(source, follow=False) == FOLDER:
+        copy_tree(call, source, target)
+    else:
+        call.replace(target, call.workspace.copy_of(call.real(source, follow=False)))
+    call.remove(source, recursive=True)
+
+
+def make_link(call: Call, source: str, target: str, symbolic: bool) -> None:
+    """A write through a hard link changes the source just as one through a symbolic link does."""
+    call.replace(target, Entry(LINK, source if symbolic else call.real(source)))
+
+
+def copy(call: Call) -> None:
+    options = call.options(
+        _COMMON + "r|R|recursive a|archive n|no-clobber l|link s|symbolic-link L|dereference P|no-dereference "
+        "parents update? remove-destination"
+    )
+    recursive = options.has("r", "a")
+    for source, target in pairs(call, options):
+        if not _wanted(call, options, target) or (call.is_folder(source) and not recursive):
+            continue
+        if options.has("l", "s") and not call.is_folder(source):
+            make_link(call, source, target, options.has("s"))
+        elif options.has("remove-destination") and not call.is_folder(source):
+            call.replace(target)
+        elif recursive or options.has("P", "d"):
+            copy_tree(call, call.real(source) if options.has("L", "H") else source, target, options.has("n"))
+        else:
+            copy_file(call, source, target)
+
+
+def move(call: Call) -> None:
+    options = call.options(_COMMON + "n|no-clobber update?")
+    for source, target in pairs(call, options):
+        if _wanted(call, options, target):
+            move_tree(call, source, target)
+
+
+def install(call: Call) -> None:
+    options = call.options(_COMMON + "d|directory m|mode= o|owner= g|group=")
+    if options.has("d"):
+        for name in options.operands:
+            if not call.kind(name) or options.has("m", "o", "g"):
+                call.replace(name, Entry(FOLDER))
+        return
+    for source, target in pairs(call, options):
+        _wanted(call, options, target)
+        stream = call.descriptor(source)
+        call.replace(target, Entry(FILE, content=stream) if stream else call.workspace.copy_of(call.real(source)))
+
+
+def link(call: Call) -> None:
+    options = call.options(_COMMON + "s|symbolic r|relative n|no-dereference")
+    if len(options.operands) == 1 and not options.has("t"):
+        options.operands.append(".")
+    for source, target in pairs(call, options, into_linked_folder=not options.has("n")):
+        make_link(call, source, target, options.has("s") and not options.has("r"))
+
+
+def rename(call: Call) -> None:
+    """Perl's `rename s/a/b/ FILES`, and util-linux's `rename a b FILES`."""
+    from covenant.shell.programs.sed import substituted
+
+    options = call.options("n|no-act|nono|dry-run")
+    if options.has("n") or len(options.operands) < 2:
+        return
+    rule, *names = options.operands
+    is_perl = rule.startswith(("s/", "s|", "s#", "y/", "tr/", "$_"))
+    for name in names[not is_perl :]:
+        renamed = substituted(call, rule.replace("$1", "\\1"), name) if is_perl else None
+        renamed = renamed or (UNKNOWN if is_perl else name.replace(rule, names[0], 1))
+        if renamed != name or not known(name):
+            move_tree(call, name, renamed)

@@ -1,0 +1,81 @@
+"""Programs that take the names of the files that they change from a patch."""
+
+from __future__ import annotations
+
+from covenant.shell.syntax.escapes import unescape
+from covenant.shell.values import UNKNOWN, integer, split_lines
+from covenant.shell.workspace import basename
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from collections.abc import Iterator
+
+    from covenant.shell.call import Call
+
+_PATCH = """p|strip= i|input= d|directory= o|output= r|reject-file= dry-run|check|C b|backup z|suffix= B|prefix=
+    F|fuzz= D|ifdef= V|version-control= R|reverse"""
+_MOVES = ("rename from ", "rename to ", "copy to ")
+_CODEX = ("*** Add File: ", "*** Update File: ", "*** Delete File: ", "*** Move to: ")
+
+
+def patched_files(call: Call, text: str, strip: int | None) -> list[str]:
+    """The names in a patch's headers, less `strip` folders, or less all of them for None."""
+    if UNKNOWN in split_lines(text):
+        call.unknown([], f"the patch given to {call.name} is not known")
+    names = []
+    for name, prefixed in _header_names(split_lines(text)):
+        count = None if strip is None else strip if prefixed else max(strip - 1, 0)
+        if name != "/dev/null":
+            names.append(basename(name) if count is None else name.split("/", count)[-1])
+    return list(dict.fromkeys(names))
+
+
+def _header_names(lines: list[str]) -> Iterator[tuple[str, bool]]:
+    """Each name, and whether it has git's `a/` or `b/` before it."""
+    for line, following in zip(lines, [*lines[1:], ""], strict=False):
+        if (line[:4], following[:4]) in (("--- ", "+++ "), ("*** ", "--- ")):
+            yield from ((_unquoted(each[4:].partition("\t")[0]), True) for each in (line, following))
+        elif line.startswith(_MOVES):
+            yield _unquoted(line.split(" ", 2)[2]), False
+        elif line.startswith("diff --git "):
+            both = line.removeprefix("diff --git ")
+            old, new = both[: len(both) // 2], both[len(both) // 2 + 1 :]
+            if old.partition("/")[2] == new.partition("/")[2]:
+                yield _unquoted(new), True
+
+
+def _unquoted(name: str) -> str:
+    name = name.strip()
+    if not name.startswith('"'):
+        return name
+    return unescape(name.strip('"')).encode("latin-1", "replace").decode(errors="surrogateescape")
+
+
+def patch(call: Call) -> None:
+    options = call.options(_PATCH)
+    if options.has("dry-run"):
+        return
+    call.cwd = call.path(options.get("d"))
+    text = call.input(options.all("i") or options.operands[1:2]).text()
+    names = options.all("o") or options.operands[:1] or _targets(call, text, integer(options.get("p")))
+    for name in names + options.all("r"):
+        call.write("" if name == "-" else name)
+    for name in names if options.has("b") else ():
+        call.replace(name + options.get("z", ".orig"))
+
+
+def _targets(call: Call, text: str, strip: int | None) -> list[str]:
+    whole = [name for name in patched_files(call, text, 0) if strip is None and call.kind(name)]
+    return whole or patched_files(call, text, strip)
+
+
+def apply_patch(call: Call) -> None:
+    text, updated = call.args[0] if call.args else call.stdin.text(), ""
+    if UNKNOWN in split_lines(text):
+        call.unknown([], "the patch is not known")
+    for line in (line.strip() for line in split_lines(text)):
+        if line.startswith(_CODEX):
+            header, _, name = line.partition(": ")
+            (call.remove if header.endswith("Delete File") else call.write)(name.strip())
+            call.remove(updated if header.endswith("Move to") else "")
+            updated = name.strip()

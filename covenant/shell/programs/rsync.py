@@ -1,0 +1,126 @@
+"""`rsync` and `scp`, for their local side."""
+
+from __future__ import annotations
+
+from covenant.shell.expansion.patterns import matches
+from covenant.shell.programs import copies
+from covenant.shell.tree import FOLDER
+from covenant.shell.values import UNKNOWN, split_lines
+from covenant.shell.workspace import basename
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from covenant.shell.call import Call
+    from covenant.shell.options import Options
+
+_SPEC = """a|archive r|recursive d|dirs R|relative n|dry-run list-only e|rsh= f|filter= exclude= include= exclude-from=
+    include-from= files-from= delete|del|delete-before|delete-during|delete-delay|delete-after delete-excluded
+    remove-source-files ignore-existing existing backup backup-dir= suffix= log-file> write-batch> chmod= chown=
+    T|temp-dir= B|block-size= bwlimit= timeout= port= info= out-format= max-size= min-size= link-dest= compare-dest=
+    partial partial-dir= rsync-path= password-file="""
+
+
+def _is_remote(name: str) -> bool:
+    return ":" in name.partition("/")[0]
+
+
+def scp(call: Call) -> None:
+    options = call.options("c= F= i= J= l= o= P= S=")
+    call.unknown([], "scp reaches another machine")
+    for source, target in copies.pairs(call, options):
+        if _is_remote(source) and not _is_remote(target):
+            call.replace(target.replace(basename(source), basename(source.partition(":")[2])))
+        elif not _is_remote(target):
+            copies.copy_tree(call, source, target)
+
+
+def rsync(call: Call) -> None:
+    options = call.options(_SPEC)
+    if options.has("n", "list-only") or len(options.operands) < 2:
+        return
+    *sources, target = options.operands
+    if options.has("files-from"):
+        listed = split_lines(call.open(options.get("files-from")).text())
+        sources = [f"{sources[0]}/./{name}" for name in listed]
+    if any(map(_is_remote, options.operands)):
+        call.unknown([], "rsync reaches another machine")
+    transfer = _Transfer(call, options, target)
+    for source in sources:
+        transfer.send(source, alone=len(sources) == 1)
+    transfer.delete_extras()
+
+
+class _Transfer:
+    def __init__(self, call: Call, options: Options, target: str) -> None:
+        self.call, self.options, self.target = call, options, target
+        self.rules = [rule for name, value in options.given for rule in _rules(call, name, value)]
+        self.sent: set[str] = set()
+        self.folders: list[str] = []
+
+    def _excluded(self, path: str, kind: str | None) -> bool:
+        return next((not wanted for wanted, pattern in self.rules if _rule_matches(pattern, path, kind)), False)
+
+    def send(self, source: str, alone: bool) -> None:
+        call, relative = self.call, self.options.has("R", "files-from")
+        name = source.rpartition("/./")[2] if relative else source.rpartition(":")[2].rpartition("/")[2]
+        name = "" if name == "." else name.strip("/")
+        kind = call.kind(source, follow=False)
+        if self._excluded(name, kind) and name:
+            return
+        if kind == FOLDER:
+            self._send_folder(source, f"{name}/" if name else "")
+        elif alone and not (relative or self.target.endswith("/") or call.is_folder(self.target)):
+            self._send_file(source, self.target)
+        else:
+            self._send_file(source, f"{self.target}/{name or UNKNOWN}")
+        if kind is None and self.options.has("delete"):
+            self.folders.append(f"{name}/" if name else "")
+
+    def _send_folder(self, source: str, prefix: str) -> None:
+        if not self.options.has("a", "r", "d"):
+            return
+        self.folders.append(prefix)
+        for path, kind in list(self.call.workspace.walk(self.call.real(source), self._excluded, prefix)):
+            self.sent.add(path)
+            if kind != FOLDER:
+                self._send_file(f"{source}/{path.removeprefix(prefix)}", f"{self.target}/{path}")
+
+    def _send_file(self, source: str, target: str) -> None:
+        call = self.call
+        if self.options.has("ignore-existing" if call.kind(target, follow=False) else "existing"):
+            return
+        if not _is_remote(target):
+            call.replace(target, call.workspace.copy_of(call.real(source, follow=False)))
+        if self.options.has("remove-source-files") and not _is_remote(source):
+            call.remove(source)
+
+    def delete_extras(self) -> None:
+        if not self.options.has("delete", "delete-excluded") or _is_remote(self.target):
+            return
+        spared = None if self.options.has("delete-excluded") else self._excluded
+        for prefix in self.folders:
+            real = self.call.real(f"{self.target}/{prefix}")
+            for path, kind in list(self.call.workspace.walk(real, spared, prefix)):
+                if path not in self.sent and kind != FOLDER:
+                    self.call.remove(f"{self.target}/{path}")
+
+
+def _rules(call: Call, option: str, value: str) -> list[tuple[bool, str]]:
+    """Whether to include, and what."""
+    if option == "f":
+        action, _, pattern = value.partition(" ")
+        return [(action in ("+", "include"), pattern)] if action in ("+", "-", "include", "exclude") else []
+    if option in ("exclude-from", "include-from"):
+        return [(option == "include-from", line) for line in split_lines(call.open(value).text())]
+    return [(option == "include", value)] if option in ("include", "exclude") else []
+
+
+def _rule_matches(pattern: str, path: str, kind: str | None) -> bool:
+    if pattern.endswith("/***"):
+        return _rule_matches(pattern[:-4], path, kind) or _rule_matches(pattern[:-1], path, kind)
+    if pattern.endswith("/") and kind != FOLDER:
+        return False
+    bare, names = pattern.strip("/"), path.split("/")
+    starts = range(len(names)) if "**" in bare else [len(names) - 1 - bare.count("/")]
+    tails = ["/".join(names[start:]) for start in starts if start == 0 or (start > 0 and not pattern.startswith("/"))]
+    return any(matches(bare, tail) for tail in tails)

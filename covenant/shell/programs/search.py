@@ -1,0 +1,194 @@
+"""`grep` and `rg`: the lines or file names that they would print."""
+
+from __future__ import annotations
+
+import os
+
+from covenant.shell.state import MAYBE
+from covenant.shell.tree import FILE, FOLDER
+from covenant.shell.values import UNKNOWN, join_lines, known, split_lines
+from covenant.shell.workspace import basename
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from covenant.shell.call import Call
+    from covenant.shell.options import Options
+    from covenant.shell.programs.regexes import Regex
+
+SHARED = """e|regexp= f|file= m|max-count= A|after-context= B|before-context= C|context= i|ignore-case v|invert-match
+    w|word-regexp x|line-regexp F|fixed-strings l|files-with-matches|name-only o|only-matching c|count q|quiet color? """
+GREP = (
+    SHARED
+    + """r|R|recursive E|extended-regexp P|perl-regexp L|files-without-match Z|null z|null-data include=
+    exclude= exclude-dir= exclude-from= d|directories= D|devices= label= binary-files="""
+)
+RIPGREP = (
+    SHARED
+    + """g|glob= iglob= t|type= T|type-not= r|replace= d|max-depth= j|threads= M|max-columns= E|encoding=
+    0|null .|hidden u|unrestricted no-ignore S|smart-case U|multiline files files-without-match pre= sort= sortr=
+    type-add= ignore-file= max-filesize= colors= engine= hostname-bin="""
+)
+_TYPES = {"py": "py pyi", "js": "js jsx mjs cjs", "ts": "ts tsx", "yaml": "yml yaml", "md": "md markdown", "rust": "rs"}
+_TYPES |= {"python": "py pyi", "markdown": "md markdown", "tf": "tf tfvars", "sh": "sh bash env bashrc zsh"}
+_TYPES |= {name: name for name in ("sql", "json", "go", "java", "toml", "txt", "html", "css", "php")}
+
+
+class Search:
+    def __init__(self, call: Call, options: Options, extended: bool) -> None:
+        self.call, self.options, self.extended = call, options, extended
+        given = options.has("e", "f", "files")
+        self.patterns = options.all("e") if given else options.operands[:1]
+        self.paths = options.operands[not given :]
+        self.stdin = call.stdin
+        call.state.status = MAYBE
+
+    def _regexes(self) -> list[Regex]:
+        from covenant.shell.programs.regexes import Regex
+
+        options = self.options
+        patterns = self.patterns + [line for name in options.all("f") for line in self._lines([name])]
+        fixed, fold = options.has("F") or self.call.name == "fgrep", options.has("i", "S")
+        bounds = "line" if options.has("x") else "word" if options.has("w") else ""
+        pieces = [piece for pattern in patterns for piece in pattern.split("\n")]
+        return [Regex(self.call, piece, self.extended, fixed, fold, bounds) for piece in pieces]
+
+    def _lines(self, names: list[str]) -> list[str]:
+        return split_lines((self.call.input(names) if names else self.stdin).text())
+
+    def output(self, files: list[str], named: bool, separator: str = "\n", exact: bool = True) -> str:
+        """For files that are sure to be searched if `exact`. With `named`, each line starts with its file."""
+        if self.options.has("q", "c"):
+            return "" if self.options.has("q") else UNKNOWN
+        regexes = self._regexes()
+        if self.options.has("l", "L", "files", "files-without-match") or named:
+            answers = {name: self._listed(regexes, name) for name in files}
+            suffix = "" if self.options.has("l", "L", "files", "files-without-match") else f":{UNKNOWN}"
+            listed = [name + suffix for name, answer in answers.items() if answer is not False]
+            return join_lines(listed, separator, exact and None not in answers.values())
+        return self._matching_lines(regexes, files)
+
+    def _listed(self, regexes: list[Regex], name: str) -> bool | None:
+        if self.options.has("files"):
+            return True
+        data = self.call.workspace.read(self.call.real(name))
+        if data is None or self.options.has("v", "U", "z"):
+            return None
+        found = _any([regex.in_any_line(os.fsdecode(data)) for regex in regexes])
+        return None if found is None else found != self.options.has("L", "files-without-match")
+
+    def _matching_lines(self, regexes: list[Regex], files: list[str]) -> str:
+        separator, options = "\0" if self.options.has("z") else "\n", self.options
+        text = (self.call.input(files) if files else self.stdin).text()
+        exact, kept = known(text) and options.only("e f i v w x F E P o z h s color"), []
+        for line in split_lines(text, separator):
+            self.call.workspace.budget.spend()
+            found = _any([regex.test(line) for regex in regexes])
+            exact &= found is not None
+            if found and options.has("o"):
+                kept += [each for regex in regexes for each in regex.matches(line) or ()]
+            elif found != options.has("v") or options.has("A", "B", "C"):
+                kept.append(line)
+        return join_lines(kept, separator, exact)
+
+
+def _any(answers: list[bool | None]) -> bool | None:
+    return True if True in answers else None if None in answers else False
+
+
+def _matches_any(patterns: list[str], name: str) -> bool:
+    from covenant.shell.expansion.patterns import matches
+
+    return any(matches(pattern.rstrip("/"), name) for pattern in patterns)
+
+
+def below(folder: str, path: str) -> str:
+    return f"{folder.rstrip('/')}/{path}" if folder else path
+
+
+def grep(call: Call) -> None:
+    options = call.options(GREP)
+    search = Search(call, options, options.has("E", "P") or call.name == "egrep")
+    recursive = options.has("r") or options.get("d") == "recurse"
+
+    def skipped(path: str, kind: str) -> bool:
+        if kind == FOLDER:
+            return _matches_any(options.all("exclude-dir"), basename(path))
+        wanted = _matches_any(options.all("include") or ["*"], basename(path))
+        return kind != FILE or not wanted or _matches_any(options.all("exclude"), basename(path))
+
+    def files(name: str) -> list[str]:
+        if not call.is_folder(name or "."):
+            return [name]
+        found = call.workspace.walk(call.real(name), skipped) if recursive else ()
+        return [below(name, path) for path, kind in found if kind == FILE]
+
+    def output() -> str:
+        paths = search.paths or [""] * recursive
+        named = (recursive or len(paths) > 1 or options.has("H")) and not options.has("h")
+        return search.output(
+            [each for name in paths for each in files(name)], named, "\0" if options.has("Z") else "\n"
+        )
+
+    (call.predict if search.paths or recursive else call.print)(output)
+
+
+def ripgrep(call: Call) -> None:
+    options = call.options(RIPGREP)
+    search = Search(call, options, extended=True)
+    if options.has("pre", "hostname-bin"):
+        call.unknown()
+
+    def output() -> str:
+        listing = options.has("l", "files", "files-without-match")
+        if not search.paths and not listing and search.stdin.text() != UNKNOWN:
+            return search.output([], named=False)
+        found = [each for name in search.paths or [""] for each in unignored_files(call, options, name)]
+        return search.output(found, found != search.paths[:1], "\0" if options.has("0") else "\n", exact=False)
+
+    call.predict(output)
+
+
+def unignored_files(call: Call, options: Options, folder: str, kinds: tuple[str, ...] = (FILE,)) -> list[str]:
+    """What `rg` and `fd` look at: no hidden or git-ignored names, unless options or globs ask for them."""
+    if not call.is_folder(folder or "."):
+        return [folder]
+    level = len(options.all("u"))
+    ignored = set() if level or options.has("no-ignore") else _ignored(call, folder)
+    globs = [each for glob in options.all("g", "iglob") for each in _alternatives(glob)]
+    wanted, unwanted = [glob for glob in globs if glob[:1] != "!"], [glob[1:] for glob in globs if glob[:1] == "!"]
+
+    def skipped(path: str, kind: str) -> bool:
+        if _globbed(unwanted, below(folder, path)):
+            return True
+        if _globbed(wanted, below(folder, path)):
+            return False
+        if kind == FILE and (wanted or not _typed(options.all("t"), path)):
+            return True
+        shown = options.has(".") or level > 1 or (kind == FILE and options.has("t"))
+        return path in ignored or (basename(path).startswith(".") and not shown)
+
+    return [below(folder, path) for path, kind in call.workspace.walk(call.real(folder), skipped) if kind in kinds]
+
+
+def _ignored(call: Call, folder: str) -> set[str]:
+    tree = call.workspace.tree
+    listed = tree and tree.git(call.real(folder), "ls-files", "-zoi", "--exclude-standard", "--directory")
+    return {path.rstrip("/") for path in os.fsdecode(listed or b"").split("\0")}
+
+
+def _alternatives(glob: str) -> list[str]:
+    before, _, rest = glob.partition("{")
+    choices, closed, after = rest.partition("}")
+    return [before + choice + after for choice in choices.split(",")] if closed else [glob]
+
+
+def _globbed(globs: list[str], path: str) -> bool:
+    anywhere = [glob.removeprefix("**/") for glob in globs]
+    flattened = [glob.replace("**/", "*").lstrip("/") for glob in globs if "/" in glob]
+    names = [glob for glob in anywhere if "/" not in glob.rstrip("/")]
+    return _matches_any(names, basename(path)) or _matches_any(flattened, path.removeprefix("./"))
+
+
+def _typed(types: list[str], path: str) -> bool:
+    extension = path.rpartition(".")[2]
+    return not types or any(name not in _TYPES or extension in _TYPES[name].split() for name in types)

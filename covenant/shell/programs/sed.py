@@ -1,0 +1,155 @@
+"""`sed`: files edited in place, `w` and `e` commands, and the output of simple scripts."""
+
+from __future__ import annotations
+
+from covenant.shell.syntax.words import DIGITS, WordReader
+from covenant.shell.values import UNKNOWN, join_lines, known, split_lines
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from covenant.shell.call import Call
+
+SPEC = """e|expression= f|file= i|I|in-place? n|quiet|silent E|r|regexp-extended l|line-length= follow-symlinks
+    s|separate z|null-data"""
+
+
+class _Command:
+    __slots__ = ("address", "argument", "flags", "letter", "pattern", "replacement")
+
+    def __init__(self, address: str, letter: str) -> None:
+        self.address, self.letter = address, letter
+        self.pattern = self.replacement = self.flags = self.argument = ""
+
+
+class _Script(WordReader):
+    def commands(self) -> list[_Command]:
+        found = []
+        self.take_run(" \t\n;")
+        while self.peek():
+            found.append(self._command())
+            self.take_run(" \t\n;")
+        return found
+
+    def _delimited(self, delimiter: str, brackets: bool = True) -> str:
+        start = self.position
+        while (char := self.peek()) and char != delimiter:
+            close = self.text.find("]", self.position + 2, self.position + 80) if char == "[" and brackets else -1
+            self.position = close + 1 if close > 0 else self.position + 1 + (char == "\\")
+        self.position += 1
+        return self.text[start : self.position - 1]
+
+    def _address(self) -> str:
+        start = self.position
+        self.take_run(DIGITS + ",$~+! \t")
+        while self.at(("/", "\\")):
+            self.take("\\")
+            self._delimited(self.take(self.peek()))
+            self.take_run(DIGITS + ",$~+! \tIM")
+        return self.text[start : self.position].strip()
+
+    def _command(self) -> _Command:
+        command = _Command(self._address(), self.take(self.peek()))
+        if command.letter in ("s", "y"):
+            delimiter = self.take(self.peek())
+            command.pattern, command.replacement = self._delimited(delimiter), self._delimited(delimiter, False)
+            command.flags = self.take_run("gpiImMe" + DIGITS) + self.take("w")
+        if command.letter in tuple("aicrRwWe#") or "w" in command.flags:
+            command.argument = self.take_until("\n").strip()
+            while self.text[self.position - 1 : self.position] == "\\" and self.take("\n"):
+                self.take_until("\n")
+        elif command.letter in tuple(":btTqQl"):
+            self.take_until(";\n}")
+        return command
+
+
+def sed(call: Call) -> None:
+    call.args = _without_detached_suffix(call.args)
+    options = call.options(SPEC)
+    given = options.all("e") + [call.open(name).text() for name in options.all("f")]
+    text, files = "\n".join(given or options.operands[:1]), options.operands[not given :]
+    commands = _Script(text).commands()
+    source = call.input(files)
+    for command in commands:
+        _side_effects(call, command, files)
+    if options.has("i"):
+        for name in files:
+            _edit(call, name, options.get("i"), options.has("follow-symlinks"))
+        return
+
+    def output() -> str:
+        lines = split_lines(source.text())
+        edited = _run(call, commands, lines, options.has("E"), options.has("n")) if options.only("e n E") else None
+        if edited is None:
+            from covenant.shell.programs.filters import scrambled
+
+            return join_lines(scrambled(lines), exact=False)
+        return join_lines(edited, exact=known(source.text()))
+
+    call.print(output)
+
+
+def _without_detached_suffix(args: list[str]) -> list[str]:
+    """BSD's `-i ''`."""
+    return [arg for previous, arg in zip(["", *args], args, strict=False) if (previous, arg) != ("-i", "")]
+
+
+def _edit(call: Call, name: str, suffix: str, follows: bool) -> None:
+    if call.is_folder(name):
+        return
+    (call.write if follows else call.replace)(name)
+    if suffix:
+        folder, slash, base = name.rpartition("/")
+        call.replace(folder + slash + (suffix.replace("*", base) if "*" in suffix else base + suffix))
+
+
+def _side_effects(call: Call, command: _Command, files: list[str]) -> None:
+    if command.letter in ("w", "W") or "w" in command.flags:
+        call.write(command.argument)
+    if command.letter == "e" and command.argument:
+        call.run_script(command.argument)
+    elif command.letter in ("e", UNKNOWN) or "e" in command.flags:
+        call.unreadable(command.replacement, "sed may run its input")
+        if command.letter != UNKNOWN:
+            call.unreadable(call.input(files).text(), "sed may run its input")
+
+
+def substituted(call: Call, script: str, text: str) -> str | None:
+    lines = _run(call, _Script(script).commands(), [text], extended=True, quiet=False)
+    return lines[0] if lines else None
+
+
+def _run(call: Call, commands: list[_Command], lines: list[str], extended: bool, quiet: bool) -> list[str] | None:
+    """The output of a script of `s`, `d` and `p` commands, or None for any other."""
+    from covenant.shell.programs.regexes import Regex
+
+    if any(each.letter not in ("s", "d", "p") or each.flags.strip("gpI") for each in commands):
+        return None
+    output = []
+    for number, line in enumerate(lines, 1):
+        for each in commands:
+            call.workspace.budget.spend(10)
+            selected = _selects(call, each.address, line, number, len(lines), extended)
+            changed: str | None = line
+            if selected and each.letter == "s":
+                regex = Regex(call, each.pattern, extended, fold="I" in each.flags)
+                selected, changed = regex.test(line), regex.replace(line, each.replacement, "g" in each.flags)
+            if selected is None or changed is None:
+                return None
+            line = changed
+            output += [line] * (selected and "p" in each.letter + each.flags)
+            if selected and each.letter == "d":
+                break
+        else:
+            output += [line] * (not quiet)
+    return output
+
+
+def _selects(call: Call, address: str, line: str, number: int, last: int, extended: bool) -> bool | None:
+    from covenant.shell.programs.regexes import Regex
+
+    if address.startswith("/") and address.endswith("/") and "/,/" not in address:
+        return Regex(call, address[1:-1], extended).test(line)
+    bounds = address.replace("$", str(last)).split(",")
+    if all(bound.isascii() and bound.isdigit() and len(bound) < 10 for bound in bounds):
+        return int(bounds[0]) <= number <= int(bounds[-1])
+    return None if address else True

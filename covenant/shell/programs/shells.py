@@ -1,0 +1,106 @@
+"""Programs that take shell code. A script on disk is not followed; one that the line itself wrote is."""
+
+from __future__ import annotations
+
+from covenant.shell.options import Options
+from covenant.shell.syntax.nodes import Simple, plain
+from covenant.shell.syntax.parser import parse
+from covenant.shell.values import UNKNOWN
+from covenant.shell.workspace import basename
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from covenant.shell.call import Call
+
+_MAX_SETTINGS = 1 << 16
+
+
+def written_here(call: Call, name: str) -> str | None:
+    """The text of a script that comes from this line: a pipe, a heredoc, or a file that it wrote."""
+    entry = call.workspace.made(call.real(name))
+    if name == "-" or call.descriptor(name) or (entry and entry.content):
+        return call.open(name).text()
+    return None
+
+
+def shell(call: Call) -> None:
+    args = [f"-{arg[1:]}" if arg[:2] in ("+o", "+O", "+e", "+x") else arg for arg in call.args]
+    options = Options(args, "o= O= rcfile= init-file= version help", stop_at_operand=True)
+    if options.has("n", "version", "help"):
+        return
+    call.state = call.state.copy()
+    call.state.options = frozenset(options.all("O", "o") + ["errexit"] * options.has("e"))
+    first, *rest = options.operands or ["-"]
+    if options.has("c"):
+        call.run_script(first, rest)
+    elif options.has("s"):
+        _run_input(call, call.stdin.text(), ["sh", *options.operands])
+    elif (code := written_here(call, first)) is not None:
+        _run_input(call, code, [first, *rest])
+    else:
+        call.unknown(rest)
+
+
+def _run_input(call: Call, code: str, arguments: list[str]) -> None:
+    if UNKNOWN in code:
+        call.unknown(arguments[1:])
+    call.run_script(code, arguments)
+
+
+def source(call: Call) -> None:
+    name, *args = call.args or [""]
+    code = written_here(call, name)
+    if code is None and not _only_sets_variables(code := call.open(name).text()):
+        call.unknown(args)
+        return
+    arguments, call.printed = call.state.arguments, True
+    call.state.arguments = [arguments[0], *args] if args else arguments
+    call.after = call.shell.evaluate(code, call.state)
+    for state in call.after:
+        state.arguments, state.flow = arguments, "" if state.flow == "return" else state.flow
+
+
+def _only_sets_variables(code: str) -> bool:
+    if len(code) > _MAX_SETTINGS or any(mark in code for mark in ("$(", "`", "<(", ">(")):
+        return False
+    script = parse(code)
+    return not script.rest and all(
+        isinstance(each, Simple) and not each.redirects and list(map(plain, each.words)) in ([], ["export"])
+        for each in script.commands
+    )
+
+
+def execute_file(call: Call) -> None:
+    """A program that is named by its path."""
+    code = written_here(call, call.program) if "/" in call.program else None
+    if code is None:
+        call.unknown(why=f"what {call.program} writes is not known")
+        return
+    interpreter = code.partition("\n")[0][2:].split() if code.startswith("#!") else []
+    name, *flags = interpreter or ["sh"]
+    call.run([basename(name), *flags, call.program, *call.args])
+
+
+def with_command_option(call: Call) -> None:
+    """`su`, `runuser`, `script` and `flock`."""
+    spec = "c|command= " + ("w|wait|timeout= E|conflict-exit-code=" if call.name == "flock" else "s|shell= g= u|user=")
+    options = call.options(spec, stop_at_operand=call.name == "flock")
+    lock, *argv = options.operands or [""]
+    if call.name == "flock" and not lock.isdigit() and not call.kind(lock):
+        call.write(lock)
+    if call.name == "script":
+        call.write(lock or "typescript")
+    if options.has("c") or argv[:1] in (["-c"], ["--command"]):
+        call.run_script(options.get("c") or "".join(argv[1:2]))
+    elif call.name == "flock":
+        call.run(argv)
+    elif options.has("u"):
+        call.run(options.operands)
+    else:
+        call.run(["sh"])
+
+
+def later(call: Call) -> None:
+    options = call.options("f= q= t=")
+    call.shell.effects.background = True
+    call.run(["sh", *options.all("f")])

@@ -1,0 +1,104 @@
+"""One way that the shell may stand at some point of the line. An uncertain branch yields several."""
+
+from __future__ import annotations
+
+from covenant.shell.streams import Stream
+from covenant.shell.values import OR, UNKNOWN, either
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from covenant.shell.syntax.nodes import Node
+
+# Exit statuses. LIKELY is for commands that fail only by accident: `||` may run, but `&&` is not taken to stop.
+TRUE, FALSE, MAYBE, LIKELY = "true", "false", "maybe", "likely"
+
+Value = str | dict[str, str] | None
+"""A string, an array by its keys, or None for a variable that is known to be unset."""
+
+_MAX_STATES = 8
+_MAX_ALTERNATIVES = 64
+
+
+class State:
+    __slots__ = (
+        "arguments", "cwd", "descriptors", "flow", "folders", "functions", "options", "shadowed", "status", "traps",
+        "variables",
+    )  # fmt: skip
+
+    def __init__(self, cwd: str) -> None:
+        self.cwd = cwd
+        self.folders: tuple[str, ...] = ()  # The stack of `pushd`.
+        self.variables: dict[str, Value] = {}
+        self.shadowed: dict[str, Value] = {}  # What `local` hides until the function returns.
+        self.arguments = ["bash", UNKNOWN]  # From `$0`.
+        self.functions: dict[str, Node] = {}
+        self.descriptors = {"0": Stream(UNKNOWN), "1": Stream(), "2": Stream()}
+        self.options: frozenset[str] = frozenset()
+        self.traps: tuple[str, ...] = ()
+        self.status = TRUE
+        self.flow = ""  # `break`, `continue`, `return` or `exit`, while it is under way.
+
+    def copy(self, status: str = "") -> State:
+        """Only `variables` is changed in place; every other field is replaced whole, so it can be shared."""
+        twin = State.__new__(State)
+        for name in State.__slots__:
+            setattr(twin, name, getattr(self, name))
+        twin.variables = dict(self.variables)
+        twin.status = status or self.status
+        return twin
+
+    def same_place(self, other: State) -> bool:
+        return (self.cwd, self.flow) == (other.cwd, other.flow)
+
+    def same(self, other: State) -> bool:
+        return all(getattr(self, name) == getattr(other, name) for name in State.__slots__ if name != "status")
+
+    def absorb(self, other: State) -> None:
+        """Come to stand for both states."""
+        self.status = self.status if self.status == other.status else MAYBE
+        if self.variables != other.variables:
+            mine, theirs = self.variables, other.variables
+            self.variables = {
+                name: _blend(mine.get(name, UNKNOWN), theirs.get(name, UNKNOWN)) for name in mine | theirs
+            }
+        self.functions = other.functions | self.functions
+        self.options |= other.options
+        self.traps = tuple(dict.fromkeys(self.traps + other.traps))
+
+
+def _blend(one: Value, other: Value) -> Value:
+    if one == other:
+        return one
+    if isinstance(one, dict) or isinstance(other, dict):
+        elements = [text for side in (one, other) for text in (side.values() if isinstance(side, dict) else [side])]
+        return {str(index): text for index, text in enumerate(dict.fromkeys(filter(None, elements)))}
+    blend = either([one or "", other or ""])
+    return blend if blend.count(OR) < _MAX_ALTERNATIVES else either([max(blend.split(OR), key=len), UNKNOWN])
+
+
+def merge(states: list[State], tightly: bool = False) -> list[State]:
+    """Without repeats. When there are too many, or `tightly`, those in one folder become one."""
+    if len(states) < 2:
+        return states
+    alike = State.same_place if tightly else State.same
+    kept: list[State] = []
+    for state in states:
+        twin = next((each for each in kept if alike(each, state)), None)
+        if twin:
+            twin.absorb(state)
+        else:
+            kept.append(state)
+    return kept if tightly or len(kept) <= _MAX_STATES else merge(kept, tightly=True)
+
+
+def split(states: list[State]) -> tuple[list[State], list[State]]:
+    """The states in which the last command succeeded, and those in which it failed."""
+    passed = [state for state in states if state.status != FALSE]
+    failed = [state if state.status == FALSE else state.copy(FALSE) for state in states if state.status != TRUE]
+    for state in passed:
+        state.status = TRUE
+    return passed, failed
+
+
+def verdict(truth: bool | None) -> str:
+    return MAYBE if truth is None else TRUE if truth else FALSE

@@ -1,0 +1,247 @@
+"""Bash's grammar above the simple command: lists, pipelines and compound commands."""
+
+from __future__ import annotations
+
+import sys
+
+from covenant.shell.syntax import nodes
+from covenant.shell.syntax.nodes import Node, Script, Text, Word
+from covenant.shell.syntax.simple import CommandReader
+from covenant.shell.syntax.words import MAX_DEPTH, NAME, BadSyntax
+
+_CLOSERS = frozenset(("then", "elif", "else", "fi", "do", "done", "esac", "}"))
+_FRAMES_PER_LEVEL = 40
+
+
+def parse(text: str) -> Script:
+    """As much as parses, which bash would run before it met the fault. The remainder is in `rest`."""
+    return Parser(text).script()
+
+
+class Parser(CommandReader):
+    def script(self) -> Script:
+        sys.setrecursionlimit(max(sys.getrecursionlimit(), MAX_DEPTH * _FRAMES_PER_LEVEL))
+        commands: list[Node] = []
+        start = 0
+        try:
+            self.skip_lines()
+            while self.peek():
+                start = self.position
+                commands.append(self._statement())
+        except BadSyntax:
+            return Script(commands, self.text[start:])
+        return Script(commands)
+
+    def enclosed_script(self) -> Script:
+        outer = self.awaited, self.enclosed
+        self.awaited, self.enclosed = [], True
+        body = self._block(may_be_empty=True)
+        self.expect(")")
+        self.awaited, self.enclosed = outer[0] + self.awaited, outer[1]
+        return body
+
+    def _block(self, may_be_empty: bool = False) -> Script:
+        self.descend()
+        commands = []
+        self.skip_lines()
+        while not self._at_block_end():
+            commands.append(self._statement())
+        if not commands and not may_be_empty:
+            raise BadSyntax
+        self.depth -= 1
+        return Script(commands)
+
+    def _block_until(self, keyword: str) -> Script:
+        body = self._block()
+        self.expect_keyword(keyword)
+        return body
+
+    def _at_block_end(self) -> bool:
+        return not self.peek() or self.at((")", ";;", ";&")) or self.keyword() in _CLOSERS
+
+    def _statement(self) -> Node:
+        command = self._chain()
+        if self.take("&"):
+            command = nodes.Subshell(command, background=True)
+        elif not (self._at_block_end() or self.take(";") or self.at("\n")):
+            raise BadSyntax
+        self.skip_lines()
+        return command
+
+    def _chain(self) -> Node:
+        first, links = self._pipeline(), []
+        while operator := self.take("&&", "||"):
+            self.skip_lines()
+            links.append((operator, self._pipeline()))
+        return nodes.Chain(first, links) if links else first
+
+    def _pipeline(self) -> Node:
+        negated = False
+        while keyword := self.take_keyword("!", "time"):
+            negated ^= keyword == "!"
+            self.take_keyword("-p")
+        commands = [self._command()]
+        while not self.at("||") and self.take("|&", "|"):
+            self.skip_lines()
+            commands.append(self._command())
+        return nodes.Pipeline(commands, negated) if negated or len(commands) > 1 else commands[0]
+
+    def _command(self) -> Node:
+        if self.keyword() in _CLOSERS:
+            raise BadSyntax
+        compound = self._compound()
+        if compound is None:
+            return self._simple_or_function()
+        redirects = []
+        self.skip_blanks()
+        while redirect := self.redirect():
+            redirects.append(redirect)
+            self.skip_blanks()
+        return nodes.Redirected(compound, redirects) if redirects else compound
+
+    def _compound(self) -> Node | None:
+        if (expression := self.arithmetic()) is not None:
+            return nodes.Calculation(self.expression(expression))
+        if self.take("("):
+            body = self._block()
+            self.expect(")")
+            return nodes.Subshell(body)
+        keyword = self.take_keyword(*_COMPOUNDS)
+        return _COMPOUNDS[keyword](self) if keyword else None
+
+    def _simple_or_function(self) -> Node:
+        command = self.simple()
+        if len(command.words) == 1 and not command.assignments and self.at("("):
+            return self._function_body(command.words[0])
+        return command
+
+    def _function(self) -> Node:
+        return self._function_body(self.required_word())
+
+    def _function_body(self, name: Word) -> Node:
+        self.skip_blanks()
+        start = self.position
+        if self.take_run("( \t").strip() != "(" or not self.take(")"):
+            self.position = start
+        self.skip_lines()
+        if not self._at_compound():
+            raise BadSyntax
+        return nodes.Function(nodes.plain(name) or "", self._nested_command())
+
+    def _at_compound(self) -> bool:
+        return self.at("(") or self.keyword() in _COMPOUNDS
+
+    def _nested_command(self) -> Node:
+        self.descend()
+        command = self._command()
+        self.depth -= 1
+        return command
+
+    def _coprocess(self) -> Node:
+        self.skip_blanks()
+        start = self.position
+        self.take_run(NAME)
+        self.skip_blanks()
+        if not self._at_compound():
+            self.position = start
+        return nodes.Subshell(self._nested_command(), background=True)
+
+    def _group(self) -> Node:
+        return self._block_until("}")
+
+    def _if(self) -> Node:
+        branches: list[tuple[Node, Node]] = [(self._block_until("then"), self._block())]
+        while self.take_keyword("elif"):
+            branches.append((self._block_until("then"), self._block()))
+        otherwise = self._block() if self.take_keyword("else") else Script([])
+        self.expect_keyword("fi")
+        return nodes.If(branches, otherwise)
+
+    def _while(self) -> Node:
+        return nodes.Loop(self._block(), self._loop_body())
+
+    def _until(self) -> Node:
+        return nodes.Loop(nodes.Pipeline([self._block()], negated=True), self._loop_body())
+
+    def _loop_body(self) -> Node:
+        self.skip_blanks()
+        self.take(";")
+        self.skip_lines()
+        if self.take_keyword("{"):
+            return self._group()
+        self.expect_keyword("do")
+        return self._block_until("done")
+
+    def _for(self) -> Node:
+        self.skip_blanks()
+        if (header := self.arithmetic()) is not None:
+            return self._counting_for(header.split(";"))
+        name = nodes.plain(self.required_word()) or ""
+        self.skip_lines()
+        words: list[Word] = self._words() if self.take_keyword("in") else [[nodes.Parameter("@", True)]]
+        return nodes.For(name, words, self._loop_body())
+
+    def _counting_for(self, header: list[str]) -> Node:
+        if len(header) != 3:
+            raise BadSyntax
+        start, condition, step = (nodes.Calculation(self.expression(part.strip() or "1")) for part in header)
+        return Script([start, nodes.Loop(condition, self._loop_body(), step)])
+
+    def _words(self) -> list[Word]:
+        words = []
+        self.skip_blanks()
+        while word := self.word():
+            words.append(word)
+            self.skip_blanks()
+        return words
+
+    def _case(self) -> Node:
+        subject, arms = self.required_word(), []
+        self.skip_lines()
+        self.expect_keyword("in")
+        self.skip_lines()
+        while not self.take_keyword("esac"):
+            arms.append(self._arm())
+            self.skip_lines()
+        return nodes.Case(subject, arms)
+
+    def _arm(self) -> tuple[list[Word], Node, str]:
+        self.take("(")
+        patterns = self._words()
+        while self.take("|"):
+            patterns += self._words()
+        self.expect(")")
+        return patterns, self._block(may_be_empty=True), self.take(";;&", ";;", ";&") or ";;"
+
+    def _conditional(self) -> Node:
+        words: list[Word] = []
+        self.skip_lines()
+        while not self.take_keyword("]]"):
+            if words and nodes.plain(words[-1]) == "=~":
+                words.append(self._regular_expression())
+            elif not self.at(("<(", ">(")) and (operator := self.take("&&", "||", *"()<>")):
+                words.append([Text(operator, False)])
+            else:
+                words.append([Text(self.take("!"), False)] if self.at("!(") else self.required_word())
+            self.skip_lines()
+        return nodes.Conditional(words)
+
+    def _regular_expression(self) -> Word:
+        parts = self.word(" \t\n;&()")
+        while self.at("("):
+            parts += self.bracketed("(", ")") + self.word(" \t\n;&()")
+        return parts
+
+
+_COMPOUNDS = {
+    "{": Parser._group,
+    "[[": Parser._conditional,
+    "case": Parser._case,
+    "coproc": Parser._coprocess,
+    "for": Parser._for,
+    "function": Parser._function,
+    "if": Parser._if,
+    "select": Parser._for,
+    "until": Parser._until,
+    "while": Parser._while,
+}
