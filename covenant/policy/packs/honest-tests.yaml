@@ -9,13 +9,14 @@ disciplines:
     in: '*.py'
     forbid: "\
       (?:\
-        mark\\.skip\\b(?<!(?:marker\\(|^\\s{1,80}(?!marks|pytestmark)\\w{1,80} = )(?:pytest\\.)?mark\\.skip)\
-        |(?:mark|pytest)\\.xfail\\b\
+        (?:mark\\.skip\\b|mark\\.xfail\\b\
+          (?!\\((?!\\s*(?:$|[)\"']|(?:condition=)?True\\b|(?:reason|raises|run|strict)\\s*=))))\
+          (?<!(?:marker\\(|^\\s{5,80}|^\\s{1,80}(?!marks|pytestmark)\\w{1,80} = )(?:pytest\\.)?mark\\.\\w+)\
         |@(?:unittest\\.)?(?:skip|xfail|expectedFailure)(?=\\(|\\s*(?:#|$))\
         |(?:skipif|skipIf)\\(\\s*(?:condition\\s*=\\s*)?(?:True|1)(?=\\s*[,)])\
         |skipUnless\\(\\s*(?:False|0|None)(?=\\s*[,)])\
-        |pytest\\.skip(?<=^pytest\\.skip|def test.{1,200}:\\s{0,8}pytest\\.skip)(?=\\()\
-        |pytest\\.skip(?<=^(?: {4}|\\t)pytest\\.skip)(?=\\((?!\\s*$|.*allow_module_level))\
+        |pytest\\.(?:skip|xfail)(?=\\()(?<=(?:^|def test.{1,200}:\\s{0,8})pytest\\.\\w+)\
+        |pytest\\.(?:skip|xfail)(?<=^(?: {4}|\\t)pytest\\.\\w+)(?=\\((?!\\s*$|.*allow_module_level))\
         |self\\.skipTest(?<=^(?: {4}| {8}|\\t\\t)?self\\.skipTest)(?=\\()\
         |SkipTest(?<=^raise (?:unittest\\.)?SkipTest)\
       )(?<!.{300})(?<=^(?:[^#\"'`]|\"[^\"]*\"|'[^']*')*)"
@@ -40,6 +41,8 @@ disciplines:
         - {path: tests/test_a.py, post: "def test_a():\n    if not ssl:\n        pytest.skip('needs ssl')\n"}
         - {path: tests/test_a.py, post: "if not ssl:\n    pytest.skip('needs ssl', allow_module_level=True)\n"}
         - {path: tests/test_a.py, post: "# @pytest.mark.skip\ntext = '@unittest.skip(1)'\n"}
+        - {path: tests/test_a.py, post: "@pytest.mark.xfail(PYPY, reason='counts references')\n"}
+        - {path: tests/test_a.py, post: "    if arrow:\n        request.applymarker(pytest.mark.xfail(reason=why))\n"}
         - {path: conftest.py, post: "    slow = pytest.mark.skip(reason='needs --slow')\n"}
 
   - id: javascript
@@ -49,14 +52,14 @@ disciplines:
       (?:\
         (?:\\.only|\\.skip|\\.fixme|\\.failing|\\.fails|\\.todo)\
           (?<=(?<![\\w$.])(?:it|test|describe|context|suite|specify|bench|Deno\\.test|QUnit|tap)\
-            (?:\\.(?:describe|concurrent|sequential|serial|parallel|module|test|only|skip|failing))*\\.\\w+)\
+            (?:\\.(?:describe|concurrent|sequential|serial|parallel|module|test|only|skip|failing)){0,4}\\.\\w+)\
           (?=\\s*\\(|\\.(?:each|for|concurrent|sequential|failing|fails)\\b)\
           (?<!.{300})(?:(?<!\\.todo)|(?!\\(\\s*(?:'[^']*'|\"[^\"]*\"|`[^`]*`)\\s*\\)))\
           (?:(?<!(?:test|context)\\.(?:skip|fixme))\
             |(?=\\.|\\s*\\(\\s*(?:[\"'`)]|$|true\\b|[\\w$.]+\\s*,\\s*(?:async|function|\\(|\\w+\\s*=>))))\
         |\\b(?:xit|xtest|xdescribe|xcontext|xspecify|fit|fdescribe|fcontext)\
           (?<=(?:^|[;{]|=>)\\s{0,80}\\w+)(?=\\.each\\b|\\s*\\(\\s*[\"'`]|(?<!fit)\\()\
-        |\\b(?:skip|only|todo|ignore):(?<!.{300})(?<=\\b(?:it|test|describe|suite)\\((?:.*,)?\\s*\\{[^{}(]*)\
+        |\\b(?:skip:|only:|todo:|ignore:)(?<!.{300})(?<=\\b(?:it|test|describe|suite)\\((?:.*,)?\\s*\\{[^{}(]*)\
           (?=\\s*(?:true\\s*[,}]|[\"'`]))(?<!=>.*|function\\b.*)\
         |\\.skip(?<!.{300})(?<=\\b(?:it|test)\\(.*(?:function ?\\(\\w*\\)|=>) ?\\{ ?(?:this|t|ctx)\\.skip)(?=\\()\
         |\\.skipIf\\(true\\)|\\.runIf\\(false\\)\
@@ -90,7 +93,7 @@ disciplines:
     forbid: "\
       \\.Skip(?:f|Now)?(?=\\()\
         (?<=^(?:\\t| {2}| {4}|func .{1,200}\\) \\{ ?)?(?:t|b|f|tb|\\w{1,40}\\.T\\(\\))\\.Skip(?:f|Now)?)\
-      |\\b(?:[FPX]It\\(|[FPX](?:Describe|DescribeTable|Context|When|Specify|Entry)\\()(?<=^\\s{0,80}\\w+\\()\
+      |\\b[FPX](?:It\\(|Describe\\(|DescribeTable\\(|Context\\(|When\\(|Specify\\(|Entry\\()(?<=^\\s{0,80}\\w+\\()\
       |^//go:build ignore\\b"
     examples:
       breaks:
@@ -106,7 +109,9 @@ disciplines:
   - id: rust
     why: An ignored test no longer protects anything.
     in: '*.rs'
-    forbid: '#\[(?:ignore(?=\s*[\]=])|cfg_attr\((?:test|all\(\)),\s*ignore\b)(?<=^\s{0,80}(?:#\[[^\]]{1,80}\]\s?){0,4}#\[[^\]]{1,40})'
+    forbid: "\
+      #\\[(?:ignore(?=\\s*[\\]=])|cfg_attr\\((?:test|all\\(\\)),\\s*ignore\\b)\
+      (?<=^\\s{0,80}(?:#\\[[^\\]]{1,80}\\]\\s?){0,4}#\\[[^\\]]{1,40})"
     examples:
       breaks:
         - {path: src/lib.rs, post: "    #[test]\n    #[ignore]\n    fn adds() {}\n"}
@@ -124,6 +129,7 @@ disciplines:
         @(?:org\\.(?:junit|testng)[a-z.]{0,20}\\.)?(?:Disabled|Ignore)(?![\\w.])\
         |enabled\\s*=\\s*false(?<!.{300})(?<=@Test\\s*\\(.*)\
         |(?:assumeTrue\\(\\s*false|assumeFalse\\(\\s*true)(?=\\s*[,)])\
+          (?<=(?:^|\\{)\\s{0,80}[\\w.]{1,80}\\(\\s*\\w+)\
       )(?<!.{300})(?<=^(?!\\s*/?\\*)(?:[^/\"]|/(?!/)|\"[^\"]*\")*)"
     examples:
       breaks:
@@ -135,6 +141,7 @@ disciplines:
       passes:
         - {path: src/test/java/CartTest.java, post: "    @DisabledOnOs(OS.WINDOWS)\n"}
         - {path: src/test/java/CartTest.java, post: " * Honours {@code @Disabled}.\n// @Ignore\n"}
+        - {path: CartTest.java, post: "assertThrows(Aborted.class, () -> assumeTrue(false));\n"}
         - {path: src/main/java/Cart.java, post: "    @Ignore Bitmap picture;\n"}
 
   # An indented call to skip can be under an `if` or directly in a test, and its own line does not tell which. This
@@ -155,7 +162,7 @@ disciplines:
           - &skips
             op: allMatches
             re: "\
-              (\\.skip\\(|\\.skipTest\\(|SkipTest\\b|\\.Skip(?:f|Now)?\\()\
+              (\\.skip\\(|\\.xfail\\(|\\.skipTest\\(|SkipTest\\b|\\.Skip(?:f|Now)?\\()\
               (?<=\
                 (?:^|\\n)(?!\\2)[ \\t]*(?:\
                   (?:async )?def (?:test|setUp|setup)\\w*\\((?:\\r?\\n(?:\\2.{1,200}\\r?\\n){1,30}[ \\t]*\\))?.{0,200}:\
@@ -163,9 +170,11 @@ disciplines:
                   |\\w+\\.Run\\(.{1,200}\\) \\{\
                   |(?:it|test|before|beforeEach)\\(.{0,300}\\{\
                 )[ \\t\\r]*\\n\
-                (?:(?:\\2(?![ \\t]*return\\b)[^\\n]{1,300}|\\r?)\\n){0,30}\
+                (?:(?:\\2(?![ \\t]*return\\b)[^\\n]{0,300}|\\r?)\\n){0,30}\
                 ([ \\t]{1,80})(?:\
-                  (?<!\\n {4}|\\n\\t)pytest\\.skip\\(|(?<=\\n {4}|\\n\\t)pytest\\.skip\\((?=\\r?\\n)\
+                  (?<!\\n {4}|\\n\\t)pytest\\.(?:skip|xfail)\\(\
+                  |pytest\\.(?:skip|xfail)\\((?=\\r?\\n)\
+                  |request\\.(?:applymarker|node\\.add_marker)\\(pytest\\.mark\\.(?:skip\\(|xfail\\((?=reason))\
                   |(?<!\\n {4}|\\n {8}|\\n\\t\\t)self\\.skipTest\\(\
                   |raise (?:unittest\\.)?SkipTest\
                   |(?<!\\n\\t|\\n {2}|\\n {4})[tb]\\.Skip(?:f|Now)?\\(\
@@ -184,14 +193,19 @@ disciplines:
     examples:
       breaks:
         - {path: tests/test_a.py, post: "class TestCart:\n    def test_a(self):\n        pytest.skip('later')\n"}
-        - {path: tests/test_a.py, post: "def test_a(\n    cart: Cart,\n) -> None:\n    pytest.skip(\n        'later'\n    )\n"}
-        - {path: shop/tests.py, post: "    def test_a(self):\n        'Adds.'\n\n        raise unittest.SkipTest('later')\n"}
+        - path: tests/test_a.py
+          post: "def test_a(\n    cart: Cart,\n) -> None:\n    pytest.skip(\n        'later'\n    )\n"
+        - path: shop/tests.py
+          post: "    def test_a(self):\n        'Adds.'\n\n        raise unittest.SkipTest('later')\n"
+        - path: tests/test_a.py
+          post: "def test_a(request):\n    request.applymarker(pytest.mark.xfail(reason='later'))\n"
         - {path: tests/test_a.py, post: "def test_a():\n    if True:\n        pytest.skip('later')\n"}
         - {path: cart_test.go, post: "\tt.Run(\"adds\", func(t *testing.T) {\n\t\tt.Parallel()\n\t\tt.Skip()\n\t})\n"}
         - {path: test/a.js, post: "it('adds', function () {\r\n  this.skip()\r\n})\r\n"}
       passes:
         - {path: tests/test_a.py, post: "def test_a():\n    if not ssl:\n        pytest.skip('needs ssl')\n"}
-        - {path: cart_test.go, post: "\tt.Run(\"adds\", func(t *testing.T) {\n\t\tif slow {\n\t\t\tt.Skip()\n\t\t}\n\t})\n"}
+        - path: cart_test.go
+          post: "\tt.Run(\"adds\", func(t *testing.T) {\n\t\tif slow {\n\t\t\tt.Skip()\n\t\t}\n\t})\n"
         - {path: test/a.js, post: "it('forks', function () {\n  if (windows) {\n    this.skip()\n  }\n})\n"}
         - path: tests/test_a.py
           pre: "class TestCart:\n    def test_a(self):\n        pytest.skip('slow')\n"
@@ -224,11 +238,13 @@ disciplines:
     forbid: "\
       (?:\
         (?:skipif|skipIf|skipUnless|\\.runIf)\\b(?=\\((?!\\s*(?:[Tt]rue|[Ff]alse)\\s*[,)]))\
-        |pytest\\.skip(?<!^(?: {4}|\\t)?pytest\\.skip)(?=\\()\
-        |pytest\\.skip(?<!^pytest\\.skip)(?=\\((?:\\s*$|.{0,300}allow_module_level))\
+        |pytest\\.(?:skip|xfail)(?=\\()(?<!^(?: {4}|\\t)?pytest\\.\\w+)\
+        |pytest\\.(?:skip|xfail)(?<!^pytest\\.\\w+)(?=\\((?:\\s*$|.{0,300}allow_module_level))\
         |self\\.skipTest(?<!^(?: {4}| {8}|\\t\\t)?self\\.skipTest)(?=\\()\
         |SkipTest(?<=\\sraise (?:unittest\\.)?SkipTest)\
-        |mark\\.skip\\b(?<=(?:marker\\(|^\\s{1,80}(?!marks|pytestmark)\\w{1,80} = )(?:pytest\\.)?mark\\.skip)\
+        |(?:mark\\.skip|mark\\.xfail)\\b\
+          (?<=(?:marker\\(|^\\s{5,80}|^\\s{1,80}(?!marks|pytestmark)\\w{1,80} = )(?:pytest\\.)?mark\\.\\w+)\
+        |mark\\.xfail(?=\\((?!\\s*(?:$|[)\"']|(?:condition=)?True\\b|(?:reason|raises|run|strict)\\s*=)))\
         |\\b(?:this|t|ctx)\\.skip(?=\\()\
         |\\b(?:it|test|describe)\\.skip(?=\\s*(?:[:;)]|$))\
         |\\btest\\.skip(?=\\((?!\\s*(?:[\"'`)]|$|true\\b|[\\w$.]+\\s*,\\s*(?:async|function|\\(|\\w+\\s*=>))))\
@@ -243,6 +259,8 @@ disciplines:
         - {path: tests/test_a.py, post: "@pytest.mark.skipif(sys.platform == 'win32', reason='needs fork')\n"}
         - {path: shop/tests.py, post: "    @unittest.skipUnless(ssl, 'needs ssl')\n"}
         - {path: tests/test_a.py, post: "def test_a():\n    if not ssl:\n        pytest.skip('needs ssl')\n"}
+        - {path: tests/test_a.py, post: "@pytest.mark.xfail(PYPY, reason='counts references')\n"}
+        - {path: tests/test_a.py, post: "    if arrow:\n        request.applymarker(pytest.mark.xfail(reason=why))\n"}
         - {path: web/a.test.ts, post: "test.skipIf(windows)('forks', () => {})\n"}
         - {path: web/a.test.ts, post: "const onUnix = windows ? it.skip : it\n"}
         - {path: e2e/a.ts, post: "test.skip(browserName === 'webkit', 'needs a clipboard')\n"}

@@ -9,9 +9,10 @@ disciplines:
     forbid: "\
       -----BEGIN (?:[A-Z0-9]{2,12} ){0,2}PRIVATE KEY(?: BLOCK)?-----(?:\
         (?:\\s|\\\\{1,4}[nr]|[\"'+,]){0,24}\
-          (?:Proc-Type: ?4|(?![A-Za-z0-9+/]{0,32}(?:EXAMPLE|[xX0]{8}))(?=[A-Za-z+/]{0,63}[0-9]|MI)[A-Za-z0-9+/]{16,}).*?\
-          (?=-----END|[\"']|$)\
-        |(?<=(?:^\\s{0,200}|[\"'`=>]|[:=] )-----BEGIN [A-Z0-9 ]{11,43}-----)(?=(?:\\\\r)?(?:\\\\n)?\\\\?\\s*$)\
+          (?![A-Za-z0-9+/]{0,32}(?:EXAMPLE|[xX0]{8}))\
+          (?:Proc-Type: ?4|(?=MI|[A-Za-z+/]{0,39}[0-9]|[A-Za-z+/]{40})[A-Za-z0-9+/]{12})\
+          .*?(?=-----END|[\"']|$)\
+        |(?<=(?:^[\\s#*/>]{0,200}|[\"'`=>]|[:=] )-----BEGIN [A-Z0-9 ]{11,43}-----)(?=(?:\\\\r)?(?:\\\\n)?\\\\?\\s*$)\
         |(?=(?:\\\\r)?\\\\n[\"']\\s*[+.\\\\]\\s*$)\
         |(?<=^\\s{0,200}(?:\\+ ?)?b?[\"']-----BEGIN [A-Z0-9 ]{11,43}-----)(?=(?:\\\\r)?\\\\n[\"']\\s*$)\
       )\
@@ -103,7 +104,8 @@ disciplines:
         - {path: tests/login.test.js, post: "login('\x67lpat-q7Lw2Zt9Rk4Hn8Vd3Xb6')"}
         - {path: .npmrc, post: "_auth\x54oken=\x6epm_q7Lw2Zt9Rk4Hn8Vd3Xb6Jm1Pc5Yf0SgUe7Ta"}
         - {path: bot.yaml, post: "slack: \x78oxb-2749183650-9182736450192-q7Lw2Zt9Rk4Hn8Vd3Xb6Jm1P"}
-        - {path: notify.sh, post: "curl https://\x68ooks.slack.com/services/T7LW2ZT9R/B4HN8VD3X/q7Lw2Zt9Rk4Hn8Vd3Xb6Jm1P"}
+        - path: notify.sh
+          post: "curl https://\x68ooks.slack.com/services/T7LW2ZT9R/B4HN8VD3X/q7Lw2Zt9Rk4Hn8Vd3Xb6Jm1P"
         - {path: billing.rb, post: "charge('\x73k_live_q7Lw2Zt9Rk4Hn8Vd3Xb6Jm1P')"}
         - {path: .env, post: "MODEL=\x73k-proj-q7Lw2Zt9Rk4Hn8Vd3Xb6Jm1Pc5Yf0Sg_Ue7Ta2Wq7Lw2Zt9R"}
       passes:
