@@ -27,7 +27,7 @@ def decisions_path(log: str) -> str:
 
 
 def record(log: str, verdict: Verdict, context: dict[str, Any]) -> None:
-    """`context` goes into the decision record: `surface`, `root`, `base`, `policy`, and what was `shown` to an agent."""
+    """`context` goes into the decision record: `surface`, `root`, `base`, `policy`, and for an agent `shown`."""
     if not (verdict.rulings or verdict.passed) or not _prepare(os.path.dirname(log)):
         return
     now = _timestamp()
