@@ -53,10 +53,13 @@ status=$?
 case $status:$answer in
   0:) ;;
   0:*) printf '%s\n' "$answer" ;;
-  2:*'"decision"'*)
+  2:*'{"'*)
     printf '%s\n' "$answer"
     [ "$mode" = report ] && exit 3
     exit 2
     ;;
-  *) fail "crashed, hung or was killed (status $status)" "Run pdks doctor in a terminal, and reinstall pdks if that fails." ;;
+  *)
+    fail "crashed, hung or was killed (status $status)" \
+      "Run pdks doctor in a terminal, and reinstall pdks if that fails."
+    ;;
 esac

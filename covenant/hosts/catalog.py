@@ -29,6 +29,11 @@ def hosts() -> dict[str, Json]:
     return _hosts
 
 
+def hook_managers() -> list[Json]:
+    """The programs that run git's hooks from a config of their own."""
+    return list(jsontext.loads((read_bytes(data_path("hooks", "managers", "index.json")) or b"").decode()))
+
+
 def fits(fields: Json, signature: Json) -> bool:
     """In a signature `true` asks for a field, `false` for its absence, and a list for one of its values."""
     for key, wanted in signature.items():

@@ -50,6 +50,10 @@ class Event:
         self.agent_id = _text(fields, "agent_id")
         self.fingerprint = _fingerprint(self)
         self.call_id = _text(fields, "tool_use_id") or self.fingerprint
+        if "repeats-hooks" in self.traits and "timestamp" in fields:
+            # This host runs one command once for each file that registers it, so only the time tells two calls apart.
+            self.fingerprint += _instant(fields["timestamp"])
+            self.route += f"/{os.getpid()}"
 
         self.transcript_path = _path(fields, "transcript_path", self.cwd)
         self.has_history = "history" in self.traits and self.transcript_path is not None
@@ -141,6 +145,11 @@ def _mentions(call: Call, cwd: str) -> list[str]:
     if call.action == "mcp":
         return mentions.in_arguments(call.args["input"], cwd)
     return mentions.in_powershell(call.args["command"], cwd)
+
+
+def _instant(timestamp: object) -> str:
+    """Milliseconds within the minute, from milliseconds since the epoch or from an ISO time."""
+    return f"{timestamp % 60_000:05}" if isinstance(timestamp, int) else str(timestamp)[17:23].replace(".", "")
 
 
 def _fingerprint(event: Event) -> str:

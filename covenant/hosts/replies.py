@@ -41,15 +41,22 @@ def denial(reason: str) -> Json:
 
 
 def _refusal(event: Event, reason: str) -> Json:
-    return denial(reason) if event.kind == "before" else {"decision": "block", "reason": reason}
+    if event.kind != "before":
+        return {"decision": "block", "reason": reason}
+    if "nested-denial" in event.traits:  # Given any other form, the host quotes the whole hook command to its model.
+        return _nested(event, {"permissionDecision": "deny", "permissionDecisionReason": reason})
+    return denial(reason)
 
 
 def _context(event: Event, advice: str) -> Json:
     if not advice:
         return {}
     context = {"additionalContext": advice}
-    nested = {"hookSpecificOutput": {"hookEventName": event.name, **context}}
-    return {**nested, **context} if "flat-context" in event.traits else nested
+    return _nested(event, context) | (context if "flat-context" in event.traits else {})
+
+
+def _nested(event: Event, fields: Json) -> Json:
+    return {"hookSpecificOutput": {"hookEventName": event.name, **fields}}
 
 
 def _document(fields: Json, *notices: str) -> str:

@@ -7,7 +7,7 @@ import os
 from covenant.core import jsontext
 from covenant.core.errors import Failure
 from covenant.core.files import digest, read_bytes
-from covenant.hosts.catalog import hosts
+from covenant.hosts.catalog import hook_managers, hosts
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -31,8 +31,8 @@ def guarded_paths() -> list[str]:
 
 
 def installed_paths() -> list[str]:
-    """The project's files that some `pdks init` writes, but for a git hook, whose folder is git's to choose."""
-    paths = [STARTER_CONFIG, ".gitignore", WORKFLOW]
+    """The project's files that some `pdks init` writes or gives lines for, less the hook whose folder git chooses."""
+    paths = [STARTER_CONFIG, ".gitignore", WORKFLOW, *(file for each in hook_managers() for file in each["files"])]
     for host in hosts().values():
         registration = host["registration"]
         paths += [registration["delegator"], *registration_files(host), *registration.get("documents", ())]

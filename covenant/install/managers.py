@@ -7,6 +7,7 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from covenant.git.repository import Repository
+from covenant.hosts.catalog import hook_managers
 
 
 @dataclass(frozen=True)
@@ -21,24 +22,13 @@ class Manager:
     install: str
 
 
-_LEFTHOOK_FILES = [
-    f"{stem}.{suffix}"
-    for stem in ("lefthook", ".lefthook", ".config/lefthook")
-    for suffix in ("yml", "yaml", "toml", "json", "jsonc")
-]
-_MANAGERS = [
-    Manager("husky", ".husky", ".husky/pre-commit", "script.sh", "at the top of", "npx husky"),
-    *(Manager("lefthook", name, name, "lefthook.yml", "to", "lefthook install") for name in _LEFTHOOK_FILES),
-    Manager("prek", "prek.toml", "prek.toml", "prek.toml", "to", "prek install"),
-    *(
-        Manager("pre-commit or prek", name, name, "pre-commit.yaml", "under `repos:` in", "pre-commit install")
-        for name in (".pre-commit-config.yaml", ".pre-commit-config.yml")
-    ),
-]
-
-
 def find_manager(repository: Repository) -> Manager | None:
-    return next((manager for manager in _MANAGERS if Path(repository.top, manager.marker).exists()), None)
+    for each in hook_managers():
+        for file in each["files"]:
+            marker = each.get("folder", file)
+            if Path(repository.top, marker).exists():
+                return Manager(each["name"], marker, file, each["snippet"], each["where"], each["install"])
+    return None
 
 
 def hooks_folder(repository: Repository) -> Path:
