@@ -70,7 +70,9 @@ class Repository:
         return self.paths(["ls-files", "-z", "--full-name"], pathspecs)
 
     def between(self, old: str, new: str, pathspecs: list[str]) -> list[str]:
-        return self.paths(["diff-tree", "-rz", "--name-only", "--no-renames", "--end-of-options", old, new], pathspecs)
+        return self.paths(
+            ["diff-tree", "-r", "-z", "--name-only", "--no-renames", "--end-of-options", old, new], pathspecs
+        )
 
     def status(self, pathspecs: list[str], ignored: bool = False) -> dict[str, str]:
         """The two letters of `git status --porcelain` for each path, as the line has left them."""

@@ -84,7 +84,7 @@ def _restore(call: Call, repository: Repository, revision: str, pathspecs: list[
         return
     paths = repository.differing(revision, pathspecs)
     commit = None if deletes else repository.commit(revision)
-    absent = ["diff-tree", "-rz", "--name-only", "--no-renames", "--diff-filter=A", commit or "", "HEAD"]
+    absent = ["diff-tree", "-r", "-z", "--name-only", "--no-renames", "--diff-filter=A", commit or "", "HEAD"]
     spared = set(repository.paths(absent, pathspecs) if commit else ())
     _overwrite(call, [path for path in paths if path not in spared])
 
