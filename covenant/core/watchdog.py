@@ -19,6 +19,7 @@ _FIELD = BOARD_SIZE // 2
 _RULE, _PROGRESS = 0, _FIELD
 
 _board: mmap | None = None
+_stage = ""
 
 
 def attach(board: mmap) -> None:
@@ -46,7 +47,14 @@ def rest() -> None:
 
 def progress(text: str) -> None:
     """What to show a person who is kept waiting. Nothing is shown for an empty text."""
-    _post(_PROGRESS, text)
+    _post(_PROGRESS, f"{_stage}: {text}" if _stage and text else _stage or text)
+
+
+def stage(text: str) -> None:
+    """For work that judges many times: what to show in front of each judgment's own progress."""
+    global _stage
+    _stage = text
+    progress("")
 
 
 def _post(offset: int, text: str) -> None:
