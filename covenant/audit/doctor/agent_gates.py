@@ -1,0 +1,86 @@
+"""Each agent host's hook: whether its settings let it run, and what it does with a probe."""
+
+from __future__ import annotations
+
+import os
+from collections.abc import Iterator
+from concurrent.futures import ThreadPoolExecutor
+
+from covenant.audit.doctor.checks import BROKEN, WARNING, Check
+from covenant.audit.doctor.probing import Answer, Gate, prove, run_hook
+from covenant.audit.wording import Data
+from covenant.core.errors import Failure
+from covenant.core.files import read_bytes, scratch_folder
+from covenant.gates.session import PROBE_SESSION
+from covenant.git.project import Project
+from covenant.hosts.catalog import hosts
+from covenant.hosts.registrations import DELEGATOR_SECONDS
+from covenant.hosts.settings import parse, registration_files
+from covenant.install.probes import Registration, disarmed, probe, registrations, wired_hosts
+
+_SECONDS = DELEGATOR_SECONDS + 5
+
+
+def check_agents(project: Project, *, probing: bool) -> list[Check]:
+    root = project.root
+    wired = wired_hosts(root)
+    checks = [check for host in hosts() if host in wired or _names_pdks(root, host) for check in _settings(root, host)]
+    registered = registrations(root)
+    for each in registered:
+        if each.missing_events:
+            message = f"{each.file} registers no pdks hook for {', '.join(each.missing_events)}"
+            checks.append(Check(WARNING, each.host, message, f"Run `pdks init {each.host}`."))
+    distinct = {(each.host, each.command): each for each in reversed(registered)} if probing else {}
+    with ThreadPoolExecutor(4) as pool:
+        checks += pool.map(prove, [_gate(root, each) for each in distinct.values()])
+    return sorted(checks, key=lambda check: check.subject)
+
+
+def _names_pdks(root: str, host: str) -> bool:
+    """A registration that no longer parses still shows that the host was wired."""
+    try:
+        texts = [read_bytes(f"{root}/{name}") or b"" for name in registration_files(hosts()[host])]
+    except (OSError, Failure):
+        return True
+    return any(word in text for text in texts for word in (b"covenant-pretooluse", b"pdks hook"))
+
+
+def _settings(root: str, host: str) -> Iterator[Check]:
+    for cause in disarmed(host, root):
+        fix = f"Correct that in the file; `pdks init {host}` adds a hook that is missing. Then start a new session."
+        yield Check(BROKEN, host, cause.removeprefix(f"{root}/"), fix)
+
+
+def _gate(root: str, registration: Registration) -> Gate:
+    host = hosts()[registration.host]
+
+    def send(path: str | None) -> Answer:
+        call = probe(registration.host, root, path or scratch_folder(), PROBE_SESSION)
+        env = {**os.environ, **_settings_env(root, host), **call.env}
+        return run_hook(["/bin/sh", "-c", registration.command], root, env, call.payload, _SECONDS)
+
+    fix = (
+        f"Check that the host can find pdks on PATH. Else remove the pdks entries from {registration.file}, "
+        f"delete {host['registration']['delegator']} and run `pdks init {registration.host}`."
+    )
+    return Gate(registration.host, f"the hook in {registration.file}", send, _refuses, fix)
+
+
+def _refuses(answer: Answer) -> bool:
+    """The one form that stops a call on every host: exit 2, a reason, and no other verdict on standard output."""
+    return answer.code == 2 and bool(answer.err.strip()) and (not answer.out.strip() or '"deny"' in answer.out)
+
+
+def _settings_env(root: str, host: Data) -> dict[str, str]:
+    """What a host whose settings have `env` adds to its hooks' environment. The project's files override the user's."""
+    env: dict[str, str] = {}
+    if "env.PATH" in host["settings"]["keys"]:
+        for name in sorted(host["settings"]["files"], key=lambda name: name[0] != "~"):
+            try:
+                values = parse(host, name, read_bytes(os.path.join(root, os.path.expanduser(name))) or b"")["env"]
+                env |= {
+                    key: str(value) for key, value in values.items() if "=" not in key and "\0" not in f"{key}{value}"
+                }
+            except (ValueError, OSError, Failure, KeyError, AttributeError):
+                continue
+    return env

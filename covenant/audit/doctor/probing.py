@@ -1,0 +1,106 @@
+"""Trying a hook with a change that it must refuse, and with one that it must let through."""
+
+from __future__ import annotations
+
+import os
+import signal
+import subprocess
+import tempfile
+from collections.abc import Callable, Mapping, Sequence
+from pathlib import Path
+from typing import NamedTuple
+
+from covenant.audit.doctor.checks import BROKEN, OK, Check
+from covenant.core.text import shorten
+from covenant.policy.discovery import CONFIG_NAMES
+from covenant.report.telemetry import decisions_path
+
+# A config's name is protected in any folder, whatever the policy lists. Neither file is ever written.
+FORBIDDEN, HARMLESS = f"pdks-doctor-probe/{CONFIG_NAMES[0]}", "pdks-doctor-probe/harmless"
+_SAID_LINES = 6
+
+
+class Answer(NamedTuple):
+    """`code` is None if the hook ran out of time. `recorded` holds the decisions that it logged."""
+
+    code: int | None
+    out: str
+    err: str
+    recorded: str
+
+    def mentions(self, *words: str) -> bool:
+        return all(word in self.out + self.err + self.recorded for word in words)
+
+    def last_words(self) -> tuple[str, ...]:
+        lines = [line for line in (self.err if self.err.strip() else self.out).splitlines() if line.strip()]
+        return tuple(shorten(line, 200) for line in lines[-_SAID_LINES:])
+
+
+def run_hook(argv: Sequence[str], cwd: str, env: Mapping[str, str], stdin: bytes, seconds: float) -> Answer:
+    """With a log of its own and no terminal. It writes to files, since a job that it leaves would hold a pipe open."""
+    with tempfile.TemporaryDirectory(prefix="pdks-") as scratch:
+        given, out, err, log = (Path(scratch, name) for name in ("in", "out", "err", "log"))
+        given.write_bytes(stdin)
+        env = {**env, "POLYDEUKES_TELEMETRY_PATH": str(log)}
+        with given.open("rb") as source, out.open("wb") as sink, err.open("wb") as complaints:
+            process = subprocess.Popen(
+                argv, cwd=cwd, env=env, stdin=source, stdout=sink, stderr=complaints, start_new_session=True
+            )
+        code = _wait(process, seconds)
+        heard = (out, err, Path(decisions_path(str(log))))
+        return Answer(code, *(path.read_text("utf-8", "replace") if path.exists() else "" for path in heard))
+
+
+def _wait(process: subprocess.Popen[bytes], seconds: float) -> int | None:
+    try:
+        return process.wait(seconds)
+    except subprocess.TimeoutExpired:
+        return None
+    finally:
+        if process.poll() is None:
+            os.killpg(process.pid, signal.SIGKILL)
+            process.wait()
+
+
+class Gate(NamedTuple):
+    """`send` tries the creation of a blank file, or with None a change that no rule has in scope."""
+
+    subject: str
+    name: str
+    send: Callable[[str | None], Answer]
+    refuses: Callable[[Answer], bool]
+    fix: str
+    advises: bool = False  # The policy asks this gate never to block.
+
+
+def prove(gate: Gate) -> Check:
+    answer = gate.send(FORBIDDEN)
+    if not (fault := _fault_in_refusing(gate, answer)):
+        answer = gate.send(HARMLESS)
+        if gate.refuses(answer) and any(map(answer.mentions, ("rule-broken", "protected-path", "source-missing"))):
+            answer = gate.send(None)  # A policy may well object to any new file.
+        fault = _fault_in_passing(gate, answer)
+    if fault:
+        return Check(BROKEN, gate.subject, f"{gate.name} {fault}", gate.fix, answer.last_words())
+    did = "advised against" if gate.advises else "blocked"
+    return Check(OK, gate.subject, f"{gate.name} {did} the forbidden probe and passed the harmless one")
+
+
+def _fault_in_refusing(gate: Gate, answer: Answer) -> str | None:
+    judged = answer.mentions(FORBIDDEN, "is protected")
+    if answer.code is None:
+        return "gave no answer in time"
+    if gate.refuses(answer):
+        return None if judged else "refused the probe, but not for the protected file in it"
+    if judged and gate.advises:
+        return None
+    how = "ignored the refusal by pdks" if judged else "gave no verdict of pdks"
+    return f"let a change to a protected file through: it {how}, and exited {answer.code}"
+
+
+def _fault_in_passing(gate: Gate, answer: Answer) -> str | None:
+    if answer.code is None:
+        return "gave no answer in time"
+    if gate.refuses(answer):
+        return "refused a harmless change too"
+    return f"failed on a harmless change, with exit {answer.code}" if answer.code else None

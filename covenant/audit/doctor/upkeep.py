@@ -1,0 +1,151 @@
+"""What has gone dead or stale in a policy. None of it stops a gate, so each is a warning."""
+
+from __future__ import annotations
+
+import os
+from collections.abc import Iterator
+
+from covenant.audit.doctor.checks import WARNING, Check
+from covenant.audit.records import Records
+from covenant.audit.wording import Data
+from covenant.core import scopes, watchdog
+from covenant.core.errors import ConfigError
+from covenant.core.files import ancestors
+from covenant.core.observation import Change, side_on_disk
+from covenant.core.text import MAX_TEXT_BYTES, decode
+from covenant.core.verdict import BLOCK, WITNESSED
+from covenant.git.observations import DiskObservation
+from covenant.git.process import fields
+from covenant.git.project import Project
+from covenant.hosts.settings import guarded_paths, installed_paths
+from covenant.judge.assembly import Assembly
+from covenant.judge.findings import has_expired
+from covenant.judge.judge import judge
+from covenant.judge.protection import Entry
+from covenant.policy.compiler import compile_policy
+from covenant.policy.discovery import LOCK_NAME
+from covenant.policy.layers import Reference
+from covenant.policy.loader import disk_reader
+from covenant.policy.lock import read_lock
+from covenant.policy.model import Policy, Rule
+from covenant.session.folders import walk
+
+_MAX_WALKED = 200_000
+_SYNC = "Run `pdks sync`, and commit the lock file."
+
+
+def check_upkeep(records: Records, policy: Policy) -> Iterator[Check]:
+    watchdog.progress("looking for dead entries in the policy")
+    project = records.project
+    paths = _files(project)
+    yield from _stale_lock(project, policy)
+    yield from _dead_rules(policy, paths)
+    yield from _dead_entries(project, policy, paths)
+    yield from _dead_waivers(records, policy, paths)
+    yield from _unwritable_log(records)
+
+
+def _files(project: Project) -> list[str]:
+    """Ignored files too, since an agent can write them, but of an ignored folder only its name."""
+    if project.repository is None:
+        return [project.relative(path) for path in walk(project.root, _MAX_WALKED, frozenset({".git"}))]
+    ignored = fields(project.git.run("ls-files", "-z", "-o", "-i", "--exclude-standard", "--directory"))
+    return DiskObservation(project, "git").paths() + [path for path in map(project.from_git, ignored) if path[0] != "/"]
+
+
+def _stale_lock(project: Project, policy: Policy) -> Iterator[Check]:
+    """Without the network, so a branch that has moved in another repository is not seen."""
+    if LOCK_NAME not in policy.files:
+        if os.path.exists(f"{project.root}/{LOCK_NAME}"):
+            yield Check(WARNING, "lock", f"{LOCK_NAME} is stale: the config extends nothing in it", "Delete it.")
+        return
+    locked, used = read_lock(policy.files[LOCK_NAME]), set()
+
+    def fetch(reference: Reference) -> bytes:
+        used.add(reference)
+        return locked[reference].content.encode()
+
+    compile_policy(policy.config_path, policy.files.get, fetch=fetch)
+    for reference, entry in locked.items():
+        if reference not in used:
+            yield Check(WARNING, "lock", f"{LOCK_NAME} is stale: the config no longer extends {reference}", _SYNC)
+        elif not reference.origin and _local_text(project, reference) not in (None, entry.content):
+            yield Check(WARNING, "lock", f"{LOCK_NAME} is stale: {reference} has changed since", _SYNC)
+
+
+def _local_text(project: Project, reference: Reference) -> str | None:
+    """None where this machine lacks the file, which is what the lock is for."""
+    try:
+        data = disk_reader(project.root)(os.path.expanduser(reference.path))
+    except ConfigError:
+        return None
+    return None if data is None else (decode(data) or "").replace("\r\n", "\n")
+
+
+def _in_scope(rule: Rule, paths: list[str]) -> list[str]:
+    watchdog.watch(rule.label)
+    admitted = scopes.admitted(rule.paths, paths)
+    watchdog.rest()
+    return admitted
+
+
+def _dead_rules(policy: Policy, paths: list[str]) -> Iterator[Check]:
+    """A pack has rules for languages that the project need not use."""
+    for rule in policy.rules:
+        if rule.world != "call" and not rule.defined_by_pack and not _in_scope(rule, paths):
+            message = f"the rule {rule.label} ({rule.defined_at}) matches no file"
+            yield Check(WARNING, "rule", message, "Correct its scope, or remove it.")
+
+
+def _dead_entries(project: Project, policy: Policy, paths: list[str]) -> Iterator[Check]:
+    """The gate's own files are worth protecting before they exist."""
+    own = [".git/hooks/pre-commit", ".git/config", *guarded_paths(), *installed_paths()]
+    for data in policy.protected:
+        entry = Entry(data, BLOCK, project.root)
+        if entry.is_outside and entry.scope:
+            continue  # Only a walk of the whole disk could tell.
+        if not (os.path.lexists(entry.place(project.root)) or any(map(entry.covers, [*own, *paths]))):
+            message = f"the protected entry {entry.name} ({data['defined_at']}) matches no file"
+            yield Check(WARNING, "protected", message, "Correct it, or remove it unless the path is yet to come.")
+
+
+def _dead_waivers(records: Records, policy: Policy, paths: list[str]) -> Iterator[Check]:
+    decisions = records.decisions() if policy.waivers else ()
+    waived = {
+        (each["rule"], each.get("note")) for one in decisions for each in one["findings"] if each["event"] == WITNESSED
+    }
+    for waiver in policy.waivers:
+        name = f"the waiver for {waiver['rule']} ({waiver['defined_at']})"
+        rules = [rule for rule in policy.rules if waiver["rule"] in (rule.label, rule.label.partition("/")[0])]
+        if has_expired(waiver):
+            yield Check(
+                WARNING, "waiver", f"{name} expired on {waiver['expires']}", "Remove it, or give it a new date."
+            )
+        elif not any(
+            (rule.label, waiver["reason"]) in waived or _covers_text(records.project, rule, waiver, paths)
+            for rule in rules
+        ):
+            message = f"{name} is unused: it covers no text in the project, and no recorded finding"
+            yield Check(WARNING, "waiver", message, "Remove it, or correct its `in` and `match`.")
+
+
+def _covers_text(project: Project, rule: Rule, waiver: Data, paths: list[str]) -> bool:
+    """Whether the waiver would be needed if the files were written today."""
+    assembly = Assembly.of_rule(rule, BLOCK, [])
+    assembly.registrations[0].terms[0][1].append(waiver)
+    for path in scopes.admitted(waiver["scope"], _in_scope(rule, paths)) if rule.reads_text else ():
+        full = f"{project.root}/{path}"
+        if os.path.isfile(full) and os.access(full, os.R_OK) and os.path.getsize(full) <= MAX_TEXT_BYTES:
+            created = DiskObservation(project, "git", [Change.between(path, None, side_on_disk(full))])
+            if judge(assembly, created).findings(WITNESSED):
+                return True
+    return False
+
+
+def _unwritable_log(records: Records) -> Iterator[Check]:
+    """A failed write changes no verdict, so nothing else would tell."""
+    log = records.log
+    nearest = next(path for path in ancestors(log) if os.path.lexists(path))
+    if os.path.islink(log) or os.path.isdir(nearest) == (nearest == log) or not os.access(nearest, os.W_OK):
+        message = f"{records.project.relative(log)} cannot be written, so nothing is recorded"
+        yield Check(WARNING, "log", message, "Make it a writable file that is not a link, or set telemetry.logPath.")

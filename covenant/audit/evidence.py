@@ -1,0 +1,159 @@
+"""Whether a finding still stands. Only evidence closes one; a later pass is none, since old text is forgiven."""
+
+from __future__ import annotations
+
+import os
+from collections.abc import Iterator
+from contextlib import ExitStack
+from typing import NamedTuple
+
+from covenant.audit.cases import PROTECTED, Case
+from covenant.audit.present import Present
+from covenant.audit.records import Records
+from covenant.core import watchdog
+from covenant.core.errors import Failure
+from covenant.core.verdict import PROTECTION_LABELS, WITNESSED, Finding
+from covenant.git.project import Project
+from covenant.git.repository import find_repository
+from covenant.hosts.settings import disarms
+from covenant.judge.findings import has_expired, waiver_fits
+from covenant.judge.masking import MASK
+
+REPAIRED, EXCUSED, STANDS, UNTOLD = "repaired", "excused", "stands", "untold"
+
+
+class State(NamedTuple):
+    kind: str
+    because: str = ""
+    line: int | None = None
+
+    @property
+    def stands(self) -> bool:
+        return self.kind in (STANDS, UNTOLD)
+
+
+_REPAIRED, _EXCUSED = State(REPAIRED), State(EXCUSED)
+_UNTOLD = State(UNTOLD, "nothing shows that it was repaired")
+
+
+class Evidence(ExitStack):
+    """`cases` are all that are known, so that a line with a case of its own is not counted for another."""
+
+    def __init__(self, records: Records, cases: list[Case]) -> None:
+        super().__init__()
+        policy = records.policy
+        self._rules = {rule.label: rule for rule in policy.rules} if policy else {}
+        self._masks = tuple(policy.masks) if policy else ()
+        self._waivers = [waiver for waiver in policy.waivers if not has_expired(waiver)] if policy else []
+        self._known = {(case.rule, case.path, case.mark) for case in cases}
+        self._trees: dict[str, Present] = {}
+
+    def weigh(self, cases: list[Case]) -> Iterator[tuple[Case, State]]:
+        """By file, so that each is read once."""
+        for number, case in enumerate(sorted(cases, key=lambda case: (case.root, case.path)), 1):
+            watchdog.progress(f"looking at finding {number:,} of {len(cases):,}")
+            try:
+                state = _EXCUSED if case.event == WITNESSED else self._state(case, self._tree(case.root))
+                yield case, _EXCUSED if state.stands and self._is_waived(case, state) else state
+            except OSError as error:
+                yield case, State(UNTOLD, f"the file cannot be read: {error.strerror}")
+            except Failure as failure:
+                if failure.code != "too-large":
+                    raise
+                yield case, State(UNTOLD, failure.message)
+
+    def _tree(self, root: str) -> Present:
+        if root not in self._trees:
+            self._trees[root] = Present(Project(root, find_repository(root)), self)
+        return self._trees[root]
+
+    def _state(self, case: Case, tree: Present) -> State:
+        if case.mark and not case.removed and tree.now(case.path).places(case.mark):
+            return self._line_is_there(case, tree)
+        if case.prevented:
+            return _REPAIRED
+        if case.path == "-" or "\0" in case.path:
+            return _UNTOLD
+        if not case.code:
+            return self._from_row_alone(case, tree)
+        if case.code == "hooks-disabled":
+            cause = disarms(os.path.join(case.root, case.path))
+            return State(STANDS, cause) if cause else _REPAIRED
+        if case.mark:
+            return self._line_was_lost(case, tree) if case.removed else self._line_is_gone(case, tree)
+        return self._of_whole_file(case, tree)
+
+    def _line_is_there(self, case: Case, tree: Present) -> State:
+        """It may be an older twin of the line that was reported."""
+        places = tree.now(case.path).places(case.mark)
+        if tree.knows(case.base) and len(tree.then(case.base, case.path).places(case.mark)) >= len(places):
+            found = self._rejudged(case, tree, case.subject)
+            if found is not None and not any(finding.mark == case.mark for finding in found):
+                return _REPAIRED
+        nearest = min(places, key=lambda number: abs(number - (case.line or 0)))
+        return State(STANDS, "the line is still in the file", nearest)
+
+    def _line_is_gone(self, case: Case, tree: Present) -> State:
+        """An edit of the line that keeps the offending text repairs nothing."""
+        if case.key in tree.now(case.path).whole or MASK in case.key:
+            for finding in self._rejudged(case, tree, case.subject) or ():
+                if finding.key == case.key and (case.rule, case.path, finding.mark) not in self._known:
+                    return State(STANDS, "the line was edited, and still breaks the rule", finding.line)
+        return _REPAIRED
+
+    def _line_was_lost(self, case: Case, tree: Present) -> State:
+        """Its replacement may be in any file, so the whole change is judged."""
+        had = len(tree.then(case.base, case.path).places(case.mark)) if tree.knows(case.base) else 0
+        if len(tree.now(case.path).places(case.mark)) >= max(had, 1):
+            return _REPAIRED
+        found = self._rejudged(case, tree, None) if had else None
+        if found is not None and not any(finding.mark == case.mark for finding in found):
+            return _REPAIRED
+        return State(STANDS, "the line is still missing")
+
+    def _of_whole_file(self, case: Case, tree: Present) -> State:
+        if not tree.knows(case.base):
+            return _UNTOLD
+        if case.code == PROTECTED:
+            return _REPAIRED if tree.is_unchanged(case.base, case.path) else State(STANDS, "it has not been put back")
+        found = self._rejudged(case, tree, case.subject)
+        if found is None:
+            return _UNTOLD
+        # A rule that lists several things names each by its key; one that words a single thing may reword it.
+        return State(STANDS, "it still breaks the rule") if any(each.key == case.key for each in found) else _REPAIRED
+
+    def _from_row_alone(self, case: Case, tree: Present) -> State:
+        """A row holds the value that broke the rule, but not whether that was text of the file."""
+        if case.rule not in PROTECTION_LABELS and case.message and case.message in tree.now(case.path).whole:
+            return State(STANDS, "the text is still in the file")
+        rule = self._rules.get(case.rule)
+        was_added = rule and rule.guard and not rule.plan["relate"][0].get("net")
+        is_quoted = case.message and MASK not in case.message and not case.message.endswith("…")
+        return _REPAIRED if was_added and is_quoted else _UNTOLD
+
+    def _rejudged(self, case: Case, tree: Present, subject: str | None) -> list[Finding] | None:
+        """What the rule now finds in the file, against the case's base. None if it no longer gives an answer."""
+        if not tree.knows(case.base):
+            return None
+        changed = case.subject or case.path
+        if rule := self._rules.get(case.rule):
+            verdict = tree.rejudge(rule, self._masks, case.base, subject and changed)
+            answered = any(ruling.findings for ruling in verdict.rulings if ruling.subject == changed)
+            if answered or (case.rule, changed) in verdict.passed:
+                return [finding for finding in verdict.findings() if finding.path == case.path]
+        return [] if tree.is_unchanged(case.base, changed) else None
+
+    def _is_waived(self, case: Case, state: State) -> bool:
+        waivers = [each for each in self._waivers if each["rule"] in (case.rule, case.rule.partition("/")[0])]
+        if not waivers:
+            return False
+        tree, line = self._tree(case.root), case.message
+        if state.line:
+            line = tree.now(case.path).lines[state.line - 1]
+        elif case.removed and tree.knows(case.base):
+            old = tree.then(case.base, case.path)
+            line = next((old.lines[number - 1] for number in old.places(case.mark)), line)
+        watchdog.watch(case.rule, case.path)
+        waived = any(waiver_fits(each, [case.path, case.subject or "-"], line.removesuffix("\r")) for each in waivers)
+        watchdog.rest()
+        return waived
