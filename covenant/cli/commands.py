@@ -8,7 +8,7 @@ from typing import Any
 import click
 
 from covenant import __version__
-from covenant.cli import check, console, hook
+from covenant.cli import audit, check, console, hook
 from covenant.cli.console import say
 from covenant.core.errors import Failure
 from covenant.core.resources import host_names
@@ -30,7 +30,9 @@ def run(args: list[str]) -> int:
         raise Failure("io-failed", "standard output was closed") from None
 
 
-@click.group(context_settings={"help_option_names": ["-h", "--help"], "max_content_width": 100})
+@click.group(
+    commands=audit.COMMANDS, context_settings={"help_option_names": ["-h", "--help"], "max_content_width": 100}
+)
 @click.version_option(__version__, message="pdks %(version)s")
 def pdks() -> None:
     """One policy file that holds people, coding agents and CI to the same rules.
