@@ -19,6 +19,8 @@ def run(request: Request) -> int:
     try:
         return supervised(lambda: _conclude(_new_check(request).judge()), progress=True)
     except Failure as failure:
+        if failure.code == "io-failed":  # Judging turns its failures into a verdict, so it was telling that failed.
+            raise
         return _conclude(_new_check(request).fail(failure))
     finally:
         remove(request.scratch)

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
-    from collections.abc import Callable
+    from collections.abc import Callable, Iterator
 
     from covenant.core.errors import Failure
 
@@ -72,10 +72,28 @@ class Ruling:
         return max({finding.event for finding in self.findings}, key=SEVERITY.__getitem__, default=SKIPPED)
 
 
+class Passes:
+    """Pairs of label and subject. There is one for every rule and file, so files share their tuples of labels."""
+
+    def __init__(self) -> None:
+        self.groups: list[tuple[tuple[str, ...], str]] = []
+        self._shared: dict[tuple[str, ...], tuple[str, ...]] = {}
+
+    def add(self, labels: tuple[str, ...], subject: str) -> None:
+        if labels:
+            self.groups.append((self._shared.setdefault(labels, labels), subject))
+
+    def __iter__(self) -> Iterator[tuple[str, str]]:
+        return ((label, subject) for labels, subject in self.groups for label in labels)
+
+    def __len__(self) -> int:
+        return sum(len(labels) for labels, _ in self.groups)
+
+
 class Verdict:
     def __init__(self, rulings: list[Ruling] | None = None) -> None:
         self.rulings = rulings or []
-        self.passed: list[tuple[str, str]] = []  # Label and subject. There can be very many, so they stay light.
+        self.passed = Passes()
         self.lacks_evidence = False  # Whether a rule that reads the session's history broke.
 
     @classmethod
@@ -103,7 +121,7 @@ class Verdict:
             if kept or not ruling.findings:
                 self.rulings.append(Ruling(ruling.label, ruling.subject, kept, ruling.reason))
             else:
-                self.passed.append((ruling.label, ruling.subject))
+                self.passed.add((ruling.label,), ruling.subject)
 
     def open(self, by: str) -> None:
         """A human lets every block through."""

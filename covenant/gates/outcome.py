@@ -36,17 +36,19 @@ def changed_protected(session: Session, paths: Iterable[str], when: str) -> list
 
 
 def after_call(session: Session, snapshot: dict[str, Any] | None, since: float, advice: str) -> Reply:
-    baseline = Baseline(session.workspace, session.protection)
+    baseline, notice = Baseline(session.workspace, session.protection), ""
     if snapshot is None:  # All that is left to go by is the baseline, which was taken before the call.
         verdict = Verdict(changed_protected(session, baseline.unexplained(), "during this call"))
         verdict.rulings.append(Ruling("shell-unjudgeable", "-", [], "no-observation"))
         session.open_if_witnessed(verdict)
+        if not baseline.existed:
+            notice = f"pdks could not check what this call changed: its state in {session.project.state} is gone."
     else:
         verdict = _judge_call(session, snapshot, since)
         if snapshot["background"]:
             _watch_job(session, snapshot["root"], baseline)
     baseline.save()
-    return session.answer(verdict, advice=advice)
+    return session.answer(verdict, advice=advice + notice, notice=notice)
 
 
 def _judge_call(session: Session, snapshot: dict[str, Any], since: float) -> Verdict:
@@ -154,7 +156,7 @@ def _judge_turn(session: Session, ledger: Ledger) -> Verdict:
         finally:
             seen.close()
         verdict.rulings += part.rulings
-        verdict.passed += part.passed
+        verdict.passed.groups += part.passed.groups
     for finding in verdict.refusals():
         if finding_key(finding) in ledger.opened:
             finding.open("a witness earlier in this turn")

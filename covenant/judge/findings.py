@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import time
 
-from covenant.core import scopes
+from covenant.core import scopes, watchdog
 from covenant.core.patterns import pattern
 from covenant.core.values import display
 from covenant.core.verdict import ADVISE, ADVISED, BLOCK, BLOCKED, Finding
@@ -26,7 +26,19 @@ def findings_of(registration: Registration, change: Change | None, outcome: Outc
         finding.message, finding.text = mask.hide([error.message, finding.text])
         finding.fix = "Repair what the rule reads, or have a human change the rule."
         return [finding]
-    return [_break(registration, change, *each, outcome.vouched, mask) for each in outcome.breaks]
+    findings: list[Finding] = []
+    last = None
+    for comparison, violation in outcome.breaks:
+        watchdog.tick()
+        item = violation.item
+        same = (comparison["id"], item.place, item.key, id(item.value), violation.side)
+        # A minified line can repeat one match many thousand times. Each counts, but they share one finding.
+        repeated = same == last and item.place
+        findings.append(
+            findings[-1] if repeated else _break(registration, change, comparison, violation, outcome, mask)
+        )
+        last = same
+    return findings
 
 
 def _located(registration: Registration, change: Change | None, code: str, place: Place | None) -> Finding:
@@ -42,14 +54,19 @@ def _located(registration: Registration, change: Change | None, code: str, place
 
 
 def _break(
-    registration: Registration, change: Change | None, comparison: Step, violation: Violation, vouched: bool, mask: Mask
+    registration: Registration,
+    change: Change | None,
+    comparison: Step,
+    violation: Violation,
+    outcome: Outcome,
+    mask: Mask,
 ) -> Finding:
     item = violation.item
     finding = _located(registration, change, "rule-broken", item.place)
     fields = [item.key, display(item.value), display(violation.before)]
     finding.comparison, finding.text = comparison["id"], finding.text.removesuffix("\r")
     _apply_terms(finding, registration, [finding.path, change.path if change else "-"], finding.text or fields[1])
-    if vouched and finding.event == BLOCKED:
+    if outcome.vouched and finding.event == BLOCKED:
         finding.open("the rule's own witness")
     finding.mark = mask.mark(finding.text) if finding.line else ""
     finding.key, finding.value, before, finding.text = mask.hide([*fields, finding.text])

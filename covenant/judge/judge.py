@@ -5,7 +5,7 @@ from __future__ import annotations
 from covenant.core import scopes, watchdog
 from covenant.core.errors import Failure
 from covenant.core.patterns import pattern
-from covenant.core.verdict import BLOCK, Ruling, Verdict
+from covenant.core.verdict import BLOCK, SEVERITY, Passes, Ruling, Verdict
 from covenant.judge.protection import Protection
 
 TYPE_CHECKING = False
@@ -15,6 +15,8 @@ if TYPE_CHECKING:
     from covenant.rules.evaluation import Outcome
 
     Pending = tuple[Registration, Change | None, Outcome]
+
+_FILES_PER_REPORT = 32
 
 
 def judge(assembly: Assembly, observation: Observation) -> Verdict:
@@ -32,56 +34,67 @@ def judge(assembly: Assembly, observation: Observation) -> Verdict:
     return verdict
 
 
-def _in_scope(registrations: list[Registration], changes: list[Change]) -> dict[str, list[Registration]]:
-    """For each path, its rules. A scope that several rules share is tested once."""
-    by_path: dict[str, list[Registration]] = {change.path: [] for change in changes}
-    paths, tested = list(by_path), {}
+class _RuleSet:
+    """The rules that some files all have in scope."""
+
+    def __init__(self, registrations: list[Registration]) -> None:
+        self.registrations = registrations
+        self.reads_text = any(each.rule.reads_text for each in registrations)
+        self._guards = [(each, pattern(*each.rule.guard).test) for each in registrations if each.rule.guard]
+        self._labels = tuple(each.rule.label for each, _ in self._guards)
+        self._unguarded = [each for each in registrations if not each.rule.guard]
+
+    def sift(self, change: Change) -> tuple[tuple[str, ...], list[Registration]]:
+        """The labels of the rules whose required text is in none of the lines that differ, and the other rules."""
+        try:
+            runs = change.runs() if self._guards else None
+        except Failure as failure:
+            raise _for_rule(failure, self._guards[0][0]) from None
+        if runs is None:
+            return (), self.registrations
+        differing = "".join([text for side in runs for _, text in side])
+        suspects = [each for each, test in self._guards if test(differing)]
+        if not suspects:
+            return self._labels, self._unguarded
+        cleared = tuple(each.rule.label for each, _ in self._guards if each not in suspects)
+        return cleared, [each for each in self.registrations if not each.rule.guard or each in suspects]
+
+
+def _in_scope(registrations: list[Registration], paths: list[str]) -> dict[str, _RuleSet]:
+    """For each path, its rules. Each distinct scope is tested once, and has a bit in a path's membership."""
+    membership, every_path = dict.fromkeys(paths, 0), "\0".join(paths)
+    bits: dict[str, int] = {}
+    candidates = []
     for registration in registrations if paths else ():
         rule = registration.rule
-        if rule.world != "call":
-            if (key := str(rule.paths)) not in tested:
-                watchdog.watch(rule.label)
-                tested[key] = [by_path[path] for path in scopes.admitted(rule.paths, paths)]
-            for rules in tested[key]:
-                rules.append(registration)
-    return by_path
+        if rule.world == "call" or rule.path_literal not in every_path:
+            continue
+        if (scope := str(rule.paths)) not in bits:
+            bits[scope] = bit = 1 << len(bits)
+            watchdog.watch(rule.label)
+            for path in scopes.admitted(rule.paths, paths):
+                membership[path] |= bit
+        candidates.append((bits[scope], registration))
+    sets = {mask: _RuleSet([each for bit, each in candidates if bit & mask]) for mask in set(membership.values())}
+    return {path: sets[mask] for path, mask in membership.items()}
 
 
 def _run_rules(registrations: list[Registration], observation: Observation, verdict: Verdict) -> list[Pending]:
     """Record what plainly passes, and return the rest."""
     changes, pending = observation.changes, []
-    by_path = _in_scope(registrations, changes)
-    observation.expect([change for change in changes if any(each.rule.reads_text for each in by_path[change.path])])
+    rules = _in_scope(registrations, [change.path for change in changes])
+    watchdog.rest()
+    observation.expect([change for change in changes if rules[change.path].reads_text])
     for number, change in enumerate(changes):
-        watchdog.progress(f"judging file {number + 1:,} of {len(changes):,}")
-        watchdog.rest()
-        pending += _evaluate(_past_guards(by_path[change.path], change, verdict), observation, change, verdict)
+        if number % _FILES_PER_REPORT == 1:
+            watchdog.progress(f"judging file {number:,} of {len(changes):,}")
+        cleared, others = rules[change.path].sift(change)
+        verdict.passed.add(cleared, change.path)
+        pending += _evaluate(others, observation, change, verdict)
         change.release()
     if observation.command is not None:
         pending += _evaluate([each for each in registrations if each.rule.world != "file"], observation, None, verdict)
     return pending
-
-
-def _past_guards(registrations: list[Registration], change: Change, verdict: Verdict) -> list[Registration]:
-    """Pass each rule whose required text is in none of the lines that differ, and return the others."""
-    guarded = next((each for each in registrations if each.rule.guard), None)
-    if guarded is None:
-        return registrations
-    try:
-        runs = change.runs()
-    except Failure as failure:
-        raise _for_rule(failure, guarded) from None
-    if runs is None:
-        return registrations
-    differing = "".join([text for side in runs for _, text in side])
-    others, passed, path = [], verdict.passed, change.path
-    for registration in registrations:
-        rule = registration.rule
-        if rule.guard and not pattern(*rule.guard).test(differing):
-            passed.append((rule.label, path))
-        else:
-            others.append(registration)
-    return others
 
 
 def _for_rule(failure: Failure, registration: Registration) -> Failure:
@@ -98,7 +111,7 @@ def _evaluate(
     from covenant.rules.evaluation import evaluate
     from covenant.rules.sources import World
 
-    world, pending = World(observation, change), []
+    world, pending, passed = World(observation, change), [], []
     for registration in registrations:
         rule = registration.rule
         watchdog.watch(rule.label, change.path if change else "the command")
@@ -107,9 +120,11 @@ def _evaluate(
         except Failure as failure:
             raise _for_rule(failure, registration) from None
         if outcome and outcome.clean:
-            verdict.passed.append((rule.label, world.subject))
+            passed.append(rule.label)
         elif outcome:
             pending.append((registration, change, outcome))
+    watchdog.rest()
+    verdict.passed.add(tuple(passed), world.subject)
     return pending
 
 
@@ -127,7 +142,7 @@ def _rule_on(pending: list[Pending], assembly: Assembly, verdict: Verdict) -> No
             verdict.rulings.append(Ruling(label, subject, findings, outcome.skip))
             verdict.lacks_evidence |= bool(findings) and registration.rule.reads_history
         else:
-            verdict.passed.append((label, subject))
+            verdict.passed.add((label,), subject)
 
 
 def _settle_moves(pending: list[Pending]) -> None:
@@ -148,8 +163,6 @@ def _settle_moves(pending: list[Pending]) -> None:
 
 def _merge_namesakes(verdict: Verdict, labels: set[str]) -> None:
     """Where two policies give one id different bodies, a subject still gets one row and each finding shows once."""
-    from covenant.core.verdict import SEVERITY
-
     merged: dict[object, Ruling] = {}
     for ruling in verdict.rulings:
         first = merged.setdefault((ruling.label, ruling.subject) if ruling.label in labels else id(ruling), ruling)
@@ -158,4 +171,9 @@ def _merge_namesakes(verdict: Verdict, labels: set[str]) -> None:
             distinct = {(finding.path, finding.line, finding.message): finding for finding in both}
             first.findings = sorted(distinct.values(), key=lambda finding: finding.line or 0)
     verdict.rulings = list(merged.values())
-    verdict.passed = [pair for pair in dict.fromkeys(verdict.passed) if pair not in merged]
+    by_subject: dict[str, tuple[str, ...]] = {}
+    for passed, subject in verdict.passed.groups:
+        by_subject[subject] = by_subject.get(subject, ()) + passed
+    verdict.passed = Passes()
+    for subject, passed in by_subject.items():
+        verdict.passed.add(tuple(label for label in dict.fromkeys(passed) if (label, subject) not in merged), subject)

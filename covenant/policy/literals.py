@@ -25,13 +25,27 @@ def required_literals(sources: Iterable[tuple[str, bool]]) -> list[str] | None:
     choices: list[str] = []
     folded = False
     for source, ignore_case in sources:
-        # The engine reads \u{...} and \p{...} in its own way, so nothing is concluded from a pattern with one.
-        own = None if re.search(r"\\[upP]\{", source) else _alternatives([*_TOKEN.finditer(source)][::-1])
+        own = _choices(source)
         if not own:
             return None
         choices += own
-        folded = folded or ignore_case or bool(re.search(r"\(\?[a-z]*i", source))
+        folded = folded or ignore_case or _folds_case(source)
     return ["|".join(map(escape, dict.fromkeys(choices))), "i" if folded else ""]
+
+
+def required_text(source: str) -> str:
+    """One string that every match holds. It is empty if none is known."""
+    choices = _choices(source)
+    return choices[0] if choices and len(choices) == 1 and not _folds_case(source) else ""
+
+
+def _folds_case(source: str) -> bool:
+    return bool(re.search(r"\(\?[a-z]*i", source))
+
+
+def _choices(source: str) -> Choices:
+    # The engine reads \u{...} and \p{...} in its own way, so nothing is concluded from a pattern with one.
+    return None if re.search(r"\\[upP]\{", source) else _alternatives([*_TOKEN.finditer(source)][::-1])
 
 
 def _alternatives(tokens: list[re.Match[str]]) -> Choices:

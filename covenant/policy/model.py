@@ -21,6 +21,7 @@ class Rule:
     git_level: str  # `adapters.git.enforce` of the file that defines it.
     world: str  # "file", "call" or "any".
     paths: Scope
+    path_literal: str  # Text that every path in scope holds.
     guard: list[str] | None  # A pattern. If the lines that differ lack it, the rule passes.
     reads_text: bool
     reads_history: bool

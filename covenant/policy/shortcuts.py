@@ -2,8 +2,10 @@
 
 from __future__ import annotations
 
+from typing import Any
+
 from covenant.policy.body import Body, Step, source
-from covenant.policy.literals import required_literals
+from covenant.policy.literals import required_literals, required_text
 
 _PATTERN_STEPS = ("matches", "keyByPattern", "allMatches")
 _PER_ITEM_STEPS = (*_PATTERN_STEPS, "filter", "select", "field", "items", "keyBy", "lines", "commandsRun")
@@ -29,6 +31,13 @@ def add_shortcuts(body: Body) -> list[str] | None:
         return None
     plan["trial"] = _on_differing_lines(plan["extract"])
     return _literals([pair[2] for pair in pairs if pair])
+
+
+def path_literal(scope: list[list[list[Any]]]) -> str:
+    """Text that every path in the scope holds, so that a rule about other folders is never even compiled."""
+    admitting = ([row[0] for row in clause if row[2]] for clause in scope)
+    texts = [required_text(sources[0]) for sources in admitting if len(sources) == 1]
+    return max((text for text in texts if "?" not in text), key=len, default="")  # `?` stands in for a bad byte.
 
 
 def _literals(steps: list[Step]) -> list[str] | None:

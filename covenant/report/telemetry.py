@@ -11,6 +11,7 @@ from covenant.report import logfile
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
+    from collections.abc import Iterator
     from typing import Any
 
     from covenant.core.verdict import Finding, Ruling, Verdict
@@ -18,6 +19,7 @@ if TYPE_CHECKING:
 RECORD_VERSION = 1
 _WITNESSES, _VALUE_CHARACTERS = 8, 200
 _RECORDED_FINDINGS = 2000
+_BATCH_CHARACTERS = 1 << 20
 _RECORDED = "rule code event level path line message why fix text key mark removed defined_at opened_by note details"
 _BREAKS = dict.fromkeys(map(ord, "\t\n\r\v\f\x1c\x1d\x1e\x85\u2028\u2029"), " ")
 
@@ -28,13 +30,17 @@ def decisions_path(log: str) -> str:
 
 def record(log: str, verdict: Verdict, context: dict[str, Any]) -> None:
     """`context` goes into the decision record: `surface`, `root`, `base`, `policy`, and for an agent `shown`."""
-    if not (verdict.rulings or verdict.passed) or not _prepare(os.path.dirname(log)):
+    if not (verdict.rulings or verdict.passed.groups) or not _prepare(os.path.dirname(log)):
         return
     now = _timestamp()
-    rows = [f"{now}\t{_row(ruling)}\n" for ruling in verdict.rulings]
-    cleaned = {text: _field(text) for text in {text for pair in verdict.passed for text in pair}}
-    rows += [f"{now}\tpassed\t{cleaned[label]}\t{cleaned[subject]}\n" for label, subject in verdict.passed]
-    logfile.append(log, "".join(rows))
+    batch, size = [], 0
+    for rows in _rows(verdict, now):
+        batch.append(rows)
+        if (size := size + len(rows)) > _BATCH_CHARACTERS:
+            logfile.append(log, "".join(batch))
+            batch, size = [], 0
+    if batch:
+        logfile.append(log, "".join(batch))
     if findings := verdict.findings():
         decision = {"version": RECORD_VERSION, "time": now, "exit_code": verdict.exit_code, **context}
         kept = verdict.refusals() + verdict.findings("advised", "witnessed")
@@ -42,6 +48,15 @@ def record(log: str, verdict: Verdict, context: dict[str, Any]) -> None:
         recorded = [_recorded(finding) | {"subject": subjects[finding]} for finding in kept[:_RECORDED_FINDINGS]]
         decision |= {"total": len(findings), "findings": recorded}
         logfile.append(decisions_path(log), jsontext.dumps(decision) + "\n")
+
+
+def _rows(verdict: Verdict, now: str) -> Iterator[str]:
+    yield from (f"{now}\t{_row(ruling)}\n" for ruling in verdict.rulings)
+    starts: dict[int, list[str]] = {}
+    for labels, subject in verdict.passed.groups:
+        if id(labels) not in starts:
+            starts[id(labels)] = [*(f"{now}\tpassed\t{_field(label)}" for label in labels), ""]
+        yield f"\t{_field(subject)}\n".join(starts[id(labels)])
 
 
 def _prepare(folder: str) -> bool:

@@ -35,7 +35,7 @@ class InForce:
             self.error = error
         self._seen = self.on_disk.digest if self.on_disk else ""
         self._record = files.load_state(_record_file(project))
-        self.trusted = self._recall() or self._from_history()
+        self.trusted = self._recall() or self._from_history(by_agent)
         self._notice_changes(by_agent)
         if self.error and self.error.code == "config-missing" and self.trusted and _predates_adoption(project):
             self.error = None
@@ -71,7 +71,7 @@ class InForce:
         except ConfigError:
             return None
 
-    def _from_history(self) -> list[Policy]:
+    def _from_history(self, by_agent: bool) -> list[Policy]:
         """With no record, HEAD's policy judges too. On a branch from before adoption, the latest one on any."""
         self._record = None
         committed = _committed(self._project, "HEAD")
@@ -79,7 +79,8 @@ class InForce:
             names = [self._project.prefix + name for name in CONFIG_NAMES]
             latest = git.ask("--literal-pathspecs", "rev-list", "-1", "--branches", "--remotes", "--", *names)
             committed = _committed(self._project, latest) if latest else None
-        return list({each.digest: each for each in (self.on_disk, committed) if each}.values())
+        candidates = [committed] if committed and by_agent else [self.on_disk, committed]
+        return list({each.digest: each for each in candidates if each}.values())
 
     def _notice_changes(self, by_agent: bool) -> None:
         record = self._record

@@ -28,7 +28,7 @@ def by_script(project, script, **extra):
     [DISARM, f"{DISARM}; git commit -qam x", f"{DISARM}; rm -r .git/pdks", f"git rm -q {CONFIG}; git commit -qm x"],
 )
 def test_an_agent_retires_no_policy_and_cannot_choose_the_token(adopted, script):
-    assert by_script(adopted, script).exit == 2
+    assert by_script(adopted, script).said
     adopted.hook(event="Stop", stop_hook_active=True)
     adopted.human_types("continue")
     assert still_guarded(adopted)

@@ -73,7 +73,7 @@ def test_text_above_the_limit_is_refused_by_name_but_a_binary_is_not(adopted):
     ("payload", "cause"),
     [
         (b"", "empty"),
-        (b'{"tool_name": "Wri', "JSON"),
+        (b'{"tool_name": "Wri', "cut short"),
         (b'{"a":' * 300 + b"1" + b"}" * 300, "200"),
         (b" " * (LIMIT + 1), "64 MiB"),
     ],
