@@ -127,7 +127,7 @@ def _path(fields: Json, key: str, cwd: str) -> str | None:
 
 def _project_dir(host: Json, fields: Json, env: Mapping[str, str]) -> str | None:
     named = _text(fields, "workspaceRoot") or env.get(host.get("project_variable", "")) or env.get(PROJECT_VARIABLE)
-    return named if named and os.path.isabs(named) else None
+    return os.path.normpath(named) if named and os.path.isabs(named) else None
 
 
 def _working_folder(cwd: str | None, folder: str | None) -> str:
