@@ -92,12 +92,12 @@ def _is_cell_edit(args: Json) -> bool:
 
 def _as_patch(call: Call) -> Call:
     """A command that is nothing but `apply_patch` and a heredoc is that edit, which the host then announces again."""
-    if call.format != "shell" or not call.args["command"].lstrip().startswith("apply_patch"):
+    if call.format != "shell" or "apply_patch" not in call.args["command"]:
         return call
     from covenant.hosts.patches import heredoc_patch
 
-    patch = heredoc_patch(call.args["command"])
-    return call if patch is None else Call("patch", {"patch": patch})
+    args = heredoc_patch(call.args["command"])
+    return Call("patch", args) if args else call
 
 
 def _other_call(tool: str, given: object, candidates: list[Json]) -> Call:

@@ -41,7 +41,7 @@ class _Hunk:
     def __init__(self, anchor: str = "") -> None:
         self.anchor = anchor
         self.old: list[str] = []
-        self.new: list[str] = []
+        self.new: list[str | int] = []  # Context is a position in `old`, since the file's own spelling of it stays.
         self.at_end = False
 
 
@@ -68,16 +68,21 @@ def sections(patch: str) -> list[Section]:
     return found
 
 
-def heredoc_patch(command: str) -> str | None:
-    """The patch, if the command is `apply_patch` with one literal heredoc and nothing more."""
+def heredoc_patch(command: str) -> dict[str, str] | None:
+    """The patch and its folder, if the command is a plain `cd` at most, and `apply_patch` with a literal heredoc."""
     opening, *lines = command.strip().split("\n")
+    folder = ""
+    if opening.startswith("cd "):
+        folder, _, opening = (part.strip() for part in opening[3:].partition("&&"))
+        if folder[:1] in ("", "-") or not all(char.isalnum() or char in "./_-" for char in folder):
+            return None
     program, _, word = (part.strip() for part in opening.partition("<<"))
     end = word.strip("'\"")
     if program != "apply_patch" or not end.isidentifier() or end not in lines or lines.index(end) < len(lines) - 1:
         return None
     patch = "\n".join(lines[:-1])
     literal = word in (f"'{end}'", f'"{end}"') or (word == end and not any(char in patch for char in "$`\\"))
-    return patch if literal else None
+    return {"patch": patch, "folder": folder} if literal else None
 
 
 def _hunks(lines: list[str]) -> list[_Hunk]:
@@ -91,8 +96,10 @@ def _hunks(lines: list[str]) -> list[_Hunk]:
         elif mark not in ("", " ", "+", "-"):
             raise Unpredictable
         elif line or hunk.old or hunk.new:
-            hunk.old += [line[1:]] if mark != "+" else []
-            hunk.new += [line[1:]] if mark != "-" else []
+            if mark != "-":
+                hunk.new.append(line[1:] if mark == "+" else len(hunk.old))
+            if mark != "+":
+                hunk.old.append(line[1:])
     return hunks
 
 
@@ -105,10 +112,10 @@ def _update(text: str, hunks: list[_Hunk]) -> str:
         if hunk.anchor:
             position = _seek(lines, [hunk.anchor], position) + 1
         if not hunk.old:
-            appended += hunk.new
+            appended += map(str, hunk.new)
             continue
         start = _locate(lines, hunk, position)
-        result += lines[copied:start] + hunk.new
+        result += lines[copied:start] + [lines[start + new] if isinstance(new, int) else new for new in hunk.new]
         copied = position = start + len(hunk.old)
     return "".join(f"{line}\n" for line in result + lines[copied:] + appended)
 
@@ -121,7 +128,7 @@ def _locate(lines: list[str], hunk: _Hunk, position: int) -> int:
         if hunk.old[-1] or len(hunk.old) == 1:
             raise
     hunk.old.pop()
-    if hunk.new[-1:] == [""]:
+    if hunk.new[-1:] == [len(hunk.old)]:
         hunk.new.pop()
     return _locate(lines, hunk, position)
 

@@ -57,12 +57,16 @@ def gate_keys(path: str, data: bytes) -> str | None:
     return jsontext.dumps([_canonical(values), _switches(settings, document), _mistyped(settings, document)])
 
 
-def disarms(path: str) -> str | None:
-    """Why this settings file, as it is on disk, keeps our hooks from judging a call."""
+def disarms(path: str, reader: Json | None = None) -> str | None:
+    """Why this settings file, as it is on disk, keeps our hooks from judging a call.
+
+    `reader` is the host to answer for, where that is not the one that the file belongs to.
+    """
     path = os.path.abspath(os.path.expanduser(path))
     host, name = _identify(path)
     if host is None:
         return None
+    host = reader or host
     try:
         document = parse(host, name, read_bytes(path) or b"")
     except (ValueError, OSError, Failure) as error:

@@ -58,8 +58,9 @@ def wired_hosts(root: str) -> list[str]:
 
 def disarmed(host: str, root: str) -> list[str]:
     """Each reason why this host's settings, the user's included, would keep it from asking us."""
-    paths = (os.path.join(root, os.path.expanduser(name)) for name in hosts()[host]["settings"]["files"])
-    return [why for path in paths if (why := disarms(path))]
+    description = hosts()[host]
+    names = description["settings"]["files"] + description["settings"].get("borrowed_files", [])
+    return [why for name in names if (why := disarms(os.path.join(root, os.path.expanduser(name)), description))]
 
 
 def probe(host: str, root: str, path: str, session: str = "pdks-probe") -> Probe:

@@ -134,6 +134,7 @@ FILES = {"a": "one\ntwo\nthree\ntwo\n", "b": "  “bee”  \r\nend", "c": "sea\n
         ("*** Update File: c\n@@\n+more", {"c": "sea\nmore\n"}),
         ("*** Update File: c\n@@\n-sea\n+see\n\n*** Delete File: a", {"c": "see\n", "a": None}),
         ('*** Update File: b\n@@\n-"bee"\n+B', {"b": "B\r\nend\r\n"}),
+        ('*** Update File: b\n@@\n "bee"\n-end', {"b": "  “bee”  \r\n"}),
         ("*** Update File: c\n*** Move to: d/e\n@@\n-sea\n+see", {"c": None, "d/e": "see\n"}),
         ("*** Add File: n\n+1\n*** Update File: n\n@@\n-1\n+2", {"n": "2\n"}),
         ("*** Update File: c\n*** Move to: d\n@@\n-absent\n+x", {"c": UNKNOWN, "d": UNKNOWN}),

@@ -143,9 +143,10 @@ def test_copilot_calls_are_told_apart_by_time_and_joined_across_registrations():
     assert own.call_id == borrowed.call_id == after.call_id
 
 
-def test_a_patch_in_a_heredoc_is_one_call():
-    outer = read(call("Bash", {"command": f"apply_patch <<'END'\n{PATCH}\nEND\n"}, turn_id="t"), "codex")
-    inner = read(call("apply_patch", {"command": PATCH}, turn_id="t", parent_tool_use_id="1"), "codex")
+@pytest.mark.parametrize(("start", "cwd"), [("", "/shop"), ("cd web/app && ", "/shop/web/app")])
+def test_a_patch_in_a_heredoc_is_one_call(start, cwd):
+    outer = read(call("Bash", {"command": f"{start}apply_patch <<'END'\n{PATCH}\nEND\n"}, turn_id="t"), "codex")
+    inner = read(call("apply_patch", {"command": PATCH}, turn_id="t", parent_tool_use_id="1", cwd=cwd), "codex")
     assert (outer.action, outer.fingerprint) == ("edit", inner.fingerprint)
     assert outer.route != inner.route
 
@@ -155,6 +156,7 @@ def test_a_patch_in_a_heredoc_is_one_call():
     [
         f"apply_patch <<'END'\n{PATCH}\nEND\nrm b",
         f"apply_patch <<'END'\n{PATCH}\nEND\nrm b\nEND",
+        f"cd $(rm b) && apply_patch <<'END'\n{PATCH}\nEND",
         f"apply_patch <<'END' >b\n{PATCH}\nEND",
         f"apply_patch <<END\n{PATCH}$(rm b)\nEND",
     ],

@@ -103,6 +103,8 @@ def test_a_grok_command_pointed_elsewhere_is_left_alone(project, init):
 def test_a_switch_that_is_off_is_reported(project, init):
     project.write({"../home/.claude/settings.json": {"disableAllHooks": True}})
     assert re.search("not gated yet.*disableAllHooks", init("claude-code"))
+    project.write({LOCAL: {"disableAllHooks": True}})
+    assert re.search(f"not gated yet.*{LOCAL}", init("copilot"))
 
 
 @pytest.mark.parametrize(
