@@ -140,7 +140,7 @@ class Call:
 
         self.shell.note(why or f"what {self.name} writes is not known")
         self.shell.runs_as_code(self.stdin)
-        self.hand(paths_in_arguments(self, self.args if args is None else args))
+        self.hand(paths_in_arguments(self, [*(self.args if args is None else args), *self.state.given]))
         self.state.status = MAYBE
 
     def unreadable(self, code: str, why: str = "") -> None:
@@ -160,11 +160,12 @@ class Call:
         self.state.status = MAYBE
         return state
 
-    def run(self, argv: list[str], cwd: str = "", stdin: Stream | None = None) -> None:
-        if argv:
-            self.shell.invoke(argv, self.child(cwd, stdin), functions=False)
+    def run(self, argv: list[str], cwd: str = "", stdin: Stream | None = None) -> str:
+        """Start another program, and return its status."""
+        state = self.child(cwd, stdin)
+        return self.shell.process(lambda: self.shell.invoke(argv, state, functions=False)) if argv else LIKELY
 
     def run_script(self, code: str, arguments: list[str] | None = None, cwd: str = "") -> None:
         state = self.child(cwd)
         state.arguments = arguments or ["sh"]
-        self.shell.finish(self.shell.evaluate(code, state))
+        self.shell.process(lambda: self.shell.evaluate(code, state))

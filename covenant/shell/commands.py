@@ -42,11 +42,14 @@ def _run(shell: Shell, node: Simple, argv: list[str], state: State) -> list[Stat
         return [state]
     outer = {each.name: state.variables[each.name] for each in node.assignments if each.name in state.variables}
     assign(shell, node.assignments, state)
+    given = state.given
+    state.given += tuple(f"{each.name}={state.variables[each.name]}" for each in node.assignments)
     ended = shell.invoke(argv, state)
     for each in ended if node.assignments else ():
         for assignment in node.assignments:
             each.variables.pop(assignment.name, None)
         each.variables.update(outer)
+        each.given = given
     return ended
 
 

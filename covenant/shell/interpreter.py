@@ -16,12 +16,14 @@ from covenant.shell.workspace import Workspace, normal
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
-    from collections.abc import Mapping
+    from collections.abc import Callable, Mapping
 
     from covenant.shell.git.repository import History
     from covenant.shell.tree import Tree
 
-_STEPS = 100_000
+_STEPS = 50_000
+_STEPS_PER_COMMAND = 200
+_LOOKS_PER_COMMAND = 10_000
 _MAX_CALL_DEPTH = 24
 _NEGATED = {TRUE: FALSE, FALSE: TRUE}
 
@@ -35,21 +37,33 @@ class Shell:
         self.pipes: dict[str, Stream] = {}  # Process substitutions, by descriptor.
         self.git: History | None = None
         self.doubt = 0  # Above 0 inside a branch that may not be taken.
+        self.loops = 0  # How many loops over files are under way.
         self.jobs = 0  # Started with `&` by the current shell, and not waited for.
         self.reads = 0  # Lines that `read` has taken, which is progress that no state shows.
         self.depth = 0
 
     def run_line(self, command: str, cwd: str) -> Effects:
-        state = State(normal(cwd))
+        script, start = parse(command.replace(OR, UNKNOWN)), State(normal(cwd))
         try:
-            self.finish(self.evaluate(command.replace(OR, UNKNOWN), state.copy()))
-        except Exhausted:
-            self.give_up(command, state)
+            if not self._follow(script, start.copy()):
+                self.give_up(command, start)
         except RecursionError:
             raise too_deep() from None
         self.effects.handed = list(self.handed)
         self.effects.background |= self.jobs > 0
         return self.effects
+
+    def _follow(self, script: nodes.Script, state: State) -> bool:
+        """Whether the budgets sufficed. Each command gets an allowance, so a costly one cannot hide the next."""
+        states, complete = [state], True
+        for command in [*script.commands, nodes.Script([], script.rest), None]:
+            self.budget.top_up(_STEPS_PER_COMMAND)
+            self.workspace.budget.top_up(_LOOKS_PER_COMMAND)
+            try:
+                states = self.run_each(command, states) if command else self.finish(states)
+            except Exhausted:
+                complete = False
+        return complete
 
     def note(self, reason: str) -> None:
         if len(self.effects.unknown) < 20 and reason not in self.effects.unknown:
@@ -68,15 +82,16 @@ class Shell:
     def evaluate(self, code: str, state: State) -> list[State]:
         """Run text in this very shell, as `eval` does."""
         self.runs_as_code(code)
-        self.budget.spend(len(code) // 200 if self.depth else 0)
+        self.budget.spend(len(code) // 200)
         return self.run(parse(code.replace(OR, "")), state)
 
-    def finish(self, states: list[State]) -> None:
+    def finish(self, states: list[State]) -> list[State]:
         """End a shell process, which runs its traps."""
         for state in states:
             traps, state.traps, state.flow = state.traps, (), ""
             for code in traps:
                 self.evaluate(code, state.copy())
+        return states
 
     def run(self, node: nodes.Node, state: State) -> list[State]:
         """The states in which the command may end. The given state is used up."""
@@ -127,20 +142,20 @@ class Shell:
     def _chain(self, node: nodes.Chain, state: State) -> list[State]:
         states = self.run(node.first, state)
         for operator, command in node.links:
-            if operator == "&&" and all(each.status in (TRUE, LIKELY) for each in states):
-                states = self._carry_on(command, states)
-                continue
-            passed, failed = split(states)
-            taken, skipped = (passed, failed) if operator == "&&" else (failed, passed)
-            states = merge(self.run_each(command, taken, doubtful=bool(skipped)) + skipped)
+            states = self._and(command, states) if operator == "&&" else self._or(command, states)
         return states
 
-    def _carry_on(self, command: nodes.Node, states: list[State]) -> list[State]:
-        certain = all(state.status == TRUE for state in states)
-        states = self.run_each(command, states)
-        for state in states:
-            state.status = LIKELY if state.status == TRUE and not certain else state.status
-        return states
+    def _and(self, command: nodes.Node, states: list[State]) -> list[State]:
+        likely = [state for state in states if state.status == LIKELY]
+        passed, failed = split([state for state in states if state.status != LIKELY])
+        ended = self.run_each(command, passed + likely, doubtful=bool(failed))
+        for state in ended if likely else ():
+            state.status = LIKELY if state.status == TRUE else state.status
+        return merge(ended + failed)
+
+    def _or(self, command: nodes.Node, states: list[State]) -> list[State]:
+        passed, failed = split(states)
+        return merge(self.run_each(command, failed, doubtful=bool(passed)) + passed)
 
     def pipeline(self, node: nodes.Pipeline, state: State) -> list[State]:
         states = self.run(node.commands[0], state) if len(node.commands) == 1 else self._stages(node.commands, state)
@@ -164,12 +179,17 @@ class Shell:
         """Run a command whose changes to the shell do not last, and return its status."""
         inner = state.copy()
         inner.descriptors, inner.traps = state.descriptors | descriptors, ()
+        return self.process(lambda: self.run(node, inner))
+
+    def process(self, run: Callable[[], list[State]]) -> str:
+        """Run something as a process with jobs and traps of its own, and return its status."""
         jobs, self.jobs = self.jobs, 0
-        ended = self.run(node, inner)
-        self.finish(ended)
-        self.effects.background |= self.jobs > 0
-        self.jobs = jobs
-        return ended[0].status if len({each.status for each in ended}) == 1 else MAYBE
+        try:
+            statuses = {state.status for state in self.finish(run())}
+        finally:
+            self.effects.background |= self.jobs > 0
+            self.jobs = jobs
+        return statuses.pop() if len(statuses) == 1 else MAYBE
 
     def capture(self, node: nodes.Node, state: State) -> Stream:
         output = Stream()

@@ -11,17 +11,17 @@ if TYPE_CHECKING:
     from covenant.shell.call import Call
 
 # Options and variables that by wide convention name a file to read or leave alone, or hold prose.
-_INPUTS = frozenset(
-    """config config-file config-path configuration conf rcfile settings env env-file envfile env-path dotenv
-    dotenv-path dotenv-config-path dotenv-file var-file input input-file from source schema template exclude ignore
-    ignore-path ignore-pattern skip message title body body-file description comment prompt""".split()  # noqa: SIM905
-)
+_INPUTS = """config config-file config-path configuration conf rcfile settings env env-file envfile env-path dotenv
+    dotenv-path dotenv-file var-file input input-file from source schema template exclude ignore ignore-path
+    ignore-pattern skip message msg title body body-file description comment prompt pythonpath node-path"""
+_CODE_OPTIONS = ("-c", "-e", "--eval", "--command", "--exec", "eval")
 _SEPARATORS = dict.fromkeys(map(ord, "\"'`;&|<>(){}[],=:\\" + OR), " ")
 _MAX_WORDS = 20_000
 
 
 def names_an_input(option: str) -> bool:
-    return option.lstrip("-").lower().replace("_", "-") in _INPUTS
+    name = option.lstrip("-").lower().replace("_", "-")
+    return name in _INPUTS.split() or name.endswith(("-env-file", "-config", "-config-file", "-config-path"))
 
 
 def paths_in_arguments(call: Call, args: list[str]) -> Iterator[str]:
@@ -29,6 +29,8 @@ def paths_in_arguments(call: Call, args: list[str]) -> Iterator[str]:
         name, equals, value = arg.partition("=")
         if names_an_input(name) if equals else previous.startswith("--") and names_an_input(previous):
             continue
+        if " " in arg and (previous in _CODE_OPTIONS or name in _CODE_OPTIONS):
+            yield from words_in_text(arg)
         if not arg.startswith("-"):
             yield from _spellings(call, arg)
         elif not arg.startswith("--") and len(arg) > 2:
@@ -39,6 +41,8 @@ def paths_in_arguments(call: Call, args: list[str]) -> Iterator[str]:
 
 def _spellings(call: Call, arg: str) -> Iterator[str]:
     """Programs take lists, `HOST:CONTAINER` pairs and globs of their own."""
+    if arg.endswith((":ro", ",readonly")):
+        return
     yield arg
     if "://" in arg or " " in arg or len(arg) > 1024:
         return

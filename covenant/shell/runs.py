@@ -32,7 +32,7 @@ def without_heredoc_data(command: str) -> str:
     parser, tracer = Parser(command), _Tracer()
     parser.script()
     tracer.run_line(command, "/")
-    code = "\n".join(each if isinstance(each, str) else each.text() for each in tracer.code[1:])
+    code = "\n".join(each if isinstance(each, str) else each.text() for each in tracer.code)
     if len(code) * len(parser.heredocs) > _MAX_SEARCHED:
         return command
     kept, position = [], 0
@@ -93,6 +93,8 @@ class _Tracer(Shell):
             self._node, self._redirects = outer
 
     def invoke(self, argv: list[str], state: State, functions: bool = True) -> list[State]:
+        if argv == [UNKNOWN]:
+            return super().invoke(argv, state, functions)
         node = self._node if functions else None
         layers = [" ".join(words + self._redirects) for words in spellings(argv)]
         if node and node.declared:

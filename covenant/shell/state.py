@@ -21,8 +21,8 @@ _MAX_ALTERNATIVES = 64
 
 class State:
     __slots__ = (
-        "arguments", "cwd", "descriptors", "flow", "folders", "functions", "options", "shadowed", "status", "traps",
-        "variables",
+        "arguments", "cwd", "descriptors", "flow", "folders", "functions", "given", "options", "shadowed", "status",
+        "traps", "variables",
     )  # fmt: skip
 
     def __init__(self, cwd: str) -> None:
@@ -30,6 +30,7 @@ class State:
         self.folders: tuple[str, ...] = ()  # The stack of `pushd`.
         self.variables: dict[str, Value] = {}
         self.shadowed: dict[str, Value] = {}  # What `local` hides until the function returns.
+        self.given: tuple[str, ...] = ()  # The `NAME=VALUE` words before the command that is running.
         self.arguments = ["bash", UNKNOWN]  # From `$0`.
         self.functions: dict[str, Node] = {}
         self.descriptors = {"0": Stream(UNKNOWN), "1": Stream(), "2": Stream()}
@@ -55,7 +56,8 @@ class State:
 
     def absorb(self, other: State) -> None:
         """Come to stand for both states."""
-        self.status = self.status if self.status == other.status else MAYBE
+        if self.status != other.status:
+            self.status = LIKELY if {self.status, other.status} == {TRUE, LIKELY} else MAYBE
         if self.variables != other.variables:
             mine, theirs = self.variables, other.variables
             self.variables = {
@@ -88,7 +90,19 @@ def merge(states: list[State], tightly: bool = False) -> list[State]:
             twin.absorb(state)
         else:
             kept.append(state)
-    return kept if tightly or len(kept) <= _MAX_STATES else merge(kept, tightly=True)
+    if len(kept) <= _MAX_STATES:
+        return kept
+    return _lose_track(kept) if tightly else merge(kept, tightly=True)
+
+
+def _lose_track(states: list[State]) -> list[State]:
+    """Keep the folders nearest the top, and let one state in an unknown folder stand for the others."""
+    states.sort(key=lambda state: (bool(state.flow), len(state.cwd)))
+    *kept, last = states[:_MAX_STATES]
+    for state in states[_MAX_STATES:]:
+        last.absorb(state)
+    last.cwd = f"{kept[0].cwd}/{UNKNOWN}"
+    return [*kept, last]
 
 
 def split(states: list[State]) -> tuple[list[State], list[State]]:

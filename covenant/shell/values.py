@@ -29,6 +29,9 @@ class Budget:
         self._left = units
         self._deadline = time.monotonic() + _MAX_SECONDS
 
+    def top_up(self, units: int) -> None:
+        self._left = max(self._left, units)
+
     def spend(self, units: int = 1) -> None:
         self._left -= units
         if self._left < 0 or time.monotonic() > self._deadline:

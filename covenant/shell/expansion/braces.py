@@ -16,7 +16,8 @@ def expand_braces(word: Word) -> list[Word]:
     atoms: list[Atom] = []
     for part in word:
         atoms += part.text if isinstance(part, Text) and not part.quoted else [part]
-    pending, done, work = [atoms], [], 0
+    done: list[Word] = []
+    pending, work = [atoms], 0
     while pending:
         atoms = pending.pop()
         work += len(atoms)

@@ -91,7 +91,7 @@ def _member(pattern: str, position: int) -> tuple[Callable[[str], bool], int]:
     if pattern.startswith("[:", position) and name in _CLASSES:
         return _CLASSES[name], position + len(name) + 4
     position += pattern[position] == "\\"
-    low, dash, high = pattern[position : position + 3].ljust(3, "]")
+    low, dash, high = list(pattern[position : position + 3].ljust(3, "]"))
     if dash == "-" and high != "]":
         return lambda char: low <= char <= high, position + 3
     return low.__eq__, position + 1

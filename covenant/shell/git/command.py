@@ -42,7 +42,7 @@ _MODELS = {
     "worktree.remove": "rm",
     "worktree.reset": "reset read-tree",
     "worktree.restore": "restore",
-    "worktree.stash": "stash",
+    "stash.stash": "stash",
     "outputs.apply": "apply am",
     "outputs.archive": "archive",
     "outputs.config": "config",

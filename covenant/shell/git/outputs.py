@@ -13,7 +13,8 @@ if TYPE_CHECKING:
     from covenant.shell.options import Options
 
 _CONFIG = """f|file= blob= t|type= default= comment= value= e|edit global system worktree
-    READ|get|get-all|get-regexp|get-urlmatch|get-color|l|list UNSET|unset|unset-all SECTION|remove-section|rename-section"""
+    READ|get|get-all|get-regexp|get-urlmatch|get-color|l|list UNSET|unset|unset-all
+    SECTION|remove-section|rename-section"""
 _DISARMING_KEYS = ("core.hookspath", "core.worktree", "include", "hook.")
 _DISARMING_SECTIONS = ("core", "include", "includeif", "hook")
 _CREATORS = {

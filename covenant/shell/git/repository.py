@@ -7,12 +7,14 @@ from __future__ import annotations
 
 import os
 
+from covenant.shell.state import LIKELY
 from covenant.shell.values import UNKNOWN, known
 from covenant.shell.workspace import join
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
     from covenant.shell.call import Call
+    from covenant.shell.effects import Write
 
 History = list[tuple[str, "Repository", list[str]]]
 """What git commands earlier on the line did. It is applied to git's answers only when a later one asks."""
@@ -27,11 +29,12 @@ class Repository:
     def __init__(self, call: Call) -> None:
         self.call, self.cwd = call, call.real(".")
         self.history: History = list(call.shell.git or ())
+        self.stashed: list[Write] = []  # What this command put away, which a later `git stash pop` undoes.
         self._root: str | None = None
 
     def remember(self, event: str, args: list[str] | None = None) -> None:
         shell = self.call.shell
-        shell.effects.side_effects = True
+        shell.effects.side_effects, self.call.state.status = True, LIKELY
         if event and len(self.history) < 50:
             shell.git = [*self.history, (event, self, args or [])]
 

@@ -6,7 +6,6 @@ import os
 
 from covenant.shell.git.repository import Repository
 from covenant.shell.options import Options
-from covenant.shell.state import LIKELY
 from covenant.shell.values import UNKNOWN, split_lines
 
 TYPE_CHECKING = False
@@ -18,19 +17,18 @@ COMMIT = """m|message= F|file= C|reuse-message= c|reedit-message= t|template= au
 _FROM_FILE = " pathspec-from-file="
 
 
-def _pathspecs(call: Call, options: Options, operands: list[str]) -> list[str]:
+def pathspecs_of(call: Call, options: Options, operands: list[str]) -> list[str]:
     listed = call.input(options.all("pathspec-from-file")).text() if options.has("pathspec-from-file") else ""
     return operands + split_lines(listed.replace("\0", "\n"))
 
 
-def _overwrite(call: Call, paths: list[str]) -> None:
+def overwrite(call: Call, paths: list[str]) -> None:
     for path in paths:
         call.replace(path)
 
 
 def add(call: Call) -> None:
     options = call.options("u|update n|dry-run chmod=")
-    call.state.status = LIKELY
     if not options.has("n"):
         Repository(call).remember("add-tracked" if options.has("u") else "add", options.operands or [":/"])
 
@@ -38,7 +36,6 @@ def add(call: Call) -> None:
 def commit(call: Call) -> None:
     options = call.options(COMMIT)
     partial = options.operands or options.has("dry-run")
-    call.state.status = LIKELY
     Repository(call).remember("" if partial else "commit-all" if options.has("a") else "commit")
 
 
@@ -46,12 +43,11 @@ def checkout(call: Call) -> None:
     options = call.options("b|B|c|C|orphan|create|force-create= f|force|discard-changes conflict=" + _FROM_FILE)
     repository = Repository(call)
     count = _revisions(call, repository, options)
-    revision, pathspecs = options.operands[:count], _pathspecs(call, options, options.operands[count:])
+    revision, pathspecs = options.operands[:count], pathspecs_of(call, options, options.operands[count:])
     if pathspecs:
         _restore(call, repository, "".join(revision), pathspecs, deletes=options.has("no-overlay"))
     elif options.has("f") or options.has("p", "patch"):
-        _overwrite(call, repository.modified([":/"]))
-    call.state.status = LIKELY
+        overwrite(call, repository.modified([":/"]))
     repository.remember("" if pathspecs or (options.has("b") and not revision) else "move")
 
 
@@ -72,7 +68,7 @@ def restore(call: Call) -> None:
     repository = Repository(call)
     if options.has("W") or not options.has("S"):
         source = options.get("s") or ("HEAD" if options.has("S") else "")
-        _restore(call, repository, source, _pathspecs(call, options, options.operands), deletes=True)
+        _restore(call, repository, source, pathspecs_of(call, options, options.operands), deletes=True)
     repository.remember("unstage" if options.has("S") else "")
 
 
@@ -80,13 +76,13 @@ def _restore(call: Call, repository: Repository, revision: str, pathspecs: list[
     if not pathspecs:
         return
     if not revision:
-        _overwrite(call, repository.modified(pathspecs, staged_too=False))
+        overwrite(call, repository.modified(pathspecs, staged_too=False))
         return
     paths = repository.differing(revision, pathspecs)
     commit = None if deletes else repository.commit(revision)
     absent = ["diff-tree", "-r", "-z", "--name-only", "--no-renames", "--diff-filter=A", commit or "", "HEAD"]
     spared = set(repository.paths(absent, pathspecs) if commit else ())
-    _overwrite(call, [path for path in paths if path not in spared])
+    overwrite(call, [path for path in paths if path not in spared])
 
 
 def checkout_index(call: Call) -> None:
@@ -94,7 +90,7 @@ def checkout_index(call: Call) -> None:
     pathspecs = options.operands or ["."]
     if options.has("prefix"):
         prefix = options.get("prefix")
-        _overwrite(call, [prefix + os.path.relpath(path, repository.root) for path in repository.tracked(pathspecs)])
+        overwrite(call, [prefix + os.path.relpath(path, repository.root) for path in repository.tracked(pathspecs)])
     else:
         _restore(call, repository, "", pathspecs, deletes=False)
     repository.remember("")
@@ -104,7 +100,7 @@ def reset(call: Call) -> None:
     options, repository = call.options("hard soft mixed merge keep" + _FROM_FILE), Repository(call)
     target = options.operands[0] if len(options.operands) == 1 and options.after_dashes is None else ""
     if options.has("hard") or (call.name == "git read-tree" and options.has("u")):
-        _overwrite(call, repository.modified([":/"]))
+        overwrite(call, repository.modified([":/"]))
         repository.remember("move")
     elif target and target != "HEAD" and not options.has("keep", "merge") and not call.kind(target):
         repository.remember("rewind", [target])
@@ -114,7 +110,7 @@ def reset(call: Call) -> None:
 
 def remove(call: Call) -> None:
     options, repository = call.options("n|dry-run cached" + _FROM_FILE), Repository(call)
-    pathspecs = _pathspecs(call, options, options.operands)
+    pathspecs = pathspecs_of(call, options, options.operands)
     if pathspecs and not options.has("n", "cached"):
         staged = [path for path, code in repository.status(pathspecs).items() if code[0] == "A"]
         for path in dict.fromkeys(repository.tracked(pathspecs) + staged):
@@ -148,37 +144,3 @@ def clean(call: Call) -> None:
         if untracked is None or name.endswith("/") or untracked.get(call.real(name, follow=False)) in ("??", "!!"):
             call.remove(name.strip('"').rstrip("/"), recursive=True)
     repository.remember("")
-
-
-def stash(call: Call) -> None:
-    options = call.options("m|message= u|include-untracked a|all k|keep-index S|staged" + _FROM_FILE)
-    named = bool(call.args) and not call.args[0].startswith("-")
-    verb, *operands = options.operands if named else ["push", *options.operands]
-    repository = Repository(call)
-    if verb in ("list", "show"):
-        return
-    if verb in ("push", "save"):
-        _stash_away(call, repository, options, _pathspecs(call, options, operands) if verb == "push" else [])
-    elif verb in ("pop", "apply", "branch") and (operands or not repository.did("stash")):
-        name = (operands[verb == "branch" :] or ["0"])[0]
-        _stash_back(call, repository, f"stash@{{{name}}}" if name.isdigit() else name)
-    repository.remember("stash" if verb in ("push", "save") else "")
-
-
-def _stash_away(call: Call, repository: Repository, options: Options, pathspecs: list[str]) -> None:
-    for path, code in repository.status(pathspecs, ignored=options.has("a")).items():
-        if code in ("??", "!!"):
-            if options.has("u", "a"):
-                call.remove(path.rstrip("/"), recursive=True)
-        elif not (options.has("S") and code[0] == " ") and not (options.has("k") and code[1] == " "):
-            call.replace(path)
-
-
-def _stash_back(call: Call, repository: Repository, name: str) -> None:
-    commit = repository.commit(name)
-    if commit is None:
-        call.unknown([], f"what {name} holds is not known")
-        return
-    _overwrite(call, repository.between(f"{commit}^", commit, []))
-    if untracked := repository.commit(f"{commit}^3"):
-        _overwrite(call, repository.paths(["ls-tree", "-rz", "--name-only", "--full-tree", untracked], []))

@@ -26,16 +26,16 @@ FOREIGN = Name("?")
 """Whatever came out of code that is not known."""
 
 _HARMLESS_MODULES = """abc argparse ast base64 binascii bisect calendar collections configparser copy csv dataclasses
-    datetime decimal difflib enum fnmatch fractions functools hashlib heapq html itertools json math platform pprint
-    random re secrets shlex stat statistics string struct sys textwrap time tokenize tomllib tomli traceback typing
-    unicodedata urllib.parse uuid warnings yaml zlib __future__ os.path os.environ os.getenv os.stat os.lstat os.access
-    os.readlink os.getpid os.sep shutil.which io.StringIO io.BytesIO"""
+    datetime decimal difflib enum filecmp fnmatch fractions functools hashlib heapq html itertools json math
+    operator platform pprint random re secrets shlex stat statistics string struct sys textwrap time tokenize tomllib
+    tomli traceback typing unicodedata urllib.parse uuid warnings yaml zlib __future__ os.path os.environ
+    os.getenv os.stat os.lstat os.access os.readlink os.getpid os.sep shutil.which io.StringIO io.BytesIO"""
 _MODELLED_MODULES = "os pathlib shutil subprocess glob io codecs gzip fileinput sqlite3 zipfile tarfile builtins"
 _OPAQUE = ("eval", "exec", "compile", "getattr", "globals", "vars", "sys.modules", "__builtins__", "*")
 _OPENERS = ("open", "io.open", "codecs.open", "gzip.open", "builtins.open", "zipfile.ZipFile", "tarfile.open")
 _FUNCTIONS = by_name(
     {
-        "write": "os.truncate os.mkfifo",
+        "write": "os.truncate os.mkfifo shutil.make_archive",
         "change": "os.chmod os.chown os.utime shutil.chown",
         "remove": "os.remove os.unlink os.rmdir os.removedirs",
         "remove-tree": "shutil.rmtree",
@@ -150,6 +150,8 @@ class Library:
             return self._run(first, keywords)
         if dotted in ("fileinput.input", "fileinput.FileInput", "sqlite3.connect"):
             return self._edit(dotted, first if args or "files" in keywords else self.args, keywords)
+        if dotted in ("exec", "eval"):
+            self.call.run(["python", "-c", text_of(first)])
         if dotted == "os.chdir":
             self.call.cwd = self.call.path(text_of(first))
             return None

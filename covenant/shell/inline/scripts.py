@@ -36,8 +36,8 @@ class Script:
                 self._word(index, token.text)
             elif token.quote == "`" and self.dialect.backticks_run:
                 self._act("shell", [[Token(STRING, token.text, '"')]])
-            elif token.quote == "`" and "${" in token.text:
-                self.lost |= any(name in token.text for name in self.dialect.actions if len(name) > 4)
+            elif "${" in token.text or token.text.endswith("Sync"):  # A call inside a template, or by a computed name.
+                self.lost |= any(f"{name}Sync" in token.text for name in self.dialect.actions)
         if self.lost:
             strings = [each.text for each in self.tokens if each.kind == STRING and id(each) not in self.read]
             built = [value for values in self.variables.values() for value in values]
@@ -48,7 +48,10 @@ class Script:
         following = self.tokens[index + 1 : index + 2]
         action = self.dialect.actions.get(word.removesuffix("Sync"))
         if following and following[0].is_one_of("=", "of"):
-            self.variables[word] = self._values(expression_at(self.tokens, index + 2, (*_ENDS, ",")))
+            values = self._values(expression_at(self.tokens, index + 2, (*_ENDS, ",")))
+            self.variables[word] = [*values, *self.variables.get(word, ())][
+                :_MAX_VALUES
+            ]  # Branches are not told apart.
         elif word in ("require", "import", "use", "from"):
             self._import(index)
         elif action and self._is_call(index):

@@ -38,8 +38,10 @@ class _Tokenizer(WordReader):
                 found.append(Token(STRING, unescape(self._quoted()), char))
             elif char == "/" and _starts_operand(found[-1]):
                 found.append(Token(PATTERN, self._quoted()))
+            elif quote_words and (pattern := self._angle_glob()):
+                found += [Token(WORD, "glob"), Token(MARK, "("), Token(STRING, pattern, "'"), Token(MARK, ")")]
             elif word := self.take("$#", "$", "@") + self.take_run(NAME):
-                special = quote_words and not found[-1].is_one_of("->", "-", "{") and self._quote_like(word)
+                special = quote_words and not found[-1].is_one_of("->", "-") and self._quote_like(word)
                 found += special or [Token(WORD, word)]
             else:
                 found.append(Token(MARK, self.take(">>", "||", "&&", "==", "=>", "->", "=~", "!=", ">=", "<=", char)))
@@ -51,6 +53,12 @@ class _Tokenizer(WordReader):
             self.position = len(self.text) if end < 0 else end + 2
             return True
         return self.at(opening) and bool(self.take_until("\n"))
+
+    def _angle_glob(self) -> str:
+        """Perl's `<*.txt>`."""
+        ahead = self.text[self.position : self.position + 200] if self.at("<") else ""
+        inside, closed, _ = ahead.partition(">")
+        return self._quoted() if closed and "*" in inside and " " not in inside else ""
 
     def _quoted(self) -> str:
         opening = self.take(self.peek())

@@ -26,7 +26,8 @@ LISTING = f"{UNKNOWN}archive\n"
 _TAR = """c|create x|extract|get t|list r|append u|update A|concatenate d|diff|compare delete f|file= C|directory=
     T|files-from= X|exclude-from= exclude= exclude-vcs strip-components= O|to-stdout remove-files k|keep-old-files
     skip-old-files transform|xform= to-command= I|use-compress-program= checkpoint-action= g|listed-incremental>
-    index-file> b|blocking-factor= H|format= owner= group= mode= mtime= N|newer= sort= one-top-level? P|absolute-names"""
+    index-file> b|blocking-factor= H|format= owner= group= mode= mtime= N|newer= sort=
+    one-top-level? P|absolute-names"""
 _SUFFIXES = {
     "gz": ".gz",
     "gu": ".gz",

@@ -176,7 +176,8 @@ def read(call: Call) -> None:
 
 def _fields(line: str, separators: str, most: int) -> list[str]:
     blanks = "".join(char for char in separators if char.isspace())
-    fields, rest = [], line.strip(blanks)
+    fields: list[str] = []
+    rest = line.strip(blanks)
     while rest and len(fields) < most - 1:
         end = min((rest.index(char) for char in separators if char in rest), default=len(rest))
         fields.append(rest[:end])

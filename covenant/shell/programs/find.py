@@ -4,7 +4,8 @@ from __future__ import annotations
 
 from covenant.shell.expansion.patterns import matches
 from covenant.shell.options import Options
-from covenant.shell.streams import Stream
+from covenant.shell.programs.lazy import only_reads, print_on_demand
+from covenant.shell.state import FALSE, TRUE
 from covenant.shell.tree import FILE, FOLDER, LINK
 from covenant.shell.values import OR, UNKNOWN, integer, join_lines, known
 from covenant.shell.workspace import basename
@@ -39,6 +40,7 @@ class _Term:
     def __init__(self, name: str, args: list[str], operands: list[_Term]) -> None:
         self.name, self.args, self.operands = name, args, operands
         self.reached: list[str] = []
+        self.harmless = False
 
 
 class _Expression:
@@ -98,6 +100,7 @@ class _Walk:
         self.implicit = not expression.named("-delete", *_RUNNERS, *_PRINTERS, *_TO_FILE)
         self.printed: list[str] = []
         self.exact = not expression.named("-quit")
+        self.runs_tests = False  # Whether the status of `-exec grep -q ...` decides what is written.
         self._pruned = False
 
     def start(self, roots: list[str], follows_roots: bool) -> None:
@@ -130,6 +133,9 @@ class _Walk:
                 if answer is decisive:
                     break
             return not result if term.name == "not" and result is not None else result
+        if self.runs_tests and term.harmless and term.name == "-exec" and term.args[-1] == ";":
+            status = self.call.run([arg.replace("{}", path) for arg in term.args[:-1]])
+            return {TRUE: True, FALSE: False}.get(status)
         answer = self._act(term, path, certain) or self._test(term.name, "".join(term.args[:1]), path, kind)
         self.exact &= answer is not None
         return answer
@@ -191,43 +197,23 @@ def find(call: Call) -> None:
     walk = _Walk(call, expression, "-L" in flags or bool(expression.named("-follow")))
     for term in expression.named(*_TO_FILE):
         call.write("".join(term.args[:1]))
-    acting = [term for term in expression.named("-delete", *_RUNNERS) if not only_reads(call, term.args[:-1])]
+    actions = expression.named("-delete", *_RUNNERS)
+    for term in actions:
+        term.harmless = only_reads(call, term.args[:-1], "{}")
+    walk.runs_tests = not all(term.harmless for term in actions)
 
-    def output() -> str:
+    def act() -> None:
+        call.shell.loops += 1
         walk.start(roots, walk.follows or "-H" in flags)
-        return OR * (not walk.exact) + "".join(walk.printed)
-
-    if not acting and not expression.named(*_RUNNERS):
-        call.print(output)
-    elif not acting:
-        call.print(lambda: output() + _reader_output(call, expression))
-    else:
-        text = output()
-        call.print(lambda: text)
-        for term in acting:
+        call.shell.loops -= 1
+        call.print(lambda: OR * (not walk.exact) + "".join(walk.printed))
+        for term in actions:
             _perform(call, term)
 
-
-def only_reads(call: Call, argv: list[str]) -> bool:
-    """Whether a command is harmless whatever paths it gets, which spares listing them."""
-    from covenant.shell.interpreter import Shell
-
-    if not argv or call.workspace.tree is None or any("{}" in arg and " " in arg for arg in argv):
-        return False
-    trial, state = Shell(call.workspace.tree, call.shell.env), call.state.copy()
-    trial.budget, trial.depth, trial.workspace.budget = call.shell.budget, call.shell.depth, call.workspace.budget
-    state.descriptors = {"0": Stream(UNKNOWN), "1": Stream(), "2": Stream()}
-    trial.invoke([arg.replace("{}", UNKNOWN) for arg in argv], state, functions=False)
-    return trial.effects.read_only
-
-
-def _reader_output(call: Call, expression: _Expression) -> str:
-    output = Stream()
-    call.state = call.state.copy()
-    call.state.descriptors = {**call.state.descriptors, "1": output}
-    for term in expression.named(*_RUNNERS):
-        _perform(call, term)
-    return output.text()
+    if walk.runs_tests:
+        act()
+    else:
+        print_on_demand(call, act)
 
 
 def _perform(call: Call, term: _Term) -> None:

@@ -5,6 +5,7 @@ from __future__ import annotations
 import os
 
 from covenant.shell import workspace
+from covenant.shell.state import MAYBE
 from covenant.shell.tree import FILE, FOLDER, LINK
 from covenant.shell.values import UNKNOWN, integer, join_lines
 
@@ -62,6 +63,12 @@ def mktemp(call: Call) -> None:
     call.print(lambda: name + "\n")
 
 
+def which(call: Call) -> None:
+    """Any usual folder will do, since programs are told apart by name."""
+    call.state.status = MAYBE
+    call.print(lambda: join_lines(f"/usr/bin/{name}" for name in call.options().operands))
+
+
 def seq(call: Call) -> None:
     numbers = [number for number in map(integer, call.args) if number is not None]
     if len(numbers) == len(call.args) and 0 < len(numbers) <= 3 and (step := numbers[1] if numbers[2:] else 1):
@@ -71,7 +78,9 @@ def seq(call: Call) -> None:
 
 def ls(call: Call) -> None:
     options = call.options("a|all A|almost-all d|directory r|reverse R|recursive I|ignore= w|width= T|tabsize= color?")
-    call.predict(lambda: join_lines(_listing(call, options), exact=options.only("1 a A d r color")))
+    columns = f"{UNKNOWN} " * 8 * options.has("l")
+    exact = options.only("1 a A d r p color")
+    call.predict(lambda: join_lines((columns + name for name in _listing(call, options)), exact=exact))
 
 
 def _listing(call: Call, options: Options) -> list[str]:
@@ -81,5 +90,6 @@ def _listing(call: Call, options: Options) -> list[str]:
         real = call.real(folder)
         below = [path for path, _ in call.workspace.walk(real)] if options.has("R") else call.workspace.entries(real)
         lines += [f"{folder}:"] * (len(names) > 1) + [".", ".."] * options.has("a")
-        lines += [name for name in map(workspace.basename, below) if options.has("a", "A") or name[0] != "."]
+        shown = [name for name in map(workspace.basename, below) if options.has("a", "A") or name[0] != "."]
+        lines += [name + "/" * (options.has("p") and call.kind(f"{folder}/{name}", False) == FOLDER) for name in shown]
     return lines[::-1] if options.has("r") else lines

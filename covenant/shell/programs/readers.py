@@ -16,7 +16,7 @@ _PLAIN = """wc nl od hexdump hd strings stat du df more most bat batcat column f
     unalias compgen caller clear tput sync whereis whatis apropos man info ss netstat dig nslookup host lscpu lsblk
     readelf objdump nm size cloc tokei scc colordiff difft delta diffstat diff3 jq gojq jaq gron ag ack glow hexyl
     mdcat xsv csvlook csvcut shellcheck hadolint yamllint actionlint"""
-_TESTS = "diff cmp which type pgrep"
+_TESTS = "diff cmp type pgrep"
 _WITH_OUTPUTS = {
     "base64": "o|output>",
     "file": "",

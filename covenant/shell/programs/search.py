@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import os
 
-from covenant.shell.state import MAYBE
+from covenant.shell.state import MAYBE, verdict
 from covenant.shell.tree import FILE, FOLDER
 from covenant.shell.values import UNKNOWN, join_lines, known, split_lines
 from covenant.shell.workspace import basename
@@ -16,7 +16,8 @@ if TYPE_CHECKING:
     from covenant.shell.programs.regexes import Regex
 
 SHARED = """e|regexp= f|file= m|max-count= A|after-context= B|before-context= C|context= i|ignore-case v|invert-match
-    w|word-regexp x|line-regexp F|fixed-strings l|files-with-matches|name-only o|only-matching c|count q|quiet color? """
+    w|word-regexp x|line-regexp F|fixed-strings l|files-with-matches|name-only o|only-matching c|count
+    q|quiet color? """
 GREP = (
     SHARED
     + """r|R|recursive E|extended-regexp P|perl-regexp L|files-without-match Z|null z|null-data include=
@@ -76,6 +77,16 @@ class Search:
         found = _any([regex.in_any_line(os.fsdecode(data)) for regex in regexes])
         return None if found is None else found != self.options.has("L", "files-without-match")
 
+    def status(self) -> str:
+        """Of `grep -q`, where the files are sure to be as they are now."""
+        call, effects = self.call, self.call.shell.effects
+        if not self.options.has("q") or not self.options.only("q e i w x F E s") or effects.side_effects:
+            return MAYBE
+        if effects.unknown or not self.paths or not all(call.workspace.status(call.real(each)) for each in self.paths):
+            return MAYBE
+        regexes = self._regexes()
+        return verdict(_any([self._listed(regexes, name) for name in self.paths]))
+
     def _matching_lines(self, regexes: list[Regex], files: list[str]) -> str:
         separator, options = "\0" if self.options.has("z") else "\n", self.options
         text = (self.call.input(files) if files else self.stdin).text()
@@ -130,6 +141,8 @@ def grep(call: Call) -> None:
         )
 
     (call.predict if search.paths or recursive else call.print)(output)
+    if call.shell.loops:  # There the test picks files. Elsewhere it is not worth the time that `re` takes to load.
+        call.state.status = search.status()
 
 
 def ripgrep(call: Call) -> None:

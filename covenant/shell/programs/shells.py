@@ -50,9 +50,11 @@ def _run_input(call: Call, code: str, arguments: list[str]) -> None:
 def source(call: Call) -> None:
     name, *args = call.args or [""]
     code = written_here(call, name)
-    if code is None and not _only_sets_variables(code := call.open(name).text()):
-        call.unknown(args)
-        return
+    if code is None:
+        code = call.open(name).text()
+        if not _only_sets_variables(code):
+            call.unknown(args)
+            return
     arguments, call.printed = call.state.arguments, True
     call.state.arguments = [arguments[0], *args] if args else arguments
     call.after = call.shell.evaluate(code, call.state)
@@ -98,6 +100,16 @@ def with_command_option(call: Call) -> None:
         call.run(options.operands)
     else:
         call.run(["sh"])
+
+
+def make(call: Call) -> None:
+    """The recipes of a makefile that the line wrote are taken to run, all of them."""
+    options = call.options("f|file|makefile= C|directory= n|dry-run|just-print")
+    text = None if options.has("n") else written_here(call, options.get("f", "Makefile"))
+    for line in (text or "").split("\n"):
+        recipe = line if line.startswith("\t") else line.partition(":")[2].partition(";")[2]
+        call.run_script(recipe.lstrip("\t @-+").replace("$(", UNKNOWN + "$(: ").replace("$$", "$"))
+    call.unknown([] if options.has("n") else None)
 
 
 def later(call: Call) -> None:

@@ -43,6 +43,7 @@ _MODELS = {
     "programs.names.pwd": "pwd",
     "programs.names.realpath": "realpath readlink",
     "programs.names.seq": "seq",
+    "programs.names.which": "which",
     "programs.files.attributes": "chmod chown chgrp chattr chcon chflags setfacl setfattr",
     "programs.files.dd": "dd",
     "programs.files.make_folder": "mkdir",
@@ -81,6 +82,7 @@ _MODELS = {
     "programs.clients.sqlite": "sqlite3",
     "programs.clients.wget": "wget",
     "programs.shells.later": "at batch",
+    "programs.shells.make": "make gmake",
     "programs.shells.shell": "sh bash dash zsh ksh ash",
     "programs.shells.source": "source .",
     "programs.shells.with_command_option": "su runuser script flock",
@@ -89,7 +91,7 @@ _MODELS = {
     "programs.wrappers.parallel": "parallel",
     "programs.wrappers.wrap": """exec sudo doas nice ionice nohup setsid stdbuf time timeout gtimeout chrt taskset
         busybox unbuffer chronic caffeinate strace ltrace watch fakeroot xvfb-run npx bunx uvx dotenv env-cmd
-        cross-env""",
+        cross-env prlimit unshare nocache eatmydata""",
     "programs.wrappers.run_subcommand": "uv poetry pipenv pdm hatch pipx rye conda bundle npm pnpm yarn direnv mise",
     "programs.wrappers.xargs": "xargs",
     "git.command.git": "git",

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from covenant.shell.options import Options
+from covenant.shell.programs.lazy import only_reads, print_on_demand
 from covenant.shell.state import MAYBE
 from covenant.shell.streams import Stream
 from covenant.shell.values import OR, UNKNOWN, integer, split_lines
@@ -74,6 +75,7 @@ def _run_with_assignments(call: Call, argv: list[str], cwd: str) -> None:
     call.state.status = MAYBE
     call.state = call.state.copy()
     call.state.variables |= assigned
+    call.state.given += tuple(argv[:count])
     call.run(argv[count:], cwd)
 
 
@@ -86,7 +88,9 @@ def env(call: Call) -> None:
 def command(call: Call) -> None:
     options = call.options(stop_at_operand=True)
     if options.has("v", "V"):
-        call.state.status = MAYBE
+        from covenant.shell.programs.names import which
+
+        which(call)
     elif options.operands:
         call.printed = True
         call.after = call.shell.invoke(options.operands, call.state, functions=False)
@@ -115,20 +119,20 @@ def xargs(call: Call) -> None:
     options = call.options(XARGS, stop_at_operand=True)
     argv, source = options.operands or ["echo"], call.input(options.all("a"))
     marker = options.get("I") or options.get("J") or (options.get("i") or "{}" if options.has("i") else "")
-    if not marker and _ignores_paths(call, argv):
-        return
-    text = source.text()
-    items, size = _items(text, options, bool(marker)), integer(options.get("n") or options.get("L"))
-    size = 1 if marker or (size and OR in text) else max(size or len(items), 1)
-    for start in range(0, len(items) if options.has("r") or marker else max(len(items), 1), size):
-        batch = items[start : start + size]
-        filled = [arg.replace(marker, batch[0]) for arg in argv] if marker else argv + batch
-        call.run(filled, stdin=Stream())
 
+    def act() -> None:
+        text = source.text()
+        items, size = _items(text, options, bool(marker)), integer(options.get("n") or options.get("L"))
+        size = 1 if marker or (size and OR in text) else max(size or len(items), 1)
+        call.print(OR * (OR in text))
+        for start in range(0, len(items) if options.has("r") or marker else max(len(items), 1), size):
+            batch = items[start : start + size]
+            call.run([arg.replace(marker, batch[0]) for arg in argv] if marker else argv + batch, stdin=Stream())
 
-def _ignores_paths(call: Call, argv: list[str]) -> bool:
-    """Counting and viewing need no list of paths, which can be slow to work out."""
-    return call.workspace.tree is not None and argv[0] in ("wc", "file", "stat", "du") and len(argv) < 3
+    if source.literal() is None and only_reads(call, argv if marker else [*argv, UNKNOWN, UNKNOWN], marker or UNKNOWN):
+        print_on_demand(call, act)
+    else:
+        act()
 
 
 def _items(text: str, options: Options, whole_lines: bool) -> list[str]:

@@ -1,0 +1,154 @@
+"""The details of `Effects` that the gate relies on."""
+
+import subprocess
+import sys
+
+import pytest
+
+from covenant.session.disk_tree import DiskTree
+from covenant.shell.analysis import analyse
+
+
+@pytest.fixture
+def effects(shop):
+    return lambda command: analyse(command, str(shop), DiskTree(), {"HOME": "/home/someone"})
+
+
+@pytest.mark.parametrize(
+    ("command", "expected"),
+    [
+        ("echo a b > x", [("a b\n", False)]),
+        ("echo -n a > x; printf '%s-%02d\\n' b 1 c 2 >> x", [("a", False), ("b-01\nc-02\n", True)]),
+        ("cat <<'END' | tee -a x\n$a\nEND", [("$a\n", True)]),
+        ("a=1; cat > x <<END\n$a \\$b\nEND", [("1 $b\n", False)]),
+        ("{ echo a; cat <<< b; } > x", [("a\nb\n", False)]),
+        ("exec 3> x; echo a >&3", [("a\n", False)]),
+        (": > x", [("", False)]),
+        ("make && cd app && cd ..; if make; then a=1; fi; echo a >> x", [("a\n", True)]),
+        ('echo "$UNSET" > x', [(None, False)]),
+        ("cat todo.txt > x", [(None, False)]),
+        ("echo a | sed s/a/b/ > x", [(None, False)]),
+        ("echo a 2> x", [(None, False)]),
+    ],
+)
+def test_literal_text(effects, command, expected):
+    assert [(write.text, write.append) for write in effects(command).writes] == expected
+
+
+@pytest.mark.parametrize(
+    ("command", "path", "real", "removes", "recursive"),
+    [
+        ("echo > app/../current.yml", "current.yml", "deploy/live.yml", False, False),
+        ("rm -r keys", "keys", "keys", True, False),
+        ("rm keys/a.pem", "keys/a.pem", "vault/keys/a.pem", True, False),
+        ("rm -r vault", "vault", "vault", True, True),
+        ("chmod -R 700 vault", "vault", "vault", False, True),
+        ("ln -s not/there x; echo > x", "x", "not/there", False, False),
+        ("git config core.HooksPath none", ".git/config", ".git/config", False, False),
+        ("git config --remove-section core", ".git/config", ".git/config", False, False),
+        ("pdks sync", "polydeukes.lock.yaml", "polydeukes.lock.yaml", False, False),
+        ("apply_patch <<'END'\n*** Begin Patch\n*** Delete File: a b\n*** End Patch\nEND", "a b", "a b", True, False),
+        ("prettier --write deploy/live.yml", "deploy/live.yml", "deploy/live.yml", False, False),
+        ("yq -i '.a = 1' deploy/live.yml", "deploy/live.yml", "deploy/live.yml", False, False),
+    ],
+)
+def test_last_write(effects, shop, command, path, real, removes, recursive):
+    write = effects(command).writes[-1]
+    assert (write.path, write.real) == (f"{shop}/{path}", f"{shop}/{real}")
+    assert (write.removes, write.recursive, write.exact) == (removes, recursive, True)
+
+
+def test_a_name_that_is_known_in_part(effects, shop):
+    [write] = effects('touch "app/$(date +%s).py"').writes
+    assert (write.path, write.exact) == (f"{shop}/app/\ufffd.py", False)
+
+
+def test_a_target_that_is_not_known(effects):
+    found = effects('echo a > "$TARGET"')
+    assert (found.writes, len(found.unknown)) == ([], 1)
+
+
+def test_home_comes_from_the_environment(effects):
+    assert [write.path for write in effects("touch ~/a $HOME/b").writes] == ["/home/someone/a", "/home/someone/b"]
+
+
+@pytest.mark.parametrize(
+    ("command", "handed"),
+    [
+        ("mystery .secrets", True),
+        ("mystery --into=.secrets", True),
+        ("make OUT=.secrets", True),
+        ("sh missing.sh .secrets", True),
+        ("OUT=.secrets ./generate", True),
+        ("python3 -c \"import mystery; mystery.save('.secrets')\"", True),
+        ("rm .secrets 'open", True),
+        ("docker compose --env-file .secrets up", False),
+        ("docker run -v ./.secrets:/run/s:ro image", False),
+        ("ENV_FILE=.secrets ./serve", False),
+        ("prettier --check .secrets", False),
+        ("sqlite3 out/db < .secrets", False),
+        ("python3 -c \"import dotenv; print(dotenv.dotenv_values('.secrets'))\"", False),
+    ],
+)
+def test_handed_paths(effects, shop, command, handed):
+    found = effects(command)
+    assert found.unknown
+    assert (f"{shop}/.secrets" in dict(found.handed)) == handed
+
+
+@pytest.mark.parametrize(
+    ("command", "read_only"),
+    [
+        ("ls -l | grep a 2>/dev/null", True),
+        ("git status && git log -3 && git branch -a && git config user.name", True),
+        ("python3 -c 'import json; print(json.dumps(1))'", True),
+        ("find . -name '*.py' -exec wc -l {} +", True),
+        ("pdks explain", True),
+        ("git commit -m a", False),
+        ("git switch rotate", False),
+        ("git -c diff.external=./x diff", False),
+        ("PATH=.:$PATH ls", False),
+        ("./ls", False),
+        ("rg --pre ./x a", False),
+        ("python3 -c 'import app.cart'", False),
+        ("pytest", False),
+        ("pdks verify", False),
+    ],
+)
+def test_read_only(effects, command, read_only):
+    assert effects(command).read_only == read_only
+
+
+@pytest.mark.parametrize(
+    ("command", "background"),
+    [
+        ("make &", True),
+        ("(make &); wait", True),
+        ("sh -c 'make &'; wait", True),
+        ("setsid make", True),
+        ("make & wait", False),
+    ],
+)
+def test_background(effects, command, background):
+    assert effects(command).background == background
+
+
+def test_options_of_the_command_never_reach_git(effects, shop):
+    effects("git checkout --output=made -- --output=made; git restore -s --output=made .; git reset -- --output=made")
+    effects("rm $(git diff --name-only --end-of-options --output=made a) $(git show --name-only -- --output=made)")
+    effects("git -c core.fsmonitor='touch made' reset --hard; git clean -fd --no-dry-run")
+    assert not (shop / "made").exists()
+    assert (shop / "todo.txt").exists()
+
+
+def test_ordinary_commands_import_nothing_slow(shop):
+    line = "cd app && ls *.py | head; cat a; grep -rn a .; git status; rm -f a; cp a b; sed -i s/a/b/ a; echo $HOME > a; pytest; make"
+    code = (
+        "import sys; before = set(sys.modules)\n"
+        "from covenant.session.disk_tree import DiskTree\n"
+        "from covenant.shell import analysis, runs\n"
+        f"analysis.analyse({line!r}, {str(shop)!r}, DiskTree(), {{}}); runs.commands_run({line!r})\n"
+        "print(*(name for name in set(sys.modules) - before if not name.startswith('covenant')))"
+    )
+    imported = subprocess.run([sys.executable, "-c", code], capture_output=True, text=True, check=True).stdout
+    assert set(imported.split()) <= {"__future__"}
