@@ -13,28 +13,34 @@ from covenant.session.turn import finding_key
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
+    from collections.abc import Callable
+    from typing import Any
+
     from covenant.gates.session import Session
     from covenant.hosts.replies import Reply
+    from covenant.session.watch import State
+
+_HUMAN_ONLY = ("protected-path", "config-missing", "config-invalid")
 
 
 def before_call(session: Session) -> Reply:
     if session.is_probe:
         return session.answer(_judge(session, _observe(session)))
-    baseline = Baseline(session.workspace, session.protection)
     call = _observe(session)
-    verdict = _judge(session, call)
-    session.open_if_witnessed(verdict)
-    if session.history and (verdict.lacks_evidence or (verdict.exit_code and session.token_works)):
-        session.history.catch_up(session.event.call_id)
-        verdict = _judge(session, call) if verdict.lacks_evidence else verdict
-        session.open_if_witnessed(verdict)
+    finish_snapshot = _begin_snapshot(session, call) if call.may_write_more else None  # Git works while we judge.
+    baseline = Baseline(session.workspace, session.protection)
+    verdict = _judge_with_witness(session, call)
     if changed := baseline.unexplained():
         from covenant.gates.outcome import changed_protected
 
         session.record(Verdict(changed_protected(session, changed, "between calls")), aside=True)
     session.tree = call.project
     if not verdict.exit_code:
-        _remember(session, call, verdict, baseline)
+        witnessed = any(finding.code in _HUMAN_ONLY for finding in verdict.findings(WITNESSED))
+        baseline.excuse(call.written if witnessed else [])
+        _add_to_turn(session, call, verdict)
+        if finish_snapshot:
+            _keep_snapshot(session, call, finish_snapshot(baseline.state) | {"witnessed": witnessed})
     baseline.save()
     return session.answer(verdict)
 
@@ -69,23 +75,38 @@ def _judge(session: Session, call: CallObservation) -> Verdict:
     return verdict
 
 
-def _remember(session: Session, call: CallObservation, verdict: Verdict, baseline: Baseline) -> None:
-    event, opened = session.event, verdict.findings(WITNESSED)
-    by_human = [finding for finding in opened if finding.code in ("protected-path", "config-missing", "config-invalid")]
-    if by_human:
-        baseline.excuse(call.written)
-    known = {
-        path: text_digest(text) if text else "" for path, text in call.results.items() if not isinstance(text, NoText)
-    }
-    images = {path: take_image(path) for path in call.results} if event.action == "edit" else {}
-    session.turn.add(images=images, opened=[finding_key(finding) for finding in opened])
-    session.turn.note_judged(known, in_advance=True)
-    if call.may_write_more:
-        from covenant.session.activity import call_file, job_file
-        from covenant.session.snapshot import Surveyor
+def _judge_with_witness(session: Session, call: CallObservation) -> Verdict:
+    """The transcript lags the hook, so evidence that is missing is looked for once more."""
+    verdict = _judge(session, call)
+    session.open_if_witnessed(verdict)
+    if (verdict.lacks_evidence or (verdict.exit_code and session.token_works)) and session.history:
+        session.history.catch_up(session.event.call_id)
+        verdict = _judge(session, call) if verdict.lacks_evidence else verdict
+        session.open_if_witnessed(verdict)
+    return verdict
 
-        snapshot = Surveyor(session.workspace, session.protection, session.log).take(call.project.root, baseline.state)
-        snapshot |= {"witnessed": bool(by_human), "background": event.background or call.leaves_job}
-        files.save_state(call_file(session.project, event.session_id, event.call_id), snapshot)
-        for host_knows in [True] * event.background + [False] * call.leaves_job:
-            files.save_state(job_file(session.project, event.session_id, host_knows=host_knows), True)
+
+def _add_to_turn(session: Session, call: CallObservation, verdict: Verdict) -> None:
+    images = {path: take_image(path) for path in call.results} if session.event.action == "edit" else {}
+    session.turn.add(images=images, opened=[finding_key(finding) for finding in verdict.findings(WITNESSED)])
+    known = {path: text for path, text in call.results.items() if not isinstance(text, NoText)}
+    digests = {path: "" if text is None else text_digest(text) for path, text in known.items()}
+    session.turn.note_judged(digests, in_advance=True)
+
+
+def _begin_snapshot(session: Session, call: CallObservation) -> Callable[[State], dict[str, Any]]:
+    from covenant.session.snapshot import Surveyor
+
+    return Surveyor(session.workspace, session.protection, session.log).begin(call.project.root)
+
+
+def _keep_snapshot(session: Session, call: CallObservation, snapshot: dict[str, Any]) -> None:
+    from covenant.session.activity import call_file, job_file
+
+    event = session.event
+    snapshot["background"] = event.background or call.leaves_job
+    files.save_state(call_file(session.project, event.session_id, event.call_id), snapshot)
+    if event.background:
+        files.save_state(job_file(session.project, event.session_id, host_knows=True), True)
+    if call.leaves_job:
+        files.save_state(job_file(session.project, event.session_id, host_knows=False), True)

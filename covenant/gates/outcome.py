@@ -102,7 +102,7 @@ def _watch_job(session: Session, root: str, baseline: Baseline) -> None:
     """A job goes on writing after its call has returned. The end of the turn looks again, from here."""
     path = activity.job_snapshot_file(session.project, session.event.session_id)
     if not files.modified_at(path):
-        snapshot = Surveyor(session.workspace, session.protection, session.log).take(root, baseline.state)
+        snapshot = Surveyor(session.workspace, session.protection, session.log).begin(root)(baseline.state)
         files.save_state(path, snapshot)
 
 

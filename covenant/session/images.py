@@ -59,7 +59,7 @@ def disk_side(path: str) -> Side:
 
 def text_digest(text: str) -> str:
     """The same for either line ending, which git and the hosts convert freely."""
-    return files.digest(text.replace("\r\n", "\n"))
+    return files.digest(text.replace("\r\n", "\n") if "\r" in text else text)
 
 
 def image_of_bytes(data: bytes) -> dict[str, str]:

@@ -22,6 +22,7 @@ if TYPE_CHECKING:
     from collections.abc import Callable
     from typing import Any
 
+    from covenant.git.process import Process
     from covenant.git.repository import Repository
     from covenant.judge.protection import Protection
     from covenant.session.images import Image
@@ -34,11 +35,18 @@ class Surveyor:
     def __init__(self, workspace: Workspace, protection: Protection, log: str) -> None:
         self._workspace, self._protection, self._log = workspace, protection, log
 
-    def take(self, at: str, known: watch.State) -> dict[str, Any]:
-        """A snapshot of the work tree that holds the path `at`. `known` spares reading unchanged protected files."""
+    def begin(self, at: str) -> Callable[[watch.State], dict[str, Any]]:
+        """Set git to work on the work tree that holds the path `at`, and return what completes the snapshot.
+
+        That takes the known state of the protected files, which spares reading those that are unchanged.
+        """
         project = self._workspace.project_at(at)
         git = project.repository
-        running = git and (start_status(git), git.start("rev-parse", "--all"))
+        running = [start_status(git), git.start("rev-parse", "--all")] if git else []
+        return lambda known: self._complete(project, running, known)
+
+    def _complete(self, project: Project, running: list[Process], known: watch.State) -> dict[str, Any]:
+        git = project.repository
         protected = watch.scan(self._watched(project), known)
         status = Status(git.top, running[0].output()) if git and running else Status("", b"")
         tips = running[1].output().decode().split() if running else []
@@ -76,14 +84,13 @@ class Surveyor:
                 found.images[path] = {"blob": blob} if blob else None
         changed = [path for path in watch.differences(before, after) if path in before or not unseen(path)]
         found.protected = {path: watch.fingerprint(before, path) for path in changed if path not in found.explained}
+        found.protected |= {path: "installed" for path in _package_changes(since) if path not in found.explained}
         return found
 
     def _watched(self, project: Project) -> list[str]:
         projects = {each.root: each for each in (self._workspace.project, project)}.values()
         paths = [path for each in projects for path in watch.watched_paths(self._workspace, each, self._protection)]
-        return [path for path in paths if not is_record(path, self._log)] + walk(
-            PACKAGE, 2000, frozenset({"__pycache__"})
-        )
+        return [path for path in paths if not is_record(path, self._log)]
 
     def _unclean(self, project: Project, status: Status) -> list[str]:
         paths = dict.fromkeys([*status.tracked, *status.untracked])
@@ -98,6 +105,12 @@ class Surveyor:
         folders = [path[:-1] for path in status.ignored if path[-1] == "/"]
         inside = [file for path in covered for file in (watch.files_of(path[:-1]) if path[-1] == "/" else [path])]
         return inside + matched_in_ignored(self._workspace, folders, self._protection)
+
+
+def _package_changes(since: float) -> list[str]:
+    """Told by change time alone, so that no call has to read the package first."""
+    marks = {path: signature(path) for path in walk(PACKAGE, watch.MAX_WATCHED, frozenset({"__pycache__"}))}
+    return [path for path, mark in marks.items() if mark and changed_at(mark) > since]
 
 
 def _images(marks: dict[str, str | None]) -> dict[str, Image]:
