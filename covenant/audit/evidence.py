@@ -37,7 +37,7 @@ _UNTOLD = State(UNTOLD, "nothing shows that it was repaired")
 
 
 class Evidence(ExitStack):
-    """`cases` are all that are known, so that a line with a case of its own is not counted for another."""
+    """`cases` are all that are known, whichever of them will be weighed."""
 
     def __init__(self, records: Records, cases: list[Case]) -> None:
         super().__init__()
@@ -45,7 +45,7 @@ class Evidence(ExitStack):
         self._rules = {rule.label: rule for rule in policy.rules} if policy else {}
         self._masks = tuple(policy.masks) if policy else ()
         self._waivers = [waiver for waiver in policy.waivers if not has_expired(waiver)] if policy else []
-        self._known = {(case.rule, case.path, case.mark) for case in cases}
+        self._known = {(case.rule, case.path, case.mark or case.message) for case in cases}
         self._trees: dict[str, Present] = {}
 
     def weigh(self, cases: list[Case]) -> Iterator[tuple[Case, State]]:
@@ -72,7 +72,7 @@ class Evidence(ExitStack):
             return self._line_is_there(case, tree)
         if case.prevented:
             return _REPAIRED
-        if case.path == "-" or "\0" in case.path:
+        if case.path == "-":
             return _UNTOLD
         if not case.code:
             return self._from_row_alone(case, tree)
@@ -97,7 +97,7 @@ class Evidence(ExitStack):
         """An edit of the line that keeps the offending text repairs nothing."""
         if case.key in tree.now(case.path).whole or MASK in case.key:
             for finding in self._rejudged(case, tree, case.subject) or ():
-                if finding.key == case.key and (case.rule, case.path, finding.mark) not in self._known:
+                if finding.key == case.key and self._is_new(finding):
                     return State(STANDS, "the line was edited, and still breaks the rule", finding.line)
         return _REPAIRED
 
@@ -119,8 +119,12 @@ class Evidence(ExitStack):
         found = self._rejudged(case, tree, case.subject)
         if found is None:
             return _UNTOLD
-        # A rule that lists several things names each by its key; one that words a single thing may reword it.
-        return State(STANDS, "it still breaks the rule") if any(each.key == case.key for each in found) else _REPAIRED
+        same = any(each.key == case.key or each.message == case.message or self._is_new(each) for each in found)
+        return State(STANDS, "it still breaks the rule") if same else _REPAIRED
+
+    def _is_new(self, finding: Finding) -> bool:
+        """One that has no case of its own may be a known one, edited or reworded."""
+        return (finding.rule, finding.path, finding.mark or finding.message) not in self._known
 
     def _from_row_alone(self, case: Case, tree: Present) -> State:
         """A row holds the value that broke the rule, but not whether that was text of the file."""

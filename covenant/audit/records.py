@@ -22,8 +22,9 @@ from covenant.report.telemetry import RECORD_VERSION, decisions_path
 EVENTS = (PASSED, ADVISED, BLOCKED, WITNESSED, SKIPPED, UNATTRIBUTED)
 BREAKS = (ADVISED, BLOCKED, WITNESSED, UNATTRIBUTED)
 
+_OUT_OF_ORDER = 64  # Hooks that run side by side can append in another order than that of their times.
 _TIME = re.compile(r"\d{4}-(?:0[1-9]|1[0-2])-(?:[0-2]\d|3[01])T(?:[01]\d|2[0-3]):\d\d:\d\d(?:\.\d+)?Z", re.ASCII)
-_ROW = re.compile(rf"({_TIME.pattern})\t({'|'.join(EVENTS)})\t([^\t]+)\t([^\t]+)(?:\t([^\t]*))?", re.ASCII)
+_ROW = re.compile(rf"({_TIME.pattern})\t({'|'.join(EVENTS)})\t([^\t\0]+)\t([^\t\0]+)(?:\t([^\t]*))?", re.ASCII)
 _TEXTS = "rule code event level path subject message why fix text key mark defined_at opened_by note"
 _FINDING = dict.fromkeys(_TEXTS.split(), str) | {"line": int, "removed": bool, "details": list}
 _DECISION: dict[str, type] = dict.fromkeys(("time", "surface", "root", "base", "policy"), str)
@@ -75,17 +76,33 @@ class Records:
     def decisions(self, *, newest_first: bool = False) -> Iterator[Data]:
         return filter(None, map(_decision, read_lines(decisions_path(self.log), newest_first=newest_first)))
 
-    def history(self, *, newest_first: bool = False) -> Iterator[Data]:
-        """The decisions, and for each run that left only rows, as much of one as its rows hold."""
-        recorded = {decision["time"] for decision in self.decisions()}
-        lines = (line for line in read_lines(self.log, newest_first=newest_first) if f"Z\t{PASSED}\t" not in line[:40])
-        bare = (row for row in _rows(lines) if row.event in BREAKS and row.time not in recorded)
-        runs = (
-            {"time": time, "findings": [finding for row in rows for finding in findings_in(row)]}
-            for time, rows in itertools.groupby(bare, attrgetter("time"))
+    def history(self) -> Iterator[Data]:
+        """The decisions, oldest first, and what the rows say of the findings that none of them holds."""
+        whole, in_part = set(), set()
+        for decision in self.decisions():
+            if decision.get("total", 0) <= len(decision["findings"]):
+                whole.add(decision["time"])
+            else:
+                in_part |= {(decision["time"], each["rule"], each.get("subject")) for each in decision["findings"]}
+        bare = (
+            row for row in self.rows() if row.time not in whole and (row.time, row.rule, row.subject) not in in_part
         )
-        decisions = self.decisions(newest_first=newest_first)
-        return heapq.merge(decisions, runs, key=itemgetter("time"), reverse=newest_first)
+        return heapq.merge(self.decisions(), _runs(bare), key=itemgetter("time"))
+
+    def latest(self, number: int) -> list[Data]:
+        """That many decisions, newest first. A run that left only rows counts as one."""
+        decisions = list(itertools.islice(self.decisions(newest_first=True), number + _OUT_OF_ORDER))
+        recorded = {decision["time"] for decision in decisions}
+        floor = decisions[number - 1]["time"] if len(decisions) >= number else ""
+        rows = itertools.takewhile(lambda row: row.time >= floor, self.rows(newest_first=True))
+        runs = itertools.islice(_runs(row for row in rows if row.time not in recorded), number)
+        return sorted([*decisions, *runs], key=itemgetter("time"), reverse=True)[:number]
+
+
+def _runs(rows: Iterator[Row]) -> Iterator[Data]:
+    """As much of a decision as the rows of one run hold."""
+    for time, run in itertools.groupby((row for row in rows if row.event in BREAKS), attrgetter("time")):
+        yield {"time": time, "findings": [finding for row in run for finding in findings_in(row)]}
 
 
 def _rows(lines: Iterator[str]) -> Iterator[Row]:
@@ -110,7 +127,8 @@ def _decision(line: str) -> Data | None:
     if not _TIME.fullmatch(decision.get("time", "")) or value.get("version") != RECORD_VERSION:
         return None
     findings = [_typed(finding, _FINDING) for finding in decision.get("findings", ())]
-    findings = [each for each in findings if each.get("event") in BREAKS and each.get("rule") and each.get("path")]
+    findings = [each for each in findings if each.get("event") in BREAKS and each.get("rule")]
+    findings = [each for each in findings if each.get("path") and "\0" not in each["path"]]
     return decision | {"findings": findings} if findings else None
 
 
@@ -125,4 +143,5 @@ def findings_in(row: Row) -> list[Data]:
         ]
     except (ValueError, LookupError, TypeError, RecursionError):
         found = []
-    return [known | _typed(each, _FINDING) for each in found] or [known]
+    # Where a rule breaks because something is absent, the row has `null` for the value.
+    return [known | _typed(each, _FINDING) for each in found if each["text"] != "null"] or [known]

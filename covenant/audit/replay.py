@@ -22,6 +22,7 @@ from covenant.git.project import Project
 from covenant.git.trees import ABSENT, GITLINK
 from covenant.judge.assembly import Assembly
 from covenant.judge.judge import judge
+from covenant.judge.masking import Mask
 from covenant.policy.discovery import CONFIG_NAMES
 from covenant.policy.model import Policy
 from covenant.report.text import distinct
@@ -103,9 +104,12 @@ def replay(project: Project, span: str | None, limit: int | None, layer: str | N
     cut_off = [commit.id for commit in listed if is_cut_off(project.git, commit)]
     rules = {rule.label: _tally(rule.label) for rule in policy.rules if "git" in rule.levels}
     totals: Counter[str] = Counter()
+    mask = Mask(policy.masks)
     with closing(Blobs(project.git)) as blobs:
         for commit, verdict in _Replay(project, policy, blobs).verdicts([c for c in listed if c.id not in cut_off]):
             totals[BLOCKED if verdict.exit_code else ADVISED if verdict.findings(ADVISED) else ""] += 1
+            if verdict.findings():
+                commit.subject = mask.hide([commit.subject])[0]
             _enter(rules, commit, verdict)
     return {
         "commits": totals.total(),

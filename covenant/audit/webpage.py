@@ -31,9 +31,10 @@ svg text { fill: var(--faint); font-size: 12px } svg line { stroke: var(--rule) 
 .key { margin-right: 1.25rem; white-space: nowrap } .key::before { content: "■ "; color: var(--hue) }
 .blocked { --hue: #c9400f } .unattributed { --hue: #b06aa8 } .advised { --hue: #e9a820 }
 .witnessed { --hue: #2f7fc1 } .passed { --hue: #3f9c7b } .skipped { --hue: #9aa3ad }
-table { width: 100%; border-collapse: collapse; font-variant-numeric: tabular-nums }
+table { width: 100%; border-collapse: collapse; font-size: 14px; font-variant-numeric: tabular-nums }
 th, td { padding: .35rem .6rem; border-bottom: 1px solid var(--rule); text-align: right; white-space: nowrap }
 th:first-child { padding-left: 0; text-align: left; white-space: normal; min-width: 11rem }
+thead th { white-space: normal; overflow-wrap: normal; vertical-align: bottom }
 tbody th { font-weight: normal } tfoot { font-weight: bold }
 """
 _PAGE = """<!doctype html>

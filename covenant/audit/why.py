@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 from collections.abc import Iterator
-from itertools import islice
 
 from covenant.audit.records import Records
 from covenant.audit.wording import Data, columns, moment, page, place
@@ -28,7 +27,7 @@ _FIELDS = "rule event code level path line message text removed details defined_
 
 def explain(records: Records, back: int) -> Data:
     """Whatever was not recorded is None."""
-    decision = next(islice(records.history(newest_first=True), back, None), None)
+    decision = next(iter(records.latest(back + 1)[back:]), None)
     if decision is None:
         return {"back": back, "decision": None}
     events = {finding["event"] for finding in decision["findings"]}

@@ -53,6 +53,15 @@ def _answer(answer: dict[str, Any], form: str, as_text: Callable[[dict[str, Any]
         say(json.dumps(strict, indent=2) + "\n")
 
 
+def _gather(work: Callable[[], dict[str, Any]]) -> dict[str, Any]:
+    """Supervised work whose scratch files go even if it has to be killed."""
+    import tempfile
+
+    with tempfile.TemporaryDirectory(prefix="pdks-") as scratch:
+        os.environ["TMPDIR"] = scratch
+        return supervised(work, progress=True)
+
+
 @click.command()
 @_format
 def doctor(form: str) -> int:
@@ -98,7 +107,7 @@ def log_command(standing: bool, limit: int | None, log: str | None, form: str, *
     chosen["events"] = tuple(WITNESSED if event == "waived" else event for event in chosen["events"])
     records, selection = Records(os.getcwd(), log), Selection(**chosen)
     if standing:
-        _answer(supervised(lambda: view.open_findings(records, selection), progress=True), form, view.open_as_text)
+        _answer(_gather(lambda: view.open_findings(records, selection)), form, view.open_as_text)
     else:
         _answer(
             view.latest_rows(records, selection, _ROWS if limit is None else limit or None), form, view.rows_as_text
@@ -139,7 +148,7 @@ def report(file: str | None, log: str | None, form: str, **chosen: Any) -> None:
     from covenant.audit.webpage import as_html
 
     records = Records(os.getcwd(), log)
-    answer = supervised(lambda: summarise(records, Selection(**chosen)), progress=True)
+    answer = _gather(lambda: summarise(records, Selection(**chosen)))
     if file:
         Path(file).parent.mkdir(parents=True, exist_ok=True)
         Path(file).write_text(as_html(answer, os.path.basename(records.project.root)), "utf-8")

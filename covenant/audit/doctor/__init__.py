@@ -7,7 +7,7 @@ from collections.abc import Iterator
 
 from covenant.audit.doctor.agent_gates import check_agents
 from covenant.audit.doctor.checks import BROKEN, OK, WARNING, Check
-from covenant.audit.doctor.commit_gate import check_commits
+from covenant.audit.doctor.commit_gate import NOT_GATED, check_commits
 from covenant.audit.doctor.upkeep import check_upkeep
 from covenant.audit.records import Records
 from covenant.audit.wording import Data, columns, page
@@ -36,7 +36,7 @@ def _checks(records: Records) -> Iterator[Check]:
     gates = [*check_commits(project, policy), *check_agents(project, probing=True)]
     yield from gates
     top = project.repository.top if project.repository else project.root
-    if all(check.status == WARNING for check in gates) and not os.path.exists(f"{top}/{WORKFLOW}"):
+    if all(check.message.startswith(NOT_GATED) for check in gates) and not os.path.exists(f"{top}/{WORKFLOW}"):
         yield Check(BROKEN, "policy", "no hook is registered, so nothing applies the policy", "Run `pdks init git`.")
     try:
         yield from map(Check._make, supervised(lambda: list(map(tuple, check_upkeep(records, policy))), progress=True))

@@ -22,18 +22,26 @@ _SECONDS = DELEGATOR_SECONDS + 5
 
 
 def check_agents(project: Project, *, probing: bool) -> list[Check]:
+    """A host runs a command once, however many of its files name it. One that is switched off runs none."""
     root = project.root
-    wired = wired_hosts(root)
+    wired, registered = wired_hosts(root), registrations(root)
     checks = [check for host in hosts() if host in wired or _names_pdks(root, host) for check in _settings(root, host)]
-    registered = registrations(root)
-    for each in registered:
-        if each.missing_events:
-            message = f"{each.file} registers no pdks hook for {', '.join(each.missing_events)}"
-            checks.append(Check(WARNING, each.host, message, f"Run `pdks init {each.host}`."))
-    distinct = {(each.host, each.command): each for each in reversed(registered)} if probing else {}
+    off = {check.subject for check in checks}
+    live = {(each.host, each.command): each for each in reversed(registered) if each.host not in off}.values()
     with ThreadPoolExecutor(4) as pool:
-        checks += pool.map(prove, [_gate(root, each) for each in distinct.values()])
+        checks += pool.map(prove, [_gate(root, each) for each in live if probing])
+    checks += [check for each in live for check in _gaps(root, each)]
     return sorted(checks, key=lambda check: check.subject)
+
+
+def _gaps(root: str, registration: Registration) -> Iterator[Check]:
+    host, fix = registration.host, f"Run `pdks init {registration.host}`."
+    if registration.missing_events:
+        missing = ", ".join(registration.missing_events)
+        yield Check(WARNING, host, f"{registration.file} registers no pdks hook for {missing}", fix)
+    delegator = hosts()[host]["registration"]["delegator"]
+    if delegator in registration.command and not os.path.exists(f"{root}/{delegator}"):
+        yield Check(WARNING, host, f"{delegator} is missing, so nothing would stop a hook that hangs", fix)
 
 
 def _names_pdks(root: str, host: str) -> bool:

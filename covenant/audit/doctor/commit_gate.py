@@ -5,22 +5,25 @@ from __future__ import annotations
 import os
 import re
 import shlex
+import tempfile
 from collections.abc import Iterator
 from pathlib import Path
 
 from covenant.audit.doctor.checks import BROKEN, WARNING, Check
 from covenant.audit.doctor.probing import FORBIDDEN, Answer, Gate, prove, run_hook
+from covenant.audit.doctor.twin import Twin
 from covenant.core import files
+from covenant.core.errors import Failure
 from covenant.core.verdict import BLOCK
 from covenant.git.project import Project
 from covenant.git.repository import Repository
-from covenant.git.trees import SCRATCH_OPTIONS, in_scratch
 from covenant.install.git_hook import calls_pdks
 from covenant.install.managers import find_manager, hooks_folder
 from covenant.judge.assembly import Assembly
 from covenant.judge.protection import Protection
 from covenant.policy.model import Policy
 
+NOT_GATED = "commits are not gated"
 _SUBJECT = "git"
 _SECONDS = 120  # The hook may run the project's other checks too.
 
@@ -40,8 +43,7 @@ def check_commits(project: Project, policy: Policy) -> Iterator[Check]:
     else:
         entry = Protection(Assembly([policy], "git"), project.root).covering(FORBIDDEN)
         advises = entry is not None and entry.level != BLOCK
-        fix = f"Have {name} run `pdks covenant check` and exit with its status; `pdks init git` prints the lines."
-        yield prove(Gate(_SUBJECT, name, lambda path: _commit(project, hook, path), _refuses, fix, advises))
+        yield _try_hook(project, name, advises=advises)
         if advises:
             message = "the policy sets adapters.git.enforce to advise, so no commit is ever blocked"
             yield Check(WARNING, _SUBJECT, message, "Remove that setting once the rules have been tried.")
@@ -60,36 +62,28 @@ def _missing(git: Repository, hook: Path, name: str) -> Check:
     if os.path.lexists(hook):
         message = f"git skips {name}, which is neither a file nor a link to one"
         return Check(BROKEN, _SUBJECT, message, "Remove it, and run `pdks init git`.")
-    return Check(WARNING, _SUBJECT, f"commits are not gated: there is no {name}", "Run `pdks init git`.")
+    return Check(WARNING, _SUBJECT, f"{NOT_GATED}: there is no {name}", "Run `pdks init git`.")
 
 
-def _refuses(answer: Answer) -> bool:
-    return answer.code != 0
+def _try_hook(project: Project, name: str, *, advises: bool) -> Check:
+    with tempfile.TemporaryDirectory(prefix="pdks-", ignore_cleanup_errors=True) as folder:
+        try:
+            twin = Twin(project, folder)
+        except (OSError, Failure) as error:
+            message = f"{name} was not tried, because the work tree could not be copied for it: {error}"
+            return Check(WARNING, _SUBJECT, message, "Mend that, or point TMPDIR at a folder with room for a copy.")
+        env = twin.git.env | {"GIT_INDEX_FILE": ".git/index", "GIT_EDITOR": ":", "PWD": twin.git.top}
+
+        def send(path: str | None) -> Answer:
+            twin.stage_only(path)
+            return run_hook(_as_git_runs(twin.git), twin.git.top, env, b"", _SECONDS)
+
+        fix = f"Have {name} run `pdks covenant check` and exit with its status; `pdks init git` prints the lines."
+        return prove(Gate(_SUBJECT, name, send, lambda answer: answer.code != 0, fix, advises))
 
 
-def _commit(project: Project, hook: Path, path: str | None) -> Answer:
-    scratch = files.scratch_folder()
-    try:
-        staged = in_scratch(project.git, scratch)
-        _stage(staged, path and project.prefix + path)
-        env = staged.env | {"GIT_EDITOR": ":"}
-        return run_hook(_as_git_runs(staged, hook), staged.top, env, b"", _SECONDS)
-    finally:
-        files.remove(scratch)
-
-
-def _stage(git: Repository, path: str | None) -> None:
-    """HEAD and the probe. The work tree is marked as equal to that, or a hook manager would stash the user's edits."""
-    git.run(*SCRATCH_OPTIONS, "read-tree", "HEAD" if git.commit("HEAD") else "--empty")
-    if path:
-        blob = git.run("hash-object", "-w", "--stdin").decode().strip()
-        git.run(*SCRATCH_OPTIONS, "update-index", "--add", "--cacheinfo", "100644", blob, path)
-    paths = git.run("ls-files", "-z")
-    for flag in ("--assume-unchanged", "--skip-worktree"):
-        git.run(*SCRATCH_OPTIONS, "update-index", flag, "-z", "--stdin", stdin=paths)
-
-
-def _as_git_runs(git: Repository, hook: Path) -> list[str]:
+def _as_git_runs(git: Repository) -> list[str]:
     """Before git 2.36 there is no `git hook`. A shell, like git, also runs a script that lacks `#!`."""
     version = [int(number) for number in re.findall(r"\d+", git.ask("version") or "")[:2]]
+    hook = hooks_folder(git) / "pre-commit"
     return ["git", "hook", "run", "pre-commit"] if version >= [2, 36] else ["/bin/sh", "-c", '"$0"', str(hook)]

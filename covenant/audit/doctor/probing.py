@@ -15,7 +15,7 @@ from covenant.core.text import shorten
 from covenant.policy.discovery import CONFIG_NAMES
 from covenant.report.telemetry import decisions_path
 
-# A config's name is protected in any folder, whatever the policy lists. Neither file is ever written.
+# A config's name is protected in any folder, whatever the policy lists. Neither is written in the project.
 FORBIDDEN, HARMLESS = f"pdks-doctor-probe/{CONFIG_NAMES[0]}", "pdks-doctor-probe/harmless"
 _SAID_LINES = 6
 
