@@ -8,7 +8,7 @@ from collections.abc import Iterable
 from dataclasses import dataclass
 
 from covenant.audit.wording import Data
-from covenant.core.verdict import ADVISED, BLOCKED, RUN_LABEL, WITNESSED
+from covenant.core.verdict import ADVISED, BLOCKED, RUN_LABEL, WITNESSED, Finding
 
 PROTECTED = "protected-path"
 
@@ -34,16 +34,16 @@ class Case:
     advised: bool
 
 
-def gather_cases(decisions: Iterable[Data], root: str) -> list[Case]:
-    """In the order of their latest reports. `root` stands in for a project that has moved since."""
-    cases: dict[object, Case] = {}
+def gather_cases(decisions: Iterable[Data], root: str) -> dict[int, Case]:
+    """By identity, in the order of their latest reports. `root` stands in for a project that has moved since."""
+    cases: dict[int, Case] = {}
     for decision in decisions:
         recorded = decision.get("root", "")
         where = sys.intern(recorded) if os.path.isdir(recorded) else root
         for finding in decision["findings"]:
             if finding["rule"] != RUN_LABEL:
                 _file(cases, _case(decision, finding, where))
-    return list(cases.values())
+    return cases
 
 
 def _case(decision: Data, finding: Data, root: str) -> Case:
@@ -62,19 +62,19 @@ def _case(decision: Data, finding: Data, root: str) -> Case:
     )
 
 
-def _file(cases: dict[object, Case], case: Case) -> None:
-    identity = _identity(case)
-    if earlier := cases.pop(identity, None):
+def _file(cases: dict[int, Case], case: Case) -> None:
+    key = identity(case.root, case)
+    if earlier := cases.pop(key, None):
         case.advised |= earlier.advised
         if case.prevented and not earlier.prevented:  # A refused attempt changes nothing about what had landed.
             case = earlier
         elif earlier.event != WITNESSED and not earlier.prevented:
             case.base = earlier.base or case.base
-    cases[identity] = case
+    cases[key] = case
 
 
-def _identity(case: Case) -> object:
-    """Each surface words the change of a protected file differently, and under another label."""
-    if case.code == PROTECTED:
-        return case.root, case.path
-    return case.root, case.path, case.rule, case.mark or case.message, case.removed
+def identity(root: str, finding: Case | Finding) -> int:
+    """A hash, since there can be very many. Each surface has its own words and label for a protected file's change."""
+    if finding.code == PROTECTED:
+        return hash((root, finding.path))
+    return hash((root, finding.path, finding.rule, finding.mark or finding.message, finding.removed))

@@ -7,7 +7,7 @@ from collections.abc import Iterator
 from contextlib import ExitStack
 from typing import NamedTuple
 
-from covenant.audit.cases import PROTECTED, Case
+from covenant.audit.cases import PROTECTED, Case, identity
 from covenant.audit.present import Present
 from covenant.audit.records import Records
 from covenant.core import watchdog
@@ -39,18 +39,18 @@ _UNTOLD = State(UNTOLD, "nothing shows that it was repaired")
 class Evidence(ExitStack):
     """`cases` are all that are known, whichever of them will be weighed."""
 
-    def __init__(self, records: Records, cases: list[Case]) -> None:
+    def __init__(self, records: Records, cases: dict[int, Case]) -> None:
         super().__init__()
         policy = records.policy
         self._rules = {rule.label: rule for rule in policy.rules} if policy else {}
         self._masks = tuple(policy.masks) if policy else ()
         self._waivers = [waiver for waiver in policy.waivers if not has_expired(waiver)] if policy else []
-        self._known = {(case.rule, case.path, case.mark or case.message) for case in cases}
+        self._known = cases
         self._trees: dict[str, Present] = {}
 
     def weigh(self, cases: list[Case]) -> Iterator[tuple[Case, State]]:
         """By file, so that each is read once."""
-        for number, case in enumerate(sorted(cases, key=lambda case: (case.root, case.path)), 1):
+        for number, case in enumerate(sorted(cases, key=lambda case: case.path), 1):
             watchdog.progress(f"looking at finding {number:,} of {len(cases):,}")
             try:
                 state = _EXCUSED if case.event == WITNESSED else self._state(case, self._tree(case.root))
@@ -97,7 +97,7 @@ class Evidence(ExitStack):
         """An edit of the line that keeps the offending text repairs nothing."""
         if case.key in tree.now(case.path).whole or MASK in case.key:
             for finding in self._rejudged(case, tree, case.subject) or ():
-                if finding.key == case.key and self._is_new(finding):
+                if finding.key == case.key and self._is_new(case.root, finding):
                     return State(STANDS, "the line was edited, and still breaks the rule", finding.line)
         return _REPAIRED
 
@@ -119,12 +119,14 @@ class Evidence(ExitStack):
         found = self._rejudged(case, tree, case.subject)
         if found is None:
             return _UNTOLD
-        same = any(each.key == case.key or each.message == case.message or self._is_new(each) for each in found)
+        same = any(
+            each.key == case.key or each.message == case.message or self._is_new(case.root, each) for each in found
+        )
         return State(STANDS, "it still breaks the rule") if same else _REPAIRED
 
-    def _is_new(self, finding: Finding) -> bool:
+    def _is_new(self, root: str, finding: Finding) -> bool:
         """One that has no case of its own may be a known one, edited or reworded."""
-        return (finding.rule, finding.path, finding.mark or finding.message) not in self._known
+        return identity(root, finding) not in self._known
 
     def _from_row_alone(self, case: Case, tree: Present) -> State:
         """A row holds the value that broke the rule, but not whether that was text of the file."""

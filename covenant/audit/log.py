@@ -36,7 +36,7 @@ def _detail(row: Row) -> str:
 
 def open_findings(records: Records, selection: Selection) -> Data:
     cases = gather_cases(records.history(), records.project.root)
-    chosen = [case for case in cases if selection.admits(case.time, case.event, case.rule)]
+    chosen = [case for case in cases.values() if selection.admits(case.time, case.event, case.rule)]
     names = ("time", "event", "rule", "code", "path", "message")
     with Evidence(records, cases) as evidence:
         standing = [

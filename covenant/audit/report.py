@@ -43,7 +43,7 @@ class _Count:
         """For each rule, whether each finding that it advised on has been repaired, where that can be told."""
         watchdog.progress("reading the decisions")
         cases = gather_cases(self._decisions(), self._records.project.root)
-        advised = [case for case in cases if case.advised and self._selection.names(case.rule)]
+        advised = [case for case in cases.values() if case.advised and self._selection.names(case.rule)]
         advice: dict[str, list[bool]] = {}
         with Evidence(self._records, cases) as evidence:
             for case, state in evidence.weigh(advised):
