@@ -27,6 +27,7 @@ ask() {
     trap 'kill $!; exit' TERM
     sleep @SECONDS@ &
     wait $! || exit
+    kill -STOP "$judge" # A wrapper script must not outlive its child and report success.
     pkill -KILL -P "$judge"
     kill -KILL "$judge"
   } >/dev/null 2>&1 3<&- &

@@ -63,6 +63,7 @@ def test_a_hang_is_cut_short(project, init, fire):
     init("claude-code")
     edit_delegator(project, "sleep 25", "sleep 0.2")
     assert_refused(fire("before", "exec sleep 100"))
+    assert_refused(fire("before", "sleep 100; exit 0"))
 
 
 def test_an_answer_passes_through_unchanged(init, fire):
