@@ -142,7 +142,8 @@ def test_options_of_the_command_never_reach_git(effects, shop):
 
 
 def test_ordinary_commands_import_nothing_slow(shop):
-    line = "cd app && ls *.py | head; cat a; grep -rn a .; git status; rm -f a; cp a b; sed -i s/a/b/ a; echo $HOME > a; pytest; make"
+    line = "cd app && ls *.py | head; cat a; grep -rn a .; git status; find . -name a | xargs grep a"
+    line += "; rm -f a; cp a b; sed -i s/a/b/ a; echo $HOME > a; pytest; make; npm test; git commit -m a"
     code = (
         "import sys; before = set(sys.modules)\n"
         "from covenant.session.disk_tree import DiskTree\n"

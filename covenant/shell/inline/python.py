@@ -145,8 +145,7 @@ class _Walker:
         return bool(value) if is_known(value) else None
 
     def _items(self, node: ast.expr) -> list[Any]:
-        value = self.value(node)
-        items = list(value) if isinstance(value, (list, dict)) else [FOREIGN if value is FOREIGN else UNKNOWN]
+        items = self.library.items(self.value(node))
         if len(items) > _MAX_ITEMS:
             self.built += items
         return items if len(items) <= _MAX_ITEMS else [*items[:_MAX_ITEMS], UNKNOWN]

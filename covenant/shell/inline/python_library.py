@@ -13,7 +13,7 @@ from covenant.shell.call import Call
 from covenant.shell.expansion.globs import glob_or_nothing
 from covenant.shell.inline.actions import ON_TWO, by_name, perform
 from covenant.shell.tree import FILE, FOLDER
-from covenant.shell.values import UNKNOWN, known
+from covenant.shell.values import UNKNOWN, known, split_lines
 
 
 class Name(NamedTuple):
@@ -66,6 +66,7 @@ _PURE_METHODS = """startswith endswith lower upper strip lstrip rstrip split rsp
     with_name with_suffix with_stem joinpath as_posix relative_to match"""
 _PATH_ATTRIBUTES = ("name", "parent", "stem", "suffix", "parts")
 _MAX_TEXT = 4096
+_MAX_LISTED = 100
 
 
 def text_of(value: Any) -> str:
@@ -113,6 +114,14 @@ class Library:
         self.lost |= name in _METHODS or name in ("__globals__", "__subclasses__")
         return UNKNOWN
 
+    def items(self, value: Any) -> list[Any]:
+        """What a loop over the value may see. A short file may be a list of paths."""
+        if isinstance(value, (list, dict)):
+            return list(value)
+        source = value.path if isinstance(value, _File) else "-" if value == Name("sys.stdin") else ""
+        lines = split_lines(self.call.open(source).text()) if source else []
+        return [*(lines if len(lines) <= _MAX_LISTED else ()), FOREIGN if value is FOREIGN else UNKNOWN]
+
     def invoke(self, callee: Any, method: str, args: list[Any], keywords: dict[str, Any]) -> Any:
         if callee is FOREIGN:
             return self._foreign(method, args, keywords)
@@ -134,7 +143,7 @@ class Library:
     def _open(self, name: Any, mode: Any) -> Any:
         if isinstance(name, int) or not text_of(mode).partition(":")[0].strip("rbtU"):
             self.reads += 1
-            return UNKNOWN
+            return _File(text_of(name))
         return self._perform("write", [name])
 
     def _function(self, dotted: str, args: list[Any], keywords: dict[str, Any]) -> Any:
@@ -144,8 +153,9 @@ class Library:
         if dotted in _FUNCTIONS:
             return self._perform(_FUNCTIONS[dotted], given)
         if dotted in _OPENERS:
-            self._open(keywords.get("file", first), keywords.get("mode", (args[1:] or ["r"])[0]))
-            return _Archive(text_of(first)) if module in ("zipfile", "tarfile") else UNKNOWN
+            return self._open(keywords.get("file", first), keywords.get("mode", (args[1:] or ["r"])[0]))
+        if module == "sys.stdin":
+            return _File("-")
         if module == "subprocess" and name in _RUNNERS:
             return self._run(first, keywords)
         if dotted in ("fileinput.input", "fileinput.FileInput", "sqlite3.connect"):
@@ -218,8 +228,10 @@ class Library:
 
     def _method(self, owner: Any, name: str, args: list[Any], keywords: dict[str, Any]) -> Any:
         given = [*args, *keywords.values()]
-        if isinstance(owner, _Archive) and name.startswith("extract"):
+        if isinstance(owner, _File) and name in ("extract", "extractall"):
             return self._perform("unpack", [owner.path, *given[name == "extract" :]])
+        if isinstance(owner, _File):
+            return owner if name in ("read", "readlines", "strip", "split", "splitlines") else UNKNOWN
         may_be_path = isinstance(owner, PurePosixPath) or owner == UNKNOWN
         if may_be_path and name in _METHODS and (name != "replace" or len(args) == 1):
             return self._perform(_METHODS[name], [owner, *given])
@@ -239,11 +251,14 @@ class Library:
             return PurePosixPath(self.call.path(self._at_home(str(path))))
         if name in ("is_file", "is_dir") and (kind := self.call.kind(str(path))):
             return kind == (FILE if name == "is_file" else FOLDER)
-        self.reads += name in ("read_text", "read_bytes", "exists", "stat")
+        if name in ("read_text", "read_bytes"):
+            return self._open(path, "r")
         return _pure(getattr(path, name), args) if name in _PURE_METHODS.split() and is_known(args) else UNKNOWN
 
 
-class _Archive(NamedTuple):
+class _File(NamedTuple):
+    """A file that is open for reading, or its text."""
+
     path: str
 
 

@@ -6,7 +6,7 @@ When the target of one cannot be worked out, or the code may do anything, its st
 from __future__ import annotations
 
 from covenant.shell.inline.actions import ON_TWO, perform
-from covenant.shell.inline.tokens import STRING, WORD, Token, expression_at, split_at, tokenize
+from covenant.shell.inline.tokens import STRING, WORD, Token, expression_at, last_operand, split_at, tokenize
 from covenant.shell.syntax.words import NAME
 from covenant.shell.values import UNKNOWN, known
 
@@ -28,7 +28,7 @@ class Script:
         self.tokens = tokenize(code, dialect.comment, quote_words=call.name == "perl")
         self.variables: dict[str, list[str]] = {}
         self.read: set[int] = set()  # The tokens that only name a file to read.
-        self.lost = any(token.text == UNKNOWN and token.kind != STRING for token in self.tokens)
+        self.lost = "$^I" in code or any(token.text == UNKNOWN and token.kind != STRING for token in self.tokens)
 
     def follow(self) -> None:
         for index, token in enumerate(self.tokens):
@@ -52,6 +52,8 @@ class Script:
             self.variables[word] = [*values, *self.variables.get(word, ())][
                 :_MAX_VALUES
             ]  # Branches are not told apart.
+        elif word in ("forEach", "map", "each", "for", "foreach"):
+            self._bind_loop(index)
         elif word in ("require", "import", "use", "from"):
             self._import(index)
         elif action and self._is_call(index):
@@ -60,6 +62,21 @@ class Script:
             self.read.update(id(token) for group in self._arguments(index)[:1] for token in group)
         elif word in self.dialect.opaque or (word == "fs" and following and following[0].is_one_of("[")):
             self.lost = True
+
+    def _bind_loop(self, index: int) -> None:
+        """`LIST.forEach(name => ...)`, and Perl's `for my $name (LIST)`."""
+        ahead = [each for each in self.tokens[index + 1 : index + 4] if not each.is_one_of("my", "(", "{", "|")]
+        if not ahead or ahead[0].kind != WORD or not index:
+            return
+        if self.tokens[index - 1].is_one_of("."):
+            before = self.tokens[max(0, index - 200) : index - 1]
+            listed = last_operand(before) if before and not before[-1].is_one_of(")") else []
+        else:
+            listed = expression_at(self.tokens, self.tokens.index(ahead[0], index) + 2, ())
+        if self.call.name == "perl" or self.tokens[index - 1].is_one_of("."):
+            self.variables[ahead[0].text] = [
+                text for group in split_at(listed, ",") for text in self._values(group)
+            ] or [UNKNOWN]
 
     def _is_call(self, index: int) -> bool:
         owner, dot = ([Token(WORD, "")] * 2 + self.tokens[max(0, index - 2) : index])[-2:]
@@ -141,16 +158,16 @@ class Script:
             if token.text in ("@ARGV", "$ARGV", "ARGV"):
                 return self.args or [UNKNOWN]
             return self._string(token) if token.kind == STRING else self.variables.get(token.text, [UNKNOWN])
-        opening = next((index for index, token in enumerate(tokens) if token.is_one_of("(", "[")), len(tokens))
-        callee, inner = "".join(token.text for token in tokens[:opening]), expression_at(tokens, opening + 1, ())
-        if opening + len(inner) + 2 != len(tokens):
+        group = last_operand(tokens)
+        if len(group) < 2:
             return [UNKNOWN]
+        callee, inner = "".join(token.text for token in tokens[: -len(group)]), group[1:-1]
         if callee in ("process.cwd", "getcwd"):
             return [self.call.cwd]
         if callee in ("process.argv", "$ARGV", "ARGV", "$argv"):
             return self.args or [UNKNOWN]
         groups = [self._values(group) for group in split_at([each for each in inner if not each.is_one_of("\n")], ",")]
-        if callee.endswith(_JOINERS) and groups:
+        if callee.endswith(_JOINERS) and groups and "]" not in callee and groups != [["/"]]:
             return _joined(groups, "/")
         return self._listed(callee, groups) if callee else [text for group in groups for text in group] or [UNKNOWN]
 

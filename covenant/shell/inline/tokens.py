@@ -100,6 +100,16 @@ def expression_at(tokens: list[Token], start: int, stops: tuple[str, ...]) -> li
     return tokens[start:end]
 
 
+def last_operand(tokens: list[Token]) -> list[Token]:
+    """The last token, or the whole bracketed group that it closes."""
+    level = 0
+    for start in reversed(range(len(tokens))):
+        level += tokens[start].is_one_of(")", "]") - tokens[start].is_one_of("(", "[")
+        if level <= 0:
+            return tokens[start:]
+    return []
+
+
 def split_at(tokens: list[Token], *marks: str) -> list[list[Token]]:
     groups, start = [], 0
     while start < len(tokens):

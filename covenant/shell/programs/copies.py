@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from covenant.shell.tree import FILE, FOLDER, LINK
-from covenant.shell.values import UNKNOWN, Exhausted, known
+from covenant.shell.values import UNKNOWN, known
 from covenant.shell.workspace import Entry, basename, join
 
 TYPE_CHECKING = False
@@ -11,6 +11,7 @@ if TYPE_CHECKING:
     from covenant.shell.call import Call
     from covenant.shell.options import Options
 
+_MAX_LISTED = 2000  # Past this many writes, a folder that is new stands for all that is copied into it.
 _COMMON = "t|target-directory= T|no-target-directory S|suffix= b backup? "
 
 
@@ -54,21 +55,22 @@ def copy_tree(call: Call, source: str, target: str, keep_existing: bool = False)
         copy_file(call, source, target)
     elif kind is None:
         call.replace(target)
+    elif f"{call.real(target)}/".startswith(f"{real.rstrip('/')}/"):  # Into itself, which has no end to list.
+        call.change(target, recursive=call.real(target) != real)
     else:
         _copy_folder(call, real, target, keep_existing)
 
 
 def _copy_folder(call: Call, real: str, target: str, keep_existing: bool) -> None:
-    try:
-        below = list(call.workspace.walk(real))
-        if not call.kind(target):
-            call.replace(target, Entry(FOLDER))
-        for path, kind in below:
-            if kind != FOLDER and not (keep_existing and call.kind(f"{target}/{path}")):
-                copy_tree(call, join(real, path), f"{target}/{path}")
-    except Exhausted:
-        call.change(target, recursive=True)
-        call.unknown([], f"{call.name} copies too many files to follow")
+    if not call.kind(target):
+        call.replace(target, Entry(FOLDER))
+        if len(call.shell.effects.writes) > _MAX_LISTED:
+            call.change(target, recursive=True)
+            return
+    for name in call.workspace.entries(real):
+        inside = f"{target}/{name}"
+        if not (keep_existing and call.kind(inside, follow=False) in (FILE, LINK)):
+            copy_tree(call, join(real, name), inside, keep_existing)
 
 
 def move_tree(call: Call, source: str, target: str) -> None:

@@ -1,13 +1,13 @@
-"""`find` and `fd`: the paths that they select, and what they do to them. A test that is not known may pass."""
+"""`find`: the paths that it selects, and what it does to them. A test that is not known may pass."""
 
 from __future__ import annotations
 
 from covenant.shell.expansion.patterns import matches
-from covenant.shell.options import Options
+from covenant.shell.programs.find_status import status_test
 from covenant.shell.programs.lazy import only_reads, print_on_demand
 from covenant.shell.state import FALSE, TRUE
 from covenant.shell.tree import FILE, FOLDER, LINK
-from covenant.shell.values import OR, UNKNOWN, integer, join_lines, known
+from covenant.shell.values import OR, UNKNOWN, integer, known
 from covenant.shell.workspace import basename
 
 TYPE_CHECKING = False
@@ -31,7 +31,7 @@ _ALWAYS = (
 )
 _BARE = """-print -print0 -ls -delete -prune -quit -empty -true -false -depth -xdev -mount -follow -daystart -readable
     -writable -executable -nouser -nogroup -noleaf -ignore_readdir_race -nowarn -warn"""
-_TYPES = {"f": FILE, "d": FOLDER, "l": LINK}
+TYPES = {"f": FILE, "d": FOLDER, "l": LINK}
 
 
 class _Term:
@@ -159,7 +159,7 @@ class _Walk:
         if name in ("-path", "-ipath", "-wholename", "-iwholename"):
             return matches(fold(value), fold(path))
         if name == "-type":
-            return kind in [_TYPES.get(letter) for letter in value.split(",")]
+            return kind in [TYPES.get(letter) for letter in value.split(",")]
         if name in ("-regex", "-iregex"):
             from covenant.shell.programs.regexes import Regex
 
@@ -167,16 +167,7 @@ class _Walk:
             value = value.replace("+", "\\+").replace("?", "\\?") if flavour == "emacs" else value
             extended = flavour.endswith(("extended", "egrep", "awk"))
             return Regex(self.call, value, extended, fold=name == "-iregex", bounds="line").test(path)
-        return False if name == "-false" else _status_test(self.call, name, value, path, kind)
-
-
-def _status_test(call: Call, name: str, value: str, path: str, kind: str) -> bool | None:
-    from covenant.shell.programs.find_status import STATUS_TESTS
-
-    if name == "-empty" and kind == FOLDER:
-        return not any(each != FOLDER for _, each in call.workspace.walk(call.real(path))) and None
-    status = call.workspace.status(call.real(path, follow=False)) if name in STATUS_TESTS else None
-    return STATUS_TESTS[name](status, value) if status else None
+        return False if name == "-false" else status_test(self.call, name, value, path, kind)
 
 
 def _printed(term: _Term, path: str) -> str:
@@ -228,32 +219,3 @@ def _perform(call: Call, term: _Term) -> None:
         for path in paths:
             folder, name = (path.rpartition("/")[0], f"./{basename(path)}") if term.name.endswith("dir") else ("", path)
             call.run([arg.replace("{}", name) for arg in argv], folder)
-
-
-def fd(call: Call) -> None:
-    from covenant.shell.programs.regexes import Regex
-    from covenant.shell.programs.search import unignored_files
-    from covenant.shell.programs.wrappers import fill_placeholders
-
-    runners = ("-x", "--exec", "-X", "--exec-batch")
-    cut = next((index for index, arg in enumerate(call.args) if arg in runners), len(call.args))
-    spec = "extension|e= kind|t|type= E|exclude= d|max-depth= .|H|hidden no-ignore|I u glob|g p|full-path 0|print0 S="
-    options = Options(call.args[:cut], spec)
-    pattern, *folders = options.operands or [""]
-
-    def selected(path: str) -> bool:
-        name = path if options.has("p") else basename(path)
-        if not name.endswith(tuple(f".{each}" for each in options.all("extension")) or ""):
-            return False
-        return matches(pattern, name) if options.has("glob") else regex.test(name) is not False
-
-    def found() -> list[str]:
-        kinds = tuple(_TYPES.get(each[:1], FILE) for each in options.all("kind")) or (FILE, FOLDER, LINK)
-        paths = [path for folder in folders or [""] for path in unignored_files(call, options, folder, kinds)]
-        return list(filter(selected, paths)) if call.workspace.tree else [UNKNOWN]
-
-    regex, argv = Regex(call, pattern, extended=True, fold=True), [arg for arg in call.args[cut + 1 :] if arg != ";"]
-    if not argv:
-        call.print(lambda: join_lines(found(), "\0" if options.has("0") else "\n", exact=False))
-    for path in found() if argv else ():
-        call.run(fill_placeholders(argv, path))

@@ -4,12 +4,15 @@ from __future__ import annotations
 
 import time
 
+from covenant.shell.tree import FOLDER
 from covenant.shell.values import integer
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
     import os
     from collections.abc import Callable
+
+    from covenant.shell.call import Call
 
 _UNITS = {"c": 1, "w": 2, "b": 512, "k": 1 << 10, "M": 1 << 20, "G": 1 << 30}
 
@@ -34,10 +37,38 @@ def _age(unit: int, rounding: int) -> Callable[[os.stat_result, str], bool | Non
     return test
 
 
-STATUS_TESTS: dict[str, Callable[[os.stat_result, str], bool | None]] = {
+def _permissions(status: os.stat_result, value: str) -> bool | None:
+    wanted, mode = _bits(value.lstrip("-/")), status.st_mode & 0o7777
+    if not wanted:
+        return None
+    return mode & wanted == wanted if value[0] == "-" else bool(mode & wanted) if value[0] == "/" else mode == wanted
+
+
+def _bits(mode: str) -> int:
+    """Of an octal mode or one clause such as `u+x`; 0 for any other."""
+    if mode and not mode.strip("01234567"):
+        return int(mode[:6], 8)
+    who, _, what = mode.replace("=", "+").partition("+")
+    if who.strip("ugoa") or what.strip("rwx") or "," in mode:
+        return 0
+    shifts = {shift for letter, shift in (("u", 6), ("g", 3), ("o", 0)) if letter in who or who in ("", "a")}
+    return sum(bit << shift for letter, bit in (("r", 4), ("w", 2), ("x", 1)) if letter in what for shift in shifts)
+
+
+_TESTS: dict[str, Callable[[os.stat_result, str], bool | None]] = {
     "-empty": lambda status, _: not status.st_size,
     "-executable": lambda status, _: bool(status.st_mode & 0o111),
     "-mmin": _age(60, 1),
     "-mtime": _age(86400, 0),
+    "-perm": _permissions,
     "-size": _size,
 }
+
+
+def status_test(call: Call, name: str, value: str, path: str, kind: str) -> bool | None:
+    if name == "-empty" and kind == FOLDER:
+        return not any(each != FOLDER for _, each in call.workspace.walk(call.real(path))) and None
+    status = call.workspace.status(call.real(path, follow=False))
+    if status and name == "-newer" and (reference := call.workspace.status(call.real(value))):
+        return status.st_mtime_ns > reference.st_mtime_ns
+    return _TESTS[name](status, value) if status and name in _TESTS else None

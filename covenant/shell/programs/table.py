@@ -66,7 +66,7 @@ _MODELS = {
     "programs.filters.uniq": "uniq",
     "programs.search.grep": "grep egrep fgrep",
     "programs.search.ripgrep": "rg",
-    "programs.find.fd": "fd fdfind",
+    "programs.fd.fd": "fd fdfind",
     "programs.find.find": "find",
     "programs.sed.sed": "sed gsed",
     "programs.awk.awk": "awk gawk mawk nawk",
