@@ -1,6 +1,5 @@
 """One policy file that holds people, coding agents and CI to the same rules."""
 
-__version__ = "0.1.0"
 __all__ = ["CheckOutcome", "ConfigError", "Finding", "LoadedConfig", "Policy", "load_config", "run_covenant_check"]
 
 from covenant.core.errors import ConfigError

@@ -65,7 +65,8 @@ SEEDS = {
     ],
     "patch": [
         "*** Begin Patch\n*** Update File: a.txt\n*** Move to: b\n@@ one\n-two\n+2\n*** End of File\n"
-        "*** Add File: c\n+x\n*** Delete File: n.ipynb\n*** End Patch\n"
+        "*** Add File: c\n+x\n*** Delete File: n.ipynb\n*** End Patch\n",
+        "*** Begin Patch\n*** Update File: a.txt\n@@\n-two\n\n+x\n*** End Patch\n",
     ],
     "diff": [
         'diff --git a/a "b/\\303"\nrename from a\nrename to "\\303"\n--- a/a\n+++ "b/\\303"\n@@ -1,2 +1 @@\n-x\n y\n'

@@ -7,11 +7,11 @@ from typing import Any
 
 import click
 
-from covenant import __version__
 from covenant.cli import audit, check, console, hook
 from covenant.cli.console import say
 from covenant.core.errors import Failure
 from covenant.core.resources import host_names
+from covenant.core.version import __version__
 from covenant.gates.request import Request
 from covenant.gates.supervisor import supervised
 from covenant.git.domains import split_range

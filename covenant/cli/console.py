@@ -3,8 +3,9 @@
 from __future__ import annotations
 
 import os
+import select
+import time
 
-from covenant.core.errors import Failure
 from covenant.core.files import write_all
 from covenant.core.text import MAX_TEXT_BYTES
 
@@ -26,14 +27,11 @@ def wants_colour(descriptor: int) -> bool:
 
 
 def read_input(seconds: float | None = None) -> bytes:
-    """All of standard input, or just over the limit of it, for whoever parses it to refuse."""
-    import select
-    import time
-
+    """Standard input, as far as it gets within the time and just past the size limit. Its parser refuses a part."""
     chunks, size, started = [b""], 0, time.monotonic()
     while size <= MAX_TEXT_BYTES:
         if seconds and not select.select([0], [], [], max(started + seconds - time.monotonic(), 0))[0]:
-            raise Failure("deadline", f"standard input did not end within {seconds:.0f} s")
+            break
         chunks.append(os.read(0, 1 << 20))
         if not chunks[-1]:
             break

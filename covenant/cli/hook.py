@@ -5,16 +5,13 @@ from __future__ import annotations
 import time
 
 from covenant.cli.console import read_input, say, tell
-from covenant.core.errors import Failure
 from covenant.gates.hook import DEADLINE_SECONDS, Hook
 
 
 def run(host: str) -> int:
-    hook, end = Hook(host), time.monotonic() + DEADLINE_SECONDS
-    try:
-        code, out, err = hook.answer(read_input(DEADLINE_SECONDS), max(end - time.monotonic(), 1))
-    except Failure as failure:
-        code, out, err = hook.answer_failure(b"", failure)
+    end = time.monotonic() + DEADLINE_SECONDS
+    payload = read_input(DEADLINE_SECONDS)
+    code, out, err = Hook(host).answer(payload, max(end - time.monotonic(), 1))
     say(out)
     tell(err)
     return code

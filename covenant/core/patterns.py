@@ -12,6 +12,9 @@ if TYPE_CHECKING:
 
     from regress import Match
 
+# The engine compiles alternatives recursively, and overflows its stack at several times this many.
+MAX_ALTERNATIVES = 10_000
+
 
 class Pattern:
     """Raises ValueError if the source does not compile."""
@@ -19,6 +22,8 @@ class Pattern:
     __slots__ = ("_regex",)
 
     def __init__(self, source: str, flags: str = "") -> None:
+        if source.count("|") > MAX_ALTERNATIVES:
+            raise ValueError(f"it has more than the limit of {MAX_ALTERNATIVES:,} alternatives")
         try:
             self._regex = Regex(well_formed(source), flags)
         except RegressError as error:

@@ -19,6 +19,13 @@ _SCALARS: list[tuple[str, re.Pattern[str], Callable[[str], Any]]] = [
     ("float", re.compile(r"[-+]?(\.[0-9]+|[0-9]+(\.[0-9]*)?)([eE][-+]?[0-9]+)?"), float),
     ("float", re.compile(r"[-+]?\.(inf|Inf|INF)|\.(nan|NaN|NAN)"), lambda text: float(text.replace(".", ""))),
 ]
+# What people type or paste, with the cure, for a syntax error on that line or the next.
+_HABITS = [
+    (r"^ *\t", "indent with spaces, not tabs"),
+    (r"^```", "remove the Markdown fence"),
+    ("\xa0", "replace the no-break space with a plain one"),
+    (r"^\s*(//|/\*)", "a comment starts with #"),
+]
 _SURROGATE_PAIR = re.compile(r"\\\\|\\ud[89ab][0-9a-f]{2}\\ud[c-f][0-9a-f]{2}", re.IGNORECASE)
 
 Path = Sequence[str | int]
@@ -57,7 +64,7 @@ class Document:
         for part in path:
             if part not in self._lines.get(id(node), ()):
                 break
-            line, node = self._lines[id(node)][part], node[part]
+            line, node = self._lines[id(node)][part], node.get(part) if isinstance(node, dict) else node[part]
         return line
 
     def _stream(self) -> Any:
@@ -146,9 +153,9 @@ def _syntax_error(error: yaml.MarkedYAMLError, text: str) -> YamlError:
     mark = error.problem_mark or error.context_mark
     line = mark.line if mark else 0
     problem = f"{error.problem} {error.context or ''}".strip()
-    source = "".join(text.split("\n")[line : line + 1])
-    if "\t" in source[: len(source) - len(source.lstrip())]:
-        problem += "; indent with spaces, not tabs"
+    nearby = "\n".join(text.split("\n")[max(line - 1, 0) : line + 1])
+    if hint := next((hint for habit, hint in _HABITS if re.search(habit, nearby, re.MULTILINE)), None):
+        problem += f"; {hint}"
     elif "escape" in problem:
         problem += "; put a pattern in single quotes"
     elif "alias" in problem:

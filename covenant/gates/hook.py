@@ -30,7 +30,7 @@ class Hook:
         try:
             return supervised(lambda: _plain(self._handle(raw)), deadline=deadline)
         except Failure as failure:
-            return self.answer_failure(raw, failure)
+            return self._answer_failure(raw, failure)
 
     def _project(self, event: Event) -> Project:
         from covenant.gates.session import project_of
@@ -110,7 +110,7 @@ class Hook:
         session.open_if_witnessed(verdict)
         return session.answer(verdict)
 
-    def answer_failure(self, raw: bytes, failure: Failure) -> Answer:
+    def _answer_failure(self, raw: bytes, failure: Failure) -> Answer:
         from covenant.core.verdict import Verdict
         from covenant.hosts.events import guess_event
         from covenant.hosts.replies import reply

@@ -146,6 +146,7 @@ def _judge_turn(session: Session, ledger: Ledger) -> Verdict:
     still_changed = [path for path, was in ledger.protected.items() if watch.fingerprint(now, path) != was]
     verdict = Verdict(changed_protected(session, still_changed, "during this turn"))
     assembly = Assembly(session.force.policies, "turn")
+    judged_before = {each.rule.label for each in assembly.registrations if "after" in each.rule.levels}
     for root in dict.fromkeys(map(session.workspace.root_of, ledger.images)):
         images = {path: image for path, image in ledger.images.items() if session.workspace.root_of(path) == root}
         seen = Aftermath(session.workspace.project_at(root), "turn", images)
@@ -156,7 +157,8 @@ def _judge_turn(session: Session, ledger: Ledger) -> Verdict:
         finally:
             seen.close()
         verdict.rulings += part.rulings
-        verdict.passed.groups += part.passed.groups
+        for labels, subject in part.passed.groups:
+            verdict.passed.add(tuple(label for label in labels if label not in judged_before), subject)
     for finding in verdict.refusals():
         if finding_key(finding) in ledger.opened:
             finding.open("a witness earlier in this turn")

@@ -90,15 +90,22 @@ class Session:
 
             verdict.open(OPENED_BY_TOKEN)
 
-    def record(self, verdict: Verdict, shown: dict[str, int] | None = None, *, aside: bool = False) -> None:
-        """`aside` is for what was noticed in passing, and is no answer to the event."""
-        if (verdict.rulings or verdict.passed) and not self.is_probe and (aside or not self._is_echo()):
-            digest = self.force.policies[0].digest if self.force.policies else None
-            surface = "baseline" if aside else f"{self.event.host} {self.event.kind}"
-            git = self.tree.repository
-            base = self.base or (git.commit("HEAD") if git and verdict.findings() else None)
-            context = {"surface": surface, "root": self.tree.root, "base": base, "policy": digest}
-            record(self.log, verdict, context | {"shown": shown or {}})
+    def record(self, verdict: Verdict, shown: dict[str, int] | None = None, *, aside: bool = False) -> bool:
+        """Whether this is news. `aside` is for what was noticed in passing, and is no answer to the event."""
+        if self.is_probe or not (verdict.rulings or verdict.passed.groups):
+            return True
+        if not aside and self._is_echo():
+            return False
+        git, policies = self.tree.repository, self.force.policies
+        context = {
+            "surface": "baseline" if aside else f"{self.event.host} {self.event.kind}",
+            "root": self.tree.root,
+            "base": self.base or (git.commit("HEAD") if git and verdict.findings() else None),
+            "policy": policies[0].digest if policies else None,
+            "shown": shown or {},
+        }
+        record(self.log, verdict, context)
+        return True
 
     def _is_echo(self) -> bool:
         """Whether another registration has just recorded this same event. Only Claude Code never runs two."""
@@ -131,7 +138,8 @@ class Session:
             self.record(verdict, message.shown)
             return reply(self.event, refusal=advice + message.text, notice=notice)
         message = agent.advice(verdict)
-        self.record(verdict, message.shown)
+        if not self.record(verdict, message.shown):
+            return reply(self.event, advice=advice, notice=notice)
         if self.event.kind == "before" and not (self.event.advises_before or self.is_probe):
             files.save_state(_note_file(self.project, self.event, "advice", self.event.call_id), message.text)
             return reply(self.event)

@@ -35,7 +35,7 @@ def approves(prompt: Prompt, refusals: list[Finding], tokens: list[str]) -> bool
     if not tokens or automation():
         return False
     items = list(dict.fromkeys(shorten(f"{each.location} {each.rule}: {each.message}", 160) for each in refusals))
-    lines = [f"pdks: you are asked to approve this commit despite {count(len(items), 'blocking finding')}:"]
+    lines = [f"\npdks: you are asked to approve this commit despite {count(len(items), 'blocking finding')}:"]
     lines += [f"  {printable(item)}" for item in items[:_LISTED]]
     lines += [f"  and {len(items) - _LISTED:,} more"] if len(items) > _LISTED else []
     answer = prompt("\n".join([*lines, "Type the witness token to approve, or press Enter to refuse: "]))

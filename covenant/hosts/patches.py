@@ -128,8 +128,7 @@ def _locate(lines: list[str], hunk: _Hunk, position: int) -> int:
         if hunk.old[-1] or len(hunk.old) == 1:
             raise
     hunk.old.pop()
-    if hunk.new[-1:] == [len(hunk.old)]:
-        hunk.new.pop()
+    hunk.new = [line for line in hunk.new if line != len(hunk.old)]
     return _locate(lines, hunk, position)
 
 

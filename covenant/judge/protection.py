@@ -93,8 +93,8 @@ class Protection:
         """A quick first sieve. It keeps each path that an entry covers or lies below."""
         if len(paths) < _WORTH_A_SIEVE or any(entry.is_outside for entry in self.entries):
             return paths
-        starts = "|".join(escape(entry.name.partition("/")[0]) for entry in self.entries)
-        clause = [[rf"^/|^\.$|{starts}", "", True]]
+        starts = {entry.name.partition("/")[0] for entry in self.entries}
+        clause = [[source, "", True] for source in (r"^/|^\.$", *map(escape, starts))]
         clause += [row for entry in self.entries if entry.scope for row in entry.scope[0] if row[2]]
         return scopes.admitted([clause], paths)
 

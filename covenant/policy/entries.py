@@ -11,7 +11,7 @@ from covenant.core.verdict import ADVISE
 from covenant.policy.body import Body
 from covenant.policy.declarations import compile_declaration
 from covenant.policy.faults import Node
-from covenant.policy.matching import glob_clause, glob_row, regex
+from covenant.policy.matching import glob_clause, glob_row, refuse_curly_quotes, regex
 from covenant.policy.short_rules import compile_short_rule
 from covenant.policy.shortcuts import path_literal
 
@@ -88,6 +88,7 @@ def stored_rule(rule: Node, body: Body, guard: list[str] | None, terms: Data, ex
 def protected_entries(listed: Node, *, git_only: bool, git_level: str) -> list[Data]:
     entries: list[Data] = []
     for node in (node for node in listed.children() if isinstance(node.value, str)):
+        refuse_curly_quotes(node)
         name = re.sub(r"^(\./+)+|/+$", "", node.value.strip())
         patterns = [entry for entry in entries if entry["scope"]]
         if name in ("", "."):

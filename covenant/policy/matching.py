@@ -16,8 +16,17 @@ if TYPE_CHECKING:
 EVERYTHING: list[Any] = ["", "", True]
 
 
+def refuse_curly_quotes(node: Node) -> None:
+    """An editor that curls quotes makes them part of the value, which would then silently match nothing."""
+    if re.fullmatch("[‘“].+[’”]", node.value):
+        node.fault("is between typographic quotes; use straight ones")
+
+
 def regex(node: Node) -> str:
     """The pattern's source, checked."""
+    refuse_curly_quotes(node)
+    if "\b" in node.value:
+        node.fault("holds a backspace, which is what \\b means between double quotes; use single quotes, or \\\\b")
     try:
         Pattern(node.value)
     except ValueError as error:
@@ -51,6 +60,8 @@ def glob_row(node: Node, glob: str) -> list[Any]:
 
 
 def glob_clause(node: Node) -> Clause:
+    for glob in node.one_or_many():
+        refuse_curly_quotes(glob)
     rows = [glob_row(glob, glob.value.strip()) for glob in node.one_or_many()]
     return rows if any(admits for *_, admits in rows) or not rows else [EVERYTHING, *rows]
 

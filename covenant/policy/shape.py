@@ -31,26 +31,27 @@ def _validator() -> Any:
 
 
 def check_shape(root: Node) -> set[tuple[str | int, ...]]:
-    """Report each fault, and return the sections and list items that cannot be read any further."""
-    spoiled = set()
+    """Report each fault, and return the sections and list items that cannot be read any further.
+
+    An unknown key spoils nothing: it is dropped, so that the faults around it can be found too.
+    """
+    spoiled, unknown = set(), []
     for error in _validator().iter_errors(root.value):
         node = root.at(*error.absolute_path)
-        if error.validator == "oneOf" and not isinstance(node.value, dict):
-            continue
-        _REPORTS.get(error.validator, _as_worded)(node, error)
-        if error.validator != "additionalProperties":
+        if error.validator == "additionalProperties":
+            known = error.schema["properties"]
+            unknown += [(node, key, known) for key in node.value if key not in known]
+        elif error.validator != "oneOf" or isinstance(node.value, dict):
+            _REPORTS.get(error.validator, _as_worded)(node, error)
             spoiled.add(node.path[:2])
+    for node, key, known in unknown:
+        node[key].unknown("key", key, known)
+        node.value.pop(key, None)
     return spoiled
 
 
 def _as_worded(node: Node, error: Any) -> None:
     node.fault(error.message)
-
-
-def _unknown_keys(node: Node, error: Any) -> None:
-    for key in node.value:
-        if key not in error.schema["properties"]:
-            node[key].unknown("key", key, error.schema["properties"])
 
 
 def _wrong_type(node: Node, error: Any) -> None:
@@ -75,7 +76,6 @@ def _missing_keys(node: Node, error: Any) -> None:
 
 
 _REPORTS: dict[str, Callable[[Node, Any], None]] = {
-    "additionalProperties": _unknown_keys,
     "type": _wrong_type,
     "oneOf": _exactly_one,
     "required": _missing_keys,
