@@ -33,7 +33,7 @@ _SHELLS = "sh bash dash zsh ksh eval"
 def spellings(argv: list[str]) -> list[list[str]]:
     """The command as given, by the program's bare name, and without git's own options."""
     masked = _masked(argv)
-    found = [masked, [basename(argv[0]), *masked[1:]]]
+    found = [masked, [basename(argv[0]) or argv[0], *masked[1:]]]
     if found[1][0] == "git":
         found.append(["git", *masked[_subcommand_at(argv) :]])
     return [words for index, words in enumerate(found) if words not in found[:index]]

@@ -14,6 +14,8 @@ if TYPE_CHECKING:
 _INPUTS = """config config-file config-path configuration conf rcfile settings env env-file envfile env-path dotenv
     dotenv-path dotenv-file var-file input input-file from source schema template exclude ignore ignore-path
     ignore-pattern skip message msg title body body-file description comment prompt pythonpath node-path"""
+# A bare word after one of these names a task, as in `npm test`, even if a folder has the same name.
+_TASK_RUNNERS = "make gmake just task npm pnpm yarn cargo go gradle gradlew mvn mvnw rake mix dotnet composer"
 _CODE_OPTIONS = ("-c", "-e", "--eval", "--command", "--exec", "eval")
 _SEPARATORS = dict.fromkeys(map(ord, "\"'`;&|<>(){}[],=:\\" + OR), " ")
 _MAX_WORDS = 20_000
@@ -28,6 +30,8 @@ def paths_in_arguments(call: Call, args: list[str]) -> Iterator[str]:
     for previous, arg in zip(["", *args], args, strict=False):
         name, equals, value = arg.partition("=")
         if names_an_input(name) if equals else previous.startswith("--") and names_an_input(previous):
+            continue
+        if call.name in _TASK_RUNNERS.split() and not any(char in arg for char in "/.="):
             continue
         if " " in arg and (previous in _CODE_OPTIONS or name in _CODE_OPTIONS):
             yield from words_in_text(arg)

@@ -22,7 +22,7 @@ def commands_run(command: str) -> list[str]:
     """One string for each command and each layer of it, with words unquoted and data replaced by `…`."""
     tracer = _Tracer()
     tracer.run_line(command, "/")
-    return list(dict.fromkeys(_shown(text) for text in tracer.commands))
+    return list(dict.fromkeys(_shown(text) for text in tracer.commands if text))
 
 
 def without_heredoc_data(command: str) -> str:

@@ -2,9 +2,8 @@
 
 from __future__ import annotations
 
-import sys
-
 from covenant.shell.options import Options
+from covenant.shell.programs.table import load
 from covenant.shell.state import MAYBE
 from covenant.shell.values import UNKNOWN
 
@@ -75,9 +74,7 @@ def _run_alias(call: Call, name: str, options: Options) -> bool:
 
 def _dispatch(call: Call, name: str) -> None:
     if name in _BY_NAME:
-        module, _, function = f"covenant.shell.git.{_BY_NAME[name]}".rpartition(".")
-        __import__(module)
-        getattr(sys.modules[module], function)(call)
+        load(f"git.{_BY_NAME[name]}")(call)
     elif name in _READS.split():
         call.options("output>")
     elif name in _LISTS:

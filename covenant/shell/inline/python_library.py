@@ -13,7 +13,7 @@ from covenant.shell.call import Call
 from covenant.shell.expansion.globs import glob_or_nothing
 from covenant.shell.inline.actions import ON_TWO, by_name, perform
 from covenant.shell.tree import FILE, FOLDER
-from covenant.shell.values import UNKNOWN, known, split_lines
+from covenant.shell.values import OR, UNKNOWN, known, split_lines
 
 
 class Name(NamedTuple):
@@ -160,6 +160,8 @@ class Library:
             return self._run(first, keywords)
         if dotted in ("fileinput.input", "fileinput.FileInput", "sqlite3.connect"):
             return self._edit(dotted, first if args or "files" in keywords else self.args, keywords)
+        if dotted == "print" and "file" not in keywords:
+            self.call.print(lambda: f"{OR}{' '.join(map(text_of, args))}\n{UNKNOWN}\n")
         if dotted in ("exec", "eval"):
             self.call.run(["python", "-c", text_of(first)])
         if dotted == "os.chdir":

@@ -108,8 +108,8 @@ def model_of(call: Call) -> Callable[[Call], None]:
     if call.name.startswith(("python", "pypy", "pip")) and call.name.rstrip("0123456789.") in ("python", "pypy", "pip"):
         call.name = call.name.rstrip("0123456789.")
     if UNKNOWN in call.name or ("/" in call.program and not _is_installed(call)):
-        return _load("programs.shells.execute_file")
-    return _load(_BY_NAME.get(call.name, "programs.readers.reader"))
+        return load("programs.shells.execute_file")
+    return load(_BY_NAME.get(call.name, "programs.readers.reader"))
 
 
 def _is_installed(call: Call) -> bool:
@@ -119,7 +119,8 @@ def _is_installed(call: Call) -> bool:
     return usual and ".." not in folder and not call.workspace.made(call.real(call.program, follow=False))
 
 
-def _load(model: str) -> Callable[[Call], None]:
+def load(model: str) -> Callable[[Call], None]:
+    """The function with that dotted name under `covenant.shell`."""
     module, _, function = f"covenant.shell.{model}".rpartition(".")
     __import__(module)
     found: Callable[[Call], None] = getattr(sys.modules[module], function)
