@@ -12,8 +12,9 @@ with atheris.instrument_imports(include=["covenant"]):
     import importlib
     import pkgutil
 
-    import covenant
     import fuzzing
+
+    import covenant
 
     for module in pkgutil.walk_packages(covenant.__path__, "covenant."):
         if module.name.split(".")[1] in ("shell", "hosts", "policy"):

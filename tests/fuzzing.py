@@ -54,7 +54,7 @@ SEEDS = {
     "shell": [
         'for f in *.txt {a,b}; do [ -f "${f%.*}" ] && sed -i s/a/b/ "$f" 2>&1 | tee -a log; done',
         "cat <<-E >x; f() { case $1 in a|b) rm -rf -- $(ls | head -1);; esac; }\n\t`cp a b` $((1+2))\nE\nf a",
-        "find . -name '*.txt' -exec sh -c 'mv $0 y' {} \\; ; xargs -I{} tar xf {} < a.txt; python3 -c \"open('a','w')\"",
+        "find . -name '*.txt' -exec sh -c 'mv $0' {} + ; xargs -I{} tar xf {} < a.txt; python3 -c \"open('a','w')\"",
     ],
     "payload": [
         '{"hook_event_name":"PreToolUse","tool_name":"Edit","tool_input":{"file_path":"a.txt","old_string":"one",'
@@ -76,13 +76,15 @@ SEEDS = {
     "config": [
         "protectedPaths: &p [a, '*.b', '!c*']\nadapters: {git: {protectedPaths: *p}}\nextends: [{path: x}]\n"
         "witness: {token: t, ttlMinutes: 1}\nuse: [{pack: conflict-markers, except: a}]\n"
-        "languages: {l: {productionGlob: a, testCmd: b}}\nwaivers: [{rule: r, in: a, reason: b, expires: 2030-01-01}]\n"
+        "languages: {l: {productionGlob: a, testCmd: b}}\nwaivers: [{rule: r, in: a, reason: b,"
+        " expires: 2030-01-01}]\n"
         "disciplines:\n- {id: r, forbid: '(a|b)+', when: c, in: [d], examples: {breaks: [{path: a, post: b}]}}\n"
         "- {id: q, requireReceipt: l}\n- {id: p, requirePrecedent: {tool: x}}\n- {id: o, why: w, draft: true}\n",
         "disciplines:\n- id: d\n  declare:\n    mechanism: scoped-valve\n    scope: {source: f, include: [a]}\n"
         "    sources: {f: {file: a}, t: {transcript: true}}\n    supply: {pre: empty}\n    extract:\n"
         "      a: [{op: source, of: t}, {op: toolUses}, {op: filter, when: [{field: x, eq: 1}]}]\n"
-        "      b: [{op: source, of: pre}, {op: lines}, {op: allMatches, re: (x)}]\n      c: [{op: union, of: [a, b]}]\n"
+        "      b: [{op: source, of: pre}, {op: lines}, {op: allMatches, re: (x)}]\n"
+        "      c: [{op: union, of: [a, b]}]\n"
         "    relate: [{id: i, relation: {op: empty, of: c}, message: m}]\n"
         "    witness: {relate: [{id: j, relation: {op: equal, of: [a, b]}, message: m}]}\n",
     ],

@@ -108,7 +108,7 @@ class Guard:
 
     __slots__ = ("exists", "label", "path", "subject")
 
-    def __init__(self, path: str, subject: str, label: str | None = None, *, exists: bool = True) -> None:
+    def __init__(self, path: str, subject: str, label: str = "", *, exists: bool = True) -> None:
         self.path = path  # Absolute.
         self.subject = subject
         self.label = label  # In place of the target's own.

@@ -119,7 +119,16 @@ def _names(source: str, target: str, is_git: bool) -> tuple[str | None, str | No
 def _unquoted(name: str) -> str:
     name = name.rstrip("\r")
     if re.fullmatch(_QUOTED, name):
-        name = name[1:-1].encode("latin-1").decode("unicode_escape", "replace")
+        name = re.sub(r"\\([0-3][0-7]{2}|.)", lambda found: _unescaped(found[1]), name[1:-1])
     if "\0" in name:
         raise Failure("bad-input", "the diff has a file name with a NUL")
     return os.fsdecode(name.encode("latin-1", "replace"))
+
+
+def _unescaped(escape: str) -> str:
+    """Git quotes a name as C does."""
+    return (
+        chr(int(escape, 8))
+        if len(escape) == 3
+        else dict(zip("abfnrtv", "\a\b\f\n\r\t\v", strict=True)).get(escape, escape)
+    )

@@ -8,9 +8,9 @@ from collections.abc import Callable
 from typing import Any
 from urllib.parse import quote
 
-from covenant.core.version import __version__
 from covenant.core.text import printable, well_formed
 from covenant.core.verdict import ADVISED, BLOCK, RUN_LABEL, WITNESSED, Finding, Verdict
+from covenant.core.version import __version__
 from covenant.report.text import distinct
 
 

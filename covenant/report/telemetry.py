@@ -41,7 +41,7 @@ def record(log: str, verdict: Verdict, context: dict[str, Any]) -> None:
             batch, size = [], 0
     if batch:
         logfile.append(log, "".join(batch))
-    if findings := verdict.findings():
+    if (findings := verdict.findings()) and os.path.isfile(log):  # The log can be a device, such as /dev/null.
         decision = {"version": RECORD_VERSION, "time": now, "exit_code": verdict.exit_code, **context}
         kept = verdict.refusals() + verdict.findings("advised", "witnessed")
         subjects = {finding: ruling.subject for ruling in verdict.rulings for finding in ruling.findings}

@@ -119,8 +119,8 @@ def user_texts(items: list[Item], step: Step) -> Iterator[Item]:
 
 
 def commands_run(items: list[Item], step: Step) -> Iterator[Item]:
-    from covenant.shell import runs
+    from covenant.shell.runs import commands_run as each_command
 
     for item in items:
         watchdog.tick()
-        yield from (Item(item.key, command) for command in runs.commands_run(string_form(item.value)))
+        yield from (Item(item.key, command) for command in each_command(string_form(item.value)))

@@ -43,7 +43,7 @@ class Workspace:
         own = [PACKAGE, self.project.state_home, f"{self.project.root}/{RECORDS_FOLDER}", log, f"{log}.decisions"]
         own += [f"{git.common_dir}/pdks"] if git else []
         own += [os.path.abspath(sys.argv[0])] if os.path.basename(sys.argv[0]) in ("pdks", "polydeukes") else []
-        places: list[tuple[str, str, str | None]] = [(path, self.spell(path), None) for path in (*self.settings(), *own)]
+        places = [(path, self.spell(path), "") for path in (*self.settings(), *own)]
         records = [transcript, f"{transcript.removesuffix('.jsonl')}/subagents"] if transcript else []
         places += [(path, transcript or "", "transcript-mod") for path in records]
         return [

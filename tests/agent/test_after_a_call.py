@@ -17,7 +17,10 @@ SIDE = (
     "git switch -qc side; echo 2 > vault/key; echo TBD >> src/a; git commit -qam side; git switch -q main;"
     "sed -i.bak 1d src/a; rm src/a.bak; git commit -qam main"
 )
-UPSTREAM = "git clone -q . ../up; git remote add up ../up; cd ../up; echo 2 > vault/key; echo TBD > src/n; git add -A; git commit -qm up"
+UPSTREAM = (
+    "git clone -q . ../up; git remote add up ../up; cd ../up;"
+    "echo 2 > vault/key; echo TBD > src/n; git add -A; git commit -qm up"
+)
 
 
 @pytest.fixture

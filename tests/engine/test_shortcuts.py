@@ -22,7 +22,8 @@ TEXTS = st.builds(lambda lines, end: "\n".join(lines) + end, LINES, st.sampled_f
 CHANGES = st.dictionaries(
     st.sampled_from("xyz"), st.tuples(st.none() | TEXTS, st.none() | TEXTS).filter(any), min_size=1
 )
-PIECES = r"a b ab A é \. . \d \b \x61 \u0062 \n \1 \k [ab] [^a] [\]a] ( ) (?: (?= (?! (?<= (?<! (?i: (?<n> | * + ? {2} {0,1} {1,} { } ^ $ \( \c".split()
+ATOMS = r"a b ab A é \. . \d \b \x61 \u0062 \n \1 \k [ab] [^a] [\]a] { } ^ $ \( \c"
+PIECES = f"{ATOMS} ( ) (?: (?= (?! (?<= (?<! (?i: (?<n> | * + ? {{2}} {{0,1}} {{1,}}".split()
 PATTERNS = st.lists(st.sampled_from(PIECES), min_size=1, max_size=7).map("".join)
 RULE_PATTERNS = st.sampled_from([r"(ab)", r"^(a)", r"\b(b)$", r"(c\d)", r"((?i:ab))", r"(é|c2)", r"(\w+)", r"(b?)"])
 
