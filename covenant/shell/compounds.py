@@ -93,10 +93,7 @@ def _remaining_rounds(
 def _round(shell: Shell, body: nodes.Node, states: list[State], left: list[State]) -> list[State]:
     """One pass through a loop's body. States that leave the loop go to `left`, and the others are returned."""
     staying: list[State] = []
-    shell.loops += 1
-    ended = shell.run_each(body, states, doubtful=bool(left))
-    shell.loops -= 1
-    for state in ended:
+    for state in shell.run_each(body, states, doubtful=bool(left)):
         (staying if state.flow in ("", "continue") else left).append(state)
         state.flow = "" if state.flow in ("break", "continue") else state.flow
     left[:] = merge(left)

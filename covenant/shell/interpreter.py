@@ -37,7 +37,6 @@ class Shell:
         self.pipes: dict[str, Stream] = {}  # Process substitutions, by descriptor.
         self.git: History | None = None
         self.doubt = 0  # Above 0 inside a branch that may not be taken.
-        self.loops = 0  # How many loops over files are under way.
         self.jobs = 0  # Started with `&` by the current shell, and not waited for.
         self.reads = 0  # Lines that `read` has taken, which is progress that no state shows.
         self.depth = 0

@@ -201,6 +201,12 @@ def cpio(call: Call) -> None:
         call.write(options.get("F"))
 
 
+def decompress_to_output(call: Call) -> None:
+    """The bytes pass unchanged, since an archive's members are found whether or not it is compressed."""
+    source = call.input(call.options("S|suffix= T|threads=").operands)
+    call.print(source.text)
+
+
 def compress(call: Call) -> None:
     options = call.options(
         "c|stdout|to-stdout d|decompress|uncompress k|keep l|list t|test r|recursive S|suffix= T|threads= o> rm"
@@ -208,7 +214,7 @@ def compress(call: Call) -> None:
     unpacks = options.has("d") or "un" in call.name
     suffix = options.get("S") or _SUFFIXES.get(call.name.removeprefix("un")[:2], ".Z")
     if options.has("c", "l", "t") or not options.operands:
-        call.print(call.input(options.operands))  # An archive's members are found whether or not it is compressed.
+        decompress_to_output(call)
         return
     keeps = options.has("k") or ("zstd" in call.name and not options.has("rm"))
     for name in gather(call, "", options.operands, lambda _: False) if options.has("r") else options.operands:

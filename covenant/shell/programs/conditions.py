@@ -10,7 +10,7 @@ TYPE_CHECKING = False
 if TYPE_CHECKING:
     from covenant.shell.call import Call
 
-_KINDS = {"-e": (FILE, FOLDER), "-f": (FILE,), "-d": (FOLDER,), "-L": (LINK,), "-h": (LINK,)}
+_KINDS = {"-e": (FILE, FOLDER), "-s": (FILE, FOLDER), "-f": (FILE,), "-d": (FOLDER,), "-L": (LINK,), "-h": (LINK,)}
 _ORDERS = {"-eq": (0,), "-ne": (-1, 1), "-lt": (-1,), "-le": (-1, 0), "-gt": (1,), "-ge": (0, 1)}
 _MAX_WORDS = 50
 
@@ -44,6 +44,8 @@ def _unary(call: Call, operator: str, operand: str) -> bool | None:
     real = call.real(operand, follow=LINK not in _KINDS[operator])
     if not known(real) or len(effects.writes) > 1000 or any(_overlap(real, write.real) for write in effects.writes):
         return None
+    if operator == "-s" and (status := call.workspace.status(real)):
+        return bool(operand) and status.st_size > 0
     return bool(operand) and call.workspace.kind(real) in _KINDS[operator]
 
 

@@ -43,7 +43,7 @@ def edit(call: Call) -> None:
     for command in _commands(script):
         verb, argument = _verb(command)
         harmless &= verb in _HARMLESS and UNKNOWN not in command
-        if argument.startswith("!") and verb in ("", "r", "w", "silent"):
+        if argument.startswith("!") and verb in ("", "r", "w"):
             call.run_script(argument[1:])
         elif verb in _WRITES:
             targets += [argument.lstrip("!> ")] if argument.lstrip("!> ") else files
@@ -61,7 +61,8 @@ def _commands(script: list[str]) -> list[str]:
 
 
 def _verb(command: str) -> tuple[str, str]:
-    """The command's name without its address, and what follows it."""
+    """The command's name without its address, and what follows it. `w! FILE` forces, while `w !CMD` pipes."""
     rest = command.lstrip(" \t:%,;$.0123456789").removeprefix("silent! ").removeprefix("silent ")
     length = next((index for index, char in enumerate(rest) if not (char.isascii() and char.isalpha())), len(rest))
-    return rest[:length], rest[length:].strip()
+    verb, argument = rest[:length], rest[length:]
+    return verb, (argument.removeprefix("!") if verb else argument).strip()

@@ -194,9 +194,7 @@ def find(call: Call) -> None:
     walk.runs_tests = not all(term.harmless for term in actions)
 
     def act() -> None:
-        call.shell.loops += 1
         walk.start(roots, walk.follows or "-H" in flags)
-        call.shell.loops -= 1
         call.print(lambda: OR * (not walk.exact) + "".join(walk.printed))
         for term in actions:
             _perform(call, term)

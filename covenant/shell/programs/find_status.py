@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import time
 
-from covenant.shell.tree import FOLDER
+from covenant.shell.tree import FOLDER, LINK
 from covenant.shell.values import integer
 
 TYPE_CHECKING = False
@@ -68,6 +68,8 @@ _TESTS: dict[str, Callable[[os.stat_result, str], bool | None]] = {
 def status_test(call: Call, name: str, value: str, path: str, kind: str) -> bool | None:
     if name == "-empty" and kind == FOLDER:
         return not any(each != FOLDER for _, each in call.workspace.walk(call.real(path))) and None
+    if name in ("-lname", "-ilname") or (name, value) == ("-xtype", "l"):
+        return None if kind == LINK else False
     status = call.workspace.status(call.real(path, follow=False))
     if status and name == "-newer" and (reference := call.workspace.status(call.real(value))):
         return status.st_mtime_ns > reference.st_mtime_ns

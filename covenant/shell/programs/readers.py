@@ -10,7 +10,7 @@ if TYPE_CHECKING:
 
 _PLAIN = """wc nl od hexdump hd strings stat du df more most bat batcat column fold fmt pr rev paste join comm expand
     unexpand tsort look numfmt cksum sum md5sum md5 sha1sum sha224sum sha256sum sha384sum sha512sum b2sum shasum base32
-    basenc envsubst zcat bzcat xzcat zstdcat zgrep zegrep zless zmore zdiff zipinfo lsattr getfacl getfattr namei
+    basenc envsubst zgrep zegrep zless zmore zdiff zipinfo lsattr getfacl getfattr namei
     pathchk dir vdir eza exa lsd whoami id groups uname arch hostname nproc uptime free ps pstree lsof who w users tty
     logname locale getconf getent printenv date cal sleep yes expr bc factor dirs jobs times umask ulimit hash help
     unalias compgen caller clear tput sync whereis whatis apropos man info ss netstat dig nslookup host lscpu lsblk

@@ -141,8 +141,7 @@ def grep(call: Call) -> None:
         )
 
     (call.predict if search.paths or recursive else call.print)(output)
-    if call.shell.loops:  # There the test picks files. Elsewhere it is not worth the time that `re` takes to load.
-        call.state.status = search.status()
+    call.state.status = search.status()
 
 
 def ripgrep(call: Call) -> None:

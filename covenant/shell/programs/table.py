@@ -74,6 +74,7 @@ _MODELS = {
     "programs.patches.apply_patch": "apply_patch applypatch",
     "programs.patches.patch": "patch",
     "programs.archives.compress": "gzip gunzip bzip2 bunzip2 xz unxz zstd unzstd lzma unlzma pigz compress",
+    "programs.archives.decompress_to_output": "zcat gzcat bzcat xzcat zstdcat",
     "programs.archives.cpio": "cpio",
     "programs.archives.tar": "tar gtar bsdtar",
     "programs.archives.unzip": "unzip",
