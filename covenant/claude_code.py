@@ -33,7 +33,7 @@ def run_claude_code_hook(
         raw = read_input(DEADLINE_SECONDS) if raw_payload is None else raw_payload
         payload = raw.encode(errors="replace") if isinstance(raw, str) else raw
         places = [None if path is None else os.path.abspath(path) for path in (repo_root, telemetry_path)]
-        code, out, err = Hook("claude-code", *places).answer(payload)
+        code, out, err = Hook("claude-code", *places).answer_apart(payload)
     except Exception as error:
         return HookOutcome(2, "", f"pdks: {as_failure(error).message}\n")
     return HookOutcome(2 if code else 0, out, err)

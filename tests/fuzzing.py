@@ -70,7 +70,8 @@ SEEDS = {
     ],
     "diff": [
         'diff --git a/a "b/\\303"\nrename from a\nrename to "\\303"\n--- a/a\n+++ "b/\\303"\n@@ -1,2 +1 @@\n-x\n y\n'
-        "\\ No newline at end of file\ndiff --git a/b b/b\nnew file mode 100644\nBinary files /dev/null and b/b differ\n",
+        "\\ No newline at end of file\n"
+        "diff --git a/b b/b\nnew file mode 100644\nBinary files /dev/null and b/b differ\n",
         "--- /dev/null\t2020\n+++ b/n\n@@ -0,0 +1 @@\n+x\n",
     ],
     "config": [

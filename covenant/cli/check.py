@@ -5,9 +5,9 @@ from __future__ import annotations
 import os
 
 from covenant.cli.console import say, tell, wants_colour
-from covenant.core.errors import Failure
+from covenant.core.errors import Failure, Interruption
 from covenant.core.files import remove
-from covenant.gates.supervisor import supervised
+from covenant.gates.supervisor import as_failure, supervised
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -18,7 +18,8 @@ if TYPE_CHECKING:
 def run(request: Request) -> int:
     try:
         return supervised(lambda: _conclude(_new_check(request).judge()), progress=True)
-    except Failure as failure:
+    except (Failure, Interruption) as error:
+        failure = as_failure(error)
         if failure.code == "io-failed":  # Judging turns its failures into a verdict, so it was telling that failed.
             raise
         return _conclude(_new_check(request).fail(failure))

@@ -2,16 +2,22 @@
 
 from __future__ import annotations
 
-import time
+import _signal  # type: ignore[import-not-found]
 
 from covenant.cli.console import read_input, say, tell
+from covenant.core.errors import Interruption
 from covenant.gates.hook import DEADLINE_SECONDS, Hook
 
 
 def run(host: str) -> int:
-    end = time.monotonic() + DEADLINE_SECONDS
-    payload = read_input(DEADLINE_SECONDS)
-    code, out, err = Hook(host).answer(payload, max(end - time.monotonic(), 1))
+    _signal.signal(_signal.SIGALRM, _out_of_time)
+    _signal.setitimer(_signal.ITIMER_REAL, DEADLINE_SECONDS)
+    code, out, err = Hook(host).answer(read_input(DEADLINE_SECONDS - 1))
+    _signal.setitimer(_signal.ITIMER_REAL, 0)
     say(out)
     tell(err)
     return code
+
+
+def _out_of_time(number: int, frame: object) -> None:
+    raise Interruption("deadline", f"no verdict within {DEADLINE_SECONDS} s; try again, or run `pdks doctor`")

@@ -7,7 +7,7 @@ import gc
 import os
 import sys
 
-from covenant.core.errors import Failure
+from covenant.core.errors import Interruption
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -45,7 +45,7 @@ def _prepare_process() -> None:
 def _interrupt(number: int, frame: object) -> None:
     for name in _FATAL_SIGNALS:
         _signal.signal(getattr(_signal, name), _signal.SIG_IGN)
-    raise Failure("interrupted", f"stopped by signal {number} before it finished")
+    raise Interruption("interrupted", f"stopped by signal {number} before it finished")
 
 
 def _dispatch(args: list[str]) -> int:

@@ -17,3 +17,10 @@ class Failure(Exception):
 
 class ConfigError(Failure):
     """There is no config, more than one, or one that does not load."""
+
+
+class Interruption(BaseException):
+    """Raised by a signal handler, at any point. It is no Exception, so that no handler on the way can swallow it."""
+
+    def __init__(self, code: str, message: str) -> None:
+        self.failure = Failure(code, message)

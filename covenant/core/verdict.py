@@ -5,6 +5,7 @@ from __future__ import annotations
 TYPE_CHECKING = False
 if TYPE_CHECKING:
     from collections.abc import Callable, Iterator
+    from typing import Any
 
     from covenant.core.errors import Failure
 
@@ -101,6 +102,19 @@ class Verdict:
         """The verdict of a run that could not judge."""
         finding = Finding(RUN_LABEL, failure.code, failure.message, details=tuple(failure.details))
         return cls([Ruling(RUN_LABEL, "-", [finding])])
+
+    def plain(self) -> tuple[Any, ...]:
+        """As data that can pass between processes."""
+        rulings = [(each.label, each.subject, list(map(vars, each.findings)), each.reason) for each in self.rulings]
+        return rulings, self.passed.groups, self.lacks_evidence
+
+    @classmethod
+    def from_plain(cls, plain: tuple[Any, ...]) -> Verdict:
+        verdict = cls()
+        rulings, verdict.passed.groups, verdict.lacks_evidence = plain
+        for label, subject, findings, reason in rulings:
+            verdict.rulings.append(Ruling(label, subject, [Finding(**fields) for fields in findings], reason))
+        return verdict
 
     def findings(self, *events: str) -> list[Finding]:
         every = (finding for ruling in self.rulings for finding in ruling.findings)

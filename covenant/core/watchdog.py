@@ -19,7 +19,18 @@ _FIELD = BOARD_SIZE // 2
 _RULE, _PROGRESS = 0, _FIELD
 
 _board: mmap | None = None
+_insisting = False
 _stage = ""
+
+
+class Unsupervised(Exception):
+    """A pattern that could stall is about to run, and nothing could stop it."""
+
+
+def insist(on: bool) -> None:
+    """Whether, with no supervisor, `watch` raises Unsupervised."""
+    global _insisting
+    _insisting = on
 
 
 def attach(board: mmap) -> None:
@@ -30,6 +41,8 @@ def attach(board: mmap) -> None:
 
 def watch(rule: str, subject: str = "") -> None:
     """Start the clock for a rule."""
+    if _insisting and _board is None:
+        raise Unsupervised
     _post(_RULE, f"rule {rule} on {subject}" if subject else f"rule {rule}")
     tick()
 

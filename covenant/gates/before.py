@@ -5,7 +5,7 @@ from __future__ import annotations
 from covenant.core import files
 from covenant.core.observation import UNKNOWN, NoText
 from covenant.core.verdict import WITNESSED, Verdict
-from covenant.judge.judge import judge
+from covenant.gates.judging import judge_safely
 from covenant.session.baseline import Baseline
 from covenant.session.calls import CallObservation
 from covenant.session.images import take_image, text_digest
@@ -69,7 +69,7 @@ def _observe(session: Session) -> CallObservation:
 def _judge(session: Session, call: CallObservation) -> Verdict:
     if session.force.error:
         return Verdict.failed(session.force.error)
-    verdict = judge(session.assembly, call)
+    verdict = judge_safely(session.assembly, call)
     if verdict.findings():
         call.spare_ignored_files(verdict, session.assembly)
     return verdict

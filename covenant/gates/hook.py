@@ -5,8 +5,7 @@ from __future__ import annotations
 import os
 
 from covenant.core import files
-from covenant.core.errors import Failure
-from covenant.gates.supervisor import supervised
+from covenant.core.errors import Failure, Interruption
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -26,9 +25,21 @@ class Hook:
     def __init__(self, host: str, root: str | None = None, log: str | None = None) -> None:
         self._host, self._root, self._log = host, root, log
 
-    def answer(self, raw: bytes, deadline: float = DEADLINE_SECONDS) -> Answer:
+    def answer(self, raw: bytes) -> Answer:
+        """In this process, whose own signal handler must end the wait at the deadline."""
         try:
-            return supervised(lambda: _plain(self._handle(raw)), deadline=deadline)
+            return _plain(self._handle(raw))
+        except (Exception, Interruption) as error:
+            from covenant.gates.supervisor import as_failure
+
+            return self._answer_failure(raw, as_failure(error))
+
+    def answer_apart(self, raw: bytes) -> Answer:
+        """In a child process, for a caller whose timers and signal handlers are not ours to set."""
+        from covenant.gates.supervisor import supervised
+
+        try:
+            return supervised(lambda: self.answer(raw), deadline=DEADLINE_SECONDS)
         except Failure as failure:
             return self._answer_failure(raw, failure)
 

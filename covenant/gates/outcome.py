@@ -4,8 +4,8 @@ from __future__ import annotations
 
 from covenant.core import files
 from covenant.core.verdict import UNATTRIBUTED, WITNESSED, Finding, Ruling, Verdict
+from covenant.gates.judging import judge_safely
 from covenant.judge.assembly import Assembly
-from covenant.judge.judge import judge
 from covenant.judge.protection import WHY_PROTECTED
 from covenant.session import activity, watch
 from covenant.session.aftermath import Aftermath
@@ -64,7 +64,7 @@ def _judge_call(session: Session, snapshot: dict[str, Any], since: float) -> Ver
     try:
         parallel = {path for path, digest in seen.digests.items() if (path, digest) in judged}
         seen.leave_out(parallel | difference.explained | difference.conflicted)
-        verdict = judge(Assembly(session.force.policies, "after"), seen)
+        verdict = judge_safely(Assembly(session.force.policies, "after"), seen)
         seen.forgive_merged_lines(verdict, dict.fromkeys(images, difference.merged + stash))
     finally:
         seen.close()
@@ -151,7 +151,7 @@ def _judge_turn(session: Session, ledger: Ledger) -> Verdict:
         images = {path: image for path, image in ledger.images.items() if session.workspace.root_of(path) == root}
         seen = Aftermath(session.workspace.project_at(root), "turn", images)
         try:
-            part = judge(assembly, seen)
+            part = judge_safely(assembly, seen)
             seen.forgive_merged_lines(part, ledger.merged)
             seen.spare_ignored_files(part, assembly)
         finally:

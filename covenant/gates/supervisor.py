@@ -10,7 +10,7 @@ import select
 import time
 
 from covenant.core import watchdog
-from covenant.core.errors import Failure
+from covenant.core.errors import Failure, Interruption
 from covenant.core.files import write_all
 
 TYPE_CHECKING = False
@@ -99,6 +99,8 @@ def as_failure(error: BaseException) -> Failure:
     """Any error as one line. The traceback of an unexpected one goes to a log."""
     if isinstance(error, Failure):
         return error
+    if isinstance(error, Interruption):
+        return error.failure
     if isinstance(error, KeyboardInterrupt):
         return Failure("interrupted", "interrupted")
     if isinstance(error, OSError):

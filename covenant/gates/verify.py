@@ -9,7 +9,7 @@ import signal
 import subprocess
 from collections.abc import Callable
 
-from covenant.core.errors import Failure
+from covenant.core.errors import Failure, Interruption
 from covenant.core.text import printable
 from covenant.git.project import Project, is_record
 from covenant.git.receipts import content_of, save_receipt, work_tree_listing
@@ -40,7 +40,8 @@ def _verify(project: Project, language: str, command: str, scope: str | None, lo
     try:
         status = _run(command.replace("{scope}", "" if scope is None else shlex.quote(scope)), project.root)
         result, reason = _result(status, before, content())
-    except Failure as failure:
+    except Interruption as interruption:
+        failure = interruption.failure
         save_receipt(project, language, command, scope, "incomplete", before)
         raise Failure(failure.code, f"verify {language}: incomplete, {failure.message}") from None
     if not save_receipt(project, language, command, scope, result, before):

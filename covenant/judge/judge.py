@@ -52,8 +52,17 @@ class _RuleSet:
             raise _for_rule(failure, self._guards[0][0]) from None
         if runs is None:
             return (), self.registrations
-        differing = "".join([text for side in runs for _, text in side])
-        suspects = [each for each, test in self._guards if test(differing)]
+        return self._sift("".join([text for side in runs for _, text in side]))
+
+    def sift_command(self, command: str) -> tuple[tuple[str, ...], list[Registration]]:
+        if not self._guards:
+            return (), self.registrations
+        from covenant.shell.runs import commands_run
+
+        return self._sift("\n".join(commands_run(command)))
+
+    def _sift(self, text: str) -> tuple[tuple[str, ...], list[Registration]]:
+        suspects = [each for each, test in self._guards if test(text)]
         if not suspects:
             return self._labels, self._unguarded
         cleared = tuple(each.rule.label for each, _ in self._guards if each not in suspects)
@@ -71,7 +80,8 @@ def _in_scope(registrations: list[Registration], paths: list[str]) -> dict[str, 
             continue
         if (scope := str(rule.paths)) not in bits:
             bits[scope] = bit = 1 << len(bits)
-            watchdog.watch(rule.label)
+            if not rule.scope_is_tame:
+                watchdog.watch(rule.label)
             for path in scopes.admitted(rule.paths, paths):
                 membership[path] |= bit
         candidates.append((bits[scope], registration))
@@ -93,7 +103,10 @@ def _run_rules(registrations: list[Registration], observation: Observation, verd
         pending += _evaluate(others, observation, change, verdict)
         change.release()
     if observation.command is not None:
-        pending += _evaluate([each for each in registrations if each.rule.world != "file"], observation, None, verdict)
+        about_calls = _RuleSet([each for each in registrations if each.rule.world != "file"])
+        cleared, others = about_calls.sift_command(observation.command)
+        verdict.passed.add(cleared, "-")
+        pending += _evaluate(others, observation, None, verdict)
     return pending
 
 

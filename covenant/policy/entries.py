@@ -13,7 +13,7 @@ from covenant.policy.declarations import compile_declaration
 from covenant.policy.faults import Node
 from covenant.policy.matching import glob_clause, glob_row, refuse_curly_quotes, regex
 from covenant.policy.short_rules import compile_short_rule
-from covenant.policy.shortcuts import path_literal
+from covenant.policy.shortcuts import is_tame, path_literal
 
 if TYPE_CHECKING:
     from covenant.core.scopes import Scope
@@ -76,6 +76,7 @@ def stored_rule(rule: Node, body: Body, guard: list[str] | None, terms: Data, ex
         "world": body.world,
         "paths": body.paths + excepted,
         "path_literal": path_literal(body.paths),
+        "scope_is_tame": is_tame(body.paths + excepted),
         "guard": guard,
         "reads_text": bool(reads & _TEXT_KINDS),
         "reads_history": bool(reads & {"transcript", "sidecar"}),

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import re
 from typing import Any
 
 from covenant.policy.body import Body, Step, source
@@ -14,7 +15,7 @@ _HISTORY_STEPS = {"toolUses": "toolCalls", "userTexts": "userMessages"}
 
 
 def add_shortcuts(body: Body) -> list[str] | None:
-    """Rewrite the plan. Returns a pattern without which, in the lines that differ, the rule is sure to pass."""
+    """Rewrite the plan. Returns a pattern that the differing lines or the commands must match to break it."""
     plan = body.plan
     for name, steps in plan["extract"].items():
         _sieve_lines(steps)
@@ -24,8 +25,9 @@ def add_shortcuts(body: Body) -> list[str] | None:
             steps[:] = _fold_history(steps, any_will_do=_only_counted(plan, name))
     if "scope" in plan or "when" in plan:
         return None
-    if plan["relate"][0]["op"] == "covered":
-        return _literals([plan["extract"][plan["relate"][0]["operands"][0]][1]])
+    first = plan["extract"][plan["relate"][0]["operands"][0]]
+    if plan["relate"][0]["op"] == "covered" or first[0].get("verbatim"):  # forbid and keep; forbidCommand.
+        return _literals([step for step in first if "re" in step])
     pairs = [_added_lines_only(plan["extract"], comparison) for comparison in plan["relate"]]
     if not all(pairs):
         return None
@@ -38,6 +40,15 @@ def path_literal(scope: list[list[list[Any]]]) -> str:
     admitting = ([row[0] for row in clause if row[2]] for clause in scope)
     texts = [required_text(sources[0]) for sources in admitting if len(sources) == 1]
     return max((text for text in texts if "?" not in text), key=len, default="")  # `?` stands in for a bad byte.
+
+
+def is_tame(scope: list[list[list[Any]]]) -> bool:
+    """Whether each pattern has few repetitions and choices, and repeats no group."""
+    sources = (re.sub(r"\\.|\[(?:\\.|[^]\\])*\]|(?<=\()\?", "_", row[0]) for clause in scope for row in clause)
+    return all(
+        not re.search(r"\)[*+{]", bare) and sum(map(bare.count, "*+{")) <= 3 and sum(map(bare.count, "?|")) <= 12
+        for bare in sources
+    )
 
 
 def _literals(steps: list[Step]) -> list[str] | None:

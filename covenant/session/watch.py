@@ -28,7 +28,7 @@ _DISARMING_GIT_KEYS = ("core.hookspath", "core.worktree", "core.bare=true", "inc
 
 def watched_paths(workspace: Workspace, project: Project, protection: Protection) -> list[str]:
     paths = [path for entry in protection.entries for path in _at_root(workspace, entry, entry.place(project.root))]
-    return [*workspace.settings(), *paths, *_tracked_matches(project, protection)][:MAX_WATCHED]
+    return [*workspace.settings, *paths, *_tracked_matches(project, protection)][:MAX_WATCHED]
 
 
 def _at_root(workspace: Workspace, entry: Entry, place: str) -> list[str]:

@@ -19,6 +19,9 @@ class Workspace:
         tops = project.repository.work_trees() if project.repository else []
         others = [f"{top}/{project.prefix}".rstrip("/") for top in tops]
         self._roots = sorted({project.root, *others}, key=len, reverse=True)  # One work tree can lie in another.
+        names = [os.path.expanduser(name) for name in guarded_paths()]
+        # The hosts' registrations, and the files that can switch them off.
+        self.settings = list(dict.fromkeys(os.path.join(root, name) for name in names for root in self._roots))
 
     def root_of(self, path: str) -> str:
         return next((root for root in self._roots if within(path, root)), self.project.root)
@@ -32,22 +35,20 @@ class Workspace:
         root = self.root_of(os.path.realpath(path))
         return self.project if root == self.project.root else Project(root, find_repository(root))
 
-    def settings(self) -> list[str]:
-        """The hosts' registrations, and the files that can switch them off."""
-        names = map(os.path.expanduser, guarded_paths())
-        return list(dict.fromkeys(os.path.join(root, name) for name in names for root in self._roots))
-
     def guards(self, log: str, transcript: str | None) -> list[Guard]:
         """What an agent may not write, whatever the config lists."""
         git = self.project.repository
         own = [PACKAGE, self.project.state_home, f"{self.project.root}/{RECORDS_FOLDER}", log, f"{log}.decisions"]
         own += [f"{git.common_dir}/pdks"] if git else []
         own += [os.path.abspath(sys.argv[0])] if os.path.basename(sys.argv[0]) in ("pdks", "polydeukes") else []
-        places = [(path, self.spell(path), "") for path in (*self.settings(), *own)]
+        places = [(path, self.spell(path), "") for path in (*self.settings, *own)]
         records = [transcript, f"{transcript.removesuffix('.jsonl')}/subagents"] if transcript else []
         places += [(path, transcript or "", "transcript-mod") for path in records]
-        return [
-            Guard(spelling, subject, label, exists=os.path.lexists(path))
-            for path, subject, label in places
-            for spelling in dict.fromkeys((path, os.path.realpath(path)))
-        ]
+        real_folders = {folder: os.path.realpath(folder) for folder in {os.path.dirname(path) for path, *_ in places}}
+        guards = []
+        for path, subject, label in places:
+            folder, name = os.path.split(path)
+            exists = os.path.lexists(path)
+            real = os.path.realpath(path) if exists and os.path.islink(path) else f"{real_folders[folder]}/{name}"
+            guards += [Guard(spelling, subject, label, exists=exists) for spelling in {path, real}]
+        return guards

@@ -17,12 +17,17 @@ if TYPE_CHECKING:
 _MAX_STAGES = 8  # How much of the rest of a pipeline follows a command.
 _MAX_SEARCHED = 1 << 28
 
+_latest: dict[str, list[str]] = {}  # Each rule asks about the same line.
+
 
 def commands_run(command: str) -> list[str]:
     """One string for each command and each layer of it, with words unquoted and data replaced by `…`."""
-    tracer = _Tracer()
-    tracer.run_line(command, "/")
-    return list(dict.fromkeys(_shown(text) for text in tracer.commands if text))
+    if command not in _latest:
+        tracer = _Tracer()
+        tracer.run_line(command, "/")
+        _latest.clear()
+        _latest[command] = list(dict.fromkeys(_shown(text) for text in tracer.commands if text))
+    return _latest[command]
 
 
 def without_heredoc_data(command: str) -> str:

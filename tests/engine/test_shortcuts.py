@@ -160,3 +160,11 @@ def test_the_quick_json_codec_agrees_with_the_standard_one(value, noise):
     assert jsontext.dumps(value) == json.dumps(value, separators=(",", ":"))
     for text in (f" {json.dumps(value)}\n", noise, json.dumps(value) + noise):
         assert outcome(jsontext.loads, text) == outcome(json.loads, text)
+
+
+@given(st.lists(st.sampled_from(["ab", "a", "'a'b", "echo", "sudo", ";", "|", "c1"]), max_size=6), RULE_PATTERNS)
+def test_a_command_rule_judges_the_same_without_its_guard(words, pattern):
+    call, config = Given({}, surface="session"), short(forbidCommand=pattern)
+    call.command = " ".join(words)
+    quick, plain = (judge(Assembly([each], "session"), call) for each in (policy_of(config), without_shortcuts(config)))
+    assert summary(quick) == summary(plain)

@@ -9,6 +9,8 @@ from sandbox import CONFIG
 
 POLICY = {"protectedPaths": ["vault"], "disciplines": [{"id": "tbd", "enforce": "block", "forbid": "TBD"}]}
 LIMIT = 64 << 20
+# Shortens the limit where a process starts, so that a test need not wait ten seconds.
+IMPATIENT = {"../site/sitecustomize.py": "from covenant.core import watchdog\nwatchdog.STALL_SECONDS = 1\n"}
 
 
 @pytest.fixture
@@ -23,8 +25,7 @@ def test_a_stalled_pattern_is_stopped_and_named_in_every_interface(project):
     write = {"file_path": f"{project.root}/n", "content": "x" * 80 + "y!"}
     payload = json.dumps({"hook_event_name": "PreToolUse", "tool_name": "Write", "tool_input": write})
     api = "import covenant; r = covenant.run_covenant_check(domain='worktree'); print(r.findings); exit(r.exit_code)"
-    # The limit is shortened where the process starts, so that the test need not wait ten seconds.
-    project.write({"../site/sitecustomize.py": "from covenant.core import watchdog\nwatchdog.STALL_SECONDS = 1\n"})
+    project.write(IMPATIENT)
     for command in ("pdks covenant check --worktree", "pdks hook claude-code", f'python -c "{api}"'):
         result = project.run(command, payload, PYTHONPATH=f"{project.folder}/site")
         assert (result.exit, result.rows) == (2, [("blocked", "covenant-check", "-")])
@@ -115,3 +116,22 @@ def test_a_disk_that_takes_no_more_changes_no_verdict(adopted):
         adopted.write({"a": text})
         assert adopted.run("git add a; ulimit -f 0; pdks covenant check").exit == code
     assert not list(adopted.root.glob(".git/pdks/**/*.tmp"))
+
+
+def test_a_scope_that_stalls_on_a_path_is_stopped_too(project):
+    extract = {"name": [{"op": "source", "of": "target.path"}]}
+    relate = [{"id": "c", "relation": {"op": "empty", "of": "name"}, "message": ""}]
+    scope = {"source": "target.path", "include": ["^(x+x+)+$"]}
+    declare = {"mechanism": "naming", "scope": scope, "extract": extract, "relate": relate}
+    project.adopt({"disciplines": [{"id": "runaway", "declare": declare}]}, IMPATIENT)
+    project.env["PYTHONPATH"] = f"{project.folder}/site"
+    assert "rule runaway stalled" in project.agent_writes("x" * 80 + "!", "").err
+
+
+def test_a_hook_call_that_runs_out_of_time_blocks(adopted):
+    adopted.write({"../site/sitecustomize.py": "from covenant.gates import hook\nhook.DEADLINE_SECONDS = 2\n"})
+    adopted.write({"../slow/git": "#!/bin/sh\nsleep 4\n"})
+    adopted.sh("chmod +x ../slow/git")
+    adopted.env |= {"PYTHONPATH": f"{adopted.folder}/site", "PATH": f"{adopted.folder}/slow:{adopted.env['PATH']}"}
+    result = adopted.hook("Bash", {"command": "make"})
+    assert result.exit == 2 and "[deadline]" in result.err
