@@ -8,6 +8,7 @@ from contextlib import ExitStack
 
 from covenant.core import files
 from covenant.core.errors import Failure
+from covenant.core.marks import line_mark
 from covenant.core.observation import Side, side_of, side_on_disk
 from covenant.core.verdict import BLOCK, Verdict
 from covenant.git.blobs import Blobs
@@ -18,7 +19,6 @@ from covenant.git.repository import Repository
 from covenant.git.trees import RAW, Tree, parse_raw, stage_everything
 from covenant.judge.assembly import Assembly
 from covenant.judge.judge import judge
-from covenant.judge.masking import line_mark
 from covenant.policy.model import Rule
 
 

@@ -90,9 +90,14 @@ class Records:
         return heapq.merge(self.decisions(), _runs(bare), key=itemgetter("time"))
 
     def latest(self, number: int) -> list[Data]:
-        """That many decisions, newest first. A run that left only rows counts as one."""
-        decisions = list(itertools.islice(self.decisions(newest_first=True), number + _OUT_OF_ORDER))
-        recorded = {decision["time"] for decision in decisions}
+        """That many decisions, newest first. A run that left only rows counts as one, and the baseline's as none."""
+        decisions: list[Data] = []
+        recorded = set()
+        for decision in self.decisions(newest_first=True):
+            recorded.add(decision["time"])
+            decisions += [decision] if decision.get("surface") != "baseline" else []
+            if len(decisions) == number + _OUT_OF_ORDER:
+                break
         floor = decisions[number - 1]["time"] if len(decisions) >= number else ""
         rows = itertools.takewhile(lambda row: row.time >= floor, self.rows(newest_first=True))
         runs = itertools.islice(_runs(row for row in rows if row.time not in recorded), number)

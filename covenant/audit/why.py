@@ -11,7 +11,7 @@ from covenant.core.verdict import ADVISED, BLOCKED, UNATTRIBUTED, WITNESSED
 from covenant.report.text import FINDINGS_PER_RULE
 
 UNEXPLAINED = "unexplained"
-# The first event that a decision has names it. A change that was only noticed between calls refused nothing.
+# The first event that a decision has names it.
 _DECISIONS = {BLOCKED: "refused", UNATTRIBUTED: "refused", ADVISED: "advised", WITNESSED: "opened"}
 _SURFACES = {
     "staged": "the staged change",
@@ -19,7 +19,6 @@ _SURFACES = {
     "range": "a range of commits",
     "diff": "a piped diff",
     "input": "piped input",
-    "baseline": "a change between an agent's calls",
 }
 _MOMENTS = {"before": "before a call", "after": "after a call", "stop": "at the end of a turn"}
 _FIELDS = "rule event code level path line message text removed details defined_at why opened_by note fix"
@@ -35,7 +34,7 @@ def explain(records: Records, back: int) -> Data:
     then, now = decision.get("policy"), records.policy and records.policy.digest
     return {
         "back": back,
-        "decision": "noticed" if decision.get("surface") == "baseline" else word,
+        "decision": word,
         **{name: decision.get(name) for name in ("time", "surface", "total")},
         "policy_changed": then != now if then else None,
         "findings": [{name: finding.get(name) for name in _FIELDS.split()} for finding in decision["findings"]],

@@ -84,6 +84,11 @@ class Passes:
         if labels:
             self.groups.append((self._shared.setdefault(labels, labels), subject))
 
+    def forget(self, labels: set[str]) -> None:
+        groups, self.groups = self.groups, []
+        for passed, subject in groups:
+            self.add(tuple(label for label in passed if label not in labels), subject)
+
     def __iter__(self) -> Iterator[tuple[str, str]]:
         return ((label, subject) for labels, subject in self.groups for label in labels)
 
@@ -126,6 +131,10 @@ class Verdict:
     @property
     def exit_code(self) -> int:
         return 2 if self.refusals() else 0
+
+    def extend(self, other: Verdict) -> None:
+        self.rulings += other.rulings
+        self.passed.groups += other.passed.groups
 
     def withdraw(self, mistaken: Callable[[Finding], bool]) -> None:
         """Drop some findings. A rule that is left with none has passed."""

@@ -2,7 +2,10 @@
 
 from __future__ import annotations
 
+import os
+
 from covenant.core import files
+from covenant.core.marks import differing_marks
 from covenant.core.observation import UNKNOWN, NoText
 from covenant.core.verdict import WITNESSED, Verdict
 from covenant.gates.judging import judge_safely
@@ -27,11 +30,11 @@ def before_call(session: Session) -> Reply:
     if session.is_probe:
         return session.answer(_judge(session, _observe(session)))
     call = _observe(session)
-    finish_snapshot = _begin_snapshot(session, call) if call.may_write_more else None  # Git works while we judge.
+    snapshots = _begin_snapshots(session, call) if call.may_write_more else []  # Git works while we judge.
     baseline = Baseline(session.workspace, session.protection)
     verdict = _judge_with_witness(session, call)
     if changed := baseline.unexplained():
-        from covenant.gates.outcome import changed_protected
+        from covenant.gates.after import changed_protected
 
         session.record(Verdict(changed_protected(session, changed, "between calls")), aside=True)
     session.tree = call.project
@@ -39,8 +42,8 @@ def before_call(session: Session) -> Reply:
         witnessed = any(finding.code in _HUMAN_ONLY for finding in verdict.findings(WITNESSED))
         baseline.excuse(call.written if witnessed else [])
         _add_to_turn(session, call, verdict)
-        if finish_snapshot:
-            _keep_snapshot(session, call, finish_snapshot(baseline.state) | {"witnessed": witnessed})
+        if snapshots or session.event.background or call.leaves_job:
+            _keep_call(session, call, [finish(baseline.state) for finish in snapshots], witnessed)
     baseline.save()
     return session.answer(verdict)
 
@@ -87,26 +90,36 @@ def _judge_with_witness(session: Session, call: CallObservation) -> Verdict:
 
 
 def _add_to_turn(session: Session, call: CallObservation, verdict: Verdict) -> None:
-    images = {path: take_image(path) for path in call.results} if session.event.action == "edit" else {}
-    session.turn.add(images=images, opened=[finding_key(finding) for finding in verdict.findings(WITNESSED)])
+    root, opened = call.project.root, [finding_key(finding) for finding in verdict.findings(WITNESSED)]
+    # What a snapshot covers joins the turn afterwards, as it really came out.
+    edits = (
+        [] if call.may_write_more else [change for change in call.changes if f"{root}/{change.path}" in call.results]
+    )
+    lines = {f"{root}/{change.path}": sorted(differing_marks(change)) for change in edits}
+    session.turn.add(root, images={path: take_image(path) for path in lines}, lines=lines, opened=opened)
     known = {path: text for path, text in call.results.items() if not isinstance(text, NoText)}
     digests = {path: "" if text is None else text_digest(text) for path, text in known.items()}
     session.turn.note_judged(digests, in_advance=True)
 
 
-def _begin_snapshot(session: Session, call: CallObservation) -> Callable[[State], dict[str, Any]]:
+def _begin_snapshots(session: Session, call: CallObservation) -> list[Callable[[State], dict[str, Any]]]:
+    """Of the work tree that the call runs in, and of any other that it writes to or names."""
     from covenant.session.snapshot import Surveyor
 
-    return Surveyor(session.workspace, session.protection, session.log).begin(call.project.root)
+    workspace, words = session.workspace, call.command or ""
+    named = [root for root in workspace.roots if workspace.name_of(root) in words and os.path.isdir(root)]
+    roots = dict.fromkeys([call.project.root, *map(workspace.root_of, call.results), *named])
+    surveyor = Surveyor(workspace, session.protection, session.log)
+    return [surveyor.begin(root, list(call.results)) for root in roots]
 
 
-def _keep_snapshot(session: Session, call: CallObservation, snapshot: dict[str, Any]) -> None:
-    from covenant.session.activity import call_file, job_file
+def _keep_call(session: Session, call: CallObservation, snapshots: list[dict[str, Any]], witnessed: bool) -> None:
+    from covenant.session.activity import call_file, note_job
 
     event = session.event
-    snapshot["background"] = event.background or call.leaves_job
-    files.save_state(call_file(session.project, event.session_id, event.call_id), snapshot)
-    if event.background:
-        files.save_state(job_file(session.project, event.session_id, host_knows=True), True)
-    if call.leaves_job:
-        files.save_state(job_file(session.project, event.session_id, host_knows=False), True)
+    for starter in ["host"] * event.background + ["shell"] * call.leaves_job:
+        note_job(session.project, event.session_id, starter)
+    if snapshots:
+        kept: dict[str, Any] = {"id": event.call_id, "transcript": event.transcript_path if event.has_history else None}
+        kept |= {"snapshots": snapshots, "witnessed": witnessed, "background": event.background or call.leaves_job}
+        files.save_state(call_file(session.project, event), kept)

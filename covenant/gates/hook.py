@@ -79,19 +79,19 @@ class Hook:
         from covenant.session.activity import call_file
 
         project = self._project(event)
-        path, advice = call_file(project, event.session_id, event.call_id), take_advice(project, event)
-        snapshot = files.load_state(path)
-        if snapshot is None and not _may_have_written(event):
+        path, advice = call_file(project, event), take_advice(project, event)
+        call = files.load_state(path)
+        if call is None and not _may_have_written(event):
             return reply(event, advice=advice)
-        from covenant.gates.outcome import after_call
+        from covenant.gates.after import after_call
 
         try:
-            return after_call(self._session(event, by_agent=True), snapshot, files.modified_at(path), advice)
+            return after_call(self._session(event, by_agent=True), call, files.modified_at(path), advice)
         finally:
             files.remove(path)
 
     def _stop(self, event: Event) -> Reply:
-        from covenant.gates.outcome import end_of_turn
+        from covenant.gates.stop import end_of_turn
 
         return end_of_turn(self._session(event))
 

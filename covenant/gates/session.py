@@ -59,7 +59,9 @@ class Session:
         self.workspace = Workspace(project)
         self.turn = Turn(project, event.session_id)
         self._history: Transcript | None = None
+        self._token_was_live = False
         if self.force.is_contested and self.token_is_live():
+            self._token_was_live = True  # The accepted config may have another token.
             self.force.accept()
         self.assembly = Assembly(self.force.policies, "session")
         self.protection = Protection(self.assembly, project.root)
@@ -82,7 +84,7 @@ class Session:
         """Only the token of a policy that a human stands behind: an agent could choose one that they say anyway."""
         from covenant.session.witness import token_is_live
 
-        return self.token_works and token_is_live(self.history, self.force.trusted)
+        return self._token_was_live or (self.token_works and token_is_live(self.history, self.force.trusted))
 
     def open_if_witnessed(self, verdict: Verdict) -> None:
         if verdict.exit_code and self.token_is_live():

@@ -12,6 +12,7 @@ if TYPE_CHECKING:
     from covenant.git.repository import Repository
 
 _OPTIONS = ("--porcelain=v2", "-z", "-uall", "--ignored=matching", "--no-renames", "--ignore-submodules=all")
+_REFLOG_BYTES = 16 << 10
 
 
 def start_status(repository: Repository) -> Process:
@@ -49,12 +50,32 @@ class Status:
                 self.conflicted.add(path)
 
 
-def earlier_commits(repository: Repository, head: str, tips: list[str], since: float) -> list[str]:
-    """The newest commits below HEAD, or being merged, that were not made here since `tips` were taken.
+def _words_of(repository: Repository, *names: str) -> list[str]:
+    return [word for name in names for word in (read_bytes(f"{repository.git_dir}/{name}") or b"").decode().split()]
+
+
+def recent_heads(repository: Repository) -> list[str]:
+    """Commits that HEAD was at lately. They exist, although no ref may hold them any more."""
+    try:
+        with open(f"{repository.git_dir}/logs/HEAD", "rb") as log:
+            start = log.seek(max(log.seek(0, 2) - _REFLOG_BYTES, 0))
+            lines = log.read().splitlines()[1 if start else 0 :]
+    except OSError:
+        lines = []
+    return [line.partition(b" ")[0].decode() for line in lines if line.strip()] + _words_of(repository, "ORIG_HEAD")
+
+
+def rebase_source(repository: Repository) -> list[str]:
+    """The commit that a rebase in progress is replaying up to."""
+    return _words_of(repository, "rebase-merge/orig-head", "rebase-apply/orig-head")
+
+
+def earlier_commits(repository: Repository, heads: list[str], tips: list[str], since: float) -> list[str]:
+    """The newest commits below `heads`, or being merged, that were not made here since `tips` were taken.
 
     Commits that were fetched meanwhile count as earlier, unless they include one that was made here and pushed.
     """
-    heads = [head, *(read_bytes(f"{repository.git_dir}/MERGE_HEAD") or b"").decode().split()]
+    heads = [*heads, *_words_of(repository, "MERGE_HEAD")]
     if set(heads) <= set(tips):
         return heads
     made = _not_below(repository, heads, tips)

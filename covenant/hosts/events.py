@@ -61,7 +61,7 @@ class Event:
 
         tasks = fields.get("background_tasks")
         self.background_running = bool(tasks) if isinstance(tasks, list) else None
-        self.stop_repeated = bool(fields.get("stop_hook_active"))
+        self.stop_repeated = bool(fields["stop_hook_active"]) if "stop_hook_active" in fields else None
         self.settings_path = _path(fields, "file_path", self.cwd) if self.kind == "settings" else None
 
 

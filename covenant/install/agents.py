@@ -78,6 +78,8 @@ def _copy_privately(shared: Settings, name: str) -> None:
         private.register(event, {**hook.group, "hooks": [hook.handler]})
     private.save()
     shared.plan.ignore(name)
+    if git := shared.plan.repository:  # A branch from before adoption lacks the ignore line, and would commit the file.
+        shared.plan.ignore(f"**/{name}", f"{git.common_dir}/info/exclude")
 
 
 def _leader(plan: Plan, host: Json) -> Settings | None:

@@ -70,14 +70,14 @@ class Plan:
         self._writes[path] = data, mode
         self._outcomes[path] = "updated" if path.exists() else "created"
 
-    def ignore(self, pattern: str) -> None:
-        data = self.read(".gitignore") or b""
+    def ignore(self, pattern: str, file: str = ".gitignore") -> None:
+        data = self.read(file) or b""
         if pattern.strip("/").encode() in (line.strip().strip(b"/") for line in data.splitlines()):
-            self.keep(".gitignore")
+            self.keep(file)
             return
         newline = b"\r\n" if b"\r\n" in data else b"\n"
         separator = newline if data and not data.endswith(b"\n") else b""
-        self.write(".gitignore", data + separator + pattern.encode() + newline)
+        self.write(file, data + separator + pattern.encode() + newline)
 
     def carry_out(self) -> None:
         with contextlib.ExitStack() as undo:

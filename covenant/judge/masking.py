@@ -2,9 +2,9 @@
 
 from __future__ import annotations
 
-from covenant.core.files import digest
+from covenant.core.marks import line_mark
 from covenant.core.patterns import pattern
-from covenant.core.text import shorten, trim
+from covenant.core.text import shorten
 
 MASK = "[masked]"
 _SHOWN_CHARACTERS = 500
@@ -46,10 +46,6 @@ class Mask:
         secrets = {match for each in patterns if each.test(text) for _, match, _ in each.all(text)}
         secrets = {secret for secret in secrets if not secret.strip().startswith("-----BEGIN")}
         return {secret[at : at + _FRAGMENT] for secret in secrets for at in range(len(secret) - _FRAGMENT + 1)}
-
-
-def line_mark(line: str) -> str:
-    return digest(trim(line))[:12]
 
 
 def _without(text: str, fragments: list[set[str]]) -> str:

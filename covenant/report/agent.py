@@ -17,7 +17,8 @@ _OPENINGS = {
 }
 _CONTESTED = (
     "note: the config on disk has not been approved by a human, so the earlier policy judges too. "
-    "It is retired when the human types the witness token, or edits or commits the config between calls.\n"
+    "It is retired when the human types the witness token, or edits or commits the config between calls while no "
+    "background job of the agent is running.\n"
 )
 
 

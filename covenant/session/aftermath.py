@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from covenant.core.marks import differing_marks, line_mark
 from covenant.core.observation import side_of
 from covenant.git.observations import DiskObservation
 from covenant.session.darkroom import Darkroom
@@ -22,6 +23,7 @@ class Aftermath(DiskObservation):
         super().__init__(project, surface)
         self.digests: dict[str, str] = {}  # Of each changed file's result.
         self._darkroom = Darkroom(project.repository, images)
+        self._foreign: set[tuple[str, str]] = set()  # Path and mark.
         self._listing: Listing | None = None
         for path, image in sorted(images.items()):
             if found := self._darkroom.change(path, project.relative(path), image):
@@ -29,6 +31,33 @@ class Aftermath(DiskObservation):
                 self.digests[path] = found[1]
         if surface == "turn":
             self.changed_paths = [change.path for change in self.changes]
+
+    def __enter__(self) -> Aftermath:
+        return self
+
+    def __exit__(self, *error: object) -> None:
+        self._darkroom.close()
+
+    def differing_lines(self) -> dict[str, list[str]]:
+        """The marks of each file's changed lines."""
+        found = {}
+        for change in self.changes:
+            found[f"{self.root}/{change.path}"] = sorted(differing_marks(change))
+            change.release()
+        return found
+
+    def leave_out_others_work(self, own: dict[str, set[str] | None]) -> None:
+        """Drop the files in which no line of the agent's is left, and note the lines of others in the rest.
+
+        A human can edit a file between calls, and a checkout can replace it.
+        """
+        untouched = set()
+        for path, marks in self.differing_lines().items():
+            if marks and (mine := own.get(path)):
+                self._foreign.update((self.project.relative(path), mark) for mark in marks if mark not in mine)
+                if mine.isdisjoint(marks):
+                    untouched.add(path)
+        self.leave_out(untouched)
 
     def leave_out(self, paths: set[str]) -> None:
         self.changes = [change for change in self.changes if f"{self.root}/{change.path}" not in paths]
@@ -41,7 +70,7 @@ class Aftermath(DiskObservation):
         self._listing = self._listing or work_tree_listing(self.project)
         return why_untested(self.project, self._listing, language, command, scope)
 
-    def forgive_merged_lines(self, verdict: Verdict, merged: dict[str, list[str]]) -> None:
+    def forgive_others_lines(self, verdict: Verdict, merged: dict[str, list[str]]) -> None:
         """A line that came in with another commit, or went out with it, is not the agent's work."""
         marks: dict[str, list[set[str]]] = {}
 
@@ -51,13 +80,8 @@ class Aftermath(DiskObservation):
                 marks[finding.path] = [each for commit in commits if (each := self._marks(commit, finding.path))]
             return bool(finding.mark) and any((finding.mark in each) != finding.removed for each in marks[finding.path])
 
-        verdict.withdraw(inherited)
+        verdict.withdraw(lambda finding: (finding.path, finding.mark) in self._foreign or inherited(finding))
 
     def _marks(self, commit: str, path: str) -> set[str]:
-        from covenant.judge.masking import line_mark
-
         text = side_of(self.project.git.start("cat-file", "blob", f"{commit}:{self.project.prefix}{path}").finish())
         return set(map(line_mark, text.split("\n"))) if isinstance(text, str) else set()
-
-    def close(self) -> None:
-        self._darkroom.close()

@@ -16,6 +16,8 @@ _GENERATED = frozenset(
     "node_modules .venv venv .tox .nox site-packages __pycache__ .mypy_cache .pytest_cache .ruff_cache .cache "
     ".gradle .terraform .next .yarn target vendor Pods .polydeukes".split()
 )
+# Builds copy the project into these, and a plain entry would match its own copy.
+_COPIES = frozenset({"build", "dist", "out", "tmp", "coverage"})
 IGNORED_ENTRIES = 2000
 
 
@@ -41,13 +43,21 @@ def walk(folder: str, limit: int, skip: frozenset[str] = frozenset()) -> list[st
 
 
 def matched_in_ignored(workspace: Workspace, folders: list[str], protection: Protection) -> list[str]:
-    """The files that a protected pattern matches in ignored folders, which git does not list."""
+    """The protected files in ignored folders, which git does not list."""
+    paths: list[str] = []
+    for folder in folders:
+        is_own = not _GENERATED.intersection(workspace.spell(folder).split("/")) and not os.path.lexists(
+            f"{folder}/.git"
+        )
+        if is_own and len(paths) < 2 * IGNORED_ENTRIES:
+            paths += walk(folder, IGNORED_ENTRIES, _GENERATED)
+    spelled = {workspace.spell(path): path for path in paths}
     patterns = [entry for entry in protection.entries if entry.scope]
-    folders = [
-        folder for folder in folders if patterns and not _GENERATED.intersection(workspace.spell(folder).split("/"))
+    return [
+        spelled[name]
+        for name in protection.covered(list(spelled))
+        if not _COPIES.intersection(name.split("/")) or any(entry.covers(name) for entry in patterns)
     ]
-    paths = [path for folder in folders[:IGNORED_ENTRIES] for path in walk(folder, IGNORED_ENTRIES, _GENERATED)]
-    return [path for path in paths if any(entry.covers(workspace.spell(path)) for entry in patterns)]
 
 
 def files_below(workspace: Workspace, folder: str, protection: Protection) -> list[str]:

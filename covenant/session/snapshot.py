@@ -9,22 +9,21 @@ import os
 
 from covenant.core import files
 from covenant.core.resources import PACKAGE
-from covenant.git.project import Project, is_record
-from covenant.git.repository import find_repository
-from covenant.git.status import Status, earlier_commits, start_status, unlike_index
-from covenant.git.trees import ABSENT, GITLINK, diff_trees
+from covenant.git.project import is_record
+from covenant.git.status import Status, rebase_source, recent_heads, start_status
 from covenant.session import watch
 from covenant.session.folders import matched_in_ignored, walk
 from covenant.session.images import MAX_IMAGE_BYTES, changed_at, signature, size_of, take_image
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
-    from collections.abc import Callable
+    from collections.abc import Callable, Sequence
     from typing import Any
 
     from covenant.git.process import Process
-    from covenant.git.repository import Repository
+    from covenant.git.project import Project
     from covenant.judge.protection import Protection
+    from covenant.session.difference import Difference
     from covenant.session.images import Image
     from covenant.session.workspace import Workspace
 
@@ -35,26 +34,30 @@ class Surveyor:
     def __init__(self, workspace: Workspace, protection: Protection, log: str) -> None:
         self._workspace, self._protection, self._log = workspace, protection, log
 
-    def begin(self, at: str) -> Callable[[watch.State], dict[str, Any]]:
+    def begin(self, at: str, written: Sequence[str] = ()) -> Callable[[watch.State], dict[str, Any]]:
         """Set git to work on the work tree that holds the path `at`, and return what completes the snapshot.
 
-        That takes the known state of the protected files, which spares reading those that are unchanged.
+        That takes the known state of the protected files, which spares reading those that are unchanged. Outside
+        git there is no list of what changed, so only the files known to be `written` are kept.
         """
         project = self._workspace.project_at(at)
         git = project.repository
         running = [start_status(git), git.start("rev-parse", "--all")] if git else []
-        return lambda known: self._complete(project, running, known)
+        return lambda known: self._complete(project, running, known, [] if git else list(written))
 
-    def _complete(self, project: Project, running: list[Process], known: watch.State) -> dict[str, Any]:
+    def _complete(
+        self, project: Project, running: list[Process], known: watch.State, written: list[str]
+    ) -> dict[str, Any]:
         git = project.repository
         protected = watch.scan(self._watched(project), known)
         status = Status(git.top, running[0].output()) if git and running else Status("", b"")
         tips = running[1].output().decode().split() if running else []
-        marks = {path: signature(path) for path in self._unclean(project, status)}
+        marks = {path: signature(path) for path in self._unclean(project, status) + written}
         return {
             "root": project.root,
             "head": status.head,
-            "tips": list({*tips, *filter(None, [status.head])}),
+            "tips": list({*tips, *filter(None, [status.head]), *(recent_heads(git) if git else ())}),
+            "rebasing": rebase_source(git) if git else [],
             "stash": git and os.path.exists(f"{git.common_dir}/logs/refs/stash") and git.commit("refs/stash"),
             "marks": marks,
             "images": _images(marks),
@@ -63,8 +66,10 @@ class Surveyor:
             "protected": protected | watch.scan(self._listed_protected(status), known | protected),
         }
 
-    def compare(self, snapshot: dict[str, Any], since: float) -> Difference:
-        project = Project(snapshot["root"], find_repository(snapshot["root"]))
+    def compare(self, snapshot: dict[str, Any], since: float, command: str = "") -> Difference:
+        from covenant.session.difference import Difference
+
+        project = self._workspace.project_at(snapshot["root"])
         git = project.repository
         running = git and start_status(git)
         before = snapshot["protected"]
@@ -77,7 +82,7 @@ class Surveyor:
         }
         fresh = {path: status.tracked.get(path) for path in self._unclean(project, status)}
         if git:
-            fresh |= found.follow_head(git, snapshot, status, since)
+            fresh |= found.follow_head(git, snapshot, status, since, command)
         unseen = _unseen_before(snapshot["ignored"], since)
         for path, blob in fresh.items():
             if path not in snapshot["marks"] and files.within(path, project.root) and (blob or not unseen(path)):
@@ -131,38 +136,3 @@ def _unseen_before(ignored: list[str], since: float) -> Callable[[str], bool]:
         return bool(mark and changed_at(mark) < since and places.intersection(files.ancestors(path)))
 
     return test
-
-
-class Difference:
-    """All paths are absolute."""
-
-    def __init__(self, project: Project, conflicted: set[str]) -> None:
-        self.project = project
-        self.conflicted = conflicted
-        self.images: dict[str, Image] = {}  # Files that may have changed, as they were.
-        self.protected: dict[str, str] = {}  # Protected files that have changed, with their fingerprints before.
-        self.explained: set[str] = set()  # Files that are now simply as an earlier commit has them.
-        self.head_moved = False
-        self.merged: list[str] = []  # Earlier commits whose lines are newly in the work tree.
-
-    def follow_head(
-        self, git: Repository, snapshot: dict[str, Any], status: Status, since: float
-    ) -> dict[str, str | None]:
-        """Work out what checkouts and merges explain. Returns what HEAD's move changed, with the old blobs."""
-        old, new = snapshot["head"], status.head
-        self.head_moved = old != new
-        if old is None and new is None:
-            return {}
-        old = old or git.empty_tree()
-        earlier = earlier_commits(git, new, snapshot["tips"], since) if new else [git.empty_tree()]
-        moves = {commit: _old_blobs(git, old, commit) for commit in {*earlier, new or earlier[0]}}
-        for commit in earlier:
-            unlike = set(status.tracked) if commit == new else unlike_index(git, commit)
-            self.explained |= {*moves[commit], *snapshot["edited"]} - unlike - status.unstaged - set(status.ignored)
-        self.merged = [commit for commit in earlier if commit != old]
-        return moves[new or earlier[0]]
-
-
-def _old_blobs(git: Repository, old: str, new: str) -> dict[str, str | None]:
-    entries = [] if old == new else diff_trees(git, old, new)
-    return {f"{git.top}/{each.path}": None if each.old_mode in (ABSENT, GITLINK) else each.old for each in entries}

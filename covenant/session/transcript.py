@@ -20,6 +20,7 @@ _PATIENCE_CALLS = 64
 _CHECKPOINT_BYTES = 32 << 10
 _KEPT_CHECKPOINTS = 256
 _SEAM_BYTES = 256
+_TAIL_BYTES = 4 << 20
 # The client writes the current call 60 to 80 ms after the hook starts, and a sibling's result some 25 ms later.
 _LAG_SECONDS, _SIBLING_SECONDS, _POLL_SECONDS = 0.5, 0.03, 0.01
 
@@ -31,7 +32,7 @@ class Transcript(History):
         super().__init__(time.time() * 1000, {})
         self._path, self._agent_id, self._checkpoints = path, agent_id, checkpoints
 
-    def _calls_file(self) -> str:
+    def calls_file(self) -> str:
         if not self._agent_id:
             return self._path
         if any(part in self._agent_id for part in ("/", "\\", "..", "\0")):
@@ -41,7 +42,7 @@ class Transcript(History):
         return next(filter(os.path.exists, runs), f"{folder}/{name}")
 
     def fold(self, kind: str, name: str, reduce: Reducer) -> list[Any]:
-        path = self._calls_file() if kind == "toolCalls" else self._path
+        path = self.calls_file() if kind == "toolCalls" else self._path
         try:
             if not os.path.isfile(path):
                 return []
@@ -54,7 +55,7 @@ class Transcript(History):
     def catch_up(self, call_id: str) -> None:
         """Wait briefly until the current call is in the file, and with it all that came before."""
         end = time.monotonic() + _LAG_SECONDS
-        while time.monotonic() < end and not _tail_holds(self._calls_file(), f'"{call_id}"'):
+        while time.monotonic() < end and not _latest_lines_with(self.calls_file(), call_id):
             time.sleep(_POLL_SECONDS)
         time.sleep(_SIBLING_SECONDS)
         self.now_ms = time.time() * 1000
@@ -78,13 +79,22 @@ def _spawn_record(path: str) -> Record | None:
         return None
 
 
-def _tail_holds(path: str, text: str) -> bool:
+def _latest_lines_with(path: str, call_id: str) -> list[bytes]:
     try:
         with open(path, "rb") as file:
-            file.seek(max(os.fstat(file.fileno()).st_size - (4 << 20), 0))
-            return text.encode(errors="replace") in file.read()
+            file.seek(max(os.fstat(file.fileno()).st_size - _TAIL_BYTES, 0))
+            wanted = f'"{call_id}"'.encode(errors="replace")
+            return [line for line in file if wanted in line]
     except OSError:
-        return False
+        return []
+
+
+def was_denied(path: str, call_id: str) -> bool:
+    for record in map(_parse, _latest_lines_with(path, call_id)):
+        results = _blocks(_mapping(record.get("message")).get("content"), "tool_result")
+        if "toolDenialKind" in record and any(result.get("tool_use_id") == call_id for result in results):
+            return True
+    return False
 
 
 def _parse(line: bytes) -> Record:

@@ -69,21 +69,24 @@ class Ledger:
     """The turn so far. Paths are absolute, and of each the first entry counts."""
 
     def __init__(self, rows: list[Any]) -> None:
-        self.images: dict[str, Image] = {}
+        self.images: dict[str, dict[str, Image]] = {}  # By the root of their work tree.
+        self.lines: dict[str, set[str] | None] = {}  # The marks of the lines that the agent changed, if all are known.
         self.merged: dict[str, list[str]] = {}  # For a file, the earlier commits whose lines were merged into it.
         self.protected: dict[str, str] = {}
-        self.opened: set[str] = set()
-        self.held = any(row.get("held") for row in rows)
+        self.opened = {key for row in rows for key in row.get("opened", ())}
+        self.held = {key for row in rows for key in row.get("held", ())}
         self.base: str | None = next((row["base"] for row in rows if "base" in row), None)  # If HEAD has moved since.
         for row in rows:
-            for path in row.get("forget", ()):
-                self.images.pop(path, None)
-            for path, image in row.get("images", {}).items():
-                first = path not in self.images
-                self.images.setdefault(path, image)
-                self.merged.setdefault(path, []).extend(row.get("merged", []) + (row.get("stash", []) if first else []))
             self.protected = row.get("protected", {}) | self.protected
-            self.opened.update(row.get("opened", ()))
+            for path, image in row.get("images", {}).items():
+                self._touch(path, image, row)
+
+    def _touch(self, path: str, image: Image, row: dict[str, Any]) -> None:
+        stash = [] if path in self.lines else row.get("stash", [])
+        self.merged.setdefault(path, []).extend(row.get("merged", []) + stash)
+        self.images.setdefault(row["root"], {}).setdefault(path, image)
+        known, marks = self.lines.get(path, set()), row.get("lines", {}).get(path)
+        self.lines[path] = None if known is None or not marks else known.union(marks)
 
 
 class Turn:
@@ -91,11 +94,11 @@ class Turn:
         self._file = f"{project.state}/turns/{files.digest(session)[:12]}"
         self._judged = f"{project.state}/judged"  # Shared, since two sessions can work in one tree.
 
-    def add(self, **row: Any) -> None:
+    def add(self, root: str = "", **row: Any) -> None:
         if row.get("images") and _size(self._file) > _MAX_TURN_BYTES:
             row["images"] = {path: _without_text(image) for path, image in row["images"].items()}
         if any(row.values()):
-            _append(self._file, {name: value for name, value in row.items() if value})
+            _append(self._file, {"root": root} | {name: value for name, value in row.items() if value})
 
     def read(self) -> Ledger:
         return Ledger(_rows(self._file))

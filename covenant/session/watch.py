@@ -1,7 +1,7 @@
 """The state of the protected files, taken without walking the tree.
 
-Watched are each entry as it stands at the root, the tracked files that match an entry anywhere, and the hosts'
-settings. A file is read only when its status has changed.
+Watched are each entry as it stands at the root, the tracked files that match an entry anywhere, git's config and the
+hosts' settings. A file is read only when its status has changed.
 """
 
 from __future__ import annotations
@@ -28,7 +28,8 @@ _DISARMING_GIT_KEYS = ("core.hookspath", "core.worktree", "core.bare=true", "inc
 
 def watched_paths(workspace: Workspace, project: Project, protection: Protection) -> list[str]:
     paths = [path for entry in protection.entries for path in _at_root(workspace, entry, entry.place(project.root))]
-    return [*workspace.settings, *paths, *_tracked_matches(project, protection)][:MAX_WATCHED]
+    gate = workspace.settings(project.root) + ([f"{git.common_dir}/config"] if (git := project.repository) else [])
+    return [*gate, *paths, *_tracked_matches(project, protection)][:MAX_WATCHED]
 
 
 def _at_root(workspace: Workspace, entry: Entry, place: str) -> list[str]:
@@ -92,12 +93,11 @@ def _fingerprint(path: str, mark: str) -> str:
     data = stored_bytes(path)
     if data is None:
         return mark
-    if path.endswith(("/.git/config", "/.git/config.worktree")):
+    if path.endswith(("/config", "/config.worktree")) and os.path.isfile(f"{os.path.dirname(path)}/HEAD"):
         return _git_keys(path)
-    name = "/".join(path.split("/")[-2:])
-    if gate_keys(name, b"") is not None:
-        keys = gate_keys(name, stored_bytes(os.path.realpath(path)) or b"")
-        return "" if keys == gate_keys(name, b"") else files.digest(keys or "")
+    if gate_keys(path, b"") is not None:
+        keys = gate_keys(path, stored_bytes(os.path.realpath(path)) or b"")
+        return "" if keys == gate_keys(path, b"") else files.digest(keys or "")
     mode = int(mark.partition(" ")[0])
     return f"{stat.S_IFMT(mode) | (mode & stat.S_IXUSR)} {files.digest(data)}"
 

@@ -12,19 +12,33 @@ from covenant.git.project import RECORDS_FOLDER, Project
 from covenant.git.repository import find_repository
 from covenant.hosts.settings import guarded_paths
 
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from typing import Any
+
 
 class Workspace:
     def __init__(self, project: Project) -> None:
         self.project = project
         tops = project.repository.work_trees() if project.repository else []
         others = [f"{top}/{project.prefix}".rstrip("/") for top in tops]
-        self._roots = sorted({project.root, *others}, key=len, reverse=True)  # One work tree can lie in another.
-        names = [os.path.expanduser(name) for name in guarded_paths()]
-        # The hosts' registrations, and the files that can switch them off.
-        self.settings = list(dict.fromkeys(os.path.join(root, name) for name in names for root in self._roots))
+        self.roots = sorted({project.root, *others}, key=len, reverse=True)  # One work tree can lie in another.
+        self._settings = [os.path.expanduser(name) for name in guarded_paths()]
+
+    def settings(self, root: str) -> list[str]:
+        """The hosts' registrations in a work tree, and the files that can switch them off."""
+        return [os.path.join(root, name) for name in self._settings]
+
+    def still_has(self, snapshot: dict[str, Any]) -> bool:
+        """Whether the work tree of a snapshot has not been removed."""
+        return snapshot["root"] in self.roots and os.path.isdir(snapshot["root"])
 
     def root_of(self, path: str) -> str:
-        return next((root for root in self._roots if within(path, root)), self.project.root)
+        return next((root for root in self.roots if within(path, root)), self.project.root)
+
+    def name_of(self, root: str) -> str:
+        """The folder by which a command would enter a work tree."""
+        return os.path.basename(f"{root}/".removesuffix(self.project.prefix).rstrip("/"))
 
     def spell(self, path: str) -> str:
         """An absolute path as the judge spells it: by its path in its own work tree."""
@@ -41,7 +55,8 @@ class Workspace:
         own = [PACKAGE, self.project.state_home, f"{self.project.root}/{RECORDS_FOLDER}", log, f"{log}.decisions"]
         own += [f"{git.common_dir}/pdks"] if git else []
         own += [os.path.abspath(sys.argv[0])] if os.path.basename(sys.argv[0]) in ("pdks", "polydeukes") else []
-        places = [(path, self.spell(path), "") for path in (*self.settings, *own)]
+        settings = dict.fromkeys(path for root in self.roots for path in self.settings(root))
+        places = [(path, self.spell(path), "") for path in (*settings, *own)]
         records = [transcript, f"{transcript.removesuffix('.jsonl')}/subagents"] if transcript else []
         places += [(path, transcript or "", "transcript-mod") for path in records]
         real_folders = {folder: os.path.realpath(folder) for folder in {os.path.dirname(path) for path, *_ in places}}

@@ -170,3 +170,63 @@ def test_the_ends_of_a_turn_never_fail_closed(project, event):
     project.adopt("use: [")
     result = project.hook(event=event)
     assert result.exit == 0 and "polydeukes.config.yaml" in json.loads(result.out)["systemMessage"]
+
+
+@pytest.mark.parametrize("command", ["git reset -q --hard HEAD~ && git switch -q side", "git merge -q --squash side"])
+def test_other_ways_to_take_in_an_earlier_commit(adopted, command):
+    adopted.sh(SIDE)
+    assert reported(adopted.agent_runs(command)) == set()
+    assert reported(adopted.hook(event="Stop")) == set()
+
+
+def test_a_commit_that_no_ref_holds_still_existed(adopted):
+    adopted.sh("echo 2 > vault/key; git commit -qam x; git reset -q --hard HEAD~")
+    assert reported(run_hidden(adopted, "git reset -q --hard ORIG_HEAD")) == set()
+
+
+def test_a_rebase_that_goes_on_replays_the_humans_commits(adopted):
+    adopted.sh("git switch -qc mine; echo a > deps; git commit -qam one; echo 2 > vault/key; git commit -qam two")
+    adopted.sh("git switch -q main; echo b > deps; git commit -qam main; git rebase main mine || echo c > deps")
+    assert reported(adopted.agent_runs("git add deps && git rebase --continue")) == set()
+
+
+def test_work_trees_come_and_go_and_are_compared_when_named(adopted):
+    adopted.sh("pdks init claude-code; git add -A; git commit -qm wire")
+    adopted.write({"../gen": "echo TBD >> src/a; echo 2 > vault/key"})
+    assert reported(adopted.agent_runs("git worktree add -q ../second")) == set()
+    assert reported(adopted.agent_runs("cd ../second && sh ../gen")) == {"src/a", "vault"}
+    adopted.sh("git -C ../second checkout -q vault; git worktree remove --force ../second")
+    assert "src/a" not in adopted.hook(event="Stop").said
+
+
+def test_a_plain_entry_is_compared_inside_an_ignored_folder(adopted):
+    adopted.write({"local/conf/.env": "1"})
+    assert reported(run_hidden(adopted, "echo 2 > local/conf/.env; mkdir local/build; touch local/build/.env")) == {
+        ".env"
+    }
+    assert adopted.agent_runs("rm -r local/build").exit == 0
+    assert adopted.agent_runs("rm -r local").exit == 2
+
+
+def test_what_a_human_adds_to_the_agents_file_is_not_held_against_it(adopted):
+    adopted.agent_writes("src/a", LONG + "fine\n")
+    adopted.hook("Write", {"file_path": f"{adopted.root}/src/denied", "content": "never written"})
+    adopted.write({"src/a": LONG + "fine\nTBD mine\n", "src/denied": "TBD mine"})
+    assert reported(adopted.hook(event="Stop")) == set()
+
+
+def test_a_break_stays_open_through_a_change_of_branch(adopted):
+    run_hidden(adopted, "git switch -qc work; echo TBD >> src/a; git commit -qam x")
+    assert [adopted.agent_runs(command).exit for command in ("git switch -q main", "git merge -q work")] == [0, 0]
+    assert reported(adopted.hook(event="Stop", stop_hook_active=False)) == {"src/a"}
+    run_hidden(adopted, "echo TBD > src/next")
+    assert "src/next" in reported(adopted.hook(event="Stop", stop_hook_active=False))
+    assert adopted.hook(event="Stop", stop_hook_active=False).exit == 0
+
+
+def test_a_subagents_call_outlives_the_main_turn(adopted):
+    call = {"tool": "Bash", "tool_input": {"command": "make"}, "tool_use_id": "bg", "agent_id": "helper"}
+    adopted.hook(**call)
+    adopted.hook(event="Stop")
+    adopted.write({"src/a": "TBD"})
+    assert reported(adopted.hook(**call, event="PostToolUse")) == {"src/a"}

@@ -78,3 +78,29 @@ def test_a_branch_from_before_adoption_is_judged_by_the_last_policy(adopted, for
     adopted.sh(f"git switch -q before; {forget}")
     assert still_guarded(adopted)
     assert adopted.agent_writes("a", "fine").exit == 0
+
+
+def test_a_call_that_was_denied_is_not_at_work(adopted):
+    adopted.hook("Bash", {"command": "make"}, tool_use_id="no")
+    result = {"type": "tool_result", "tool_use_id": "no", "is_error": True}
+    adopted.transcribe({"type": "user", "message": {"content": [result]}, "toolDenialKind": "user-rejected"})
+    adopted.sh(DISARM)
+    assert not still_guarded(adopted)
+
+
+def test_any_job_of_a_shell_counts_until_no_process_of_its_age_is_left(adopted):
+    adopted.hook("Bash", {"command": "sleep 1 &"})
+    adopted.sh(DISARM)
+    assert still_guarded(adopted)
+    adopted.write({"../bin/ps": "#!/bin/sh\necho 3-04:05:06 10:00\n"})
+    adopted.sh("chmod +x ../bin/ps")
+    adopted.env["PATH"] = f"{adopted.folder}/bin:{adopted.env['PATH']}"
+    adopted.hook(event="Stop")
+    adopted.commit()
+    assert not still_guarded(adopted)
+
+
+def test_a_witnessed_call_may_change_the_token(adopted):
+    adopted.human_types("go ahead")
+    assert by_script(adopted, DISARM).exit == 0
+    assert not still_guarded(adopted)

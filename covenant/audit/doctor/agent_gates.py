@@ -39,7 +39,9 @@ def _gaps(root: str, registration: Registration) -> Iterator[Check]:
     if registration.missing_events:
         missing = ", ".join(registration.missing_events)
         yield Check(WARNING, host, f"{registration.file} registers no pdks hook for {missing}", fix)
-    delegator = hosts()[host]["registration"]["delegator"]
+    delegator, copy = (hosts()[host]["registration"].get(key) for key in ("delegator", "private_copy"))
+    if copy and not any(each.file == copy for each in registrations(root)):
+        yield Check(WARNING, host, f"{copy} has no pdks hook, so a client started in a subfolder is not gated", fix)
     if delegator in registration.command and not os.path.exists(f"{root}/{delegator}"):
         yield Check(WARNING, host, f"{delegator} is missing, so nothing would stop a hook that hangs", fix)
 

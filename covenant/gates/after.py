@@ -1,0 +1,94 @@
+"""After a call: judge what really happened. Nothing is ever undone."""
+
+from __future__ import annotations
+
+from covenant.core import files
+from covenant.core.verdict import UNATTRIBUTED, WITNESSED, Finding, Ruling, Verdict
+from covenant.gates.judging import judge_safely
+from covenant.judge.assembly import Assembly
+from covenant.judge.protection import WHY_PROTECTED
+from covenant.session import activity
+from covenant.session.aftermath import Aftermath
+from covenant.session.baseline import Baseline
+from covenant.session.snapshot import Surveyor
+from covenant.session.turn import finding_key
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from collections.abc import Iterable
+    from typing import Any
+
+    from covenant.gates.session import Session
+    from covenant.hosts.replies import Reply
+
+
+def changed_protected(session: Session, paths: Iterable[str], when: str) -> list[Ruling]:
+    rulings: dict[str, Ruling] = {}
+    for path in map(session.workspace.spell, dict.fromkeys(paths)):
+        entry = session.protection.covering(path)
+        subject, defined_at = (entry.name, entry.data["defined_at"]) if entry else (path, "")
+        finding = Finding("baseline", "protected-path", f"this protected file changed {when}", event=UNATTRIBUTED)
+        finding.path, finding.defined_at, finding.why = path, defined_at, WHY_PROTECTED
+        rulings.setdefault(subject, Ruling("baseline", subject, [])).findings.append(finding)
+    return list(rulings.values())
+
+
+def after_call(session: Session, call: dict[str, Any] | None, since: float, advice: str) -> Reply:
+    """`call` is what was kept before it ran, at the time `since`."""
+    baseline, notice = Baseline(session.workspace, session.protection), ""
+    if call is None:  # All that is left to go by is the baseline, which was taken before the call.
+        verdict = Verdict(changed_protected(session, baseline.unexplained(), "during this call"))
+        verdict.rulings.append(Ruling("shell-unjudgeable", "-", [], "no-observation"))
+        session.open_if_witnessed(verdict)
+        if not baseline.existed:
+            notice = f"pdks could not check what this call changed: its state in {session.project.state} is gone."
+    else:
+        verdict = Verdict()
+        for snapshot in filter(session.workspace.still_has, call["snapshots"]):
+            verdict.extend(_judge_tree(session, snapshot, since, witnessed=call["witnessed"]))
+        if call["background"]:
+            _watch_job(session, call["snapshots"][0]["root"], baseline)
+    baseline.save()
+    return session.answer(verdict, advice=advice + notice, notice=notice)
+
+
+def _judge_tree(session: Session, snapshot: dict[str, Any], since: float, *, witnessed: bool) -> Verdict:
+    command, judged = session.event.command or "", session.turn.judged_since(since)
+    difference = Surveyor(session.workspace, session.protection, session.log).compare(snapshot, since, command)
+    session.tree, session.base = difference.project, snapshot["head"]
+    # A file that was only put back is no finding, but the turn has touched it.
+    images = difference.unexplained_images() if difference.head_moved else difference.images
+    stash = [snapshot["stash"]] if snapshot["stash"] and "stash" in command else []
+    with Aftermath(difference.project, "after", images) as seen:
+        lines = seen.differing_lines()
+        parallel = {path for path, digest in seen.digests.items() if (path, digest) in judged}
+        seen.leave_out(parallel | difference.explained | difference.conflicted)
+        verdict = judge_safely(Assembly(session.force.policies, "after"), seen)
+        seen.forgive_others_lines(verdict, dict.fromkeys(images, difference.merged + stash))
+    protected = difference.protected_digests(judged)
+    verdict.rulings += changed_protected(session, protected, "during this call")
+    if witnessed:
+        verdict.open("the witness that opened this call")
+        session.force.accept()
+    session.open_if_witnessed(verdict)
+    session.turn.add(
+        root=difference.project.root,
+        images={path: images[path] for path in seen.digests},
+        lines=lines,
+        merged=difference.merged,
+        base=difference.project.root == session.project.root and difference.head_moved and snapshot["head"],
+        stash=stash,
+        protected={path: difference.protected[path] for path in protected} if verdict.exit_code else {},
+        opened=[finding_key(finding) for finding in verdict.findings(WITNESSED)],
+    )
+    session.turn.note_judged(seen.digests | protected, in_advance=False)
+    return verdict
+
+
+def _watch_job(session: Session, root: str, baseline: Baseline) -> None:
+    """A job goes on writing after its call has returned. The end of the turn looks again, from here."""
+    activity.extend_shell_job(session.project, session.event.session_id)
+    path = activity.job_snapshot_file(session.project, session.event.session_id)
+    if not files.modified_at(path):
+        snapshot = Surveyor(session.workspace, session.protection, session.log).begin(root)(baseline.state)
+        files.save_state(path, snapshot)
