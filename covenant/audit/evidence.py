@@ -160,6 +160,6 @@ class Evidence(ExitStack):
             old = tree.then(case.base, case.path)
             line = next((old.lines[number - 1] for number in old.places(case.mark)), line)
         watchdog.watch(case.rule, case.path)
-        waived = any(waiver_fits(each, [case.path, case.subject or "-"], line.removesuffix("\r")) for each in waivers)
+        waived = any(waiver_fits(each, case.path, line.removesuffix("\r")) for each in waivers)
         watchdog.rest()
         return waived

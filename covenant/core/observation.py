@@ -134,6 +134,7 @@ class Observation:
         self.root = root
         self.surface = surface  # "git"; for an agent, "session" before a call, "after" it, and "turn" at the end.
         self.changes = list(changes)
+        self.inherited: list[Change] = []  # What a merge takes as it is. Not judged, but a line can move out of one.
         self.targets: list[Target] = []
         self.guards: list[Guard] = []
         self.changed_paths: list[str] | None = None  # None where the whole change is not in view.

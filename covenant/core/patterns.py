@@ -14,6 +14,11 @@ if TYPE_CHECKING:
 
 # The engine compiles alternatives recursively, and overflows its stack at several times this many.
 MAX_ALTERNATIVES = 10_000
+_ABOVE_FFFF = {
+    r"[\uD800-\uDBFF][\uDC00-\uDFFF]": "[\U00010000-\U0010ffff]",
+    r"\uD800-\uDFFF": "\U00010000-\U0010ffff",
+    r"-\uFFFF": "-\U0010ffff",
+}
 
 
 class Pattern:
@@ -25,7 +30,7 @@ class Pattern:
         if source.count("|") > MAX_ALTERNATIVES:
             raise ValueError(f"it has more than the limit of {MAX_ALTERNATIVES:,} alternatives")
         try:
-            self._regex = Regex(well_formed(source), flags)
+            self._regex = Regex(_by_code_point(well_formed(source)), flags)
         except RegressError as error:
             raise ValueError(str(error)) from None
 
@@ -44,6 +49,13 @@ class Pattern:
     def all(self, text: str) -> Iterator[tuple[int, str, str | None]]:
         text = well_formed(text)
         return _describe(list(self._regex.find_iter(text) or ()), text)
+
+
+def _by_code_point(source: str) -> str:
+    """JavaScript sees a character above U+FFFF as two halves, and the engine as one. These idioms mean to match it."""
+    for idiom, meaning in _ABOVE_FFFF.items() if "\\u" in source else ():
+        source = source.replace(idiom, meaning).replace(idiom.lower(), meaning)
+    return source
 
 
 def _describe(matches: list[Match], text: str) -> Iterator[tuple[int, str, str | None]]:

@@ -148,5 +148,5 @@ def leave_out_adoption(observation: Observation, project: Project, policy: Polic
     """For a change that starts with no config."""
     paths = _adoption_files(project, policy)
     paths -= {change.path for change in observation.changes if change.kind == "delete"}
-    observation.changes = [change for change in observation.changes if change.path not in paths]
+    observation.changes = [each for each in observation.changes if each.path not in paths or each.kind != "create"]
     observation.targets = [target for target in observation.targets if target.paths[0] not in paths]

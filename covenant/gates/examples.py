@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import os
 import time
 from typing import TYPE_CHECKING, Any
 
@@ -13,6 +14,7 @@ from covenant.git.project import Project
 from covenant.judge.assembly import Assembly
 from covenant.judge.judge import judge
 from covenant.judge.masking import Mask
+from covenant.policy.loader import disk_reader, load_policy
 from covenant.policy.model import Policy, Rule
 
 if TYPE_CHECKING:
@@ -24,7 +26,9 @@ class _Example(DiskObservation):
 
     def __init__(self, project: Project, example: dict[str, Any]) -> None:
         changes = (
-            [Change.between(example["path"], example.get("pre"), example.get("post"))] if "path" in example else []
+            [Change.between(os.path.normpath(example["path"]), example.get("pre"), example.get("post"))]
+            if "path" in example
+            else []
         )
         super().__init__(project, "session", changes)
         self.changed_paths = [change.path for change in changes]
@@ -40,7 +44,7 @@ class _Example(DiskObservation):
 
 
 def run_examples(project: Project) -> tuple[int, str]:
-    policy = project.policy()
+    policy = load_policy(disk_reader(project.root))
     lines, total = [], 0
     for rule in policy.rules:
         for expected, examples in rule.about["examples"].items():

@@ -77,17 +77,17 @@ class GitObservation(DiskObservation):
         self._comparison, self._blobs = comparison, blobs
         self._entries: dict[str, Entry] = {}
         self._listing: Listing | None = None
-        for entry in comparison.entries:
-            self._add(entry)
-        self.changed_paths = [*self._entries, *self._inside([entry.path for entry in comparison.inherited])]
+        own = [self._change(entry) for entry in comparison.entries]
+        self.targets = [Target("self-mod", [change.path], ACTIONS[change.kind]) for change in own]
+        self.changes = [change for change in own if change.path[0] != "/"]
+        self.inherited = [change for change in map(self._change, comparison.inherited) if change.path[0] != "/"]
+        self.changed_paths = [change.path for change in self.changes + self.inherited]
 
-    def _add(self, entry: Entry) -> None:
+    def _change(self, entry: Entry) -> Change:
         path = self.project.from_git(entry.path)
+        self._entries[path] = entry
         kind = kind_of_change(entry.old_mode != ABSENT, entry.new_mode != ABSENT)
-        self.targets.append(Target("self-mod", [path], ACTIONS[kind]))
-        if path[0] != "/":
-            self._entries[path] = entry
-            self.changes.append(Change(path, kind, lambda: self._sides(entry, path)))
+        return Change(path, kind, lambda: self._sides(entry, path))
 
     def _sides(self, entry: Entry, path: str) -> tuple[Side, Side]:
         return self._side(entry.old_mode, entry.old, path), self._side(entry.new_mode, entry.new, path)
@@ -99,6 +99,8 @@ class GitObservation(DiskObservation):
         entries = [self._entries[change.path] for change in changes]
         old = [entry.old for entry in entries if entry.old_mode not in (ABSENT, GITLINK)]
         new = [entry.new for entry in entries if entry.new_mode not in (ABSENT, GITLINK)]
+        if not entries:
+            return
         if head := self._comparison.post.commit:
             from covenant.git.blobs import fetch_missing
 

@@ -43,46 +43,75 @@ def _sections(diff: bytes) -> list[str]:
     text = diff.decode("latin-1")
     if re.search(r"(?m)^diff --(cc|combined) ", text):
         raise Failure("bad-input", "this is a merge's combined diff; give a diff against one parent")
+    if re.search(r"(?m)^Only in .*: ", text):
+        raise Failure("bad-input", "this diff leaves out added or deleted files; make it with `diff -N`")
+    text = re.sub(r"(?ms)^(From|commit) [0-9a-f]{40}.*?(?=^diff |^--- |\Z)", "", text)  # A commit's message.
     preamble, *sections = re.split(r"(?m)^(?=diff --git )", text)
     if sections and not re.search(r"(?m)^(\+\+\+|@@) ", preamble):
-        return sections  # What comes first is a commit's message.
+        return sections
     return [preamble, *sections] if preamble.strip() else sections
 
 
 def _changes(section: str) -> Iterator[Change]:
-    header = section[: found.start()] if (found := re.search(r"(?m)^--- ", section)) else section
-    is_git = section.startswith("diff --git ")
-    body = section[len(header) :] if is_git else section
+    start = found.start() if (found := re.search(r"(?m)^--- ", section)) else len(section)
+    if not section.startswith("diff --git "):
+        for each in _parse(section):
+            names = (None if name == _NO_FILE else _unquoted(name) for name in (each.source_file, each.target_file))
+            old, new = _without_prefixes(*names)
+            old, new = (
+                None if _is_epoch(each.source_timestamp) else old,
+                None if _is_epoch(each.target_timestamp) else new,
+            )
+            # Two names are two copies of one file here, as in `diff -u a.orig a`.
+            yield from _with_lines(new if old and new else old, new, each)
+        return
+    header = section[:start].replace("\r\n", "\n")
+    old, new = _names_in_header(header)
+    if start < len(section) or re.search(r"(?m)^(@@|\+)", header):
+        for each in _parse(section[start:]):
+            made, gone = each.source_file == _NO_FILE, each.target_file == _NO_FILE
+            yield from _with_lines(None if made else old, None if gone else new, each)
+    elif re.search(r"(?m)^(Binary files|GIT binary patch)", header):
+        yield from _between(old, new, BINARY, BINARY)
+    else:  # An empty file or a change of mode. Of a plain rename or copy the text is not shown.
+        text = UNKNOWN if re.search(r"(?m)^(rename|copy) ", header) else ""
+        yield from _between(old, new, text, text)
+
+
+def _parse(text: str) -> list[Any]:
+    """No line of the diff is quoted in an error, since it could hold a secret."""
     try:
-        patched = list(PatchSet(io.StringIO(body, newline="\n")))
+        patched = list(PatchSet(io.StringIO(text, newline="\n")))
     except (UnidiffParseError, UnboundLocalError) as error:
-        raise Failure("bad-input", f"standard input is not a valid unified diff: {str(error).strip()[:80]}") from None
-    if not all(len(each) or each.is_binary_file for each in patched) or not (patched or (is_git and not body)):
+        raise Failure("bad-input", f"standard input is not a valid diff: {str(error).partition(':')[0]}") from None
+    if not patched or not all(len(each) or each.is_binary_file for each in patched):
         raise Failure("bad-input", "standard input is not a unified diff, or is cut short")
-    if is_git and not patched:
-        yield from _without_lines(header.replace("\r\n", "\n"))
-    for each in patched:
-        old, new = _names(each.source_file, each.target_file, is_git)
-        is_copy = "\ncopy from " in header
-        if each.is_binary_file:
-            yield from _between(old, new, BINARY, BINARY)
-        else:
-            yield from _with_lines(None if is_copy else old, new, each, moves=is_git)
+    if len(re.findall(r"(?m)^\+", text)) > sum(each.added + bool(len(each)) for each in patched):
+        raise Failure("bad-input", "the diff has added lines that no hunk's header counts")
+    return patched
 
 
-def _without_lines(header: str) -> Iterator[Change]:
-    """A rename, a copy, a mode change, an empty file or a binary."""
+def _is_epoch(timestamp: str | None) -> bool:
+    """`diff -N` gives this date to a file that does not exist."""
+    return bool(re.match(r"(1970-01-01|1969-12-31) \d\d:\d\d:00(\.0+)? ", timestamp or ""))
+
+
+def _names_in_header(header: str) -> tuple[str | None, str | None]:
+    """The file before and after, by git's extended header."""
     named = dict(re.findall(r"(?m)^(?:rename|copy) (from|to) (.*)$", header))
     if len(named) == 2:
-        old, new = _unquoted(named["from"]), _unquoted(named["to"])
-        yield from _between(None if "\ncopy from " in header else old, new, UNKNOWN, UNKNOWN)
-        return
-    pair = header.partition("\n")[0].removeprefix("diff --git ")
-    path = _names(pair[: len(pair) // 2], pair[len(pair) // 2 + 1 :], True)[1]
-    text: Side = BINARY if re.search(r"(?m)^(Binary files|GIT binary patch)", header) else ""
-    yield from _between(
-        None if "\nnew file mode" in header else path, None if "\ndeleted file" in header else path, text, text
-    )
+        return None if "\ncopy from " in header else _unquoted(named["from"]), _unquoted(named["to"])
+    words = header.partition("\n")[0].split(" ")[2:]
+    halves = " ".join(words[: len(words) // 2]), " ".join(words[len(words) // 2 :])
+    old, new = _without_prefixes(*map(_unquoted, halves))
+    return None if "\nnew file mode" in header else old, None if "\ndeleted file mode" in header else new
+
+
+def _without_prefixes(old: str | None, new: str | None) -> tuple[str | None, str | None]:
+    """The first folder is a prefix if it is a/ and b/, or if it is all that the two names differ in."""
+    usual = all(name is None or name.startswith(prefix) for name, prefix in ((old, "a/"), (new, "b/")))
+    rests = old and old.partition("/")[2], new and new.partition("/")[2]
+    return rests if usual or (old != new and rests[0] and rests[0] == rests[1]) else (old, new)
 
 
 def _between(old: str | None, new: str | None, pre: Side, post: Side) -> Iterator[Change]:
@@ -95,25 +124,17 @@ def _between(old: str | None, new: str | None, pre: Side, post: Side) -> Iterato
         yield change
 
 
-def _with_lines(old: str | None, new: str | None, patched: Any, *, moves: bool) -> Iterator[Change]:
+def _with_lines(old: str | None, new: str | None, patched: Any) -> Iterator[Change]:
+    if patched.is_binary_file:
+        yield from _between(old, new, BINARY, BINARY)
+        return
     lines = [line for hunk in patched for line in hunk]
     sides = {"pre": [line for line in lines if line.is_removed], "post": [line for line in lines if line.is_added]}
     pre, post = (side_of("".join(line.value for line in side).encode("latin-1")) for side in sides.values())
-    # Outside git's format two names are two copies of one file, as in `diff -u a.orig a`.
-    for change in _between(old if moves or not (old and new) else new, new, pre, post):
+    for change in _between(old, new, pre, post):
         numbers = [line.source_line_no for line in sides["pre"]], [line.target_line_no for line in sides["post"]]
         change.line_numbers = dict(zip(sides, numbers, strict=True))
         yield change
-
-
-def _names(source: str, target: str, is_git: bool) -> tuple[str | None, str | None]:
-    """Without the prefixes, if the diff has them: a/ and b/, or git's mnemonic ones."""
-    old, new = (None if name == _NO_FILE else name for name in map(_unquoted, (source, target)))
-    marks = (r"[aicwo1]/", r"[bicwo2]/") if is_git else (r"a/", r"b/")
-    prefixed = old != new and all(
-        name is None or re.match(mark, name) for name, mark in zip((old, new), marks, strict=True)
-    )
-    return (old and old[2:], new and new[2:]) if prefixed else (old, new)
 
 
 def _unquoted(name: str) -> str:

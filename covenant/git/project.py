@@ -70,7 +70,7 @@ def locate(cwd: str) -> Project:
 def open_project(cwd: str) -> Project:
     """As `locate`, for commands that make no sense without a config."""
     project = locate(cwd)
-    if find_root(project.root, project.root) is None:
+    if not os.path.isdir(cwd) or find_root(project.root, project.root) is None:
         raise missing_config()
     return project
 

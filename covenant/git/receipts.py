@@ -2,11 +2,13 @@
 
 from __future__ import annotations
 
+import os
 import time
 
 from covenant.core import files, scopes
 from covenant.core.text import count
-from covenant.git.trees import Tree, stage_everything
+from covenant.git.process import fields
+from covenant.git.trees import SCRATCH_OPTIONS, Tree, stage_everything
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -23,7 +25,13 @@ def work_tree_listing(project: Project) -> Listing:
     """Every tracked or unignored file, as git would store it."""
     scratch = files.scratch_folder()
     try:
-        return Tree(stage_everything(project.git, scratch)).listing()
+        staged = stage_everything(project.git, scratch)
+        # Git takes some entries on trust, but tests run on what is on disk.
+        flagged = [row[2:] for row in fields(staged.run("ls-files", "-v", "-z")) if row[0] in "hsS"]
+        if present := os.fsencode("\0".join(path for path in flagged if os.path.lexists(f"{staged.top}/{path}"))):
+            for option in ("--no-assume-unchanged", "--no-skip-worktree", "--add"):
+                staged.run(*SCRATCH_OPTIONS, "update-index", option, "-z", "--stdin", stdin=present)
+        return Tree(staged).listing()
     finally:
         files.remove(scratch)
 

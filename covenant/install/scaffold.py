@@ -8,11 +8,13 @@ import re
 import shutil
 from pathlib import Path
 
+from covenant.core.errors import ConfigError
 from covenant.git.repository import Repository, find_repository
 from covenant.hosts.settings import STARTER_CONFIG, guarded_paths
 from covenant.install.managers import find_manager, hooks_folder
 from covenant.install.plan import Plan, refuse, template
 from covenant.policy.discovery import CONFIG_NAMES, config_name, find_root
+from covenant.policy.loader import disk_reader, load_policy
 
 _ENVIRONMENTS = (".venv", "venv")
 
@@ -35,6 +37,10 @@ def need_pdks(plan: Plan) -> str:
 def scaffold(plan: Plan) -> None:
     if any(plan.read(name) is not None for name in CONFIG_NAMES):
         plan.keep(config_name(plan.read))
+        try:
+            load_policy(disk_reader(str(plan.root)))
+        except ConfigError as error:
+            plan.next_steps.append(f"{error.message}, so every check refuses. `pdks explain` lists the faults.")
     else:
         entries = "\n".join(f"  - {_scalar(path)}" for path in _gate_files(plan))
         plan.create(STARTER_CONFIG, template("hooks", "starter.yaml", protected=entries))

@@ -6,6 +6,7 @@ import time
 
 from covenant.core import scopes, watchdog
 from covenant.core.patterns import pattern
+from covenant.core.text import trim
 from covenant.core.values import display
 from covenant.core.verdict import ADVISE, ADVISED, BLOCK, BLOCKED, Finding
 
@@ -65,11 +66,12 @@ def _break(
     finding = _located(registration, change, "rule-broken", item.place)
     fields = [item.key, display(item.value), display(violation.before)]
     finding.comparison, finding.text = comparison["id"], finding.text.removesuffix("\r")
-    _apply_terms(finding, registration, [finding.path, change.path if change else "-"], finding.text or fields[1])
+    _apply_terms(finding, registration, finding.text or fields[1])
     if outcome.vouched and finding.event == BLOCKED:
         finding.open("the rule's own witness")
     finding.mark = mask.mark(finding.text) if finding.line else ""
     finding.key, finding.value, before, finding.text = mask.hide([*fields, finding.text])
+    finding.note = finding.note and mask.hide([finding.note])[0]
     template = comparison["messages"].get(violation.side, comparison["messages"]["left"])
     finding.message = _fill(template, {"key": finding.key, "value": finding.value, "before": before})
     return finding
@@ -84,11 +86,11 @@ def _fill(template: str, values: dict[str, str]) -> str:
     return filled
 
 
-def _apply_terms(finding: Finding, registration: Registration, paths: list[str], line: str) -> None:
+def _apply_terms(finding: Finding, registration: Registration, line: str) -> None:
     """The finding stands at the highest level among the policies that have the rule and do not waive it."""
     standing, granted = [], None
     for level, waivers in registration.terms:
-        fitting = [waiver for waiver in waivers if waiver_fits(waiver, paths, line)]
+        fitting = [waiver for waiver in waivers if waiver_fits(waiver, finding.path, line)]
         if live := [waiver for waiver in fitting if not has_expired(waiver)]:
             granted = live[0]
             continue
@@ -104,8 +106,9 @@ def _apply_terms(finding: Finding, registration: Registration, paths: list[str],
             finding.note = f"the waiver at {granted['defined_at']} is new, and counts once a human has approved it"
 
 
-def waiver_fits(waiver: Data, paths: list[str], line: str) -> bool:
-    return bool(scopes.admitted(waiver["scope"], paths)) and pattern(waiver["match"] or "").test(line)
+def waiver_fits(waiver: Data, path: str, line: str) -> bool:
+    """The pattern may be written for the line as it stands or as the finding shows it."""
+    return scopes.admits(waiver["scope"], path) and any(map(pattern(waiver["match"] or "").test, (line, trim(line))))
 
 
 def has_expired(waiver: Data) -> bool:

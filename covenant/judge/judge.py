@@ -2,11 +2,11 @@
 
 from __future__ import annotations
 
-from covenant.core import scopes, watchdog
+from covenant.core import watchdog
 from covenant.core.errors import Failure
-from covenant.core.patterns import pattern
 from covenant.core.verdict import BLOCK, SEVERITY, Passes, Ruling, Verdict
 from covenant.judge.protection import Protection
+from covenant.judge.selection import RuleSet, for_rule, rules_by_path
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -24,8 +24,10 @@ def judge(assembly: Assembly, observation: Observation) -> Verdict:
     verdict.rulings += observation.unjudged
     observation.memo.clear()
     try:
-        pending = _run_rules(assembly.registrations, observation, verdict)
+        pending = _judge_files(assembly.registrations, observation, observation.changes, verdict)
+        pending += _judge_command(assembly.registrations, observation, verdict)
         if pending:
+            _settle_moves(pending, observation)
             _rule_on(pending, assembly, verdict)
     finally:
         watchdog.rest()
@@ -34,65 +36,12 @@ def judge(assembly: Assembly, observation: Observation) -> Verdict:
     return verdict
 
 
-class _RuleSet:
-    """The rules that some files all have in scope."""
-
-    def __init__(self, registrations: list[Registration]) -> None:
-        self.registrations = registrations
-        self.reads_text = any(each.rule.reads_text for each in registrations)
-        self._guards = [(each, pattern(*each.rule.guard).test) for each in registrations if each.rule.guard]
-        self._labels = tuple(each.rule.label for each, _ in self._guards)
-        self._unguarded = [each for each in registrations if not each.rule.guard]
-
-    def sift(self, change: Change) -> tuple[tuple[str, ...], list[Registration]]:
-        """The labels of the rules whose required text is in none of the lines that differ, and the other rules."""
-        try:
-            runs = change.runs() if self._guards else None
-        except Failure as failure:
-            raise _for_rule(failure, self._guards[0][0]) from None
-        if runs is None:
-            return (), self.registrations
-        return self._sift("".join([text for side in runs for _, text in side]))
-
-    def sift_command(self, command: str) -> tuple[tuple[str, ...], list[Registration]]:
-        if not self._guards:
-            return (), self.registrations
-        from covenant.shell.runs import commands_run
-
-        return self._sift("\n".join(commands_run(command)))
-
-    def _sift(self, text: str) -> tuple[tuple[str, ...], list[Registration]]:
-        suspects = [each for each, test in self._guards if test(text)]
-        if not suspects:
-            return self._labels, self._unguarded
-        cleared = tuple(each.rule.label for each, _ in self._guards if each not in suspects)
-        return cleared, [each for each in self.registrations if not each.rule.guard or each in suspects]
-
-
-def _in_scope(registrations: list[Registration], paths: list[str]) -> dict[str, _RuleSet]:
-    """For each path, its rules. Each distinct scope is tested once, and has a bit in a path's membership."""
-    membership, every_path = dict.fromkeys(paths, 0), "\0".join(paths)
-    bits: dict[str, int] = {}
-    candidates = []
-    for registration in registrations if paths else ():
-        rule = registration.rule
-        if rule.world == "call" or rule.path_literal not in every_path:
-            continue
-        if (scope := str(rule.paths)) not in bits:
-            bits[scope] = bit = 1 << len(bits)
-            if not rule.scope_is_tame:
-                watchdog.watch(rule.label)
-            for path in scopes.admitted(rule.paths, paths):
-                membership[path] |= bit
-        candidates.append((bits[scope], registration))
-    sets = {mask: _RuleSet([each for bit, each in candidates if bit & mask]) for mask in set(membership.values())}
-    return {path: sets[mask] for path, mask in membership.items()}
-
-
-def _run_rules(registrations: list[Registration], observation: Observation, verdict: Verdict) -> list[Pending]:
+def _judge_files(
+    registrations: list[Registration], observation: Observation, changes: list[Change], verdict: Verdict
+) -> list[Pending]:
     """Record what plainly passes, and return the rest."""
-    changes, pending = observation.changes, []
-    rules = _in_scope(registrations, [change.path for change in changes])
+    pending = []
+    rules = rules_by_path(registrations, [change.path for change in changes])
     watchdog.rest()
     observation.expect([change for change in changes if rules[change.path].reads_text])
     for number, change in enumerate(changes):
@@ -102,18 +51,16 @@ def _run_rules(registrations: list[Registration], observation: Observation, verd
         verdict.passed.add(cleared, change.path)
         pending += _evaluate(others, observation, change, verdict)
         change.release()
-    if observation.command is not None:
-        about_calls = _RuleSet([each for each in registrations if each.rule.world != "file"])
-        cleared, others = about_calls.sift_command(observation.command)
-        verdict.passed.add(cleared, "-")
-        pending += _evaluate(others, observation, None, verdict)
     return pending
 
 
-def _for_rule(failure: Failure, registration: Registration) -> Failure:
-    if failure.code != "too-large":
-        return failure
-    return Failure(failure.code, f"{failure.message} (rule {registration.rule.label}); leave it out of that scope")
+def _judge_command(registrations: list[Registration], observation: Observation, verdict: Verdict) -> list[Pending]:
+    if observation.command is None:
+        return []
+    about_calls = RuleSet([each for each in registrations if each.rule.world != "file"])
+    cleared, others = about_calls.sift_command(observation.command)
+    verdict.passed.add(cleared, "-")
+    return _evaluate(others, observation, None, verdict)
 
 
 def _evaluate(
@@ -131,7 +78,7 @@ def _evaluate(
         try:
             outcome = evaluate(rule.plan, world, blocking=registration.level == BLOCK)
         except Failure as failure:
-            raise _for_rule(failure, registration) from None
+            raise for_rule(failure, registration) from None
         if outcome and outcome.clean:
             passed.append(rule.label)
         elif outcome:
@@ -145,7 +92,6 @@ def _rule_on(pending: list[Pending], assembly: Assembly, verdict: Verdict) -> No
     from covenant.judge.findings import findings_of
     from covenant.judge.masking import Mask
 
-    _settle_moves(pending)
     mask = Mask(assembly.masks)
     for registration, change, outcome in pending:
         label, subject = registration.rule.label, change.path if change else "-"
@@ -158,12 +104,14 @@ def _rule_on(pending: list[Pending], assembly: Assembly, verdict: Verdict) -> No
             verdict.passed.add((label,), subject)
 
 
-def _settle_moves(pending: list[Pending]) -> None:
+def _settle_moves(pending: list[Pending], observation: Observation) -> None:
     from covenant.rules.moves import settle
     from covenant.rules.relations import Violation
 
     by_rule: dict[Registration, list[Outcome]] = {}
-    for registration, _, outcome in pending:
+    owing = [registration for registration, _, outcome in pending if outcome.balance and outcome.balance.owed]
+    inherited = _judge_files(list(dict.fromkeys(owing)), observation, observation.inherited, Verdict())
+    for registration, _, outcome in inherited + pending:
         if outcome.balance:
             by_rule.setdefault(registration, []).append(outcome)
     for registration, outcomes in by_rule.items():

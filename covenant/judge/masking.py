@@ -13,9 +13,10 @@ _REMEMBERED = 256
 _FRAGMENT = 8
 _KEY_BODIES = [
     r"(?<=PRIVATE KEY(?: BLOCK)?-----)(?!\s*$)[^]*?(?=-----END|$)",
-    r"(?m:^[ \t\"']*(?=\S*[a-z])(?=\S*[A-Z])(?=\S*[\d+/=])"  # A line of base64, such as one of a key's body.
-    r"(?:(?:[A-Za-z0-9+/]{4}){3,18}[A-Za-z0-9+/=]{4}|[A-Za-z0-9+/]{70}|[A-Za-z0-9+/]{6,69}==?)"
-    r"(?=(?:\\n)?[\"', +\r]*$))",
+    # A line of base64 with little around it, such as one of a key's body: a long one, or a padded last one.
+    r"(?m:(?<=^(?:[ \t\"'+#*>-]|//|[br][\"']){0,80})(?=[A-Za-z0-9+/]{0,76}[a-z])(?=[A-Za-z0-9+/]{0,76}[A-Z])"
+    r"(?:(?=[A-Za-z+/]{0,76}\d)(?:(?:[A-Za-z0-9+/]{4}){10,19}|[A-Za-z0-9+/]{70})|[A-Za-z0-9+/]{15,75}=|[A-Za-z0-9+/]{6,74}==)"
+    r"(?=(?:\\n)?[\"',;) +\\\r]*$))",
 ]
 
 
@@ -35,11 +36,11 @@ class Mask:
 
     def _study(self, text: str) -> tuple[set[str], str]:
         """Remembered, since one minified line can be the place of thousands of findings."""
-        if text not in self._recent:
-            if len(self._recent) > _REMEMBERED:
-                del self._recent[next(iter(self._recent))]
-            self._recent[text] = self._fragments(text), line_mark(text)
-        return self._recent[text]
+        study = self._recent.pop(text, None) or (self._fragments(text), line_mark(text))
+        self._recent[text] = study
+        if len(self._recent) > _REMEMBERED:
+            del self._recent[next(iter(self._recent))]
+        return study
 
     def _fragments(self, text: str) -> set[str]:
         patterns = map(pattern, self._sources if len(text) >= _FRAGMENT else ())

@@ -79,7 +79,7 @@ class Protection:
     def __init__(self, assembly: Assembly, root: str) -> None:
         # Blocking entries first, so that an advising policy cannot shadow one.
         ordered = sorted(assembly.protected, key=lambda pair: pair[1] != BLOCK)
-        self.entries = [Entry(data, level, root) for data, level in ordered]
+        self.entries = [Entry(each, level, root) for data, level in ordered for each in _with_link_target(data, root)]
         self._level = assembly.level()
         self._root = root
 
@@ -121,6 +121,14 @@ class Protection:
                     details = {"level": self._level, "why": _WHY_GUARDED}
                     return _ruling(target, guard.label or target.label, guard.subject, path, details)
         return None
+
+
+def _with_link_target(entry: Data, root: str) -> list[Data]:
+    """A file of the policy that is reached through a link is protected where it really is, too."""
+    path = f"{root}/{entry['name']}"
+    if not entry.get("is_policy") or (real := os.path.realpath(path)) == path:
+        return [entry]
+    return [entry, entry | {"name": os.path.relpath(real, root)}]
 
 
 def _ruling(target: Target, label: str, entry: str, path: str, details: dict[str, str]) -> Ruling:

@@ -91,6 +91,8 @@ class _Compiler:
         """Each layer keeps its own level for git, so a repository cannot soften what it extends."""
         levels = [_git_level(layer) for layer in layers]
         own_level = levels[0] if levels else BLOCK
+        if layers and layers[0].root.at("adapters", "git", "enforce").value == BLOCK:
+            levels = [BLOCK] * len(levels)
         for layer in layers:
             self._add_languages(layer)
         for layer, level in (*zip(layers, levels, strict=True), *((each, own_level) for each in extra)):
@@ -104,7 +106,8 @@ class _Compiler:
             "config_path": self._name,
             "rules": self._rules,
             "drafts": self._drafts,
-            "protected": protected + [entries.protected_entry(name, self._name, strictest) for name in own],
+            "protected": protected
+            + [entries.protected_entry(name, self._name, strictest) | {"is_policy": True} for name in own],
             "lookalikes": [entries.protected_entry(name, self._name, strictest) for name in lookalikes],
             "waivers": [entries.waiver(node, [*self._labels]) for each in layers for node in each.members("waivers")],
             "languages": self._languages,

@@ -91,6 +91,7 @@ def protected_entries(listed: Node, *, git_only: bool, git_level: str) -> list[D
     for node in (node for node in listed.children() if isinstance(node.value, str)):
         refuse_curly_quotes(node)
         name = re.sub(r"^(\./+)+|/+$", "", node.value.strip())
+        name = re.sub(r"/(\.?/)+", "/", name).removesuffix("/.")
         patterns = [entry for entry in entries if entry["scope"]]
         if name in ("", "."):
             node.fault("names no path once it is trimmed")

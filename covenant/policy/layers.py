@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import posixpath
+import re
 from collections.abc import Callable
 from dataclasses import dataclass
 from typing import NamedTuple
@@ -28,7 +29,12 @@ class Reference(NamedTuple):
         return not self.origin and not self.path.startswith(("/", "../", "~"))
 
     def __str__(self) -> str:
-        return f"{self.origin}@{self.rev}:{self.path}" if self.origin else self.path
+        return f"{without_login(self.origin)}@{self.rev}:{self.path}" if self.origin else self.path
+
+
+def without_login(text: str) -> str:
+    """For showing a URL, which can hold a token."""
+    return re.sub(r"(?<=://)[^/@\s]+@", "", text)
 
 
 class Unavailable(Exception):
@@ -80,7 +86,7 @@ def read_layers(name: str, data: bytes, fetch: Callable[[Reference], bytes], fau
                         raise Unavailable(f"a policy extends at most {_MAX_LAYERS} files")
                     queue.append((extended, fetch(extended)))
                 except Unavailable as error:
-                    node.fault(str(error))
+                    node.fault(without_login(str(error)))
     return layers
 
 

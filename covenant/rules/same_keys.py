@@ -6,7 +6,7 @@ import os
 
 from covenant.core import jsontext, scopes
 from covenant.core.text import MAX_TEXT_BYTES
-from covenant.rules.items import Item, Place, Skip, Unjudgeable
+from covenant.rules.items import Item, Place, Unjudgeable
 from covenant.rules.value_steps import leaf_paths
 
 TYPE_CHECKING = False
@@ -16,10 +16,19 @@ if TYPE_CHECKING:
     from covenant.core.observation import Observation
     from covenant.core.scopes import Scope
 
+_SUFFIXES = (".json", ".yaml", ".yml", ".toml")
+
 
 def missing_keys(observation: Observation, scope: Scope) -> list[Item]:
     """An item per missing key, placed in the file that lacks it and valued by a file that has it."""
-    keys = {path: _keys(observation, path) for path in scopes.admitted(scope, observation.paths())}
+    paths = scopes.admitted(scope, observation.paths())
+    # Beside data files a pattern can catch a README. With none of them, it must mean JSON under another suffix.
+    documents = {
+        path: _read(observation, path) for path in [each for each in paths if each.lower().endswith(_SUFFIXES)] or paths
+    }
+    if all(_is_under_own_name(*each) for each in documents.items()):
+        documents = {path: next(iter(data.values())) for path, data in documents.items()}
+    keys = {path: dict.fromkeys(leaf_paths(data)) for path, data in documents.items()}
     holders = {key: path for path in reversed(keys) for key in keys[path]}
     return [
         Item(key, holder, Place(path, False))
@@ -29,18 +38,21 @@ def missing_keys(observation: Observation, scope: Scope) -> list[Item]:
     ]
 
 
-def _keys(observation: Observation, path: str) -> dict[str, None]:
+def _read(observation: Observation, path: str) -> dict[str, Any]:
     text = observation.read(path)
-    if not isinstance(text, str):
-        raise Skip
-    stem, suffix = os.path.splitext(os.path.basename(path))
     try:
-        data = _parse(text, suffix.lower())
+        if not isinstance(text, str):
+            raise ValueError("it is not text")
+        data = _parse(text, os.path.splitext(path)[1].lower())
     except ValueError as error:
         raise Unjudgeable("unreadable-data", f"cannot be parsed: {error}", Place(path, False)) from None
-    if isinstance(data, dict) and list(data) == [stem.rpartition(".")[2]] and isinstance(data[next(iter(data))], dict):
-        data = data[next(iter(data))]  # Locale files often nest everything under their own name.
-    return dict.fromkeys(leaf_paths(data)) if isinstance(data, dict) else {}
+    return data if isinstance(data, dict) else {}
+
+
+def _is_under_own_name(path: str, data: dict[str, Any]) -> bool:
+    """Locale files often nest everything so, as `en:` in `en.yml` or `devise.en.yml`."""
+    name = os.path.basename(path).rpartition(".")[0].rpartition(".")[2]
+    return list(data) == [name] and isinstance(data[name], dict)
 
 
 def _parse(text: str, suffix: str) -> Any:

@@ -7,6 +7,7 @@ from covenant.core.patterns import pattern
 from covenant.core.text import trim
 from covenant.core.values import string_form
 from covenant.rules.items import Item, Place
+from covenant.rules.value_steps import records_of
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -31,11 +32,12 @@ def _numbered_lines(text: str, literal: list[str] | None) -> Iterator[tuple[int,
             yield number, line
         return
     number, start, end = 0, 0, -1
-    for offset, _, _ in pattern(*literal).all(text):
+    for hits, (offset, _, _) in enumerate(pattern(*literal).all(text)):
+        if not hits % _LINES_PER_TICK:
+            watchdog.tick()
         if offset > end:
             number += text.count("\n", start, offset)
             start, end = _line_around(text, offset)
-            watchdog.tick()
             yield number, text[start:end]
 
 
@@ -111,9 +113,9 @@ def all_matches(items: list[Item], step: Step) -> Iterator[Item]:
 
 def user_texts(items: list[Item], step: Step) -> Iterator[Item]:
     regex = _pattern(step)
-    for session in (item.value for item in items if isinstance(item.value, dict)):
-        for position, turn in enumerate(session.get("userMessages") or ()):
-            if isinstance(turn, dict) and regex.test(string_form(turn.get("text"))):
+    for session in (item.value for item in items):
+        for position, turn in records_of(session, "userMessages"):
+            if regex.test(string_form(turn.get("text"))):
                 value = {"index": position, **turn, "observedAtMs": session.get("observedAtMs")}
                 yield Item(str(value["index"]), value)
 

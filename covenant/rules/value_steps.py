@@ -104,14 +104,18 @@ def sort(items: list[Item], step: Step) -> list[Item]:
     return [items[index] for index in sorted(range(len(items)), key=keys.__getitem__)]
 
 
+def records_of(session: Any, kind: str) -> Iterator[tuple[int, dict[str, Any]]]:
+    """The objects in one list of a transcript, which may as well be any JSON."""
+    listed = session.get(kind) if isinstance(session, dict) else None
+    return (pair for pair in enumerate(listed if isinstance(listed, list) else ()) if isinstance(pair[1], dict))
+
+
 def tool_uses(items: list[Item], step: Step) -> Iterator[Item]:
-    for session in _objects(items):
-        for position, call in enumerate(session.value.get("toolCalls") or ()):
-            if not isinstance(call, dict) or ("names" in step and call.get("name") not in step["names"]):
-                continue
-            value = {"index": position, "name": None, "args": {}, **call}
-            if "subagentType" not in step or value["args"].get("subagent_type") == step["subagentType"]:
-                yield Item(str(value["index"]), value)
+    for position, call in (pair for item in items for pair in records_of(item.value, "toolCalls")):
+        value = {"index": position, "name": None, "args": {}, **call}
+        agent = value["args"].get("subagent_type") if isinstance(value["args"], dict) else None
+        if value["name"] in step.get("names", [value["name"]]) and agent == step.get("subagentType", agent):
+            yield Item(str(value["index"]), value)
 
 
 def age_ms(items: list[Item], step: Step) -> Iterator[Item]:

@@ -35,6 +35,7 @@ def where(**predicate):
         ('[{"n": 1}, {"n": true}, {"n": 1.0}]', [JSON, ITEMS, step("filter", when=where(ne=1))], ['1={"n":true}']),
         ('[{"n": "2"}, {"n": 2}]', [JSON, ITEMS, step("filter", when=where(gte=2))], ['1={"n":2}']),
         ('[{"n": 0}, 1, {"n": 0}, 2]', [JSON, ITEMS, step("afterLast", when=where(eq=0))], ["3=2"]),
+        ('{"toolCalls": [1, {"args": null}]}', [JSON, step("toolUses", subagentType="qa")], []),
         ('{"agentType": "qa"}', [JSON, step("agentType", **{"is": "qa"})], ['0={"agentType":"qa"}']),
     ],
 )

@@ -66,7 +66,7 @@ def test_changes_with_and_when(changes, expected):
 
 
 def test_same_keys_across_formats():
-    files = {"l/de.yml": "de:\n  a: {b: 1}\n", "l/fr.toml": "c = 1\n[a]\nb = 2\n"}
+    files = {"l/README": "x", "l/de.yml": "a: {b: 1}\n", "l/fr.toml": "c = 1\n[a]\nb = 2\n"}
     verdict = verdict_of(short(sameKeys="l/*"), {"l/en.json": (None, '{"a": {"b": 1}, "c": 2}')}, files)
     assert [(each.path, each.message) for each in verdict.findings()] == [("l/de.yml", "lacks c, which l/en.json has")]
 
@@ -121,6 +121,7 @@ def test_waivers(terms, events):
     ("entry", "protected", "free"),
     [
         ("ops/keys", ["ops/keys", "x/ops/keys/a", "ops"], ["ops/keys2", "x/ops", "Ops/keys"]),
+        ("a//b/./c/.", ["a/b/c/d"], ["c"]),
         ("*.pem", ["a.pem", "x/y\nz.pem"], ["a.pem.txt"]),
         ("infra/*.tf", ["infra/a.tf"], ["x/infra/a.tf", "infra/x/a.tf"]),
         ("app/[id]", ["app/[id]/page", "app/i"], ["app/x"]),
@@ -137,3 +138,30 @@ def test_protected_entries(entry, protected, free, padding):
 def test_a_protected_pattern_can_have_exceptions():
     changes = dict.fromkeys([".env.prod", ".env.sample"], (None, ""))
     assert located(verdict_of({"protectedPaths": [".env*", "!.env.sample"]}, changes)) == [".env.prod"]
+
+
+def test_same_keys_looks_inside_each_files_own_name_and_a_waiver_covers_one_file():
+    config = short(sameKeys="*.yml") | {"waivers": [{"rule": "r", "in": "de.yml", "reason": "later"}]}
+    changes = {"de.yml": ("", "de: {a: 1}"), "en.yml": ("", "en: {a: 1, b: 2}")}
+    assert set(located(verdict_of(config, changes, {"fr.yml": "fr: {a: 1}"}))) == {"fr.yml"}
+
+
+@pytest.mark.parametrize("pattern", [r"[\u0080-\uFFFF]", r"[\ud800-\udbff][\udc00-\udfff]", r"[^\x00-\x7f]"])
+def test_the_usual_bans_see_an_emoji(pattern):
+    assert located(verdict_of(short(forbid=pattern), {"a": (None, "plain\n😀\n")})) == ["a:2"]
+
+
+@pytest.mark.parametrize(
+    ("line", "hidden"),
+    [
+        ('+ "' + "Ab3/" * 16 + '\\n"', True),
+        ("# " + "Ab3/" * 10, True),
+        ("Ab3xAb==", True),
+        ("src/app/Makefile", False),
+        ("isLegacy=", False),
+        ("0af3" * 16, False),
+    ],
+)
+def test_the_body_of_a_key_is_masked_and_ordinary_text_is_not(line, hidden):
+    (finding,) = verdict_of(short(forbid=".+"), {"a": (None, line)}).findings()
+    assert ("Ab3" not in finding.message) if hidden else (line in finding.message)

@@ -135,3 +135,9 @@ def test_a_hook_call_that_runs_out_of_time_blocks(adopted):
     adopted.env |= {"PYTHONPATH": f"{adopted.folder}/site", "PATH": f"{adopted.folder}/slow:{adopted.env['PATH']}"}
     result = adopted.hook("Bash", {"command": "make"})
     assert result.exit == 2 and "[deadline]" in result.err
+
+
+def test_many_slow_lines_are_a_stall_as_one_is(project):
+    project.adopt({"disciplines": [{"id": "slow", "forbid": "^(x+)+$"}]}, IMPATIENT)
+    project.env["PYTHONPATH"] = f"{project.folder}/site"
+    assert "rule slow on a stalled" in project.check({"a": ("x" * 22 + "!\n") * 900}).err

@@ -45,6 +45,12 @@ STATES = {
     "merge": (DIVERGE + "git merge side || echo both > a; git add -A", CHECK, set()),
     "merge in the work tree": (DIVERGE + "git merge side || echo TBD > a", WORKTREE, {A}),
     "merge with an edit": (DIVERGE + "git merge side || echo 3 > vault/key; git add -A", CHECK, {VAULT}),
+    "merge with a rename": (
+        "seq 9 >> debt; git commit -qam long; git switch -qc side; git mv debt moved; git commit -qm mv\n"
+        "git switch -q main; echo more >> debt; git commit -qam more; git merge --no-commit side",
+        CHECK,
+        set(),
+    ),
     "conflict": (DIVERGE + "git merge side || true", CHECK, {FAILED}),
     "three dots": (DIVERGE, f"{CHECK} --range side...main", set()),
     "two dots": (DIVERGE, f"{CHECK} --range side..", {VAULT}),

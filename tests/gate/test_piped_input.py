@@ -30,7 +30,7 @@ def adopted(project):
         r"sed -i.bak 's/TBD old/TBD  old/' a; rm a.bak",
     ],
 )
-@pytest.mark.parametrize("options", ["", "--no-prefix -U0", "--binary"])
+@pytest.mark.parametrize("options", ["", "--no-prefix -U0", "--binary --src-prefix=old/ --dst-prefix=newer/"])
 def test_a_diff_blocks_where_the_staged_change_does(adopted, edit, options):
     def blocks(result):
         return result.exit, sorted(line.split(": ")[0] for line in result.err.splitlines() if ": block " in line)
@@ -47,7 +47,14 @@ def test_a_plain_diff_and_a_mailed_patch(adopted):
 
 
 @pytest.mark.parametrize(
-    "text", ["hello\n", "--- a/a\n+++ b/a\n@@ -1,3 +1,3 @@\n-x\n", "@@ -1 +1 @@\n-a\n+b\n", "--- a\n+++ b\n"]
+    "text",
+    [
+        "hello\n",
+        "--- a/a\n+++ b/a\n@@ -1,3 +1,3 @@\n-x\n",
+        "@@ -1 +1 @@\n-a\n+b\n",
+        "--- a\n+++ b\n",
+        "--- /dev/null\n+++ b/n\n@@ -0,0 +1 @@\n+a\n+TBD\n",
+    ],
 )
 def test_a_malformed_diff_is_refused(adopted, text):
     result = adopted.run(DIFF, text)
@@ -102,3 +109,13 @@ def test_the_level_the_layer_and_the_log_can_be_chosen(adopted):
 def test_a_malformed_observation_is_refused_with_the_cause(adopted, text, cause):
     result = adopted.run(JSON, text)
     assert result.exit == 2 and cause in result.err
+
+
+def test_a_diff_of_two_folders(project):
+    project.adopt({"disciplines": [{"id": "frozen", "immutable": "/db"}]})
+    project.write({"../old/db/1": "a\n", "../new/db/1": "b\n", "../new/db/2": "new\n"})
+    assert project.run(f"(cd ..; diff -ruN old new) | {DIFF}").rows == [
+        ("advised", "frozen", "db/1"),
+        ("passed", "frozen", "db/2"),
+    ]
+    assert "diff -N" in project.run(f"(cd ..; diff -ru old new) | {DIFF}").err

@@ -64,3 +64,10 @@ def test_for_an_agent_it_is_skipped_before_a_call_and_advice_at_the_end(project)
     result = project.hook(event="Stop")
     assert (result.exit, result.rows) == (0, [("advised", "tested", "src/a")])
     assert "pdks verify py" in result.out
+
+
+@pytest.mark.parametrize("flag", ["--assume-unchanged", "--skip-worktree"])
+def test_a_receipt_is_for_what_was_on_disk_whatever_git_assumes(project, flag):
+    start(project)
+    script = f"git add -A; git update-index {flag} src/a; echo 3 > src/a; pdks verify || exit 1; pdks covenant check"
+    assert project.run(script).rows == BLOCKED

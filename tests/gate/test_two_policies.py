@@ -94,3 +94,16 @@ def test_a_file_of_the_project_is_extended_as_it_stands_and_protected(project):
     assert project.check({"src/a": "TBD"}).exit == 2
     rows = project.check({"policy/base.yaml": {"disciplines": [RULE | {"id": "new"}]}}).rows
     assert {label for _, label, _ in rows} == {"self-mod", "tbd", "new"}
+
+
+def test_a_linked_config_is_protected_where_it_really_is(project):
+    project.sh(f"ln -s policy/real.yaml {CONFIG}")
+    project.commit({"policy/real.yaml": {"protectedPaths": ["vault"]}})
+    rows = project.check({"policy/real.yaml": {}, "vault/a": ""}).rows
+    assert sorted(rows) == [("blocked", "self-mod", "policy/real.yaml"), ("blocked", "self-mod", "vault")]
+
+
+def test_adoption_excuses_no_line_in_a_file_that_was_there(project):
+    project.commit({".claude/settings.json": "{}"})
+    rows = project.check({CONFIG: {"disciplines": [RULE | {"in": "*"}]}, ".claude/settings.json": '"TBD"'}).rows
+    assert rows == [("blocked", "tbd", ".claude/settings.json")]
