@@ -141,6 +141,7 @@ class Observation:
         self.command: str | None = None
         self.actor: Record | None = None
         self.history: History | None = None
+        self.made_this_turn: Callable[[str], bool] = lambda path: False  # Such a file is still new.
         self.unjudged: list[Ruling] = []  # Skips that the surface itself knows of.
         self.memo: dict[Any, Any] = {}
 

@@ -60,7 +60,7 @@ def _judge_tree(session: Session, snapshot: dict[str, Any], since: float, *, wit
     images = difference.unexplained_images() if difference.head_moved else difference.images
     stash = [snapshot["stash"]] if snapshot["stash"] and "stash" in command else []
     with Aftermath(difference.project, "after", images) as seen:
-        lines = seen.differing_lines()
+        lines, seen.made_this_turn = seen.differing_lines(), session.turn.creations(seen.root)
         parallel = {path for path, digest in seen.digests.items() if (path, digest) in judged}
         seen.leave_out(parallel | difference.explained | difference.conflicted)
         verdict = judge_safely(Assembly(session.force.policies, "after"), seen)
@@ -90,5 +90,5 @@ def _watch_job(session: Session, root: str, baseline: Baseline) -> None:
     activity.extend_shell_job(session.project, session.event.session_id)
     path = activity.job_snapshot_file(session.project, session.event.session_id)
     if not files.modified_at(path):
-        snapshot = Surveyor(session.workspace, session.protection, session.log).begin(root)(baseline.state)
+        snapshot = Surveyor(session.workspace, session.protection, session.log).take(root, baseline.state)
         files.save_state(path, snapshot)

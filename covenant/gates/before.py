@@ -16,21 +16,21 @@ from covenant.session.turn import finding_key
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
-    from collections.abc import Callable
     from typing import Any
 
     from covenant.gates.session import Session
+    from covenant.git.status import Survey
     from covenant.hosts.replies import Reply
-    from covenant.session.watch import State
+    from covenant.shell.effects import Effects
 
 _HUMAN_ONLY = ("protected-path", "config-missing", "config-invalid")
 
 
-def before_call(session: Session) -> Reply:
+def before_call(session: Session, effects: Effects | None, survey: Survey | None) -> Reply:
+    """`effects` are those of a shell call, and `survey` is of the repository around its working folder."""
+    call = _observe(session, effects)
     if session.is_probe:
-        return session.answer(_judge(session, _observe(session)))
-    call = _observe(session)
-    snapshots = _begin_snapshots(session, call) if call.may_write_more else []  # Git works while we judge.
+        return session.answer(_judge(session, call))
     baseline = Baseline(session.workspace, session.protection)
     verdict = _judge_with_witness(session, call)
     if changed := baseline.unexplained():
@@ -42,13 +42,14 @@ def before_call(session: Session) -> Reply:
         witnessed = any(finding.code in _HUMAN_ONLY for finding in verdict.findings(WITNESSED))
         baseline.excuse(call.written if witnessed else [])
         _add_to_turn(session, call, verdict)
+        snapshots = _snapshots(session, call, baseline, survey) if call.may_write_more else []
         if snapshots or session.event.background or call.leaves_job:
-            _keep_call(session, call, [finish(baseline.state) for finish in snapshots], witnessed)
+            _keep_call(session, call, snapshots, witnessed)
     baseline.save()
     return session.answer(verdict)
 
 
-def _observe(session: Session) -> CallObservation:
+def _observe(session: Session, effects: Effects | None) -> CallObservation:
     event, edits = session.event, []
     if event.action == "edit":
         from covenant.hosts.edits import predict
@@ -57,12 +58,12 @@ def _observe(session: Session) -> CallObservation:
     call = CallObservation(session.workspace, session.protection, edits[0].path if edits else event.cwd)
     for edit in edits:
         call.add_edit(edit.path, *((edit.pre, edit.post) if edit.known else (UNKNOWN, UNKNOWN)), whole=edit.whole)
-    if event.action == "shell":
-        call.add_command(event.command or "", event.cwd)
+    if effects:
+        call.add_command(event.command or "", effects)
     elif event.action in ("foreign-shell", "mcp"):
         call.command = event.command
         call.add_mentions("self-mod" if event.action == "mcp" else "shell-mod", event.mentions, event.tool)
-    call.actor = event.actor
+    call.actor, call.made_this_turn = event.actor, session.turn.creations(call.project.root)
     if any(each.rule.reads_history for each in session.assembly.registrations) and session.history:
         call.history, call.read_sidecar = session.history, session.history.sidecar
     call.guards = session.workspace.guards(session.log, event.transcript_path) if call.targets else []
@@ -102,7 +103,9 @@ def _add_to_turn(session: Session, call: CallObservation, verdict: Verdict) -> N
     session.turn.note_judged(digests, in_advance=True)
 
 
-def _begin_snapshots(session: Session, call: CallObservation) -> list[Callable[[State], dict[str, Any]]]:
+def _snapshots(
+    session: Session, call: CallObservation, baseline: Baseline, survey: Survey | None
+) -> list[dict[str, Any]]:
     """Of the work tree that the call runs in, and of any other that it writes to or names."""
     from covenant.session.snapshot import Surveyor
 
@@ -110,7 +113,7 @@ def _begin_snapshots(session: Session, call: CallObservation) -> list[Callable[[
     named = [root for root in workspace.roots if workspace.name_of(root) in words and os.path.isdir(root)]
     roots = dict.fromkeys([call.project.root, *map(workspace.root_of, call.results), *named])
     surveyor = Surveyor(workspace, session.protection, session.log)
-    return [surveyor.begin(root, list(call.results)) for root in roots]
+    return [surveyor.take(root, baseline.state, list(call.results), survey) for root in roots]
 
 
 def _keep_call(session: Session, call: CallObservation, snapshots: list[dict[str, Any]], witnessed: bool) -> None:

@@ -11,8 +11,10 @@ TYPE_CHECKING = False
 if TYPE_CHECKING:
     from covenant.gates.session import Session
     from covenant.git.project import Project
+    from covenant.git.status import Survey
     from covenant.hosts.events import Event
     from covenant.hosts.replies import Reply
+    from covenant.shell.effects import Effects
 
 DEADLINE_SECONDS = 20
 
@@ -69,9 +71,11 @@ class Hook:
         return handlers[event.kind](event) if event.kind in handlers else reply(event)
 
     def _before(self, event: Event) -> Reply:
-        from covenant.gates.before import before_call
+        effects = _effects(event)
+        survey = _start_survey(event.cwd) if _may_write_unseen(event, effects) else None
+        from covenant.gates.before import before_call  # Git is at work while this loads.
 
-        return before_call(self._session(event))
+        return before_call(self._session(event), effects, survey)
 
     def _after(self, event: Event) -> Reply:
         from covenant.gates.session import take_advice
@@ -81,7 +85,7 @@ class Hook:
         project = self._project(event)
         path, advice = call_file(project, event), take_advice(project, event)
         call = files.load_state(path)
-        if call is None and not _may_have_written(event):
+        if call is None and not _may_write_unseen(event, _effects(event)):
             return reply(event, advice=advice)
         from covenant.gates.after import after_call
 
@@ -143,10 +147,21 @@ def _plain(reply: Reply) -> Answer:
     return reply.exit_code, reply.stdout, reply.stderr
 
 
-def _may_have_written(event: Event) -> bool:
+def _effects(event: Event) -> Effects | None:
     if event.action != "shell":
-        return event.action in ("mcp", "foreign-shell")
-    from covenant.session.disk_tree import DiskTree
-    from covenant.shell.analysis import analyse
+        return None
+    from covenant.session.commands import effects_of
 
-    return not analyse(event.command or "", event.cwd, DiskTree(), os.environ).read_only
+    return effects_of(event.command or "", event.cwd)
+
+
+def _may_write_unseen(event: Event, effects: Effects | None) -> bool:
+    return not effects.read_only if effects else event.action in ("mcp", "foreign-shell")
+
+
+def _start_survey(cwd: str) -> Survey | None:
+    from covenant.git.repository import find_repository
+    from covenant.git.status import Survey
+
+    repository = find_repository(cwd)
+    return Survey(repository) if repository else None

@@ -16,6 +16,7 @@ from covenant.judge.assembly import Assembly
 from covenant.judge.protection import Protection
 from covenant.policy.model import Policy
 from covenant.session.calls import CallObservation
+from covenant.session.commands import effects_of
 from covenant.session.workspace import Workspace
 
 _KINDS: dict[type, str] = {dict: "an object", list: "an array", str: "a string"}
@@ -100,7 +101,7 @@ def _add_call(observation: CallObservation, call: _Given, tools: _Given | None) 
         if not keys:
             raise Failure("bad-input", f"the shell call to {name} has none of the arguments in `commandArgs`")
         for key in keys:
-            observation.add_command(args.get(key, str), os.path.normpath(cwd))
+            observation.add_command(args.get(key, str), effects_of(args.get(key, str), os.path.normpath(cwd)))
 
 
 def _history(session: _Given) -> History:

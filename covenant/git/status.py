@@ -19,6 +19,19 @@ def start_status(repository: Repository) -> Process:
     return repository.start("status", "--branch", "--no-ahead-behind", *_OPTIONS)
 
 
+class Survey:
+    """A work tree's status and the commits that exist, which git works out while we do something else."""
+
+    def __init__(self, repository: Repository) -> None:
+        self.repository = repository
+        self._status, self._refs = start_status(repository), repository.start("rev-parse", "--all")
+
+    def finish(self) -> tuple[Status, list[str]]:
+        status = Status(self.repository.top, self._status.output())
+        tips = {*self._refs.output().decode().split(), *filter(None, [status.head]), *_recent_heads(self.repository)}
+        return status, list(tips)
+
+
 class Status:
     """Paths are absolute."""
 
@@ -54,7 +67,7 @@ def _words_of(repository: Repository, *names: str) -> list[str]:
     return [word for name in names for word in (read_bytes(f"{repository.git_dir}/{name}") or b"").decode().split()]
 
 
-def recent_heads(repository: Repository) -> list[str]:
+def _recent_heads(repository: Repository) -> list[str]:
     """Commits that HEAD was at lately. They exist, although no ref may hold them any more."""
     try:
         with open(f"{repository.git_dir}/logs/HEAD", "rb") as log:

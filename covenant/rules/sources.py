@@ -102,7 +102,7 @@ def _transcript(world: World, step: Step) -> list[Item] | None:
 def _existing(world: World, step: Step) -> list[Item]:
     """What happens to the file, unless it is new, or new to the branch that is named."""
     change = world.change
-    if change is None or change.kind == "create":
+    if change is None or change.kind == "create" or world.observation.made_this_turn(change.path):
         return []
     try:
         if "branch" in step and not world.observation.in_branch(step["branch"], change.path):

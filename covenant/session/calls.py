@@ -17,7 +17,7 @@ if TYPE_CHECKING:
     from covenant.core.observation import Side
     from covenant.judge.protection import Protection
     from covenant.session.workspace import Workspace
-    from covenant.shell.effects import Write
+    from covenant.shell.effects import Effects, Write
 
 
 class CallObservation(DiskObservation):
@@ -52,11 +52,7 @@ class CallObservation(DiskObservation):
                 self._target(label, [path, os.path.realpath(path)], f"is handed to {by}, which may write it", False)
         self.may_write_more = True
 
-    def add_command(self, command: str, cwd: str) -> None:
-        from covenant.session.disk_tree import DiskTree
-        from covenant.shell.analysis import analyse
-
-        effects = analyse(command, cwd, DiskTree(), os.environ)
+    def add_command(self, command: str, effects: Effects) -> None:
         self.command = f"{self.command}\n{command}" if self.command else command
         planned: dict[str, Side] = {}
         for write in effects.writes:

@@ -10,7 +10,7 @@ import os
 from covenant.core import files
 from covenant.core.resources import PACKAGE
 from covenant.git.project import is_record
-from covenant.git.status import Status, rebase_source, recent_heads, start_status
+from covenant.git.status import Status, Survey, rebase_source, start_status
 from covenant.session import watch
 from covenant.session.folders import matched_in_ignored, walk
 from covenant.session.images import MAX_IMAGE_BYTES, changed_at, signature, size_of, take_image
@@ -20,7 +20,6 @@ if TYPE_CHECKING:
     from collections.abc import Callable, Sequence
     from typing import Any
 
-    from covenant.git.process import Process
     from covenant.git.project import Project
     from covenant.judge.protection import Protection
     from covenant.session.difference import Difference
@@ -34,29 +33,23 @@ class Surveyor:
     def __init__(self, workspace: Workspace, protection: Protection, log: str) -> None:
         self._workspace, self._protection, self._log = workspace, protection, log
 
-    def begin(self, at: str, written: Sequence[str] = ()) -> Callable[[watch.State], dict[str, Any]]:
-        """Set git to work on the work tree that holds the path `at`, and return what completes the snapshot.
-
-        That takes the known state of the protected files, which spares reading those that are unchanged. Outside
-        git there is no list of what changed, so only the files known to be `written` are kept.
-        """
-        project = self._workspace.project_at(at)
-        git = project.repository
-        running = [start_status(git), git.start("rev-parse", "--all")] if git else []
-        return lambda known: self._complete(project, running, known, [] if git else list(written))
-
-    def _complete(
-        self, project: Project, running: list[Process], known: watch.State, written: list[str]
+    def take(
+        self, root: str, known: watch.State, written: Sequence[str] = (), started: Survey | None = None
     ) -> dict[str, Any]:
+        """A snapshot of one work tree. `known` spares reading the protected files that are unchanged.
+
+        Outside git there is no list of what changed, so only the files known to be `written` are kept.
+        """
+        project = self._workspace.project_at(root)
         git = project.repository
+        survey = git and (started if started and started.repository.top == git.top else Survey(git))
         protected = watch.scan(self._watched(project), known)
-        status = Status(git.top, running[0].output()) if git and running else Status("", b"")
-        tips = running[1].output().decode().split() if running else []
-        marks = {path: signature(path) for path in self._unclean(project, status) + written}
+        status, tips = survey.finish() if survey else (Status("", b""), [])
+        marks = {path: signature(path) for path in (self._unclean(project, status) if git else written)}
         return {
             "root": project.root,
             "head": status.head,
-            "tips": list({*tips, *filter(None, [status.head]), *(recent_heads(git) if git else ())}),
+            "tips": tips,
             "rebasing": rebase_source(git) if git else [],
             "stash": git and os.path.exists(f"{git.common_dir}/logs/refs/stash") and git.commit("refs/stash"),
             "marks": marks,

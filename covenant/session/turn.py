@@ -12,6 +12,7 @@ from covenant.core import files, jsontext
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
+    from collections.abc import Callable
     from typing import Any
 
     from covenant.core.verdict import Finding
@@ -102,6 +103,16 @@ class Turn:
 
     def read(self) -> Ledger:
         return Ledger(_rows(self._file))
+
+    def creations(self, root: str) -> Callable[[str], bool]:
+        """A test for the files of a work tree that this turn has created. The record is read on first use."""
+        images: list[dict[str, Image]] = []
+
+        def test(path: str) -> bool:
+            images[:] = images or [self.read().images.get(root, {})]
+            return images[0].get(f"{root}/{path}", {}) is None
+
+        return test
 
     def end(self) -> None:
         files.remove(self._file)

@@ -200,3 +200,10 @@ def test_a_live_settings_change_that_switches_hooks_off_is_refused(adopted):
     adopted.sh("pdks init claude-code")
     wired = json.loads((adopted.root / ".claude/settings.local.json").read_text())
     assert [changed(wired | {"model": "other"}), changed(wired | {"disableAllHooks": True})] == [0, 2]
+
+
+def test_a_frozen_file_is_the_agents_to_edit_in_the_turn_that_made_it(adopted):
+    assert [adopted.agent_writes("db/old/2", text).exit for text in ("one", "two")] == [0, 0]
+    assert adopted.agent_runs("echo three >> db/old/2").exit == 0
+    assert adopted.hook(event="Stop").exit == 0
+    assert stopped_by(adopted.agent_writes("db/old/2", "four")) == {"frozen"}
