@@ -11,6 +11,8 @@ if TYPE_CHECKING:
     from covenant.core.observation import Change
     from covenant.judge.assembly import Registration
 
+_SHORT_PATH = 200
+
 
 class RuleSet:
     """The rules that some files all have in scope."""
@@ -50,6 +52,7 @@ class RuleSet:
 def rules_by_path(registrations: list[Registration], paths: list[str]) -> dict[str, RuleSet]:
     """For each path, its rules. Each distinct scope is tested once, and has a bit in a path's membership."""
     membership, every_path = dict.fromkeys(paths, 0), "\0".join(paths)
+    are_short = max(map(len, paths), default=0) <= _SHORT_PATH
     bits: dict[str, int] = {}
     candidates = []
     for registration in registrations if paths else ():
@@ -58,7 +61,7 @@ def rules_by_path(registrations: list[Registration], paths: list[str]) -> dict[s
             continue
         if (scope := str(rule.paths)) not in bits:
             bits[scope] = bit = 1 << len(bits)
-            if not rule.scope_is_tame:
+            if not (rule.scope_is_tame and are_short):
                 watchdog.watch(rule.label)
             for path in scopes.admitted(rule.paths, paths):
                 membership[path] |= bit

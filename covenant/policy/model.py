@@ -22,7 +22,7 @@ class Rule:
     world: str  # "file", "call" or "any".
     paths: Scope
     path_literal: str  # Text that every path in scope holds.
-    scope_is_tame: bool  # No path can make it stall.
+    scope_is_tame: bool  # No path of ordinary length can make it stall.
     guard: list[str] | None  # A pattern. If the lines that differ, or the commands run, lack it, the rule passes.
     reads_text: bool
     reads_history: bool

@@ -46,7 +46,7 @@ def is_tame(scope: list[list[list[Any]]]) -> bool:
     """Whether each pattern has few repetitions and choices, and repeats no group."""
     sources = (re.sub(r"\\.|\[(?:\\.|[^]\\])*\]|(?<=\()\?", "_", row[0]) for clause in scope for row in clause)
     return all(
-        not re.search(r"\)[*+{]", bare) and sum(map(bare.count, "*+{")) <= 3 and sum(map(bare.count, "?|")) <= 12
+        not re.search(r"\)[*+{]", bare) and sum(map(bare.count, "*+{")) <= 4 and sum(map(bare.count, "?|")) <= 12
         for bare in sources
     )
 
