@@ -56,6 +56,12 @@ def piped_diff(root, size):
     return [*CHECK, "--diff"], sh("git diff --cached", root).encode()
 
 
+def wired_doctor(root, size):
+    many_files(root, size)
+    sh("git commit -qm after; pdks init git; pdks init claude-code", root)
+    return [PDKS, "doctor"], b""
+
+
 def cold_config(root, size):
     write_config(root, {"disciplines": [{"id": f"r{n}", "in": f"s{n}/", "forbid": f"w{n}"} for n in range(200 * size)]})
     return ["sh", "-c", f"rm -rf .git/pdks; exec {PDKS} explain"], b""
@@ -83,7 +89,7 @@ WORKLOADS = {
     "2,000 files, work tree": lambda root, size: many_files(root, size, [*CHECK, "--worktree"]),
     "2,000 files, Python API": lambda root, size: many_files(root, size, API),
     "2,000 files, verify": lambda root, size: many_files(root, size, [PDKS, "verify"]),
-    "2,000 files, doctor": lambda root, size: many_files(root, size, [PDKS, "doctor"]),
+    "2,000 files, doctor": wired_doctor,
     "2,000 files, diff": piped_diff,
     "5 MB file, all changed": huge_file,
     "one line, 20,000 findings": long_line,
