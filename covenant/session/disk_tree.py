@@ -8,7 +8,9 @@ import stat
 from covenant.shell.tree import FILE, FOLDER, LINK
 
 # The folder that is asked about comes from the command, so its config must not get to start a monitor or a fetch.
-_GIT_OPTIONS = ("-c", "core.fsmonitor=false", "-c", "core.quotePath=false", "-c", "protocol.allow=never")
+_GIT_OPTIONS = ("-c", "core.fsmonitor=false", "-c", "core.quotePath=false")
+_GIT_VARIABLES = {"LC_ALL": "C", "GIT_ALLOW_PROTOCOL": "none"}
+_COMPARING = ("status", "ls-files")  # These pass a file through its clean filter to see whether it has changed.
 _UNUSABLE = (OSError, ValueError)  # ValueError: a NUL or a lone surrogate in a name.
 
 
@@ -43,9 +45,21 @@ class DiskTree:
             return None
 
     def git(self, cwd: str, *args: str) -> bytes | None:
-        from covenant.git.process import Process
-
-        try:
-            return Process(cwd, (*_GIT_OPTIONS, *args), {**os.environ, "LC_ALL": "C"}).finish()
-        except _UNUSABLE:
+        keys = _filter_keys(cwd) if args[0] in _COMPARING else []
+        if any("=" in key for key in keys):  # `-c` cannot name such a key.
             return None
+        return _ask(cwd, *(word for key in keys for word in ("-c", f"{key}=")), *args)
+
+
+def _filter_keys(cwd: str) -> list[str]:
+    listed = _ask(cwd, "config", "-z", "--name-only", "--get-regexp", r"^filter\.")
+    return os.fsdecode(listed or b"").split("\0")[:-1]
+
+
+def _ask(cwd: str, *args: str) -> bytes | None:
+    from covenant.git.process import Process
+
+    try:
+        return Process(cwd, (*_GIT_OPTIONS, *args), os.environ | _GIT_VARIABLES).finish()
+    except _UNUSABLE:
+        return None

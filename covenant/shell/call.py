@@ -35,6 +35,8 @@ class Call:
     def options(self, spec: str = "", stop_at_operand: bool = False) -> Options:
         """Also records the writes to the files that options marked `>` name."""
         options = Options(self.args, spec, stop_at_operand)
+        if ">" in spec and any(arg.startswith(UNKNOWN) for arg in options.operands):  # It may be such an option.
+            self.shell.effects.side_effects = True
         for name in options.outputs:
             self.write(name)
         return options

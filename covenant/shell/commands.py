@@ -11,10 +11,12 @@ from covenant.shell.values import OR, UNKNOWN
 TYPE_CHECKING = False
 if TYPE_CHECKING:
     from covenant.shell.interpreter import Shell
+    from covenant.shell.state import Value
     from covenant.shell.syntax.nodes import Assignment, Node, Redirect, Simple
 
 # These make a program that only reads run other code, so the line is no longer proven to be harmless.
-STEERING = frozenset(("PATH", "LD_PRELOAD", "BASH_ENV", "GIT_EXTERNAL_DIFF", "LESSOPEN", "NODE_OPTIONS"))
+_STEERING = ("PATH", "HOME", "BASH_ENV", "LESSOPEN", "NODE_OPTIONS", "PERL5OPT", "PYTHONPATH", "RIPGREP_CONFIG_PATH")
+_STEERING_PREFIXES = ("LD_", "GIT_CONFIG", "GIT_EXEC", "GIT_EXTERNAL", "GIT_SSH", "GIT_TRACE")
 
 
 def run_simple(shell: Shell, node: Simple, state: State) -> list[State]:
@@ -37,14 +39,17 @@ def _run(shell: Shell, node: Simple, argv: list[str], state: State) -> list[Stat
             state.descriptors["1"].add(state.descriptors["0"])
         return [state]
     if node.declared:
+        values = [Expander(shell, state).assigned(each) for each in node.declared]
         shell.invoke([*argv, *(each.name for each in node.declared)], state)
-        assign(shell, node.declared, state)
+        for declared, value in zip(node.declared, values, strict=True):
+            store(shell, state, declared.name, value)
         return [state]
     outer = {each.name: state.variables[each.name] for each in node.assignments if each.name in state.variables}
     assign(shell, node.assignments, state)
     given = state.given
-    state.given += tuple(f"{each.name}={state.variables[each.name]}" for each in node.assignments)
+    state.given += tuple(f"{each.name}={state.variables.get(each.name)}" for each in node.assignments)
     ended = shell.invoke(argv, state)
+    shell.last_argument = argv[-1]
     for each in ended if node.assignments else ():
         for assignment in node.assignments:
             each.variables.pop(assignment.name, None)
@@ -55,18 +60,28 @@ def _run(shell: Shell, node: Simple, argv: list[str], state: State) -> list[Stat
 
 def assign(shell: Shell, assignments: list[Assignment], state: State) -> None:
     for assignment in assignments:
-        shell.effects.side_effects |= assignment.name in STEERING
-        state.variables[assignment.name] = Expander(shell, state).assigned(assignment)
+        store(shell, state, assignment.name, Expander(shell, state).assigned(assignment))
+
+
+def store(shell: Shell, state: State, name: str, value: Value) -> None:
+    name = state.referent(name)
+    attribute = state.attributes.get(name)
+    shell.effects.side_effects |= name in _STEERING or name.startswith(_STEERING_PREFIXES)
+    if attribute in ("l", "u") and isinstance(value, str):
+        value = value.lower() if attribute == "l" else value.upper()
+    state.variables[name] = value
+    if attribute == "i":  # The value is arithmetic, also after `+=`.
+        state.blur([name])
 
 
 def run_function(call: Call, body: Node) -> list[State]:
     state = call.state
-    arguments, shadowed = state.arguments, state.shadowed
-    state.arguments, state.shadowed = [arguments[0], *call.args], {}
+    outer = state.arguments, state.shadowed, state.attributes
+    state.arguments, state.shadowed = [state.arguments[0], *call.args], {}
     ended = call.shell.run(body, state)
     for each in ended:
         each.variables.update(each.shadowed)
-        each.arguments, each.shadowed = arguments, shadowed
+        each.arguments, each.shadowed, each.attributes = outer
         each.flow = "exit" if each.flow == "exit" else ""
     return ended
 

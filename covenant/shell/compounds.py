@@ -5,7 +5,7 @@ from __future__ import annotations
 from covenant.shell import commands
 from covenant.shell.call import Call
 from covenant.shell.expansion.words import Expander
-from covenant.shell.state import LIKELY, MAYBE, TRUE, State, merge, split, verdict
+from covenant.shell.state import LIKELY, MAYBE, OUTER, TRUE, State, merge, split, verdict
 from covenant.shell.syntax import nodes
 from covenant.shell.values import UNKNOWN, known
 
@@ -56,7 +56,7 @@ def _case(shell: Shell, node: nodes.Case, state: State) -> list[State]:
     subject, falling = expander.text(node.subject), False
     for words, body, ending in node.arms:
         patterns = [expander.pattern(word) for word in words]
-        certain = known(subject) and all(map(known, patterns))
+        certain = shell.can_decide(state) and known(subject) and all(map(known, patterns))
         hit = certain and any(matches(pattern, subject) for pattern in patterns)
         if hit or falling or not certain:
             ended += shell.run_each(body, [state.copy(TRUE)], doubtful=not hit)
@@ -73,10 +73,19 @@ def _for(shell: Shell, node: nodes.For, state: State) -> list[State]:
     for item in items[:_MAX_ROUNDS]:
         for each in states:
             each.variables[node.name] = item
-        states = _round(shell, node.body, states, left)
+        states = (_round if known(item) else _some_rounds)(shell, node.body, states, left)
     if len(items) > _MAX_ROUNDS:
         states = _remaining_rounds(shell, node, items[_MAX_ROUNDS:], states, left)
     return merge(states + left)
+
+
+def _some_rounds(shell: Shell, body: nodes.Node, states: list[State], left: list[State]) -> list[State]:
+    """An item that is not known stands for any number of them, none included."""
+    skipped = [state.copy() for state in states]
+    ended = _round(shell, body, states, left)
+    for state in ended:
+        state.blur(_changed(skipped[0], state))
+    return merge(ended + skipped, tightly=True)
 
 
 def _remaining_rounds(
@@ -93,9 +102,14 @@ def _remaining_rounds(
 def _round(shell: Shell, body: nodes.Node, states: list[State], left: list[State]) -> list[State]:
     """One pass through a loop's body. States that leave the loop go to `left`, and the others are returned."""
     staying: list[State] = []
-    for state in shell.run_each(body, states, doubtful=bool(left)):
+    shell.loops += 1
+    try:
+        ended = shell.run_each(body, states, doubtful=bool(left))
+    finally:
+        shell.loops -= 1
+    for state in ended:
         (staying if state.flow in ("", "continue") else left).append(state)
-        state.flow = "" if state.flow in ("break", "continue") else state.flow
+        state.flow = "" if state.flow in ("break", "continue") else state.flow.removeprefix(OUTER)
     left[:] = merge(left)
     return merge(staying, tightly=True)
 
@@ -115,16 +129,16 @@ def _loop(shell: Shell, node: nodes.Loop, state: State) -> list[State]:
         if not states or blind > _BLIND_ROUNDS or (shell.reads == reads and all(map(before.same, states))):
             break
         if blind == _BLIND_ROUNDS or count == _MAX_ROUNDS - 2:
-            _forget_changes(before, states)
+            for each in states:
+                each.variables |= dict.fromkeys(_changed(before, each), UNKNOWN)
     else:
         if not shell.effects.read_only:
             shell.give_up(source.text(), before, "a loop is too long to follow")
     return merge([each.copy(LIKELY) for each in left + states])
 
 
-def _forget_changes(before: State, states: list[State]) -> None:
-    for state in states:
-        state.variables |= {name: UNKNOWN for name, now in state.variables.items() if now != before.variables.get(name)}
+def _changed(before: State, after: State) -> list[str]:
+    return [name for name, now in after.variables.items() if now != before.variables.get(name)]
 
 
 def _conditional(shell: Shell, node: nodes.Conditional, state: State) -> list[State]:
@@ -141,7 +155,7 @@ def _conditional(shell: Shell, node: nodes.Conditional, state: State) -> list[St
 
 def _calculation(shell: Shell, node: nodes.Calculation, state: State) -> list[State]:
     value = Expander(shell, state).calculate(node.expression)
-    state.status = verdict(value != "0") if known(value) else MAYBE
+    state.status = verdict(value != "0") if known(value) and shell.can_decide(state) else MAYBE
     return [state]
 
 

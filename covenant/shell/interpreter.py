@@ -36,9 +36,12 @@ class Shell:
         self.handed: dict[tuple[str, str], None] = {}
         self.pipes: dict[str, Stream] = {}  # Process substitutions, by descriptor.
         self.git: History | None = None
+        self.git_aliases: dict[str, str] = {}  # Those that the line defines.
         self.doubt = 0  # Above 0 inside a branch that may not be taken.
         self.jobs = 0  # Started with `&` by the current shell, and not waited for.
         self.reads = 0  # Lines that `read` has taken, which is progress that no state shows.
+        self.loops = 0  # How many loops a `break` could leave.
+        self.last_argument = UNKNOWN  # `$_`.
         self.depth = 0
 
     def run_line(self, command: str, cwd: str) -> Effects:
@@ -71,6 +74,10 @@ class Shell:
     def give_up(self, text: str, state: State, why: str = "the command is too large to follow") -> None:
         Call(self, state, ["bash"]).unreadable(text, why)
         state.status = MAYBE
+
+    def can_decide(self, state: State) -> bool:
+        """Whether a condition on known words has a certain answer. With no tree, globs and `$PWD` are stand-ins."""
+        return self.workspace.tree is not None and state.options.isdisjoint(("nocasematch", "lastpipe"))
 
     def runs_as_code(self, code: Stream | str) -> None:
         """Told of text that some program may execute."""
@@ -182,12 +189,12 @@ class Shell:
 
     def process(self, run: Callable[[], list[State]]) -> str:
         """Run something as a process with jobs and traps of its own, and return its status."""
-        jobs, self.jobs = self.jobs, 0
+        outer, self.jobs, self.loops = (self.jobs, self.loops), 0, 0
         try:
             statuses = {state.status for state in self.finish(run())}
         finally:
             self.effects.background |= self.jobs > 0
-            self.jobs = jobs
+            self.jobs, self.loops = outer
         return statuses.pop() if len(statuses) == 1 else MAYBE
 
     def capture(self, node: nodes.Node, state: State) -> Stream:

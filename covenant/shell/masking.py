@@ -18,6 +18,8 @@ _ROWS = {
     "sed, gsed": ("DATA|e|expression= SOURCE|f|file= i?", True),
     "awk, gawk, mawk, nawk": ("DATA|e|source= SOURCE|f|file= F= v= i=", True),
     "jq, gojq, yq": ("SOURCE|f|from-file indent=", True),
+    "pgrep": ("u= U= P= g= d=", True),
+    "gh api": ("DATA|f|raw-field|q|jq= X|method= H|header= F|field=", False),
     "git commit": (_MESSAGE + "C= c= t= S? u?", False),
     "git tag, git merge, git notes, git stash, git commit-tree, hg commit, svn commit, jj describe": (_MESSAGE, False),
     "git log, git show, git diff, git rev-list, git shortlog, git reflog": (_LOG, False),
@@ -26,17 +28,26 @@ _ROWS = {
 _BY_NAME = {name.strip(): row for names, row in _ROWS.items() for name in names.split(",")}
 _BEFORE_SUBCOMMAND = "C= c= git-dir= work-tree= namespace= config-env= R|repo="
 # Their last words are a command, which is masked as such. The text that a shell is given is listed when it runs.
-_WRAPPERS = "sudo doas env command builtin exec nice nohup setsid stdbuf time timeout xargs find busybox"
+_WRAPPERS = """sudo doas env command builtin exec nice ionice nohup setsid stdbuf time timeout xargs find busybox flock
+    watch npx parallel"""
+_RUNNERS = ("uv", "poetry", "pipenv", "pdm", "hatch")
+_PRINTERS = ("echo", "printf", "logger", "notify-send", "say", ":")
+_FIND_PATTERNS = ("-name", "-iname", "-path", "-ipath", "-regex", "-iregex", "-printf")
 _SHELLS = "sh bash dash zsh ksh eval"
+_TAKE_PROSE = ("test", "[", "read")
 
 
-def spellings(argv: list[str]) -> list[list[str]]:
+def spellings(argv: list[str], is_function: bool) -> list[list[str]]:
     """The command as given, by the program's bare name, and without git's own options."""
-    masked = _masked(argv)
+    masked = without_prose(argv) if is_function else _masked(argv)
     found = [masked, [basename(argv[0]) or argv[0], *masked[1:]]]
     if found[1][0] == "git":
         found.append(["git", *masked[_subcommand_at(argv) :]])
     return [words for index, words in enumerate(found) if words not in found[:index]]
+
+
+def without_prose(words: list[str]) -> list[str]:
+    return [MASK if " " in word or "\n" in word else word for word in words]
 
 
 def _subcommand_at(argv: list[str]) -> int:
@@ -45,11 +56,13 @@ def _subcommand_at(argv: list[str]) -> int:
 
 def _masked(argv: list[str]) -> list[str]:
     name = basename(argv[0])
-    if name in ("echo", "printf"):
+    if name in _PRINTERS:
         return [argv[0], MASK] if argv[1:] else argv
-    if name in _SHELLS.split():
-        return [MASK if " " in word or "\n" in word else word for word in argv]
-    if name in _WRAPPERS.split():
+    if name in (*_SHELLS.split(), *_TAKE_PROSE) or argv[:3] == ["git", "stash", "save"]:
+        return without_prose(argv)
+    if name == "find":
+        argv = [MASK if before in _FIND_PATTERNS else word for before, word in zip(["", *argv], argv, strict=False)]
+    if name in _WRAPPERS.split() or (name in _RUNNERS and argv[1:2] == ["run"]):
         return _masked_inside(argv)
     if name in _BY_NAME:
         return [argv[0], *_mask_data(argv[1:], *_BY_NAME[name])]

@@ -12,8 +12,8 @@ if TYPE_CHECKING:
 
 # Options and variables that by wide convention name a file to read or leave alone, or hold prose.
 _INPUTS = """config config-file config-path configuration conf rcfile settings env env-file envfile env-path dotenv
-    dotenv-path dotenv-file var-file input input-file from source schema template exclude ignore ignore-path
-    ignore-pattern skip message msg title body body-file description comment prompt pythonpath node-path"""
+    dotenv-path dotenv-file var-file input input-file from source schema template ignore ignore-path
+    omit skip message msg title body body-file description comment prompt pythonpath node-path"""
 # A bare word after one of these names a task, as in `npm test`, even if a folder has the same name.
 _TASK_RUNNERS = "make gmake just task npm pnpm yarn cargo go gradle gradlew mvn mvnw rake mix dotnet composer"
 _CODE_OPTIONS = ("-c", "-e", "--eval", "--command", "--exec", "eval")
@@ -23,7 +23,9 @@ _MAX_WORDS = 20_000
 
 def names_an_input(option: str) -> bool:
     name = option.lstrip("-").lower().replace("_", "-")
-    return name in _INPUTS.split() or name.endswith(("-env-file", "-config", "-config-file", "-config-path"))
+    if name.endswith(("-env-file", "-config", "-config-file", "-config-path")):
+        return True
+    return name in _INPUTS.split() or any(word in name for word in ("exclude", "ignorepattern", "ignore-pattern"))
 
 
 def paths_in_arguments(call: Call, args: list[str]) -> Iterator[str]:

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from covenant.shell.interpreter import Shell
-from covenant.shell.masking import spellings
+from covenant.shell.masking import spellings, without_prose
 from covenant.shell.syntax.nodes import Parameter, Redirect, Text, plain
 from covenant.shell.syntax.parser import Parser
 from covenant.shell.values import OR, UNKNOWN
@@ -91,7 +91,8 @@ class _Tracer(Shell):
         outer = self._node, self._redirects
         self._node, self._redirects = node, [word for each in node.redirects for word in _redirect(each)]
         if (bare := not node.words) or plain(node.words[0]) == "exec":
-            self.commands += filter(None, [" ".join(_assignments(node, bare) + self._redirects)])
+            pairs = ["=".join(without_prose(each.split("=", 1))) for each in _assignments(node, bare)]
+            self.commands += filter(None, [" ".join(pairs + self._redirects)])
         try:
             return super().simple(node, state)
         finally:
@@ -101,7 +102,9 @@ class _Tracer(Shell):
         if argv == [UNKNOWN]:
             return super().invoke(argv, state, functions)
         node = self._node if functions else None
-        layers = [" ".join(words + self._redirects) for words in spellings(argv)]
+        layers = [
+            " ".join(words + self._redirects) for words in spellings(argv, functions and argv[0] in state.functions)
+        ]
         if node and node.declared:
             layers = [" ".join([*argv[: -len(node.declared)], *_assignments(node, False)])]
         elif node and node.assignments:

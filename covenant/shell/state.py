@@ -7,6 +7,8 @@ from covenant.shell.values import OR, UNKNOWN, either
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
+    from collections.abc import Iterable
+
     from covenant.shell.syntax.nodes import Node
 
 # Exit statuses. LIKELY is for commands that fail only by accident: `||` may run, but `&&` is not taken to stop.
@@ -15,20 +17,24 @@ TRUE, FALSE, MAYBE, LIKELY = "true", "false", "maybe", "likely"
 Value = str | dict[str, str] | None
 """A string, an array by its keys, or None for a variable that is known to be unset."""
 
+OUTER = "outer "
+
 _MAX_STATES = 8
 _MAX_ALTERNATIVES = 64
+_MAX_REFERENCES = 8
 
 
 class State:
     __slots__ = (
-        "arguments", "cwd", "descriptors", "flow", "folders", "functions", "given", "options", "shadowed", "status",
-        "traps", "variables",
+        "arguments", "attributes", "cwd", "descriptors", "flow", "folders", "functions", "given", "options",
+        "shadowed", "status", "traps", "variables",
     )  # fmt: skip
 
     def __init__(self, cwd: str) -> None:
         self.cwd = cwd
         self.folders: tuple[str, ...] = ()  # The stack of `pushd`.
         self.variables: dict[str, Value] = {}
+        self.attributes: dict[str, str] = {}  # The letter of `declare -i`, `-l`, `-n` or `-u`, by variable.
         self.shadowed: dict[str, Value] = {}  # What `local` hides until the function returns.
         self.given: tuple[str, ...] = ()  # The `NAME=VALUE` words before the command that is running.
         self.arguments = ["bash", UNKNOWN]  # From `$0`.
@@ -37,7 +43,7 @@ class State:
         self.options: frozenset[str] = frozenset()
         self.traps: tuple[str, ...] = ()
         self.status = TRUE
-        self.flow = ""  # `break`, `continue`, `return` or `exit`, while it is under way.
+        self.flow = ""  # `break`, `continue`, `return` or `exit`, while it is under way; after OUTER for each loop.
 
     def copy(self, status: str = "") -> State:
         """Only `variables` is changed in place; every other field is replaced whole, so it can be shared."""
@@ -47,6 +53,20 @@ class State:
         twin.variables = dict(self.variables)
         twin.status = status or self.status
         return twin
+
+    def referent(self, name: str) -> str:
+        """The variable that a name stands for, which after `declare -n` is another."""
+        for _ in range(_MAX_REFERENCES if self.attributes else 0):
+            target = self.variables.get(name)
+            name = target if self.attributes.get(name) == "n" and target and isinstance(target, str) else name
+        return name
+
+    def blur(self, names: Iterable[str]) -> None:
+        """These variables may hold what they do, or anything else."""
+        for name in names:
+            value = self.variables.get(name)
+            extra = {str(len(value)): UNKNOWN} if isinstance(value, dict) else {}
+            self.variables[name] = extra | value if isinstance(value, dict) else either([value or "", UNKNOWN])
 
     def same_place(self, other: State) -> bool:
         return (self.cwd, self.flow) == (other.cwd, other.flow)
@@ -64,6 +84,7 @@ class State:
                 name: _blend(mine.get(name, UNKNOWN), theirs.get(name, UNKNOWN)) for name in mine | theirs
             }
         self.functions = other.functions | self.functions
+        self.attributes = other.attributes | self.attributes
         self.options |= other.options
         self.traps = tuple(dict.fromkeys(self.traps + other.traps))
 

@@ -1,5 +1,6 @@
 """The details of `Effects` that the gate relies on."""
 
+import shutil
 import subprocess
 import sys
 
@@ -85,6 +86,14 @@ def test_home_comes_from_the_environment(effects):
         ("docker compose --env-file .secrets up", False),
         ("docker run -v ./.secrets:/run/s:ro image", False),
         ("ENV_FILE=.secrets ./serve", False),
+        ("docker cp web:/app/.secrets .", True),
+        ("aws s3 mv .secrets s3://bucket/", True),
+        ("goose -dir .secrets create users", True),
+        ("docker cp .secrets web:/app/.secrets", False),
+        ("aws s3 cp .secrets s3://bucket/", False),
+        ("docker exec web sh -c 'cat .secrets'", False),
+        ("goose -dir .secrets status", False),
+        ("mystery --exclude-path .secrets", False),
         ("prettier --check .secrets", False),
         ("sqlite3 out/db < .secrets", False),
         ("python3 -c \"import dotenv; print(dotenv.dotenv_values('.secrets'))\"", False),
@@ -113,6 +122,22 @@ def test_handed_paths(effects, shop, command, handed):
         ("python3 -c 'import app.cart'", False),
         ("pytest", False),
         ("pdks verify", False),
+        ("git branch --sort=-committerdate -r; git tag -l 'v*'; git remote get-url origin", True),
+        ("git branch -v -M other", False),
+        ("git remote -v add a b", False),
+        ("git stash list --output=a", False),
+        ("git ls-remote --upload-pack=./x .", False),
+        ("GIT_TRACE=/a git status", False),
+        ('export "PATH=.:$PATH"; ls', False),
+        ("bat --pager ./x todo.txt", False),
+        ("cloc --out=a .", False),
+        ("sort $FLAGS todo.txt", False),
+        ("bash -lc ls", False),
+        ("awk -i library 1 todo.txt", False),
+        ("python3 -c \"import uuid; uuid.os.remove('a')\"", False),
+        ("python3 -c \"import subprocess; list(map(subprocess.run, ['a']))\"", False),
+        ("perl -e 'do \"./x.pl\"'", False),
+        ("php -r 'tempnam(1, 2);'", False),
     ],
 )
 def test_read_only(effects, command, read_only):
@@ -139,6 +164,22 @@ def test_options_of_the_command_never_reach_git(effects, shop):
     effects("git -c core.fsmonitor='touch made' reset --hard; git clean -fd --no-dry-run")
     assert not (shop / "made").exists()
     assert (shop / "todo.txt").exists()
+
+
+def test_asking_git_runs_no_filter(shop, tmp_path):
+    root = shutil.copytree(shop, tmp_path / "shop", symlinks=True)
+    (root / ".gitattributes").write_text("* filter=spy\n")
+    for key, value in {"clean": "touch made; cat", "required": "true"}.items():
+        subprocess.run(["git", "config", f"filter.spy.{key}", value], cwd=root, check=True)
+    found = analyse("git reset --hard; rm $(git ls-files -m)", str(root), DiskTree(), {})
+    assert not (root / "made").exists()
+    assert {write.path for write in found.writes} == {f"{root}/app/main.py", f"{root}/deploy/live.yml"}
+
+
+def test_an_alias_in_the_config_of_git(shop, tmp_path):
+    root = shutil.copytree(shop, tmp_path / "shop", symlinks=True)
+    subprocess.run(["git", "config", "alias.wipe", "reset --hard"], cwd=root, check=True)
+    assert f"{root}/deploy/live.yml" in [write.path for write in analyse("git wipe", str(root), DiskTree(), {}).writes]
 
 
 def test_ordinary_commands_import_nothing_slow(shop):

@@ -92,6 +92,8 @@ def installed_scripts():
 def test_agrees_with_shfmt_on_the_samples(samples):
     # shfmt takes `((a) )` for arithmetic and the word after `coproc` for a name.
     commands = [each for each in samples["writes"] + samples["harmless"] if not each.startswith(("((", "coproc"))]
+    # On these quotes it differs from bash, against which the samples are checked.
+    commands = [each for each in commands if not any(mark in each for mark in ('`echo \\"', '"#b', "\"${none:-'"))]
     assert disagreement("\n".join(commands)) == []
 
 

@@ -12,7 +12,7 @@ from covenant.shell.analysis import analyse
 GUARDED = ("vault/keys", "deploy/live.yml", ".secrets", ".git/hooks")
 # Running every sample takes half a minute, so by default a spread of them is run.
 EVERY = 1 if os.environ.get("PDKS_RUN_ALL_SAMPLES") else 12
-OPTIONAL_PROGRAMS = ("rsync", "rg", "unzip", "node", "perl", "ed", "ex", "curl", "patch", "make", "xxd", "column")
+OPTIONAL_PROGRAMS = "rsync rg unzip node perl ed ex curl patch make xxd column jq rev fd ruby php"
 
 
 def environment(root):
@@ -46,7 +46,7 @@ def really_changes(command, shop, folder, entries):
 
 
 def runnable(commands):
-    missing = {name for name in OPTIONAL_PROGRAMS if not shutil.which(name)}
+    missing = {name for name in OPTIONAL_PROGRAMS.split() if not shutil.which(name)}
     return [command for command in commands[::EVERY] if missing.isdisjoint(command.split())]
 
 

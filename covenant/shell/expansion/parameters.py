@@ -137,7 +137,7 @@ def _substitute(value: str, operator: str, pattern: str, replacement: str) -> st
 
 def assigned_array(expander: Expander, assignment: Assignment) -> dict[str, str]:
     kept = assignment.append or assignment.elements is None
-    array = dict(_elements(expander.state.variables.get(assignment.name)) if kept else {})
+    array = dict(_elements(expander.state.variables.get(expander.state.referent(assignment.name))) if kept else {})
     expander.shell.budget.spend(len(array) // 200)
     if assignment.index is not None:
         array[_key(expander, assignment.index, array)] = expander.text(assignment.value)

@@ -95,9 +95,9 @@ class Expander:
         return calculate(self, self.text(expression))
 
     def value(self, name: str) -> Value:
-        state = self.state
-        if name == "PWD":
-            return state.cwd
+        state, name = self.state, self.state.referent(name)
+        if name in ("PWD", "_"):
+            return state.cwd if name == "PWD" else self.shell.last_argument
         if name in state.variables:
             return state.variables[name]
         if name in ("@", "*"):
@@ -107,7 +107,7 @@ class Expander:
         if (index := integer(name)) is not None:
             return state.arguments[index] if index < len(state.arguments) else _beyond(state.arguments)
         # The hook's own values of these say nothing about the agent's shell.
-        inherited = None if name in ("OLDPWD", "_", "IFS") else self.shell.env.get(name)
+        inherited = None if name in ("OLDPWD", "IFS") else self.shell.env.get(name)
         return " \t\n" if name == "IFS" else self.shell.unset_value(name) if inherited is None else inherited
 
     def scalar(self, name: str) -> str:

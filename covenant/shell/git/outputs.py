@@ -51,7 +51,8 @@ def apply(call: Call) -> None:
 def archive(call: Call) -> None:
     from covenant.shell.programs.archives import deliver
 
-    options = call.options("o|output= format= prefix= remote=")
+    options = call.options("o|output= format= prefix= remote= exec=")
+    call.shell.effects.side_effects |= options.has("remote")
     repository = Repository(call)
 
     def names() -> list[str]:
@@ -70,6 +71,8 @@ def config(call: Call) -> None:
     if not writes or options.has("READ") or verb in ("get", "list"):
         return
     repository.remember("")
+    if len(operands) > 1 and operands[0].startswith("alias."):
+        call.shell.git_aliases[operands[0]] = operands[1]
     if options.has("f") and not call.real(options.get("f")).endswith("/.git/config"):
         call.write(options.get("f"))
     elif _disarms(options, verb, [each.lower() for each in operands]):

@@ -24,7 +24,9 @@ def stash(call: Call) -> None:
         _put_away(call, repository, options, pathspecs_of(call, options, operands) if verb == "push" else [])
     elif verb in ("pop", "apply", "branch"):
         _bring_back(call, repository, name)
-    elif verb != "list":
+    elif verb == "list":
+        call.options("output>")
+    else:
         repository.remember("unstash" if verb in ("drop", "clear") else "")
 
 

@@ -11,7 +11,7 @@ class Dialect:
     def __init__(self, comment: str, concatenation: str, actions: dict[str, str], opaque: str, modules: str) -> None:
         self.comment, self.concatenation = comment, concatenation
         self.actions, self.opaque, self.modules = by_name(actions), opaque.split(), modules.split()
-        self.backticks_run = comment == "#"
+        self.backticks_run = "#" in comment
 
 
 DIALECTS = {
@@ -33,8 +33,8 @@ DIALECTS = {
             "program": "spawn execFile fork",
             "enter": "chdir",
         },
-        "eval Function binding dlopen Bun Deno fetch constructor",
-        "fs fs/promises path os util url crypto assert readline child_process process buffer zlib js-yaml yaml",
+        "eval Function binding dlopen Bun Deno fetch constructor writeReport writeHeapSnapshot",
+        "fs fs/promises path os util url crypto assert readline child_process process buffer zlib js-yaml yaml dotenv",
     ),
     "perl": Dialect(
         "#",
@@ -52,7 +52,7 @@ DIALECTS = {
             "program": "system exec",
             "enter": "chdir",
         },
-        "eval syscall dbmopen tie fork",
+        "eval syscall dbmopen tie fork tempfile tempdir",
         "strict warnings utf8 feature v5 JSON List Data File POSIX Cwd Digest MIME Text Time",
     ),
     "ruby": Dialect(
@@ -72,11 +72,11 @@ DIALECTS = {
             "program": "system exec spawn popen",
             "enter": "chdir",
         },
-        "eval send instance_eval Pathname Open3 x",
+        "eval send instance_eval Pathname Open3",
         "json yaml fileutils set time date csv digest",
     ),
     "php": Dialect(
-        "#",
+        "# //",
         ".",
         {
             "write": "file_put_contents touch",

@@ -29,6 +29,7 @@ def python(call: Call) -> None:
     cut = next((index for index, arg in enumerate(call.args) if _ends_options(arg)), len(call.args))
     options = Options(call.args[: cut + 2], "c= m= W= X= V|version h|help", stop_at_operand=True)
     args = options.operands + call.args[cut + 2 :]
+    call.shell.effects.side_effects |= options.has("i")
     if options.has("m"):
         _module(call, options.get("m"), args)
     elif not options.has("V", "h"):
@@ -64,13 +65,14 @@ def _follow(call: Call, dialect: str, given: list[str], operands: list[str]) -> 
         from covenant.shell.inline.scripts import Script
 
         call.shell.runs_as_code(code)
+        call.shell.effects.side_effects |= dialect in ("ruby", "php")  # Too much is built in to list all that writes.
         Script(call, DIALECTS[dialect], code, args).follow()
     return args
 
 
 def node(call: Call) -> None:
     options = call.options(_NODE, stop_at_operand=True)
-    if options.has("r", "test", "loader"):
+    if options.has("r", "test", "loader", "prof", "cpu-prof", "heap-prof"):
         call.unknown([])
     if not options.has("c", "v", "test"):
         _follow(call, "javascript", options.all("e", "p", "-pe"), options.operands)

@@ -17,6 +17,7 @@ _MAX_CODE = 1 << 20
 _MAX_ITEMS = 2000
 _MAX_DEPTH = 8
 _MAX_LENGTH = 1 << 16
+_MUTATORS = "append extend insert update add pop popitem setdefault clear remove discard sort reverse"
 _COMPARISONS = {
     ast.Eq: operator.eq,
     ast.NotEq: operator.ne,
@@ -36,7 +37,7 @@ def follow(call: Call, code: str, args: list[str]) -> None:
     if module is None:
         call.unreadable(code)
         return
-    walker = _Walker(Library(call, args))
+    walker = _Walker(Library(call, args), _flags(module))
     walker.block(module.body)
     walker.run_uncalled()
     if walker.library.lost:
@@ -46,9 +47,25 @@ def follow(call: Call, code: str, args: list[str]) -> None:
         walker.library.hand([*strings, *walker.built, *args])
 
 
+def _flags(module: ast.Module) -> set[str]:
+    """Names set to constants where one pass cannot tell which holds: in `while` and `try`, or from a function."""
+    names: set[str] = set()
+    pending: list[tuple[ast.AST, bool]] = [(module, False)]
+    while pending:
+        node, unsure = pending.pop()
+        match node:
+            case ast.Global() | ast.Nonlocal():
+                names.update(node.names)
+            case ast.Assign(targets=[ast.Name(id=name)], value=ast.Constant()) if unsure:
+                names.add(name)
+        unsure |= isinstance(node, (ast.While, ast.Try, ast.Match))
+        pending += [(child, unsure) for child in ast.iter_child_nodes(node)]
+    return names
+
+
 class _Walker:
-    def __init__(self, library: Library) -> None:
-        self.library = library
+    def __init__(self, library: Library, flags: set[str]) -> None:
+        self.library, self.flags = library, flags
         self.variables: dict[str, Any] = {}
         self.read: set[ast.AST] = set()  # What only names a file to read.
         self.built: list[Any] = []  # Values kept in variables, which code that is not followed can reach.
@@ -142,7 +159,8 @@ class _Walker:
 
     def _truth(self, node: ast.expr) -> bool | None:
         value = self.value(node)
-        return bool(value) if is_known(value) else None
+        flagged = self.flags and any(isinstance(each, ast.Name) and each.id in self.flags for each in ast.walk(node))
+        return bool(value) if is_known(value) and not flagged else None
 
     def _items(self, node: ast.expr) -> list[Any]:
         items = self.library.items(self.value(node))
@@ -261,7 +279,7 @@ class _Walker:
         keywords = {each.arg or "**": self.value(each.value) for each in node.keywords}
         if isinstance(callee, Function) and not method:
             return self._apply(callee, args, keywords)
-        if method and method.attr in ("append", "extend", "insert", "update", "add", "pop", "setdefault"):
+        if method and method.attr in _MUTATORS.split():
             self._forget(method.value)
         reads = self.library.reads
         result = self.library.invoke(callee, method.attr if method else "", args, keywords)

@@ -31,7 +31,8 @@ _HARMLESS_MODULES = """abc argparse ast base64 binascii bisect calendar collecti
     tomli traceback typing unicodedata urllib.parse uuid warnings yaml zlib __future__ os.path os.environ
     os.getenv os.stat os.lstat os.access os.readlink os.getpid os.sep shutil.which io.StringIO io.BytesIO"""
 _MODELLED_MODULES = "os pathlib shutil subprocess glob io codecs gzip fileinput sqlite3 zipfile tarfile builtins"
-_OPAQUE = ("eval", "exec", "compile", "getattr", "globals", "vars", "sys.modules", "__builtins__", "*")
+_OPAQUE = """eval exec compile getattr globals vars sys.modules __builtins__ * argparse.FileType operator.methodcaller
+    operator.attrgetter yaml.unsafe_load"""
 _OPENERS = ("open", "io.open", "codecs.open", "gzip.open", "builtins.open", "zipfile.ZipFile", "tarfile.open")
 _FUNCTIONS = by_name(
     {
@@ -103,7 +104,8 @@ class Library:
         """A function that is used as a value may be called with anything."""
         if isinstance(value, Name):
             method = value.dotted.startswith("pathlib.") and value.dotted.rpartition(".")[2] in _METHODS
-            self.lost |= method or value.dotted in (*_FUNCTIONS, *_OPENERS, *_OPAQUE)
+            runner = value.dotted.startswith("subprocess.") and value.dotted.rpartition(".")[2] in _RUNNERS
+            self.lost |= method or runner or value.dotted in (*_FUNCTIONS, *_OPENERS, *_OPAQUE.split())
         return ["-c", *self.args] if value == Name("sys.argv") else value
 
     def attribute(self, owner: Any, name: str) -> Any:
@@ -147,6 +149,8 @@ class Library:
         return self._perform("write", [name])
 
     def _function(self, dotted: str, args: list[Any], keywords: dict[str, Any]) -> Any:
+        _, through, inner = dotted.replace("._os.", ".os.").rpartition(".os.")  # Many modules import `os`.
+        dotted = f"os.{inner}" if through else dotted
         module, _, name = dotted.rpartition(".")
         given = [*args, *keywords.values()]
         first = (given or ["."])[0]
@@ -171,7 +175,7 @@ class Library:
             return self._method(PurePosixPath(text_of(first)), name, args[1:], keywords)
         result = self._computed(dotted, args, first)
         if result is not None or _within(dotted, _HARMLESS_MODULES) or not module:
-            self.lost |= dotted in _OPAQUE
+            self.lost |= dotted in _OPAQUE.split()
             return UNKNOWN if result is None else result
         return self._foreign(name, args, keywords)
 
@@ -253,6 +257,8 @@ class Library:
             return PurePosixPath(self.call.path(self._at_home(str(path))))
         if name in ("is_file", "is_dir") and (kind := self.call.kind(str(path))):
             return kind == (FILE if name == "is_file" else FOLDER)
+        if name in ("copy", "copy_into", "move", "move_into"):
+            return self._perform(name[:4], [path, *args])
         if name in ("read_text", "read_bytes"):
             return self._open(path, "r")
         return _pure(getattr(path, name), args) if name in _PURE_METHODS.split() and is_known(args) else UNKNOWN

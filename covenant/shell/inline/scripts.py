@@ -49,12 +49,13 @@ class Script:
         action = self.dialect.actions.get(word.removesuffix("Sync"))
         if following and following[0].is_one_of("=", "of"):
             values = self._values(expression_at(self.tokens, index + 2, (*_ENDS, ",")))
-            self.variables[word] = [*values, *self.variables.get(word, ())][
-                :_MAX_VALUES
-            ]  # Branches are not told apart.
+            values = values + self.variables.get(word, [])  # Branches are not told apart.
+            self.variables[word] = values[:_MAX_VALUES]
         elif word in ("forEach", "map", "each", "for", "foreach"):
             self._bind_loop(index)
-        elif word in ("require", "import", "use", "from"):
+        elif word in ("require", "import", "use", "from") or (
+            word == "do" and following and following[0].kind == STRING
+        ):
             self._import(index)
         elif action and self._is_call(index):
             self._act(action, self._arguments(index))

@@ -36,6 +36,8 @@ class _Tokenizer(WordReader):
                 continue
             if char in quotes:
                 found.append(Token(STRING, unescape(self._quoted()), char))
+            elif self.at(("%x(", "%x{", "%x[")) and self.take("%x"):  # Ruby's other spelling of backticks.
+                found.append(Token(STRING, self._quoted(), "`"))
             elif char == "/" and _starts_operand(found[-1]):
                 found.append(Token(PATTERN, self._quoted()))
             elif quote_words and (pattern := self._angle_glob()):
@@ -47,12 +49,12 @@ class _Tokenizer(WordReader):
                 found.append(Token(MARK, self.take(">>", "||", "&&", "==", "=>", "->", "=~", "!=", ">=", "<=", char)))
         return found[1:]
 
-    def _comment(self, opening: str) -> bool:
-        if opening == "//" and self.take("/*"):
+    def _comment(self, openings: str) -> bool:
+        if "//" in openings and self.take("/*"):
             end = self.text.find("*/", self.position)
             self.position = len(self.text) if end < 0 else end + 2
             return True
-        return self.at(opening) and bool(self.take_until("\n"))
+        return self.at(tuple(openings.split())) and bool(self.take_until("\n"))
 
     def _angle_glob(self) -> str:
         """Perl's `<*.txt>`."""

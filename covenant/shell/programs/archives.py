@@ -112,6 +112,7 @@ def tar(call: Call) -> None:
         folder = join(folder, step)
     listed = [line for name in options.all("T") for line in split_lines(call.open(name).text().replace("\0", "\n"))]
     names = options.operands + listed
+    call.shell.effects.side_effects |= options.has("I")
     if options.has("to-command", "checkpoint-action") or " " in options.get("I"):
         call.unreadable(" ".join(options.all("to-command", "checkpoint-action", "I")))
     if options.has("c", "r", "u", "A", "delete"):
@@ -122,7 +123,11 @@ def tar(call: Call) -> None:
         call.hand(join(folder, name) for name in names if chosen is None)
         extract(call, chosen, join(folder, options.get("one-top-level")), options.has("k", "skip-old-files"))
     elif options.has("t"):
-        call.predict(lambda: join_lines(members(call, archive) or [UNKNOWN], exact=False))
+        _list_members(call, archive)
+
+
+def _list_members(call: Call, archive: str) -> None:
+    call.predict(lambda: join_lines(members(call, archive) or [UNKNOWN], exact=False))
 
 
 def _with_dashes(args: list[str]) -> list[str]:
@@ -161,7 +166,10 @@ def unzip(call: Call) -> None:
     cut = call.args.index("-x") if "-x" in call.args else len(call.args)
     excluded = call.args[cut + 1 :]
     options = call.options("d= P=")
-    archive, *wanted = [name for name in options.operands if name not in excluded] or [""]
+    skipped = set(excluded)
+    archive, *wanted = [name for name in options.operands if name not in skipped] or [""]
+    if options.has("Z") and options.has("1"):
+        _list_members(call, archive)
     if options.has("l", "t", "p", "c", "v", "Z", "z") or not archive:
         return
     found = members(call, archive if call.kind(archive) else f"{archive}.zip")

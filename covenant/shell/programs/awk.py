@@ -2,8 +2,8 @@
 
 from __future__ import annotations
 
-from covenant.shell.inline.tokens import STRING, WORD, Token, expression_at, split_at, tokenize
-from covenant.shell.values import UNKNOWN, integer, join_lines, split_lines
+from covenant.shell.inline.tokens import PATTERN, STRING, WORD, Token, expression_at, split_at, tokenize
+from covenant.shell.values import UNKNOWN, integer, join_lines, known, split_lines
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -12,6 +12,7 @@ if TYPE_CHECKING:
 SPEC = "F|field-separator= v|assign= f|file= e|source= i|include= l|load= W="
 _ENDS = (";", "\n")
 _REDIRECTS = (">", ">>", "|")
+_ORDERS = {"==": (0,), "!=": (-1, 1), "<": (-1,), "<=": (-1, 0), ">": (1,), ">=": (0, 1)}
 _MAX_RECORDS = 2000
 
 
@@ -24,6 +25,7 @@ def awk(call: Call) -> None:
     program = _Program(call, tokenize(code, "#", '"'), files, options.get("F"))
     program.variables |= {name: value for name, _, value in (each.partition("=") for each in settings)}
     program.run()
+    call.shell.effects.side_effects |= options.has("i", "o", "p", "d") or "@include" in code or "@load" in code
     if UNKNOWN in given or code == UNKNOWN or options.has("l"):
         call.unknown(operands)
     for name in files if "inplace" in options.all("i") else ():
@@ -31,8 +33,15 @@ def awk(call: Call) -> None:
     call.print(program.output)
 
 
+def _only_pattern(tokens: list[Token]) -> list[Token]:
+    start = next((index for index, token in enumerate(tokens) if token.is_one_of("{")), len(tokens))
+    action = expression_at(tokens, start + 1, ())
+    is_alone = start + len(action) + 2 >= len(tokens) and not any(token.is_one_of("getline") for token in action)
+    return tokens[:start] if is_alone and start <= 4 else []
+
+
 class _Program:
-    """Patterns are not evaluated: every action is taken to run on every record."""
+    """Every action is taken to run on every record, unless the program is one rule with a simple pattern."""
 
     def __init__(self, call: Call, tokens: list[Token], files: list[str], separator: str) -> None:
         self.call, self.tokens, self.separator = call, tokens, separator
@@ -80,9 +89,39 @@ class _Program:
     def _values(self, expression: list[Token]) -> list[str]:
         if UNKNOWN not in (constant := self._value(expression, UNKNOWN, UNKNOWN)):
             return [constant]
-        records = [(name, line) for name, source in self.sources for line in split_lines(source.text())]
+        records = self._records()
         values = [self._value(expression, name, line) for name, line in records[:_MAX_RECORDS]]
         return list(dict.fromkeys(values + [constant] * (len(records) > _MAX_RECORDS)))
+
+    def _records(self) -> list[tuple[str, str]]:
+        texts = [(name, source.text()) for name, source in self.sources]
+        records = [(name, line) for name, text in texts for line in split_lines(text)]
+        pattern, counted = _only_pattern(self.tokens), all(known(text) for _, text in texts)
+        if not pattern or len(records) > _MAX_RECORDS or len(self.separator) > 1 or "FS" in self.variables:
+            return records
+        numbers = [str(index + 1) if counted else UNKNOWN for index in range(len(records))]
+        return [
+            each for each, number in zip(records, numbers, strict=True) if self._may_match(pattern, number, each[1])
+        ]
+
+    def _may_match(self, pattern: list[Token], number: str, record: str) -> bool:
+        """For `/RE/`, `!/RE/`, and a field or `NR` against a constant."""
+        first, last = pattern[0], pattern[-1]
+        bare = first is last or first.is_one_of("!")
+        operator = "".join(token.text for token in pattern[not bare : -1])
+        subject = record if bare else number if first.text == "NR" else self._operand(first, UNKNOWN, record, 0)
+        if not known(subject) or not known(last.text):
+            return True
+        if last.kind == PATTERN and operator in ("", "~", "!", "!~"):
+            from covenant.shell.programs.regexes import Regex
+
+            return Regex(self.call, last.text, extended=True).test(subject) != operator.startswith("!")
+        if last.kind == STRING and operator in ("==", "!="):
+            return (subject == last.text) == (operator == "==")
+        left, right = integer(subject), integer(last.text)
+        if left is None or right is None or last.kind != WORD or operator not in _ORDERS:
+            return True
+        return (left > right) - (left < right) in _ORDERS[operator]
 
     def _value(self, expression: list[Token], file: str, record: str, depth: int = 0) -> str:
         self.call.workspace.budget.spend()

@@ -2,8 +2,9 @@
 
 from __future__ import annotations
 
+from covenant.shell.commands import store
 from covenant.shell.options import Options
-from covenant.shell.state import FALSE, LIKELY, MAYBE, TRUE, verdict
+from covenant.shell.state import FALSE, LIKELY, MAYBE, OUTER, TRUE, verdict
 from covenant.shell.syntax.nodes import Text
 from covenant.shell.values import OR, UNKNOWN, integer, known, split_lines
 from covenant.shell.workspace import normal
@@ -41,7 +42,8 @@ def _destination(call: Call, operands: list[str]) -> str:
         return call.state.folders[-1] if call.state.folders else "."
     if not operands or operands[0] == "-":
         return call.variable("HOME", UNKNOWN) if not operands else str(call.state.variables.get("OLDPWD", UNKNOWN))
-    return operands[0] or "."
+    searched = [] if operands[0].startswith(("/", "./", "../")) else call.variable("CDPATH").split(":")
+    return next(filter(call.is_folder, (f"{each}/{operands[0]}" for each in searched if each)), operands[0] or ".")
 
 
 def _may_appear(call: Call, target: str) -> bool:
@@ -56,13 +58,22 @@ def declare(call: Call) -> None:
     state, options = call.state, call.options()
     for operand in options.operands:
         name, equals, value = operand.partition("=")
-        if call.name == "local" and name not in state.shadowed:
-            state.shadowed = {**state.shadowed, name: state.variables.get(name, call.shell.env.get(name, UNKNOWN))}
+        if call.name not in ("export", "readonly"):
+            _introduce(call, options, name)
         if equals:
-            state.variables[name] = value
-    if options.has("n"):
-        call.unknown([], "a variable refers to another")
+            store(call.shell, state, name, value)
     _done(call)
+
+
+def _introduce(call: Call, options: Options, name: str) -> None:
+    state, letter = call.state, next((letter for letter in "nilu" if options.has(letter)), "")
+    fresh = name not in state.shadowed and not options.has("g", "p", "f")
+    if fresh:
+        state.shadowed = {**state.shadowed, name: state.variables.get(name, call.shell.env.get(name, UNKNOWN))}
+    if letter == "n" or (fresh and call.name == "local"):
+        state.variables[name] = None
+    if letter:
+        state.attributes = {**state.attributes, name: letter}
 
 
 def unset(call: Call) -> None:
@@ -70,7 +81,8 @@ def unset(call: Call) -> None:
     if options.has("f"):
         call.state.functions = {name: body for name, body in call.state.functions.items() if name not in call.args}
     else:
-        call.state.variables |= dict.fromkeys(options.operands)
+        call.state.variables |= dict.fromkeys(name for name in options.operands if "[" not in name)
+        call.state.blur(name.partition("[")[0] for name in options.operands if "[" in name)
     _done(call)
 
 
@@ -105,14 +117,22 @@ def shift(call: Call) -> None:
 
 
 def leave(call: Call) -> None:
-    call.state.flow = call.name
-    code = integer(call.args[0]) if call.args and call.name in ("return", "exit") else None
+    """Outside a function or a sourced script, `return` only fails."""
+    call.state.flow = call.name if call.name == "exit" or call.shell.depth > 1 else ""
+    code = integer(call.args[0]) if call.args and call.state.flow else None
     _done(call, verdict(None if code is None else code == 0))
 
 
+def leave_loop(call: Call) -> None:
+    levels = min(max(integer("".join(call.args[:1])) or 1, 1), call.shell.loops)
+    call.state.flow = OUTER * (levels - 1) + call.name if levels else ""
+    _done(call, MAYBE)
+
+
 def evaluate(call: Call) -> None:
-    call.printed = True
-    call.after = call.shell.evaluate(" ".join(call.args).removeprefix("-- "), call.state)
+    code, call.printed = " ".join(call.args).removeprefix("-- "), True
+    call.state.blur(call.state.variables if code.startswith(UNKNOWN) else ())
+    call.after = call.shell.evaluate(code, call.state)
 
 
 def alias(call: Call) -> None:
@@ -170,7 +190,8 @@ def read(call: Call) -> None:
     else:
         fields = _fields(line or "", separators, len(names))
         fields += ["" if known(line or "") else UNKNOWN] * len(names)
-        call.state.variables |= zip(names, fields, strict=False)
+        for name, field in zip(names, fields, strict=False):
+            store(call.shell, call.state, name, field)
     _done(call, MAYBE if line == UNKNOWN else verdict(line is not None))
 
 

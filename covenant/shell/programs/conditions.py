@@ -21,7 +21,7 @@ def test(call: Call) -> None:
 
 
 def holds(call: Call, args: list[str]) -> bool | None:
-    if "(" in args or len(args) > _MAX_WORDS:
+    if "(" in args or len(args) > _MAX_WORDS or not call.shell.can_decide(call.state):
         return None
     for joiners, decisive in ((("||", "-o"), True), (("&&", "-a"), False)):
         if cut := next((index for index, arg in enumerate(args) if arg in joiners), 0):
@@ -39,7 +39,7 @@ def _unary(call: Call, operator: str, operand: str) -> bool | None:
     if operator in ("-z", "-n"):
         return bool(operand) == (operator == "-n")
     effects = call.shell.effects
-    if operator not in _KINDS or call.workspace.tree is None or effects.unknown or effects.side_effects:
+    if operator not in _KINDS or effects.unknown or effects.side_effects:
         return None
     real = call.real(operand, follow=LINK not in _KINDS[operator])
     if not known(real) or len(effects.writes) > 1000 or any(_overlap(real, write.real) for write in effects.writes):

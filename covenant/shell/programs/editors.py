@@ -9,24 +9,7 @@ TYPE_CHECKING = False
 if TYPE_CHECKING:
     from covenant.shell.call import Call
 
-_WRITES = (
-    "w",
-    "W",
-    "wq",
-    "wa",
-    "wqa",
-    "wqall",
-    "wall",
-    "write",
-    "x",
-    "xa",
-    "xit",
-    "up",
-    "update",
-    "sav",
-    "saveas",
-    "wn",
-)
+_WRITES = "w W wq wa wqa wqall wall write x xa xit up update sav saveas wn"
 _OPENS = ("e", "E", "edit", "f", "file", "args", "argadd", "split", "n", "next")
 _HARMLESS = ("", "p", "n", "l", "q", "Q", "qa", "quit", "print", "number", "nu", "set", "d", "s")
 
@@ -42,10 +25,10 @@ def edit(call: Call) -> None:
     targets, harmless = list(options.outputs), True
     for command in _commands(script):
         verb, argument = _verb(command)
-        harmless &= verb in _HARMLESS and UNKNOWN not in command
+        harmless &= verb in _HARMLESS and UNKNOWN not in command and "\\=" not in command
         if argument.startswith("!") and verb in ("", "r", "w"):
             call.run_script(argument[1:])
-        elif verb in _WRITES:
+        elif verb in _WRITES.split():
             targets += [argument.lstrip("!> ")] if argument.lstrip("!> ") else files
         elif verb in _OPENS and argument:
             files = [*files, argument.lstrip("! ")]

@@ -9,35 +9,55 @@ from covenant.shell.programs.regexes import Regex
 from covenant.shell.programs.search import unignored_files
 from covenant.shell.programs.wrappers import fill_placeholders
 from covenant.shell.tree import FILE, FOLDER, LINK
-from covenant.shell.values import UNKNOWN, join_lines
-from covenant.shell.workspace import basename
+from covenant.shell.values import UNKNOWN, integer, join_lines
+from covenant.shell.workspace import basename, normal
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
+    from collections.abc import Callable
+
     from covenant.shell.call import Call
+
+_SPEC = """extension|e= kind|t|type= excluded|E|exclude= d|max-depth= .|H|hidden no-ignore|I|no-ignore-vcs
+    u|unrestricted glob|g F|fixed-strings p|full-path 0|print0 s|case-sensitive search-path= base-directory= min-depth=
+    S|size= c|color= j|threads= o|owner= changed-within|newer= changed-before|older= max-results= ignore-file= and="""
+_RUNNERS = ("-x", "--exec", "-X", "--exec-batch")
 
 
 def fd(call: Call) -> None:
+    start = next((index for index, arg in enumerate(call.args) if arg in _RUNNERS), len(call.args))
+    end = [*call.args, ";"].index(";", start)
+    options, argv = Options(call.args[:start] + call.args[end + 1 :], _SPEC), call.args[start + 1 : end]
+    call.cwd = call.path(options.get("base-directory", "."))
+    if not argv:
+        call.print(lambda: join_lines(_found(call, options), "\0" if options.has("0") else "\n", exact=False))
+    for path in _found(call, options) if argv else ():
+        call.run(fill_placeholders(argv, path))
 
-    runners = ("-x", "--exec", "-X", "--exec-batch")
-    cut = next((index for index, arg in enumerate(call.args) if arg in runners), len(call.args))
-    spec = "extension|e= kind|t|type= E|exclude= d|max-depth= .|H|hidden no-ignore|I u glob|g p|full-path 0|print0 S="
-    options = Options(call.args[:cut], spec)
+
+def _found(call: Call, options: Options) -> list[str]:
+    if call.workspace.tree is None:
+        return [UNKNOWN]
     pattern, *folders = options.operands or [""]
+    kinds = tuple(TYPES.get(each[:1], FILE) for each in options.all("kind")) or (FILE, FOLDER, LINK)
+    deepest, selected = integer(options.get("d")), _selector(call, options, pattern)
+    return [
+        path
+        for folder in folders + options.all("search-path") or [""]
+        for path in unignored_files(call, options, folder, kinds)
+        if selected(path) and (deepest is None or path.removeprefix(folder).lstrip("/").count("/") < deepest)
+    ]
+
+
+def _selector(call: Call, options: Options, pattern: str) -> Callable[[str], bool]:
+    regex = Regex(call, pattern, extended=True, fixed=options.has("F"), fold=not options.has("s"))
+    endings = tuple("." + each.lstrip(".").lower() for each in options.all("extension"))
 
     def selected(path: str) -> bool:
-        name = path if options.has("p") else basename(path)
-        if not name.endswith(tuple(f".{each}" for each in options.all("extension")) or ""):
+        name = normal(call.path(path)) if options.has("p") else basename(path)
+        excluded = any(matches(each, part) for each in options.all("excluded") for part in path.split("/"))
+        if excluded or not name.lower().endswith(endings or ""):
             return False
-        return matches(pattern, name) if options.has("glob") else regex.test(name) is not False
+        return matches(pattern.lower(), name.lower()) if options.has("glob") else regex.test(name) is not False
 
-    def found() -> list[str]:
-        kinds = tuple(TYPES.get(each[:1], FILE) for each in options.all("kind")) or (FILE, FOLDER, LINK)
-        paths = [path for folder in folders or [""] for path in unignored_files(call, options, folder, kinds)]
-        return list(filter(selected, paths)) if call.workspace.tree else [UNKNOWN]
-
-    regex, argv = Regex(call, pattern, extended=True, fold=True), [arg for arg in call.args[cut + 1 :] if arg != ";"]
-    if not argv:
-        call.print(lambda: join_lines(found(), "\0" if options.has("0") else "\n", exact=False))
-    for path in found() if argv else ():
-        call.run(fill_placeholders(argv, path))
+    return selected

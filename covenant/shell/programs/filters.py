@@ -71,6 +71,30 @@ def reverse(call: Call) -> None:
     filter_lines(call, call.input(call.options("s|separator=").operands), lambda lines: lines[::-1])
 
 
+def mirror(call: Call) -> None:
+    filter_lines(call, call.input(call.options().operands), lambda lines: [line[::-1] for line in lines])
+
+
+def rearrange(call: Call) -> None:
+    """Programs that number, join or wrap lines."""
+    filter_lines(call, call.input(call.options("d|delimiters= w|width=").operands), scrambled, exact=False)
+
+
+def comm(call: Call) -> None:
+    options = call.options()
+    sources = [call.open(name) for name in [*options.operands, "", ""][:2]]
+
+    def output() -> str:
+        texts = [source.text() for source in sources]
+        left, right = (set(split_lines(text)) for text in texts)
+        only_left, only_right = left - right if known(texts[1]) else left, right - left if known(texts[0]) else right
+        columns = {"1": only_left, "2": only_right, "3": left & right if UNKNOWN not in left | right else left | right}
+        shown = {line for name, lines in columns.items() if not options.has(name) for line in lines}
+        return join_lines(sorted(shown), exact=all(map(known, texts)))
+
+    call.print(output)
+
+
 def cut(call: Call) -> None:
     options = call.options("d|delimiter= f|fields= c|b|characters|bytes= output-delimiter=")
     spans = [_span(item) for item in (options.get("f") or options.get("c")).split(",")]

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from covenant.shell.commands import store
 from covenant.shell.streams import Stream
 from covenant.shell.syntax.escapes import unescape
 from covenant.shell.values import MAX_TEXT, OR, UNKNOWN, Exhausted, integer, known
@@ -29,7 +30,7 @@ def printf(call: Call) -> None:
     while 0 < len(pending) < len(values):
         rounds.append(format_once(template, pending))
     if options.has("v"):
-        call.state.variables[options.get("v")] = "".join(rounds)
+        store(call.shell, call.state, options.get("v"), "".join(rounds))
     call.print("" if options.has("v") else "".join(rounds))
 
 

@@ -3,29 +3,42 @@
 from __future__ import annotations
 
 from covenant.shell.state import MAYBE
+from covenant.shell.values import UNKNOWN, join_lines
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
     from covenant.shell.call import Call
 
-_PLAIN = """wc nl od hexdump hd strings stat du df more most bat batcat column fold fmt pr rev paste join comm expand
-    unexpand tsort look numfmt cksum sum md5sum md5 sha1sum sha224sum sha256sum sha384sum sha512sum b2sum shasum base32
+_PLAIN = """od hexdump hd strings stat df more most pr expand unexpand tsort look numfmt cksum sum md5 base32
     basenc envsubst zgrep zegrep zless zmore zdiff zipinfo lsattr getfacl getfattr namei
-    pathchk dir vdir eza exa lsd whoami id groups uname arch hostname nproc uptime free ps pstree lsof who w users tty
-    logname locale getconf getent printenv date cal sleep yes expr bc factor dirs jobs times umask ulimit hash help
-    unalias compgen caller clear tput sync whereis whatis apropos man info ss netstat dig nslookup host lscpu lsblk
-    readelf objdump nm size cloc tokei scc colordiff difft delta diffstat diff3 jq gojq jaq gron ag ack glow hexyl
-    mdcat xsv csvlook csvcut shellcheck hadolint yamllint actionlint"""
+    pathchk vdir eza exa lsd whoami id groups uname arch hostname nproc uptime free ps pstree lsof who w users tty
+    logname locale getconf getent printenv date cal sleep yes expr bc factor dirs jobs times umask ulimit help
+    unalias compgen caller clear tput sync whereis whatis apropos ss netstat dig nslookup host lscpu lsblk
+    readelf objdump nm size tokei colordiff difft delta diffstat gron glow hexyl
+    mdcat csvlook csvcut shellcheck hadolint yamllint actionlint"""
+_MEASURES = "wc du md5sum sha1sum sha224sum sha256sum sha384sum sha512sum b2sum shasum"  # A figure, then the name.
 _TESTS = "diff cmp type pgrep"
+# An option that is first named MORE makes the program run another, or write files that it does not name.
 _WITH_OUTPUTS = {
+    "ack": "MORE|pager=",
+    "ag": "MORE|pager=",
     "base64": "o|output>",
-    "file": "",
+    "bat": "MORE|pager=",
+    "batcat": "MORE|pager=",
+    "cloc": "out|report-file|ignored|found|counted|sql> MORE|strip-comments|extract-with=",
+    "diff3": "MORE|diff-program=",
+    "file": "MORE|C|compile",
+    "hash": "MORE|p=",
+    "info": "o|output>",
     "iconv": "o|output> f|from-code= t|to-code=",
     "less": "o|O|log-file|LOG-FILE> p= P= x=",
-    "sdiff": "o|output> w= I=",
+    "man": "MORE|P|pager|H|html",
+    "scc": "o|output> MORE|format-multi=",
+    "sdiff": "o|output> w= I= MORE|diff-program=",
     "shuf": "o|output> n= i=",
-    "tree": "o> L= P= I= H= T=",
+    "tree": "o> L= P= I= H= T= MORE|R",
     "xmllint": "o|output|-output> xpath= schema=",
+    "xsv": "o|output>",
 }
 
 
@@ -34,6 +47,8 @@ def reader(call: Call) -> None:
         call.state.status = MAYBE
         if call.name == "diff":
             call.print(lambda: _diff_headers(call))
+    elif call.name in _MEASURES.split():
+        call.print(lambda: _measured(call))
     elif call.name in _WITH_OUTPUTS:
         _with_outputs(call)
     elif call.name not in _PLAIN.split():
@@ -44,7 +59,9 @@ def reader(call: Call) -> None:
 
 def _with_outputs(call: Call) -> None:
     options = call.options(_WITH_OUTPUTS[call.name])
-    if call.name == "shuf":
+    if options.has("MORE"):
+        call.unknown(options.all("MORE"))
+    elif call.name == "shuf":
         from covenant.shell.programs.filters import filter_lines
 
         filter_lines(call, call.input(options.operands), list, exact=False)
@@ -56,16 +73,18 @@ def _with_outputs(call: Call) -> None:
 def _decoded(text: str) -> str:
     import binascii
 
-    from covenant.shell.values import UNKNOWN
-
     try:
         return binascii.a2b_base64(text).decode(errors="replace")
     except ValueError:
         return UNKNOWN
 
 
-def _diff_headers(call: Call) -> str:
-    from covenant.shell.values import UNKNOWN
+def _measured(call: Call) -> str:
+    gap = "\t" if call.name == "du" else "  "
+    names = call.options("a=" if call.name == "shasum" else "d|max-depth= exclude=").operands
+    return join_lines((UNKNOWN + gap + name for name in names), exact=False) if names else UNKNOWN
 
+
+def _diff_headers(call: Call) -> str:
     names = call.options("U= C= x= I= label=").operands
     return f"--- {names[0]}\n+++ {names[1]}\n{UNKNOWN}\n" if len(names) == 2 else UNKNOWN

@@ -28,6 +28,7 @@ def shell(call: Call) -> None:
     options = Options(args, "o= O= rcfile= init-file= version help", stop_at_operand=True)
     if options.has("n", "version", "help"):
         return
+    call.shell.effects.side_effects |= options.has("i", "l", "login")  # These run the user's profile first.
     call.state = call.state.copy()
     call.state.options = frozenset(options.all("O", "o") + ["errexit"] * options.has("e"))
     first, *rest = options.operands or ["-"]
@@ -54,6 +55,7 @@ def source(call: Call) -> None:
         code = call.open(name).text()
         if not _only_sets_variables(code):
             call.unknown(args)
+            call.state.blur(call.state.variables)
             return
     arguments, call.printed = call.state.arguments, True
     call.state.arguments = [arguments[0], *args] if args else arguments

@@ -1,7 +1,8 @@
 """Development tools, one row each. A program that has no row is given all its arguments as paths it may write.
 
 A row is a kind and an option spec, under the program's name or its name and subcommand. An option that is first
-named EDIT makes the tool edit its operands, and one named CHECK stops it from doing so.
+named EDIT makes the tool edit its operands, and one named CHECK stops it from doing so. One named MORE makes it
+write files that are not known.
 """
 
 from __future__ import annotations
@@ -9,6 +10,7 @@ from __future__ import annotations
 from covenant.shell.options import Options
 from covenant.shell.state import MAYBE
 from covenant.shell.tree import FILE
+from covenant.shell.workspace import basename
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -18,11 +20,13 @@ READS = "reads"  # Writes nothing.
 RUNS = "runs"  # Leaves its operands alone, but keeps caches or runs code of the project.
 FORMATS = "formats"  # As RUNS, and edits its operands.
 SECOND = "second"  # Reads its first operand and writes the second.
+TRANSFERS = "transfers"  # Copies to its last operand, which is somewhere else if it holds a colon.
+MIGRATES = "migrates"  # As RUNS when it is told to apply or show migrations; otherwise it may write some.
 
 _REPORTS = "o|output|output-file|out|outfile|out-file|report|junitxml|junit-xml|log-file>"
 _ROWS = {
     "pdks, polydeukes": (READS, ""),
-    "yq, tomlq, xq": (READS, "EDIT|i|inplace|in-place from-file= o|output-format= p= I|indent= arg="),
+    "yq, tomlq, xq": (READS, "EDIT|i|inplace|in-place MORE|s|split-exp from-file= o|output-format= p= I|indent= arg="),
     "shfmt, gofmt, goimports, gofumpt": (READS, "EDIT|w|write i|indent= r= -ln="),
     "clang-format, autopep8, yapf, autoflake, docformatter": (READS, "EDIT|i|in-place style="),
     "dos2unix, unix2dos, mac2unix, recode, strip, sd": (FORMATS, "CHECK|info|preview|p|i"),
@@ -49,6 +53,12 @@ _ROWS = {
     terraform validate, terraform plan, terraform show, tofu validate, tofu plan, kubectl apply, kubectl diff,
     kubectl create, helm lint, helm template, docker build, docker compose, docker-compose, kill, pkill, open,
     code, xdg-open, pbcopy, xclip, gh, glab""": (RUNS, f"{_REPORTS} -out>"),
+    "coverage run, coverage report, docker exec, docker logs, docker inspect, kubectl exec, kubectl logs": (
+        RUNS,
+        "data-file> o>",
+    ),
+    "docker cp, podman cp, kubectl cp, gsutil cp, aws s3": (TRANSFERS, "exclude= include= profile= region= acl= c= n="),
+    "migrate, goose, dbmate, flyway, sql-migrate": (MIGRATES, ""),
     "psql": (RUNS, "o|output> L|log-file> f|file= c|command="),
     "mysql, mariadb": (RUNS, "tee> e|execute="),
     "pg_dump, mysqldump": (RUNS, "f|file|r|result-file>"),
@@ -59,6 +69,7 @@ _ROWS = {
 }
 _TOOLS = {name.strip(): row for names, row in _ROWS.items() for name in names.split(",")}
 _OPAQUE = ("pdks init", "pdks verify", "gh run download", "gh release download", "gh repo clone", "docker compose cp")
+_APPLYING = frozenset(("up", "down", "redo", "status", "version", "info", "validate", "migrate"))
 _EXPRESSIONS = {"yq": 1, "tomlq": 1, "xq": 1, "recode": 1, "sd": 2}  # How many operands come before the files.
 
 
@@ -78,7 +89,11 @@ def tool(call: Call) -> None:
 
 def _apply(call: Call, kind: str, options: Options, operands: list[str]) -> None:
     call.state.status = MAYBE
-    if kind in (RUNS, FORMATS):
+    if kind == MIGRATES and _APPLYING.isdisjoint(operands):
+        call.unknown()
+    if kind == TRANSFERS:
+        _transfer(call, operands)
+    if kind not in (READS, SECOND) or options.has("MORE"):
         call.shell.note(f"what {call.name} writes is not known")
     if call.name in ("psql", "mysql", "mariadb"):
         call.shell.runs_as_code(call.stdin)
@@ -86,6 +101,14 @@ def _apply(call: Call, kind: str, options: Options, operands: list[str]) -> None
         call.write("".join(operands[1:2]))
     if options.has("EDIT") or (kind == FORMATS and not options.has("CHECK")):
         _edit(call, operands[_EXPRESSIONS.get(call.name, 0) * (not options.has("from-file")) :])
+
+
+def _transfer(call: Call, operands: list[str]) -> None:
+    *sources, target = operands or ["."]
+    if sources[:1] == ["mv"]:
+        call.unknown()
+    elif ":" not in target:
+        call.unknown([target, *(f"{target}/{basename(each.rpartition(':')[2])}" for each in sources)])
 
 
 def _edit(call: Call, operands: list[str]) -> None:

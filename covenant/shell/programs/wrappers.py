@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from covenant.shell.commands import store
 from covenant.shell.options import Options
 from covenant.shell.programs.lazy import only_reads, print_on_demand
 from covenant.shell.state import MAYBE
@@ -67,14 +68,11 @@ def _after(argv: list[str], word: str) -> list[str]:
 
 
 def _run_with_assignments(call: Call, argv: list[str], cwd: str) -> None:
-    from covenant.shell.commands import STEERING
-
     count = next((index for index, arg in enumerate(argv) if not arg.partition("=")[1]), len(argv))
-    assigned = {name: value for name, _, value in (arg.partition("=") for arg in argv[:count])}
-    call.shell.effects.side_effects |= not STEERING.isdisjoint(assigned)
     call.state.status = MAYBE
     call.state = call.state.copy()
-    call.state.variables |= assigned
+    for name, _, value in (arg.partition("=") for arg in argv[:count]):
+        store(call.shell, call.state, name, value)
     call.state.given += tuple(argv[:count])
     call.run(argv[count:], cwd)
 

@@ -76,8 +76,8 @@ class WordReader:
         self.position = end
         return text[start:end]
 
-    def word(self, stops: str = BREAKS) -> Word:
-        """Unquoted text up to one of `stops`; empty if one stands here."""
+    def word(self, stops: str = BREAKS, weak_quotes: bool = False) -> Word:
+        """Unquoted text up to one of `stops`. `weak_quotes` stay and stop no expansion, as in `"${a:-'$b'}"`."""
         parts: Word = []
         while char := self.peek():
             if char in "<>" and self.peek(1) == "(":
@@ -87,6 +87,8 @@ class WordReader:
                 parts += self.bracketed("(", ")")
             elif char in stops:
                 break
+            elif weak_quotes and self.take("'"):
+                parts += self.expression("'" + self._up_to("'") + "'")
             else:
                 parts += self._unquoted_piece(char, stops)
         return parts
@@ -143,7 +145,7 @@ class WordReader:
         parts: Word = []
         while (char := self.peek()) and char != closing:
             if char in "$`":
-                parts += self._expansion(True)
+                parts += self._expansion(True, closing)
             elif self.take("\\"):
                 escaped = self.take("$", "`", "\\", "\n", closing)
                 parts.append(Text("" if escaped == "\n" else escaped or "\\", True))
@@ -151,9 +153,9 @@ class WordReader:
                 parts.append(Text(self.take_until("$`\\" + closing), True))
         return parts
 
-    def _expansion(self, quoted: bool) -> Word:
+    def _expansion(self, quoted: bool, closing: str = "") -> Word:
         if self.take("`"):
-            return [self._backticks(quoted)]
+            return [self._backticks(quoted, closing)]
         self.position += 1
         if not quoted and self.take('"'):
             return self._double_quoted()
@@ -175,9 +177,10 @@ class WordReader:
         name = self.take(self.peek()) if self.peek() in _SPECIAL_NAMES else self.take_run(NAME)
         return Parameter(name, quoted) if name else Text("$", quoted)
 
-    def _backticks(self, quoted: bool) -> Substitution:
+    def _backticks(self, quoted: bool, closing: str) -> Substitution:
+        """A backslash escapes `"` only inside double quotes, and not in a heredoc."""
         pieces = self._up_to_unescaped("`").split("\\\\")
-        for char in '$`"' if quoted else "$`":
+        for char in "$`" + closing:
             pieces = [piece.replace("\\" + char, char) for piece in pieces]
         return Substitution(self.within("\\".join(pieces)).script(), "$", quoted)
 
@@ -208,7 +211,8 @@ class WordReader:
         if self.at("["):
             parameter.index = self.bracketed("[", "]")[1:-1]
         parameter.operator = self.take(*_OPERATORS)
-        parameter.operand = self.word("/}" if parameter.operator.startswith("/") else "}")
+        weak_quotes = quoted and parameter.operator.endswith(("-", "=", "+"))
+        parameter.operand = self.word("/}" if parameter.operator.startswith("/") else "}", weak_quotes)
         if self.take("/"):
             parameter.replacement = self.word("}")
         self.expect("}")

@@ -1,0 +1,54 @@
+"""`jq` writes nothing. What it prints is worked out for filters made of paths, such as `.files[].name`."""
+
+from __future__ import annotations
+
+from covenant.shell.values import UNKNOWN, integer, join_lines, known
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from covenant.shell.call import Call
+
+_SPEC = "r|raw-output c|compact-output e|exit-status n|null-input M|monochrome-output"
+_MAX_FILTER = 1000
+
+
+def jq(call: Call) -> None:
+    options = call.options(_SPEC)
+    code, *files = options.operands or ["."]
+    if options.has("r") and options.only("r c e n M") and len(code) < _MAX_FILTER:
+        source = call.input(files)
+        call.predict(lambda: _output(call, code, "null" if options.has("n") else source.text()))
+
+
+def _output(call: Call, code: str, text: str) -> str:
+    import json
+
+    stages = [stage.strip().removesuffix("// empty").strip() for stage in code.split("|")]
+    steps = [stage for stage in stages if not (stage.startswith("select(") and stage.endswith(")"))]
+    try:
+        values = [json.loads(text)]
+        for step in steps:
+            call.workspace.budget.spend(len(values))
+            values = [json.loads(step)] * len(values) if step.startswith('"') else _follow(step, values)
+    except ValueError:
+        return UNKNOWN
+    lines = [value if isinstance(value, str) and known(value) else UNKNOWN for value in values]
+    return join_lines(lines, exact=steps == stages)
+
+
+def _follow(path: str, values: list[object]) -> list[object]:
+    if not path.startswith("."):
+        raise ValueError
+    for key in filter(None, path.replace("?", "").replace("[", ".[").split(".")):
+        values = [found for value in values for found in _select(key, value)]
+    return values
+
+
+def _select(key: str, value: object) -> list[object]:
+    if key == "[]" and isinstance(value, (list, dict)):
+        return list(value.values() if isinstance(value, dict) else value)
+    if key.startswith("[") and isinstance(value, list) and (index := integer(key[1:-1])) is not None:
+        return value[index:][:1]
+    if key.isidentifier() and isinstance(value, dict):
+        return [value.get(key)]
+    raise ValueError
