@@ -152,7 +152,7 @@ class Library:
         _, through, inner = dotted.replace("._os.", ".os.").rpartition(".os.")  # Many modules import `os`.
         dotted = f"os.{inner}" if through else dotted
         module, _, name = dotted.rpartition(".")
-        given = [*args, *keywords.values()]
+        given = [*args, *(keywords[key] for key in sorted(keywords, key=lambda key: key != "src"))]
         first = (given or ["."])[0]
         if dotted in _FUNCTIONS:
             return self._perform(_FUNCTIONS[dotted], given)
@@ -247,6 +247,8 @@ class Library:
             return self._path_method(owner, name, args)
         if isinstance(owner, dict) and name in ("items", "keys", "values"):
             return [list(each) if name == "items" else each for each in getattr(owner, name)()]
+        if isinstance(owner, str) and name == "format":
+            return _formatted(owner, args, keywords)
         return _text_method(owner, name, args) if isinstance(owner, str) else UNKNOWN
 
     def _path_method(self, path: PurePosixPath, name: str, args: list[Any]) -> Any:
@@ -270,15 +272,19 @@ class _File(NamedTuple):
     path: str
 
 
+def _formatted(template: str, args: list[Any], keywords: dict[str, Any]) -> str:
+    values = {str(index): each for index, each in enumerate(args)} | keywords
+    first, *fields = template.split("{")
+    pieces = [first]
+    for index, (key, _, rest) in enumerate(field.partition("}") for field in fields[:_MAX_LISTED]):
+        pieces += [text_of(values.get(key or str(index), UNKNOWN))[:_MAX_TEXT], rest]
+    return "".join(pieces)[:_MAX_TEXT] + UNKNOWN * (len(fields) > _MAX_LISTED)
+
+
 def _text_method(text: str, name: str, args: list[Any]) -> Any:
     texts = [text_of(each) for each in args]
     if len(text) > _MAX_TEXT or any(len(each) > _MAX_TEXT for each in texts):
         return UNKNOWN
-    if name == "format":
-        first, *rest = text.split("{}")
-        return first + "".join(
-            value + piece for value, piece in zip([*texts, *[UNKNOWN] * len(rest)], rest, strict=False)
-        )
     if name == "join" and args and isinstance(args[0], list) and len(args[0]) < 100:
         return text.join(text_of(each)[:_MAX_TEXT] for each in args[0])
     if name in (*_PURE_METHODS.split(), "replace") and known(text) and is_known(args) and hasattr(text, name):

@@ -28,16 +28,7 @@ _TAR = """c|create x|extract|get t|list r|append u|update A|concatenate d|diff|c
     skip-old-files transform|xform= to-command= I|use-compress-program= checkpoint-action= g|listed-incremental>
     index-file> b|blocking-factor= H|format= owner= group= mode= mtime= N|newer= sort=
     one-top-level? P|absolute-names"""
-_SUFFIXES = {
-    "gz": ".gz",
-    "gu": ".gz",
-    "pi": ".gz",
-    "bz": ".bz2",
-    "bu": ".bz2",
-    "xz": ".xz",
-    "zs": ".zst",
-    "lz": ".lzma",
-}
+_SUFFIXES = {"gz": ".gz", "pi": ".gz", "bz": ".bz2", "xz": ".xz", "zs": ".zst", "lz": ".lzma"}
 
 
 def members(call: Call, archive: str) -> list[str] | None:
@@ -156,7 +147,8 @@ def _unpacked(call: Call, options: Options, wanted: list[str], found: list[str])
     from covenant.shell.programs.sed import substituted
 
     exclusions, strip = _exclusions(call, options), integer(options.get("strip-components")) or 0
-    names = [name for name in found if _covers(wanted or ["*"], name) and not _covers(exclusions, name, False)]
+    names = [name for name in found if _covers(wanted or ["*"], name, anchored=not options.has("no-anchored"))]
+    names = [name for name in names if not _covers(exclusions, name, anchored=False)]
     for script in options.all("transform"):
         names = [substituted(call, script, name) or UNKNOWN for name in names]
     return [name.split("/", strip)[-1] for name in names if name.count("/") >= strip]
@@ -173,7 +165,9 @@ def unzip(call: Call) -> None:
     if options.has("l", "t", "p", "c", "v", "Z", "z") or not archive:
         return
     found = members(call, archive if call.kind(archive) else f"{archive}.zip")
-    chosen = [name for name in found or () if _covers(wanted or ["*"], name) and not _covers(excluded, name)]
+    fold = str.lower if options.has("C") else str
+    patterns = list(map(fold, wanted or ["*"]))
+    chosen = [name for name in found or () if _covers(patterns, fold(name)) and not _covers(excluded, name)]
     names = None if found is None else list(map(basename, chosen)) if options.has("j") else chosen
     call.hand(join(options.get("d", "."), name) for name in wanted if found is None)
     extract(call, names, options.get("d"), options.has("n"))
@@ -220,7 +214,7 @@ def compress(call: Call) -> None:
         "c|stdout|to-stdout d|decompress|uncompress k|keep l|list t|test r|recursive S|suffix= T|threads= o> rm"
     )
     unpacks = options.has("d") or "un" in call.name
-    suffix = options.get("S") or _SUFFIXES.get(call.name.removeprefix("un")[:2], ".Z")
+    suffix = options.get("S") or _SUFFIXES.get(call.name.replace("un", "")[:2], ".Z")
     if options.has("c", "l", "t") or not options.operands:
         decompress_to_output(call)
         return

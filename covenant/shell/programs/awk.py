@@ -22,7 +22,8 @@ def awk(call: Call) -> None:
     code, operands = "\n".join(given or options.operands[:1]), options.operands[not given :]
     settings = options.all("v") + [each for each in operands if each.partition("=")[0].isidentifier() and "=" in each]
     files = [each for each in operands if each not in settings]
-    program = _Program(call, tokenize(code, "#", '"'), files, options.get("F"))
+    tokens = _with_inputs(call, tokenize(code, "#", '"'), operands)
+    program = _Program(call, tokens, files, options.get("F"))
     program.variables |= {name: value for name, _, value in (each.partition("=") for each in settings)}
     program.run()
     call.shell.effects.side_effects |= options.has("i", "o", "p", "d") or "@include" in code or "@load" in code
@@ -31,6 +32,18 @@ def awk(call: Call) -> None:
     for name in files if "inplace" in options.all("i") else ():
         call.replace(name)
     call.print(program.output)
+
+
+def _with_inputs(call: Call, tokens: list[Token], operands: list[str]) -> list[Token]:
+    """With `ARGV[1]` and `ENVIRON["NAME"]` as the strings that they hold."""
+    arguments, filled = {str(index + 1): each for index, each in enumerate(operands)}, []
+    for token in tokens:
+        filled.append(token)
+        if token.is_one_of("]") and len(filled) > 3 and filled[-4].is_one_of("ARGV", "ENVIRON"):
+            key = filled[-2].text
+            value = arguments.get(key, UNKNOWN) if filled[-4].text == "ARGV" else call.variable(key, UNKNOWN)
+            filled[-4:] = [Token(STRING, value)]
+    return filled
 
 
 def _only_pattern(tokens: list[Token]) -> list[Token]:

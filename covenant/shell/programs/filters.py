@@ -34,6 +34,10 @@ def ends(call: Call) -> None:
     options = call.options("n|lines= c|bytes= s|sleep-interval= pid=")
     source, spelled = call.input(options.operands), options.get("n", "10")
     count = integer(spelled)
+    if options.has("c") and call.name == "head":
+        size = integer(options.get("c"))
+        call.print(lambda: text[:size] if known(text := source.text()) else UNKNOWN)
+        return
 
     def cut_off(lines: list[str]) -> list[str]:
         if count is None or not options.only("n q") or len(options.operands) > 1 or not known(source.text()):

@@ -9,13 +9,12 @@ TYPE_CHECKING = False
 if TYPE_CHECKING:
     from covenant.shell.call import Call
 
-_PLAIN = """od hexdump hd strings stat df more most pr expand unexpand tsort look numfmt cksum sum md5 base32
-    basenc envsubst zgrep zegrep zless zmore zdiff zipinfo lsattr getfacl getfattr namei
-    pathchk vdir eza exa lsd whoami id groups uname arch hostname nproc uptime free ps pstree lsof who w users tty
-    logname locale getconf getent printenv date cal sleep yes expr bc factor dirs jobs times umask ulimit help
-    unalias compgen caller clear tput sync whereis whatis apropos ss netstat dig nslookup host lscpu lsblk
-    readelf objdump nm size tokei colordiff difft delta diffstat gron glow hexyl
-    mdcat csvlook csvcut shellcheck hadolint yamllint actionlint"""
+_PLAIN = """od hexdump hd strings stat df more most pr expand unexpand tsort look numfmt cksum sum md5 base32 basenc
+    envsubst zgrep zegrep zless zmore zdiff zipinfo lsattr getfacl getfattr namei pathchk vdir eza exa lsd whoami id
+    groups uname arch hostname nproc uptime free ps pstree lsof fuser pv who w users tty logname locale getconf getent
+    printenv date cal sleep yes expr bc factor dirs jobs times umask ulimit help unalias compgen caller clear tput sync
+    whereis whatis apropos ss netstat dig nslookup host lscpu lsblk readelf objdump nm size tokei colordiff difft delta
+    diffstat gron glow hexyl mdcat csvlook csvcut shellcheck hadolint yamllint actionlint"""
 _MEASURES = "wc du md5sum sha1sum sha224sum sha256sum sha384sum sha512sum b2sum shasum"  # A figure, then the name.
 _TESTS = "diff cmp type pgrep"
 # An option that is first named MORE makes the program run another, or write files that it does not name.

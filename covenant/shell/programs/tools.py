@@ -48,7 +48,7 @@ _ROWS = {
     "pytest, py.test": (RUNS, "junitxml|junit-xml|log-file|basetemp|html> k= m= o= c= p="),
     """unittest, doctest, py_compile, compileall, http.server, mypy, pyright, pylint, flake8, pyflakes, pycodestyle,
     bandit, semgrep, gitleaks, trufflehog, zizmor, checkov, tflint, tfsec, trivy, sqlfluff, check-jsonschema, ajv,
-    jsonlint, js-yaml, action-validator, act, jest, vitest, mocha, phpunit, rspec, tox, nox, go test, go vet,
+    jsonlint, js-yaml, yaml-lint, action-validator, act, jest, vitest, mocha, phpunit, rspec, tox, nox, go test, go vet,
     cargo test, cargo check, pre-commit validate-config, dotenv-linter check, uvicorn, gunicorn, flask run,
     terraform validate, terraform plan, terraform show, tofu validate, tofu plan, kubectl apply, kubectl diff,
     kubectl create, helm lint, helm template, docker build, docker compose, docker-compose, kill, pkill, open,
