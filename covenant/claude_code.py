@@ -7,7 +7,8 @@ from dataclasses import dataclass
 from typing import Literal
 
 from covenant.cli.console import read_input
-from covenant.gates.hook import DEADLINE_SECONDS, Hook
+from covenant.core.watchdog import DEADLINE_SECONDS
+from covenant.gates.hook import Hook
 from covenant.gates.supervisor import as_failure
 
 __all__ = ["HookOutcome", "run_claude_code_hook"]

@@ -96,6 +96,4 @@ class Present:
 
     @functools.cached_property
     def _blobs(self) -> Blobs:
-        blobs = Blobs(self._staged)
-        self._cleanup.callback(blobs.close)
-        return blobs
+        return self._cleanup.enter_context(Blobs(self._staged))

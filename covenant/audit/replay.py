@@ -4,7 +4,6 @@ from __future__ import annotations
 
 from collections import Counter
 from collections.abc import Iterator, Sequence
-from contextlib import closing
 
 from covenant.audit.commits import Commit, is_cut_off, list_commits, read_changes
 from covenant.audit.wording import Data, page, place
@@ -105,7 +104,7 @@ def replay(project: Project, span: str | None, limit: int | None, layer: str | N
     rules = {rule.label: _tally(rule.label) for rule in policy.rules if "git" in rule.levels}
     totals: Counter[str] = Counter()
     mask = Mask(policy.masks)
-    with closing(Blobs(project.git)) as blobs:
+    with Blobs(project.git) as blobs:
         for commit, verdict in _Replay(project, policy, blobs).verdicts([c for c in listed if c.id not in cut_off]):
             totals[BLOCKED if verdict.exit_code else ADVISED if verdict.findings(ADVISED) else ""] += 1
             if verdict.findings():

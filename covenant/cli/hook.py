@@ -6,12 +6,15 @@ import _signal  # type: ignore[import-not-found]
 
 from covenant.cli.console import read_input, say, tell
 from covenant.core.errors import Interruption
-from covenant.gates.hook import DEADLINE_SECONDS, Hook
+from covenant.core.watchdog import DEADLINE_SECONDS
+from covenant.gates.hook import Hook
+
+_GRACE_SECONDS = 2  # For recording that time ran out, which can itself be what hangs.
 
 
 def run(host: str) -> int:
     _signal.signal(_signal.SIGALRM, _out_of_time)
-    _signal.setitimer(_signal.ITIMER_REAL, DEADLINE_SECONDS)
+    _signal.setitimer(_signal.ITIMER_REAL, DEADLINE_SECONDS, _GRACE_SECONDS)
     code, out, err = Hook(host).answer(read_input(DEADLINE_SECONDS - 1))
     _signal.setitimer(_signal.ITIMER_REAL, 0)
     say(out)

@@ -18,6 +18,11 @@ def digest(data: bytes | str) -> str:
     return blake2b(data.encode(errors="surrogatepass") if isinstance(data, str) else data, digest_size=16).hexdigest()
 
 
+def short_name(text: str) -> str:
+    """A file name that stands for any text."""
+    return digest(text)[:12]
+
+
 def read_bytes(path: str) -> bytes | None:
     """A regular file's content, or None where there is none. Refuses one above the text limit."""
     try:
@@ -123,6 +128,15 @@ def ancestors(folder: str) -> list[str]:
     while (parent := os.path.dirname(found[-1])) != found[-1]:
         found.append(parent)
     return found
+
+
+def nearest_existing(path: str) -> str:
+    return next(each for each in ancestors(path) if os.path.lexists(each))
+
+
+def relative(path: str, folder: str) -> str:
+    """An absolute path from the folder if it lies there, and otherwise unchanged."""
+    return (path[len(folder) :].lstrip("/") or ".") if within(path, folder) else path
 
 
 def within(path: str, folder: str) -> bool:

@@ -1,4 +1,4 @@
-"""Marks: what recognises a line later, without holding it."""
+"""Marks: what recognises a line or a word later, without holding it."""
 
 from __future__ import annotations
 
@@ -10,13 +10,23 @@ if TYPE_CHECKING:
     from covenant.core.observation import Change
 
 _MAX_LINES = 5000
+_PUNCTUATION = dict.fromkeys(b"\"'`,;:.()[]{}<>=+-*/\\|&!?#%@", " ")
 
 
 def line_mark(line: str) -> str:
     return digest(trim(line))[:12]
 
 
-def differing_marks(change: Change) -> set[str]:
-    """Of the lines, not blank, that a change adds or removes. None at all if they are unknown or very many."""
+def word_marks(*lines: str) -> set[str]:
+    """Of what a formatter leaves of the lines."""
+    return set(map(line_mark, {word for line in lines for word in line.translate(_PUNCTUATION).split() or [line]}))
+
+
+def differing_lines(change: Change) -> list[str]:
+    """The lines, not blank, that a change adds or removes. No line is given if they are unknown or very many."""
     text = "".join(text for side in change.runs() or () for _, text in side) if change.whole else ""
-    return {line_mark(line) for line in text.split("\n") if trim(line)} if text.count("\n") <= _MAX_LINES else set()
+    return list(filter(trim, text.split("\n"))) if text.count("\n") <= _MAX_LINES else []
+
+
+def differing_words(change: Change) -> list[str]:
+    return list(word_marks(*differing_lines(change)))

@@ -15,6 +15,8 @@ if TYPE_CHECKING:
     Clause = list[list[Any]]  # Rows of [source, flags, admits].
     Scope = list[Clause]
 
+SHORT_PATH = 200  # Up to this length, a tame pattern needs no watchdog.
+
 
 def admits(scope: Scope, text: str) -> bool:
     return bool(admitted(scope, [text]))

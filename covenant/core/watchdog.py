@@ -14,6 +14,7 @@ if TYPE_CHECKING:
     from mmap import mmap
 
 STALL_SECONDS = 10
+DEADLINE_SECONDS = 20  # For a whole hook call.
 BOARD_SIZE = 1024
 _FIELD = BOARD_SIZE // 2
 _RULE, _PROGRESS = 0, _FIELD
@@ -28,20 +29,24 @@ class Unsupervised(Exception):
 
 
 def insist(on: bool) -> None:
-    """Whether, with no supervisor, `watch` raises Unsupervised."""
+    """Whether `watch` raises Unsupervised, until a new worker has attached."""
     global _insisting
     _insisting = on
 
 
 def attach(board: mmap) -> None:
-    global _board
-    _board = board
+    global _board, _insisting
+    _board, _insisting = board, False
     _signal.signal(_signal.SIGPROF, _signal.SIG_DFL)
+
+
+def is_attached() -> bool:
+    return _board is not None
 
 
 def watch(rule: str, subject: str = "") -> None:
     """Start the clock for a rule."""
-    if _insisting and _board is None:
+    if _insisting:
         raise Unsupervised
     _post(_RULE, f"rule {rule} on {subject}" if subject else f"rule {rule}")
     tick()

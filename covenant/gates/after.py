@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from covenant.core import files
+from covenant.core.errors import Failure, Interruption
 from covenant.core.verdict import UNATTRIBUTED, WITNESSED, Finding, Ruling, Verdict
 from covenant.gates.judging import judge_safely
 from covenant.judge.assembly import Assembly
@@ -10,6 +11,7 @@ from covenant.judge.protection import WHY_PROTECTED
 from covenant.session import activity
 from covenant.session.aftermath import Aftermath
 from covenant.session.baseline import Baseline
+from covenant.session.calls import unseen_effect
 from covenant.session.snapshot import Surveyor
 from covenant.session.turn import finding_key
 
@@ -35,13 +37,9 @@ def changed_protected(session: Session, paths: Iterable[str], when: str) -> list
 
 def after_call(session: Session, call: dict[str, Any] | None, since: float, advice: str) -> Reply:
     """`call` is what was kept before it ran, at the time `since`."""
-    baseline, notice = Baseline(session.workspace, session.protection), ""
-    if call is None:  # All that is left to go by is the baseline, which was taken before the call.
-        verdict = Verdict(changed_protected(session, baseline.unexplained(), "during this call"))
-        verdict.rulings.append(Ruling("shell-unjudgeable", "-", [], "no-observation"))
-        session.open_if_witnessed(verdict)
-        if not baseline.existed:
-            notice = f"pdks could not check what this call changed: its state in {session.project.state} is gone."
+    baseline = Baseline(session.workspace, session.protection)
+    if call is None:
+        verdict = _judge_by_baseline(session, baseline)
     else:
         verdict = Verdict()
         for snapshot in filter(session.workspace.still_has, call["snapshots"]):
@@ -49,7 +47,18 @@ def after_call(session: Session, call: dict[str, Any] | None, since: float, advi
         if call["background"]:
             _watch_job(session, call["snapshots"][0]["root"], baseline)
     baseline.save()
-    return session.answer(verdict, advice=advice + notice, notice=notice)
+    return session.answer(verdict, advice=advice + session.unchecked, notice=session.unchecked)
+
+
+def _judge_by_baseline(session: Session, baseline: Baseline) -> Verdict:
+    """With no snapshot, this is all that is left to go by."""
+    verdict = Verdict([*changed_protected(session, baseline.unexplained(), "during this call"), unseen_effect()])
+    session.open_if_witnessed(verdict)
+    if not session.project.can_keep_state:
+        session.could_not_check(f"{session.project.state} cannot be written")
+    elif not baseline.existed:
+        session.could_not_check(f"its state in {session.project.state} is gone")
+    return verdict
 
 
 def _judge_tree(session: Session, snapshot: dict[str, Any], since: float, *, witnessed: bool) -> Verdict:
@@ -58,13 +67,13 @@ def _judge_tree(session: Session, snapshot: dict[str, Any], since: float, *, wit
     session.tree, session.base = difference.project, snapshot["head"]
     # A file that was only put back is no finding, but the turn has touched it.
     images = difference.unexplained_images() if difference.head_moved else difference.images
-    stash = [snapshot["stash"]] if snapshot["stash"] and "stash" in command else []
+    stash = snapshot["stashes"][-1:] if "stash" in command else []
     with Aftermath(difference.project, "after", images) as seen:
-        lines, seen.made_this_turn = seen.differing_lines(), session.turn.creations(seen.root)
+        words, seen.made_this_turn = seen.differing_words(), session.turn.creations(session.tree, snapshot["head"])
         parallel = {path for path, digest in seen.digests.items() if (path, digest) in judged}
         seen.leave_out(parallel | difference.explained | difference.conflicted)
-        verdict = judge_safely(Assembly(session.force.policies, "after"), seen)
-        seen.forgive_others_lines(verdict, dict.fromkeys(images, difference.merged + stash))
+        verdict = judge_result(session, Assembly(session.force.policies, "after"), seen)
+        verdict.withdraw(seen.merged_in(dict.fromkeys(images, difference.merged + stash)))
     protected = difference.protected_digests(judged)
     verdict.rulings += changed_protected(session, protected, "during this call")
     if witnessed:
@@ -74,15 +83,26 @@ def _judge_tree(session: Session, snapshot: dict[str, Any], since: float, *, wit
     session.turn.add(
         root=difference.project.root,
         images={path: images[path] for path in seen.digests},
-        lines=lines,
+        words=words,
         merged=difference.merged,
-        base=difference.project.root == session.project.root and difference.head_moved and snapshot["head"],
+        base=snapshot["head"] if difference.head_moved and session.tree.root == session.project.root else None,
         stash=stash,
+        stashed=difference.stashed,
         protected={path: difference.protected[path] for path in protected} if verdict.exit_code else {},
+        blamed=[finding_key(finding) for finding in verdict.refusals()],
         opened=[finding_key(finding) for finding in verdict.findings(WITNESSED)],
     )
     session.turn.note_judged(seen.digests | protected, in_advance=False)
     return verdict
+
+
+def judge_result(session: Session, assembly: Assembly, seen: Aftermath) -> Verdict:
+    """A rule that cannot be judged must not hide what else has happened."""
+    try:
+        return judge_safely(assembly, seen)
+    except (Failure, Interruption) as error:
+        session.could_not_check(str(error.failure if isinstance(error, Interruption) else error))
+        return Verdict()
 
 
 def _watch_job(session: Session, root: str, baseline: Baseline) -> None:

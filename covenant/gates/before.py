@@ -5,7 +5,7 @@ from __future__ import annotations
 import os
 
 from covenant.core import files
-from covenant.core.marks import differing_marks
+from covenant.core.marks import differing_words
 from covenant.core.observation import UNKNOWN, NoText
 from covenant.core.verdict import WITNESSED, Verdict
 from covenant.gates.judging import judge_safely
@@ -63,7 +63,7 @@ def _observe(session: Session, effects: Effects | None) -> CallObservation:
     elif event.action in ("foreign-shell", "mcp"):
         call.command = event.command
         call.add_mentions("self-mod" if event.action == "mcp" else "shell-mod", event.mentions, event.tool)
-    call.actor, call.made_this_turn = event.actor, session.turn.creations(call.project.root)
+    call.actor, call.made_this_turn = event.actor, session.turn.creations(call.project, "HEAD")
     if any(each.rule.reads_history for each in session.assembly.registrations) and session.history:
         call.history, call.read_sidecar = session.history, session.history.sidecar
     call.guards = session.workspace.guards(session.log, event.transcript_path) if call.targets else []
@@ -96,8 +96,8 @@ def _add_to_turn(session: Session, call: CallObservation, verdict: Verdict) -> N
     edits = (
         [] if call.may_write_more else [change for change in call.changes if f"{root}/{change.path}" in call.results]
     )
-    lines = {f"{root}/{change.path}": sorted(differing_marks(change)) for change in edits}
-    session.turn.add(root, images={path: take_image(path) for path in lines}, lines=lines, opened=opened)
+    words = {f"{root}/{change.path}": differing_words(change) for change in edits}
+    session.turn.add(root, images={path: take_image(path) for path in words}, words=words, opened=opened)
     known = {path: text for path, text in call.results.items() if not isinstance(text, NoText)}
     digests = {path: "" if text is None else text_digest(text) for path, text in known.items()}
     session.turn.note_judged(digests, in_advance=True)

@@ -62,11 +62,8 @@ class Check:
         self.policies = [self.project.policy(self.request.layer)]
         observation = observe_input(self.project, self.request, self.policies[0])
         if self.project.repository and observation.surface == "git":
-            blobs = Blobs(self.project.git)
-            try:
+            with Blobs(self.project.git) as blobs:
                 self._add_earlier_policy(CommittedPolicy(self.project, blobs, "HEAD"), observation)
-            finally:
-                blobs.close()
         verdict = self._run(observation)
         if verdict.exit_code and token_is_live(observation.history, self.policies):
             verdict.open(OPENED_BY_TOKEN)

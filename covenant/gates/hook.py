@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import os
 
-from covenant.core import files
+from covenant.core import files, watchdog
 from covenant.core.errors import Failure, Interruption
 
 TYPE_CHECKING = False
@@ -15,8 +15,6 @@ if TYPE_CHECKING:
     from covenant.hosts.events import Event
     from covenant.hosts.replies import Reply
     from covenant.shell.effects import Effects
-
-DEADLINE_SECONDS = 20
 
 Answer = tuple[int, str, str]  # The exit code, standard output and standard error.
 
@@ -30,7 +28,10 @@ class Hook:
     def answer(self, raw: bytes) -> Answer:
         """In this process, whose own signal handler must end the wait at the deadline."""
         try:
-            return _plain(self._handle(raw))
+            try:
+                return _plain(self._handle(raw))
+            except watchdog.Unsupervised:
+                return self.answer_apart(raw)
         except (Exception, Interruption) as error:
             from covenant.gates.supervisor import as_failure
 
@@ -41,7 +42,7 @@ class Hook:
         from covenant.gates.supervisor import supervised
 
         try:
-            return supervised(lambda: self.answer(raw), deadline=DEADLINE_SECONDS)
+            return supervised(lambda: self.answer(raw), deadline=watchdog.DEADLINE_SECONDS)
         except Failure as failure:
             return self._answer_failure(raw, failure)
 
@@ -54,7 +55,10 @@ class Hook:
     def _session(self, event: Event, *, by_agent: bool = False) -> Session:
         from covenant.gates.session import Session
 
-        return Session(event, self._project(event), self._log, by_agent=by_agent)
+        session = Session(event, self._project(event), self._log, by_agent=by_agent)
+        if session.protection.could_stall and not watchdog.is_attached():
+            raise watchdog.Unsupervised  # Its patterns run all through a call, and not only in the judge.
+        return session
 
     def _handle(self, raw: bytes) -> Reply:
         from covenant.hosts.events import read_event
@@ -83,14 +87,15 @@ class Hook:
         from covenant.session.activity import call_file
 
         project = self._project(event)
-        path, advice = call_file(project, event), take_advice(project, event)
+        path = call_file(project, event)
         call = files.load_state(path)
         if call is None and not _may_write_unseen(event, _effects(event)):
-            return reply(event, advice=advice)
+            return reply(event, advice=take_advice(project, event))
         from covenant.gates.after import after_call
 
+        session = self._session(event, by_agent=True)
         try:
-            return after_call(self._session(event, by_agent=True), call, files.modified_at(path), advice)
+            return after_call(session, call, files.modified_at(path), take_advice(project, event))
         finally:
             files.remove(path)
 
@@ -127,6 +132,7 @@ class Hook:
 
     def _answer_failure(self, raw: bytes, failure: Failure) -> Answer:
         from covenant.core.verdict import Verdict
+        from covenant.gates.session import Session
         from covenant.hosts.events import guess_event
         from covenant.hosts.replies import reply
         from covenant.report import agent
@@ -137,8 +143,8 @@ class Hook:
             advice = f"This call could not be checked afterwards.\n{told}" if event.kind == "after" else ""
             return _plain(reply(event, advice=advice, notice=told))
         try:
-            self._session(event).record(verdict)
-        except Exception:  # No answer depends on a record.
+            Session(event, self._project(event), self._log).record(verdict)
+        except (Exception, Interruption):  # No answer depends on a record.
             pass
         return _plain(reply(event, refusal=agent.refusal(verdict, "before", token_works=False, contested=False).text))
 

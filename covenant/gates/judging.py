@@ -20,6 +20,7 @@ def judge_safely(assembly: Assembly, observation: Observation) -> Verdict:
     except watchdog.Unsupervised:
         from covenant.gates.supervisor import supervised
 
-        return Verdict.from_plain(supervised(lambda: judge(assembly, observation).plain()))
+        answer = supervised(lambda: judge(assembly, observation).plain(), deadline=watchdog.DEADLINE_SECONDS)
+        return Verdict.from_plain(answer)
     finally:
         watchdog.insist(False)

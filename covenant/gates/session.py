@@ -56,6 +56,7 @@ class Session:
         self.force = InForce(project, by_agent=by_agent, remember=not self.is_probe)
         self.tree = project  # The work tree that the event is about.
         self.base: str | None = None  # The commit that the judged work started from, where that need not be HEAD.
+        self.unchecked = ""  # Tells the human and the agent of a check that failed, where that refuses nothing.
         self.workspace = Workspace(project)
         self.turn = Turn(project, event.session_id)
         self._history: Transcript | None = None
@@ -91,6 +92,11 @@ class Session:
             from covenant.session.witness import OPENED_BY_TOKEN
 
             verdict.open(OPENED_BY_TOKEN)
+
+    def could_not_check(self, cause: str) -> None:
+        from covenant.core.text import printable
+
+        self.unchecked += f"pdks could not check all that has changed: {printable(cause)}\n"
 
     def record(self, verdict: Verdict, shown: dict[str, int] | None = None, *, aside: bool = False) -> bool:
         """Whether this is news. `aside` is for what was noticed in passing, and is no answer to the event."""

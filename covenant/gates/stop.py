@@ -4,8 +4,7 @@ from __future__ import annotations
 
 from covenant.core import files
 from covenant.core.verdict import Verdict
-from covenant.gates.after import changed_protected
-from covenant.gates.judging import judge_safely
+from covenant.gates.after import changed_protected, judge_result
 from covenant.hosts.replies import reply
 from covenant.judge.assembly import Assembly
 from covenant.report.agent import left_open
@@ -29,7 +28,7 @@ def end_of_turn(session: Session) -> Reply:
     verdict = _judge_turn(session, ledger)
     session.open_if_witnessed(verdict)
     activity.close_turn(session.project, event.session_id, event.background_running)
-    notice, open_keys = left_open(verdict), set(map(finding_key, verdict.refusals()))
+    notice, open_keys = session.unchecked + left_open(verdict), set(map(finding_key, verdict.refusals()))
     # A hold can outlive its turn if the human interrupts. Only a host that says when it repeats may hold again.
     may_hold = event.stop_repeated is False or (event.stop_repeated is None and not ledger.held)
     if may_hold and open_keys - ledger.held:
@@ -61,13 +60,19 @@ def _judge_turn(session: Session, ledger: Ledger) -> Verdict:
     for root in session.workspace.roots:
         if images := ledger.images.get(root):
             with Aftermath(session.workspace.project_at(root), "turn", images) as seen:
-                seen.leave_out_others_work(ledger.lines)
-                part = judge_safely(assembly, seen)
-                seen.forgive_others_lines(part, ledger.merged)
-                seen.spare_ignored_files(part, assembly)
-            verdict.extend(part)
+                verdict.extend(_judge_own_work(session, assembly, seen, ledger))
     verdict.passed.forget({each.rule.label for each in assembly.registrations if "after" in each.rule.levels})
     for finding in verdict.refusals():
         if finding_key(finding) in ledger.opened:
             finding.open("a witness earlier in this turn")
+    return verdict
+
+
+def _judge_own_work(session: Session, assembly: Assembly, seen: Aftermath, ledger: Ledger) -> Verdict:
+    foreign, merged_in = seen.leave_out_others_work(ledger.words), seen.merged_in(ledger.merged)
+    verdict = judge_result(session, assembly, seen)
+    verdict.withdraw(
+        lambda each: finding_key(each) not in ledger.blamed and ((each.path, each.mark) in foreign or merged_in(each))
+    )
+    seen.spare_ignored_files(verdict, assembly)
     return verdict

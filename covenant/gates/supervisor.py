@@ -56,7 +56,9 @@ def _serve(work: Callable[[], object], board: mmap.mmap, pipe: int, deadline: fl
     status = 1
     try:
         watchdog.attach(board)
-        if deadline:  # The worker times itself, so it ends even if its supervisor is killed.
+        if deadline:  # If its supervisor is killed, the worker still ends, and no reader of our output waits for it.
+            for descriptor in (1, 2):
+                os.dup2(os.open(os.devnull, os.O_WRONLY), descriptor)
             _signal.signal(_signal.SIGALRM, _signal.SIG_DFL)
             _signal.setitimer(_signal.ITIMER_REAL, deadline)
         try:

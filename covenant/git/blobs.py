@@ -111,6 +111,12 @@ class Blobs:
         self._batch = _Batch(repository)
         self._streams: list[_Stream] = []
 
+    def __enter__(self) -> Blobs:
+        return self
+
+    def __exit__(self, *error: object) -> None:
+        self.close()
+
     def expect(self, *orders: list[str]) -> None:
         self._close_streams()
         self._streams = [_Stream(self._repository, ids) for ids in orders if len(ids) >= _WORTH_A_STREAM]

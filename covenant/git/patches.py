@@ -19,6 +19,7 @@ from covenant.git.observations import ACTIONS, DiskObservation
 from covenant.git.project import Project
 
 _NO_FILE = "/dev/null"
+_NO_CONTENT = ("0000", "e69d", "473a")  # No blob, and the empty one in SHA-1 and SHA-256.
 _QUOTED = r'"(?:\\.|[^"\\])*"'
 
 
@@ -45,6 +46,8 @@ def _sections(diff: bytes) -> list[str]:
         raise Failure("bad-input", "this is a merge's combined diff; give a diff against one parent")
     if re.search(r"(?m)^Only in .*: ", text):
         raise Failure("bad-input", "this diff leaves out added or deleted files; make it with `diff -N`")
+    if re.search(r"(?m)^Submodule .* [0-9a-f]{7,}\.\.\.?[0-9a-f]{7,}", text):
+        raise Failure("bad-input", "this diff only summarises a submodule; make it with `--submodule=short`")
     text = re.sub(r"(?ms)^(From|commit) [0-9a-f]{40}.*?(?=^diff |^--- |\Z)", "", text)  # A commit's message.
     preamble, *sections = re.split(r"(?m)^(?=diff --git )", text)
     if sections and not re.search(r"(?m)^(\+\+\+|@@) ", preamble):
@@ -73,9 +76,17 @@ def _changes(section: str) -> Iterator[Change]:
             yield from _with_lines(None if made else old, None if gone else new, each)
     elif re.search(r"(?m)^(Binary files|GIT binary patch)", header):
         yield from _between(old, new, BINARY, BINARY)
+    elif _lacks_its_lines(header):
+        raise Failure("bad-input", "the diff shows no lines for a file that has changed, or is cut short")
     else:  # An empty file or a change of mode. Of a plain rename or copy the text is not shown.
         text = UNKNOWN if re.search(r"(?m)^(rename|copy) ", header) else ""
         yield from _between(old, new, text, text)
+
+
+def _lacks_its_lines(header: str) -> bool:
+    if index := re.search(r"(?m)^index \w+\.\.(\w*)", header):
+        return not index[1].startswith(_NO_CONTENT)
+    return not re.search(r"(?m)^(new mode|(new|deleted) file mode|rename to|copy to) ", header)
 
 
 def _parse(text: str) -> list[Any]:

@@ -5,7 +5,7 @@ from __future__ import annotations
 import os
 
 from covenant.core.errors import Failure
-from covenant.core.files import digest, within
+from covenant.core.files import nearest_existing, relative, short_name, within
 from covenant.git.repository import find_repository
 from covenant.policy.discovery import find_root, missing_config
 from covenant.policy.loader import disk_reader, load_policy
@@ -26,7 +26,7 @@ class Project:
         self.prefix = f"{root}/"[len(repository.top) + 1 :] if repository and within(root, repository.top) else ""
         # Under the git directory no checkout can plant state, and `git clean` cannot remove it.
         self.state_home = f"{repository.git_dir}/pdks" if repository else _user_state_folder()
-        self.state = f"{self.state_home}/{digest(self.prefix if repository else root)[:12]}"
+        self.state = f"{self.state_home}/{short_name(self.prefix if repository else root)}"
         self.cache = f"{self.state_home}/cache"
 
     @property
@@ -35,13 +35,18 @@ class Project:
             raise Failure("git-failed", f"{self.root} is not in a git repository")
         return self.repository
 
+    @property
+    def can_keep_state(self) -> bool:
+        folders = (os.path.join(self.state, name) for name in ("", "calls", "turns"))
+        return all(os.access(f"{nearest_existing(folder)}/", os.W_OK) for folder in folders)
+
     def policy(self, layer: str | None = None) -> Policy:
         """The policy on disk. Raises ConfigError."""
         return load_policy(disk_reader(self.root), self.cache, layer)
 
     def relative(self, path: str) -> str:
         """An absolute path as the judge spells it: relative inside the project, unchanged outside."""
-        return (path[len(self.root) :].lstrip("/") or ".") if within(path, self.root) else path
+        return relative(path, self.root)
 
     def from_git(self, path: str) -> str:
         """The same for a path from the repository's top."""

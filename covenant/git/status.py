@@ -78,6 +78,12 @@ def _recent_heads(repository: Repository) -> list[str]:
     return [line.partition(b" ")[0].decode() for line in lines if line.strip()] + _words_of(repository, "ORIG_HEAD")
 
 
+def stashes(repository: Repository) -> list[str]:
+    """Oldest first."""
+    log = read_bytes(f"{repository.common_dir}/logs/refs/stash") or b""
+    return [line.split()[1].decode() for line in log.splitlines()]
+
+
 def rebase_source(repository: Repository) -> list[str]:
     """The commit that a rebase in progress is replaying up to."""
     return _words_of(repository, "rebase-merge/orig-head", "rebase-apply/orig-head")

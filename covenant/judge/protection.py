@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import os
 
-from covenant.core import scopes
+from covenant.core import scopes, watchdog
 from covenant.core.files import within
 from covenant.core.patterns import escape
 from covenant.core.verdict import ADVISED, BLOCK, BLOCKED, Finding, Ruling
@@ -80,6 +80,7 @@ class Protection:
         # Blocking entries first, so that an advising policy cannot shadow one.
         ordered = sorted(assembly.protected, key=lambda pair: pair[1] != BLOCK)
         self.entries = [Entry(each, level, root) for data, level in ordered for each in _with_link_target(data, root)]
+        self.could_stall = not all(data.get("is_tame", True) for data, _ in ordered)
         self._level = assembly.level()
         self._root = root
 
@@ -99,8 +100,12 @@ class Protection:
         return scopes.admitted([clause], paths)
 
     def rulings(self, observation: Observation) -> Iterator[Ruling]:
-        candidates = set(self._candidates([path for target in observation.targets for path in target.paths]))
+        paths = [path for target in observation.targets for path in target.paths]
+        if self.could_stall or max(map(len, paths), default=0) > scopes.SHORT_PATH:
+            watchdog.watch("protectedPaths")
+        candidates = set(self._candidates(paths))
         for target in observation.targets:
+            watchdog.tick()
             ruling = None if candidates.isdisjoint(target.paths) else self._by_entry(target)
             if ruling := ruling or self._by_guard(target, observation.guards):
                 yield ruling

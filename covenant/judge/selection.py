@@ -11,8 +11,6 @@ if TYPE_CHECKING:
     from covenant.core.observation import Change
     from covenant.judge.assembly import Registration
 
-_SHORT_PATH = 200
-
 
 class RuleSet:
     """The rules that some files all have in scope."""
@@ -52,7 +50,7 @@ class RuleSet:
 def rules_by_path(registrations: list[Registration], paths: list[str]) -> dict[str, RuleSet]:
     """For each path, its rules. Each distinct scope is tested once, and has a bit in a path's membership."""
     membership, every_path = dict.fromkeys(paths, 0), "\0".join(paths)
-    are_short = max(map(len, paths), default=0) <= _SHORT_PATH
+    are_short = max(map(len, paths), default=0) <= scopes.SHORT_PATH
     bits: dict[str, int] = {}
     candidates = []
     for registration in registrations if paths else ():

@@ -105,7 +105,7 @@ def protected_entries(listed: Node, *, git_only: bool, git_level: str) -> list[D
         else:
             scope = [[glob_row(node, re.sub(r"^~?/|^(\.\./)+", "/", name))]] if re.search(r"[*?\[]", name) else None
             entries.append(protected_entry(name, node.location, git_level, scope, git_only))
-    return entries
+    return [entry | {"is_tame": is_tame(entry["scope"] or [])} for entry in entries]
 
 
 def protected_entry(name: str, where: str, git_level: str, scope: Scope | None = None, git_only: bool = False) -> Data:

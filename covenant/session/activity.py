@@ -5,6 +5,7 @@ from __future__ import annotations
 import time
 
 from covenant.core import files
+from covenant.core.files import short_name
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -17,22 +18,18 @@ _JOB_SECONDS = 12 * 3600
 _CLOCK_SLACK_SECONDS = 2
 
 
-def _name(text: str) -> str:
-    return files.digest(text)[:12]
-
-
 def call_file(project: Project, event: Event) -> str:
     """Where a call in flight keeps its snapshots."""
     caller = "subagent" if event.agent_id else "main"
-    return f"{project.state}/calls/{_name(event.session_id)}-{caller}-{_name(event.call_id)}"
+    return f"{project.state}/calls/{short_name(event.session_id)}-{caller}-{short_name(event.call_id)}"
 
 
 def job_snapshot_file(project: Project, session: str) -> str:
-    return f"{project.state}/turns/{_name(session)}-job"
+    return f"{project.state}/turns/{short_name(session)}-job"
 
 
 def _job_file(project: Project, session: str, starter: str) -> str:
-    return f"{project.state}/jobs/{_name(session)}-{starter}"
+    return f"{project.state}/jobs/{short_name(session)}-{starter}"
 
 
 def note_job(project: Project, session: str, starter: str) -> None:
@@ -68,7 +65,7 @@ def _was_denied(path: str) -> bool:
 def close_turn(project: Project, session: str, background_running: bool | None) -> None:
     """The main agent's calls are over. Those of a subagent may go on in the background."""
     for path in _started(project, "calls"):
-        if path.startswith(f"{project.state}/calls/{_name(session)}-main-") and not background_running:
+        if path.startswith(f"{project.state}/calls/{short_name(session)}-main-") and not background_running:
             files.remove(path)
     if background_running is False:
         files.remove(_job_file(project, session, "host"))
@@ -89,14 +86,14 @@ def _has_ended(span: list[float] | None) -> bool:
     """Whether no process on the machine dates from that span."""
     import subprocess
 
+    if not span:
+        return False
     try:
         listed = subprocess.run(["ps", "-A", "-o", "etime="], capture_output=True, text=True, check=True).stdout
         starts = [time.time() - _seconds(age) for age in listed.split()]
     except (OSError, ValueError, subprocess.CalledProcessError):
         return False
-    return bool(span) and not any(
-        span[0] - _CLOCK_SLACK_SECONDS <= start <= span[1] + _CLOCK_SLACK_SECONDS for start in starts if span
-    )
+    return not any(span[0] - _CLOCK_SLACK_SECONDS <= start <= span[1] + _CLOCK_SLACK_SECONDS for start in starts)
 
 
 def _seconds(age: str) -> int:

@@ -2,15 +2,17 @@
 
 from __future__ import annotations
 
-from covenant.core.marks import differing_marks, line_mark
+from covenant.core.marks import differing_lines, differing_words, line_mark, word_marks
 from covenant.core.observation import side_of
 from covenant.git.observations import DiskObservation
 from covenant.session.darkroom import Darkroom
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
+    from collections.abc import Callable
+
     from covenant.core.scopes import Scope
-    from covenant.core.verdict import Finding, Verdict
+    from covenant.core.verdict import Finding
     from covenant.git.project import Project
     from covenant.git.trees import Listing
     from covenant.session.images import Image
@@ -23,7 +25,6 @@ class Aftermath(DiskObservation):
         super().__init__(project, surface)
         self.digests: dict[str, str] = {}  # Of each changed file's result.
         self._darkroom = Darkroom(project.repository, images)
-        self._foreign: set[tuple[str, str]] = set()  # Path and mark.
         self._listing: Listing | None = None
         for path, image in sorted(images.items()):
             if found := self._darkroom.change(path, project.relative(path), image):
@@ -38,26 +39,31 @@ class Aftermath(DiskObservation):
     def __exit__(self, *error: object) -> None:
         self._darkroom.close()
 
-    def differing_lines(self) -> dict[str, list[str]]:
-        """The marks of each file's changed lines."""
+    def differing_words(self) -> dict[str, list[str]]:
         found = {}
         for change in self.changes:
-            found[f"{self.root}/{change.path}"] = sorted(differing_marks(change))
+            found[f"{self.root}/{change.path}"] = differing_words(change)
             change.release()
         return found
 
-    def leave_out_others_work(self, own: dict[str, set[str] | None]) -> None:
-        """Drop the files in which no line of the agent's is left, and note the lines of others in the rest.
+    def leave_out_others_work(self, own_words: dict[str, set[str] | None]) -> set[tuple[str, str]]:
+        """Drop the files in which no line of the agent's is left. Returns the path and mark of each other line.
 
-        A human can edit a file between calls, and a checkout can replace it.
+        A human can edit a file between calls, and a checkout can replace it. A line that holds only words which the
+        agent wrote is still the agent's, since a formatter can run between calls too.
         """
+        foreign: set[tuple[str, str]] = set()
         untouched = set()
-        for path, marks in self.differing_lines().items():
-            if marks and (mine := own.get(path)):
-                self._foreign.update((self.project.relative(path), mark) for mark in marks if mark not in mine)
-                if mine.isdisjoint(marks):
+        for change in self.changes:
+            path = f"{self.root}/{change.path}"
+            if (words := own_words.get(path)) and (lines := differing_lines(change)):
+                others = [line for line in lines if not word_marks(line) <= words]
+                foreign.update((change.path, line_mark(line)) for line in others)
+                if len(others) == len(lines):
                     untouched.add(path)
+            change.release()
         self.leave_out(untouched)
+        return foreign
 
     def leave_out(self, paths: set[str]) -> None:
         self.changes = [change for change in self.changes if f"{self.root}/{change.path}" not in paths]
@@ -70,17 +76,17 @@ class Aftermath(DiskObservation):
         self._listing = self._listing or work_tree_listing(self.project)
         return why_untested(self.project, self._listing, language, command, scope)
 
-    def forgive_others_lines(self, verdict: Verdict, merged: dict[str, list[str]]) -> None:
-        """A line that came in with another commit, or went out with it, is not the agent's work."""
+    def merged_in(self, merged: dict[str, list[str]]) -> Callable[[Finding], bool]:
+        """A test for a line that came in with another commit, or went out with it, and so is not the agent's work."""
         marks: dict[str, list[set[str]]] = {}
 
-        def inherited(finding: Finding) -> bool:
+        def test(finding: Finding) -> bool:
             if finding.mark and finding.path not in marks:
                 commits = dict.fromkeys(merged.get(f"{self.root}/{finding.path}", ()))
                 marks[finding.path] = [each for commit in commits if (each := self._marks(commit, finding.path))]
             return bool(finding.mark) and any((finding.mark in each) != finding.removed for each in marks[finding.path])
 
-        verdict.withdraw(lambda finding: (finding.path, finding.mark) in self._foreign or inherited(finding))
+        return test
 
     def _marks(self, commit: str, path: str) -> set[str]:
         text = side_of(self.project.git.start("cat-file", "blob", f"{commit}:{self.project.prefix}{path}").finish())

@@ -20,6 +20,10 @@ if TYPE_CHECKING:
     from covenant.shell.effects import Effects, Write
 
 
+def unseen_effect() -> Ruling:
+    return Ruling("shell-unjudgeable", "-", [], "no-observation")
+
+
 class CallObservation(DiskObservation):
     def __init__(self, workspace: Workspace, protection: Protection, at: str) -> None:
         """`at` is a path in the work tree that the call is about."""
@@ -62,7 +66,7 @@ class CallObservation(DiskObservation):
         for path, program in effects.handed:
             self.add_mentions("shell-mod", [path], program)
         if effects.unknown or not all(write.exact for write in effects.writes):
-            self.unjudged.append(Ruling("shell-unjudgeable", "-", [], "no-observation"))
+            self.unjudged.append(unseen_effect())
         self.may_write_more, self.leaves_job = not effects.read_only, effects.background
 
     def _add_write(self, write: Write, planned: dict[str, Side]) -> None:

@@ -27,6 +27,7 @@ class Difference:
         self.explained: set[str] = set()  # Files that are now simply as an earlier commit has them.
         self.head_moved = False
         self.merged: list[str] = []  # Earlier commits whose lines are newly in the work tree.
+        self.stashed: list[str] = []  # Stashes that are new.
 
     def unexplained_images(self) -> dict[str, Image]:
         return {path: image for path, image in self.images.items() if path not in self.explained}

@@ -127,11 +127,8 @@ def _committed(project: Project, revision: str) -> Policy | None:
     from covenant.git.blobs import Blobs
     from covenant.git.committed import CommittedPolicy
 
-    blobs = Blobs(project.repository)
-    try:
+    with Blobs(project.repository) as blobs:
         return CommittedPolicy(project, blobs, revision).load()
-    finally:
-        blobs.close()
 
 
 def _predates_adoption(project: Project) -> bool:

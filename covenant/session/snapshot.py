@@ -5,12 +5,10 @@ Git already holds the text of every clean file, so a snapshot keeps only the fil
 
 from __future__ import annotations
 
-import os
-
 from covenant.core import files
 from covenant.core.resources import PACKAGE
 from covenant.git.project import is_record
-from covenant.git.status import Status, Survey, rebase_source, start_status
+from covenant.git.status import Status, Survey, rebase_source, start_status, stashes
 from covenant.session import watch
 from covenant.session.folders import matched_in_ignored, walk
 from covenant.session.images import MAX_IMAGE_BYTES, changed_at, signature, size_of, take_image
@@ -51,7 +49,7 @@ class Surveyor:
             "head": status.head,
             "tips": tips,
             "rebasing": rebase_source(git) if git else [],
-            "stash": git and os.path.exists(f"{git.common_dir}/logs/refs/stash") and git.commit("refs/stash"),
+            "stashes": stashes(git) if git else [],
             "marks": marks,
             "images": _images(marks),
             "edited": list(status.tracked),
@@ -76,6 +74,7 @@ class Surveyor:
         fresh = {path: status.tracked.get(path) for path in self._unclean(project, status)}
         if git:
             fresh |= found.follow_head(git, snapshot, status, since, command)
+            found.stashed = [commit for commit in stashes(git) if commit not in snapshot["stashes"]]
         unseen = _unseen_before(snapshot["ignored"], since)
         for path, blob in fresh.items():
             if path not in snapshot["marks"] and files.within(path, project.root) and (blob or not unseen(path)):

@@ -70,29 +70,33 @@ class Ledger:
     """The turn so far. Paths are absolute, and of each the first entry counts."""
 
     def __init__(self, rows: list[Any]) -> None:
+        def gathered(name: str) -> set[str]:
+            return {each for row in rows for each in row.get(name, ())}
+
         self.images: dict[str, dict[str, Image]] = {}  # By the root of their work tree.
-        self.lines: dict[str, set[str] | None] = {}  # The marks of the lines that the agent changed, if all are known.
+        self.words: dict[str, set[str] | None] = {}  # Marks from the lines that the agent changed, if all are known.
         self.merged: dict[str, list[str]] = {}  # For a file, the earlier commits whose lines were merged into it.
-        self.protected: dict[str, str] = {}
-        self.opened = {key for row in rows for key in row.get("opened", ())}
-        self.held = {key for row in rows for key in row.get("held", ())}
+        self.protected: dict[str, str] = {}  # With their fingerprints before.
+        # Keys of the findings that a call was blamed for, that a witness opened, and that have held the turn.
+        self.blamed, self.opened, self.held = gathered("blamed"), gathered("opened"), gathered("held")
         self.base: str | None = next((row["base"] for row in rows if "base" in row), None)  # If HEAD has moved since.
+        self._stashed = gathered("stashed")
         for row in rows:
             self.protected = row.get("protected", {}) | self.protected
             for path, image in row.get("images", {}).items():
                 self._touch(path, image, row)
 
     def _touch(self, path: str, image: Image, row: dict[str, Any]) -> None:
-        stash = [] if path in self.lines else row.get("stash", [])
+        stash = [] if path in self.words else [each for each in row.get("stash", []) if each not in self._stashed]
         self.merged.setdefault(path, []).extend(row.get("merged", []) + stash)
         self.images.setdefault(row["root"], {}).setdefault(path, image)
-        known, marks = self.lines.get(path, set()), row.get("lines", {}).get(path)
-        self.lines[path] = None if known is None or not marks else known.union(marks)
+        known, words = self.words.get(path, set()), row.get("words", {}).get(path)
+        self.words[path] = None if known is None or not words else known.union(words)
 
 
 class Turn:
     def __init__(self, project: Project, session: str) -> None:
-        self._file = f"{project.state}/turns/{files.digest(session)[:12]}"
+        self._file = f"{project.state}/turns/{files.short_name(session)}"
         self._judged = f"{project.state}/judged"  # Shared, since two sessions can work in one tree.
 
     def add(self, root: str = "", **row: Any) -> None:
@@ -104,13 +108,17 @@ class Turn:
     def read(self) -> Ledger:
         return Ledger(_rows(self._file))
 
-    def creations(self, root: str) -> Callable[[str], bool]:
-        """A test for the files of a work tree that this turn has created. The record is read on first use."""
-        images: list[dict[str, Image]] = []
+    def creations(self, project: Project, head: str | None) -> Callable[[str], bool]:
+        """A test for the files that this turn has created and `head` lacks. The record is read on first use."""
+        ledger: Ledger | None = None
 
         def test(path: str) -> bool:
-            images[:] = images or [self.read().images.get(root, {})]
-            return images[0].get(f"{root}/{path}", {}) is None
+            nonlocal ledger
+            ledger = ledger or self.read()
+            if ledger.images.get(project.root, {}).get(f"{project.root}/{path}", {}) is not None:
+                return False
+            git = project.repository
+            return not (git and head) or git.ask("cat-file", "-e", f"{head}:{project.prefix}{path}") is None
 
         return test
 

@@ -5,7 +5,7 @@ from __future__ import annotations
 import os
 import sys
 
-from covenant.core.files import within
+from covenant.core.files import relative, within
 from covenant.core.observation import Guard
 from covenant.core.resources import PACKAGE
 from covenant.git.project import RECORDS_FOLDER, Project
@@ -42,8 +42,7 @@ class Workspace:
 
     def spell(self, path: str) -> str:
         """An absolute path as the judge spells it: by its path in its own work tree."""
-        root = self.root_of(path)
-        return (path[len(root) :].lstrip("/") or ".") if within(path, root) else path
+        return relative(path, self.root_of(path))
 
     def project_at(self, path: str) -> Project:
         root = self.root_of(os.path.realpath(path))

@@ -230,3 +230,56 @@ def test_a_subagents_call_outlives_the_main_turn(adopted):
     adopted.hook(event="Stop")
     adopted.write({"src/a": "TBD"})
     assert reported(adopted.hook(**call, event="PostToolUse")) == {"src/a"}
+
+
+@pytest.mark.parametrize(
+    ("script", "formatted", "expected"),
+    [
+        ("echo \"f( 'TBD' )\" > src/new", {"src/new": 'f(\n    "TBD",\n)\n'}, "src/new"),
+        ("echo b=2 > deps", {"deps": "b = 2\n"}, "deps"),
+    ],
+)
+def test_a_formatter_between_calls_closes_no_finding(adopted, script, formatted, expected):
+    run_hidden(adopted, script)
+    adopted.write(formatted)
+    assert reported(adopted.hook(event="Stop")) == {expected}
+
+
+ON_A_BRANCH = ["git switch -qc work", "sh ../gen", "git commit -qam x", "git switch -q main"]
+
+
+@pytest.mark.parametrize(
+    "commands",
+    [
+        [*ON_A_BRANCH, "git merge -q --squash work"],
+        [*ON_A_BRANCH, "git switch -q work && echo more >> src/a"],
+        ["sh ../gen && git stash -q", "git stash pop -q"],
+    ],
+)
+def test_the_agents_own_commits_and_stashes_excuse_nothing(adopted, commands):
+    adopted.write({"../gen": "echo TBD >> src/a"})
+    for command in commands:
+        adopted.agent_runs(command)
+    assert reported(adopted.hook(event="Stop")) == {"src/a"}
+
+
+def test_the_humans_stashes_are_popped_without_blame(adopted):
+    adopted.sh("echo TBD >> src/a; git stash -q; echo TBD >> src/debt; git stash -q")
+    assert [adopted.agent_runs("git stash pop -q").exit for _ in range(2)] == [0, 0]
+    assert adopted.hook(event="Stop").exit == 0
+
+
+def test_a_file_made_in_this_turn_freezes_once_it_is_committed(project):
+    project.adopt({"disciplines": [{"id": "frozen", "enforce": "block", "immutable": "mig/"}]})
+    assert [project.agent_writes("mig/1", text).exit for text in ("a", "b")] == [0, 0]
+    assert run_hidden(project, "echo c > mig/1; git add -A; git commit -qm one").exit == 0
+    assert project.agent_writes("mig/1", "d").exit == 2
+
+
+def test_state_that_cannot_be_written_is_told_and_found_by_doctor(adopted):
+    adopted.sh("pdks init claude-code")
+    run_hidden(adopted, "true")
+    adopted.sh('for state in .git/pdks/*/calls; do rm -r "$state"; touch "$state"; done')
+    assert "cannot be written" in json.loads(run_hidden(adopted, "echo TBD >> src/a").out)["systemMessage"]
+    doctor = adopted.run("pdks doctor")
+    assert doctor.exit == 2 and "no agent's call is checked afterwards" in doctor.out

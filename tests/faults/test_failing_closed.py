@@ -128,9 +128,31 @@ def test_a_scope_that_stalls_on_a_path_is_stopped_too(project):
     assert "rule runaway stalled" in project.agent_writes("x" * 80 + "!", "").err
 
 
-def test_a_hook_call_that_runs_out_of_time_blocks(adopted):
-    adopted.write({"../site/sitecustomize.py": "from covenant.gates import hook\nhook.DEADLINE_SECONDS = 2\n"})
-    adopted.write({"../slow/git": "#!/bin/sh\nsleep 4\n"})
+def test_a_protected_pattern_that_stalls_is_stopped(project):
+    project.adopt({"protectedPaths": ["*a" * 10 + "*b"]}, IMPATIENT)
+    project.env["PYTHONPATH"] = f"{project.folder}/site"
+    assert project.agent_writes("ordinary", "").exit == 0
+    assert "protectedPaths stalled" in project.agent_writes("a" * 100, "").err
+    project.write({"a" * 100: ""})
+    assert "protectedPaths stalled" in project.run("pdks covenant check --worktree").err
+
+
+def test_a_stall_after_a_call_hides_no_protected_write(project):
+    project.adopt({"protectedPaths": ["vault"], "disciplines": [{"id": "runaway", "forbid": "^(a+)+$"}]}, IMPATIENT)
+    project.env["PYTHONPATH"] = f"{project.folder}/site"
+    project.write({"../gen": f"echo {'a' * 60}! > notes; echo 1 > vault"})
+    after, stop = project.agent_runs("sh ../gen"), project.hook(event="Stop")
+    assert after.exit == 2 and "vault" in after.err and "runaway" in after.err
+    assert stop.exit == 2 and "vault" in stop.err
+    assert "runaway" in project.hook(event="Stop", stop_hook_active=True).out
+    assert project.hook(event="Stop").said == ""
+
+
+@pytest.mark.parametrize("cold", [False, True])
+def test_a_hook_call_that_runs_out_of_time_blocks(adopted, cold):
+    adopted.sh("rm -rf .git/pdks") if cold else adopted.hook("Bash", {"command": "ls"})
+    adopted.write({"../site/sitecustomize.py": "from covenant.core import watchdog\nwatchdog.DEADLINE_SECONDS = 2\n"})
+    adopted.write({"../slow/git": "#!/bin/sh\nexec sleep 60\n"})
     adopted.sh("chmod +x ../slow/git")
     adopted.env |= {"PYTHONPATH": f"{adopted.folder}/site", "PATH": f"{adopted.folder}/slow:{adopted.env['PATH']}"}
     result = adopted.hook("Bash", {"command": "make"})

@@ -54,6 +54,9 @@ def test_a_plain_diff_and_a_mailed_patch(adopted):
         "@@ -1 +1 @@\n-a\n+b\n",
         "--- a\n+++ b\n",
         "--- /dev/null\n+++ b/n\n@@ -0,0 +1 @@\n+a\n+TBD\n",
+        "diff --git a/a b/a\n",
+        "diff --git a/a b/a\nindex 1234567..89abcde 100644\n",
+        "diff --git a/a b/a\nold mode 100644\nnew mode 100755\nSubmodule vault/s 0000000...1234567 (new submodule)\n",
     ],
 )
 def test_a_malformed_diff_is_refused(adopted, text):

@@ -31,6 +31,9 @@ def check_agents(project: Project, *, probing: bool) -> list[Check]:
     with ThreadPoolExecutor(4) as pool:
         checks += pool.map(prove, [_gate(root, each) for each in live if probing])
     checks += [check for each in live for check in _gaps(root, each)]
+    if live and not project.can_keep_state:
+        message = f"{project.relative(project.state)} cannot be written, so no agent's call is checked afterwards"
+        checks.append(Check(BROKEN, "state", message, "Make that folder writable for the user who runs the agent."))
     return sorted(checks, key=lambda check: check.subject)
 
 

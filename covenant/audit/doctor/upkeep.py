@@ -10,7 +10,7 @@ from covenant.audit.records import Records
 from covenant.audit.wording import Data
 from covenant.core import scopes, watchdog
 from covenant.core.errors import ConfigError
-from covenant.core.files import ancestors
+from covenant.core.files import nearest_existing
 from covenant.core.observation import Change, side_on_disk
 from covenant.core.text import MAX_TEXT_BYTES, decode
 from covenant.core.verdict import BLOCK, WITNESSED
@@ -145,7 +145,7 @@ def _covers_text(project: Project, rule: Rule, waiver: Data, paths: list[str]) -
 def _unwritable_log(records: Records) -> Iterator[Check]:
     """A failed write changes no verdict, so nothing else would tell."""
     log = records.log
-    nearest = next(path for path in ancestors(log) if os.path.lexists(path))
+    nearest = nearest_existing(log)
     if os.path.islink(log) or os.path.isdir(nearest) == (nearest == log) or not os.access(nearest, os.W_OK):
         message = f"{records.project.relative(log)} cannot be written, so nothing is recorded"
         yield Check(WARNING, "log", message, "Make it a writable file that is not a link, or set telemetry.logPath.")
