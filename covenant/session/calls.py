@@ -71,7 +71,7 @@ class CallObservation(DiskObservation):
 
     def _add_write(self, write: Write, planned: dict[str, Side]) -> None:
         action = "is removed" if write.removes else "is written"
-        spellings = [write.path, _with_real_parent(write.path), write.real]
+        spellings = [write.path, write.unfollowed, write.real]
         self._target("shell-mod", spellings, action, write.recursive or write.removes or not os.path.isdir(write.real))
         if not write.exact:
             return

@@ -124,8 +124,9 @@ class Call:
             if not name.strip(UNKNOWN):
                 self.hand(["."])
                 return None
-        real = self.workspace.resolve(path, follow)
-        write = Write(normal(path), real, exact=UNKNOWN not in path, content=content, **marks)
+        unfollowed = self.workspace.resolve(path, False)
+        real = self.workspace.resolve(path, True) if follow else unfollowed
+        write = Write(normal(path), unfollowed, real, exact=UNKNOWN not in path, content=content, **marks)
         self.shell.effects.writes.append(write)
         return write
 

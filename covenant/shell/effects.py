@@ -10,15 +10,17 @@ if TYPE_CHECKING:
 class Write:
     """A file or folder that may be created, changed or removed.
 
-    `path` is absolute, as written. `real` has links resolved as the operation would resolve them. `recursive` says
-    that what lies below the folder is affected too. Unless `exact`, the name holds U+FFFD for a part that is unknown.
+    `path` is absolute, as written. `real` has links resolved as the operation would resolve them, and `unfollowed` only
+    those among the folders. `recursive` says that what lies below the folder is affected too. Unless `exact`, the name
+    holds U+FFFD for a part that is unknown.
     """
 
-    __slots__ = ("append", "content", "exact", "path", "real", "recursive", "removes")
+    __slots__ = ("append", "content", "exact", "path", "real", "recursive", "removes", "unfollowed")
 
     def __init__(
         self,
         path: str,
+        unfollowed: str,
         real: str,
         *,
         removes: bool = False,
@@ -27,7 +29,7 @@ class Write:
         exact: bool = True,
         content: Stream | None = None,
     ) -> None:
-        self.path, self.real, self.exact = path, real, exact
+        self.path, self.unfollowed, self.real, self.exact = path, unfollowed, real, exact
         self.removes, self.recursive, self.append = removes, recursive, append
         self.content = content
 

@@ -207,3 +207,12 @@ def test_a_frozen_file_is_the_agents_to_edit_in_the_turn_that_made_it(adopted):
     assert adopted.agent_runs("echo three >> db/old/2").exit == 0
     assert adopted.hook(event="Stop").exit == 0
     assert stopped_by(adopted.agent_writes("db/old/2", "four")) == {"frozen"}
+
+
+@pytest.mark.parametrize(
+    ("command", "expected"),
+    [("touch short/new", {"shell-mod"}), ("rm short; mkdir short; touch short/new", set())],
+)
+def test_a_link_counts_as_it_stands_when_the_write_happens(adopted, command, expected):
+    adopted.sh("ln -s ops/vault short")
+    assert stopped_by(adopted.hook("Bash", {"command": command})) == expected
