@@ -8,11 +8,12 @@ from covenant.core.verdict import UNATTRIBUTED, WITNESSED, Finding, Ruling, Verd
 from covenant.gates.judging import judge_safely
 from covenant.judge.assembly import Assembly
 from covenant.judge.protection import WHY_PROTECTED
-from covenant.session import activity
+from covenant.session import activity, watch
 from covenant.session.aftermath import Aftermath
 from covenant.session.baseline import Baseline
 from covenant.session.calls import unseen_effect
-from covenant.session.snapshot import Surveyor
+from covenant.session.images import take_image
+from covenant.session.snapshot import Surveyor, of_new_work_tree
 from covenant.session.turn import finding_key
 
 TYPE_CHECKING = False
@@ -42,7 +43,9 @@ def after_call(session: Session, call: dict[str, Any] | None, since: float, advi
         verdict = _judge_by_baseline(session, baseline)
     else:
         verdict = Verdict()
-        for snapshot in filter(session.workspace.still_has, call["snapshots"]):
+        new_roots = [root for root in session.workspace.roots if root not in call["roots"]]
+        snapshots = call["snapshots"] + [of_new_work_tree(root, call["snapshots"][0]) for root in new_roots]
+        for snapshot in filter(session.workspace.still_has, snapshots):
             verdict.extend(_judge_tree(session, snapshot, since, witnessed=call["witnessed"]))
         if call["background"]:
             _watch_job(session, call["snapshots"][0]["root"], baseline)
@@ -92,8 +95,18 @@ def _judge_tree(session: Session, snapshot: dict[str, Any], since: float, *, wit
         blamed=[finding_key(finding) for finding in verdict.refusals()],
         opened=[finding_key(finding) for finding in verdict.findings(WITNESSED)],
     )
+    if difference.set_aside and not witnessed:
+        _watch_until_stop(session, difference.project.root, difference.set_aside)
     session.turn.note_judged(seen.digests | protected, in_advance=False)
     return verdict
+
+
+def _watch_until_stop(session: Session, root: str, paths: list[str]) -> None:
+    """A later call could merge what this one has committed out of sight, and that commit would pass for another's."""
+    protected = [path for path in paths if session.protection.covering(session.workspace.spell(path))]
+    state = watch.scan(protected, {})
+    fingerprints = {path: watch.fingerprint(state, path) for path in protected}
+    session.turn.add(root, images={path: take_image(path) for path in paths}, protected=fingerprints)
 
 
 def judge_result(session: Session, assembly: Assembly, seen: Aftermath) -> Verdict:

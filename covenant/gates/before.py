@@ -124,5 +124,6 @@ def _keep_call(session: Session, call: CallObservation, snapshots: list[dict[str
         note_job(session.project, event.session_id, starter)
     if snapshots:
         kept: dict[str, Any] = {"id": event.call_id, "transcript": event.transcript_path if event.has_history else None}
-        kept |= {"snapshots": snapshots, "witnessed": witnessed, "background": event.background or call.leaves_job}
+        kept |= {"snapshots": snapshots, "roots": session.workspace.roots}
+        kept |= {"witnessed": witnessed, "background": event.background or call.leaves_job}
         files.save_state(call_file(session.project, event), kept)

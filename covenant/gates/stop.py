@@ -55,8 +55,11 @@ def _collect_job(session: Session) -> None:
 def _judge_turn(session: Session, ledger: Ledger) -> Verdict:
     now = watch.scan(ledger.protected, {})
     still_changed = [path for path, was in ledger.protected.items() if watch.fingerprint(now, path) != was]
-    verdict = Verdict(changed_protected(session, still_changed, "during this turn"))
-    assembly = Assembly(session.force.policies, "turn")
+    force = session.force
+    accepted = force.on_disk.files if force.on_disk and not force.is_contested else {}
+    unaccepted = [path for path in still_changed if session.project.relative(path) not in accepted]
+    verdict = Verdict(changed_protected(session, unaccepted, "during this turn"))
+    assembly = Assembly(force.policies, "turn")
     for root in session.workspace.roots:
         if images := ledger.images.get(root):
             with Aftermath(session.workspace.project_at(root), "turn", images) as seen:

@@ -2,6 +2,8 @@
 
 from __future__ import annotations
 
+import os
+
 from covenant.core.files import modified_at, read_bytes
 from covenant.git.process import fields
 from covenant.git.trees import ABSENT, GITLINK, RAW, parse_raw
@@ -41,7 +43,7 @@ class Status:
         self.untracked: list[str] = []
         self.ignored: list[str] = []  # A folder ends in a slash.
         self.unstaged: set[str] = set()  # Not as the index has them.
-        self.conflicted: set[str] = set()
+        self.conflicted: dict[str, list[str]] = {}  # With the blobs that are in conflict.
         for row in fields(output):
             self._read(top, row)
 
@@ -60,22 +62,36 @@ class Status:
             if columns[1][1] != ".":
                 self.unstaged.add(path)
             if row[0] == "u":
-                self.conflicted.add(path)
+                self.conflicted[path] = columns[7:10]
 
 
 def _words_of(repository: Repository, *names: str) -> list[str]:
     return [word for name in names for word in (read_bytes(f"{repository.git_dir}/{name}") or b"").decode().split()]
 
 
-def _recent_heads(repository: Repository) -> list[str]:
-    """Commits that HEAD was at lately. They exist, although no ref may hold them any more."""
+def _recent_moves(repository: Repository) -> list[str]:
+    """The end of HEAD's reflog: the old commit, the new one, and after a tab the cause."""
     try:
         with open(f"{repository.git_dir}/logs/HEAD", "rb") as log:
             start = log.seek(max(log.seek(0, 2) - _REFLOG_BYTES, 0))
-            lines = log.read().splitlines()[1 if start else 0 :]
+            return [os.fsdecode(line) for line in log.read().splitlines()[1 if start else 0 :] if line.strip()]
     except OSError:
-        lines = []
-    return [line.partition(b" ")[0].decode() for line in lines if line.strip()] + _words_of(repository, "ORIG_HEAD")
+        return []
+
+
+def _recent_heads(repository: Repository) -> list[str]:
+    """Commits that HEAD was at lately. They exist, although no ref may hold them any more."""
+    return [move.partition(" ")[0] for move in _recent_moves(repository)] + _words_of(repository, "ORIG_HEAD")
+
+
+def left_behind(repository: Repository, head: str, tips: list[str]) -> list[str]:
+    """The absolute paths in commits that were made here since `tips` were taken, and that HEAD has left again."""
+    made = {move.split(" ")[1] for move in _recent_moves(repository) if "\tcommit" in move}.difference(tips, [head])
+    if not made:
+        return []
+    commits = "".join(f"{commit}\n" for commit in _not_below(repository, list(made), [head, *tips]))
+    listed = repository.run("diff-tree", "--stdin", "-r", "-z", "--name-only", "--no-commit-id", stdin=commits.encode())
+    return [f"{repository.top}/{path}" for path in fields(listed)]
 
 
 def stashes(repository: Repository) -> list[str]:

@@ -106,5 +106,6 @@ def _other_call(tool: str, given: object, candidates: list[Json]) -> Call:
         if tool.startswith(prefix) and (name := tool[len(prefix) :].partition(separator)[2]):
             from covenant.hosts.mentions import only_reads
 
-            return Call("none", {}) if only_reads(name) else Call("mcp", {"input": _arguments(host, given)})
+            # A name proves nothing, so it spares the arguments a check, but not the result.
+            return Call("mcp", {"input": {} if only_reads(name) else _arguments(host, given)})
     return Call("none", {})

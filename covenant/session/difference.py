@@ -2,7 +2,8 @@
 
 from __future__ import annotations
 
-from covenant.git.status import earlier_commits, unlike_index
+from covenant.core.files import within
+from covenant.git.status import earlier_commits, left_behind, stashes, unlike_index
 from covenant.git.trees import ABSENT, GITLINK, diff_trees
 from covenant.session.images import take_image
 
@@ -21,12 +22,13 @@ class Difference:
 
     def __init__(self, project: Project, conflicted: set[str]) -> None:
         self.project = project
-        self.conflicted = conflicted
+        self.conflicted = conflicted  # Files that git has newly filled with conflict markers.
         self.images: dict[str, Image] = {}  # Files that may have changed, as they were.
         self.protected: dict[str, str] = {}  # Protected files that have changed, with their fingerprints before.
         self.explained: set[str] = set()  # Files that are now simply as an earlier commit has them.
         self.head_moved = False
         self.merged: list[str] = []  # Earlier commits whose lines are newly in the work tree.
+        self.set_aside: list[str] = []  # Files changed in new commits that are not checked out.
         self.stashed: list[str] = []  # Stashes that are new.
 
     def unexplained_images(self) -> dict[str, Image]:
@@ -43,6 +45,10 @@ class Difference:
         """Work out what checkouts and merges explain. Returns what HEAD's move changed, with the old blobs."""
         old, new = snapshot["head"], status.head
         self.head_moved = old != new
+        self.stashed = [commit for commit in stashes(git) if commit not in snapshot["stashes"]]
+        elsewhere = left_behind(git, new, snapshot["tips"]) if new else []
+        inside = [path for path in elsewhere if within(path, self.project.root)]
+        self.set_aside = [path for path in inside if path not in snapshot["marks"]]
         if old is None and new is None:
             return {}
         old = old or git.empty_tree()

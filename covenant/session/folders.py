@@ -42,6 +42,11 @@ def walk(folder: str, limit: int, skip: frozenset[str] = frozenset()) -> list[st
     return found
 
 
+def own_files(folder: str) -> list[str]:
+    """The nearest ones, where git cannot list them."""
+    return walk(folder, IGNORED_ENTRIES, _GENERATED)
+
+
 def matched_in_ignored(workspace: Workspace, folders: list[str], protection: Protection) -> list[str]:
     """The protected files in ignored folders, which git does not list."""
     paths: list[str] = []
@@ -50,7 +55,7 @@ def matched_in_ignored(workspace: Workspace, folders: list[str], protection: Pro
             f"{folder}/.git"
         )
         if is_own and len(paths) < 2 * IGNORED_ENTRIES:
-            paths += walk(folder, IGNORED_ENTRIES, _GENERATED)
+            paths += own_files(folder)
     spelled = {workspace.spell(path): path for path in paths}
     patterns = [entry for entry in protection.entries if entry.scope]
     return [

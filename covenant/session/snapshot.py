@@ -10,7 +10,7 @@ from covenant.core.resources import PACKAGE
 from covenant.git.project import is_record
 from covenant.git.status import Status, Survey, rebase_source, start_status, stashes
 from covenant.session import watch
-from covenant.session.folders import matched_in_ignored, walk
+from covenant.session.folders import matched_in_ignored, own_files, walk
 from covenant.session.images import MAX_IMAGE_BYTES, changed_at, signature, size_of, take_image
 
 TYPE_CHECKING = False
@@ -36,14 +36,14 @@ class Surveyor:
     ) -> dict[str, Any]:
         """A snapshot of one work tree. `known` spares reading the protected files that are unchanged.
 
-        Outside git there is no list of what changed, so only the files known to be `written` are kept.
+        Outside git, it holds the nearest files and those that are known to be `written`.
         """
         project = self._workspace.project_at(root)
         git = project.repository
         survey = git and (started if started and started.repository.top == git.top else Survey(git))
         protected = watch.scan(self._watched(project), known)
-        status, tips = survey.finish() if survey else (Status("", b""), [])
-        marks = {path: signature(path) for path in (self._unclean(project, status) if git else written)}
+        status, tips = survey.finish() if survey else (_outside_git(root), [])
+        marks = {path: signature(path) for path in (*self._unclean(project, status), *(() if git else written))}
         return {
             "root": project.root,
             "head": status.head,
@@ -53,7 +53,8 @@ class Surveyor:
             "marks": marks,
             "images": _images(marks),
             "edited": list(status.tracked),
-            "ignored": status.ignored,
+            "conflicted": status.conflicted,
+            "ignored": status.ignored if git else [root],
             "protected": protected | watch.scan(self._listed_protected(status), known | protected),
         }
 
@@ -65,21 +66,25 @@ class Surveyor:
         running = git and start_status(git)
         before = snapshot["protected"]
         after = watch.scan([*self._watched(project), *before], before)
-        status = Status(git.top, running.output()) if git and running else Status("", b"")
+        status = Status(git.top, running.output()) if git and running else _outside_git(project.root)
         after |= watch.scan(self._listed_protected(status), before | after)
-        found = Difference(project, status.conflicted)
+        conflicted = {path for path, blobs in status.conflicted.items() if snapshot["conflicted"].get(path) != blobs}
+        found = Difference(project, conflicted)
         found.images = {
             path: snapshot["images"][path] for path, mark in snapshot["marks"].items() if signature(path) != mark
         }
         fresh = {path: status.tracked.get(path) for path in self._unclean(project, status)}
         if git:
             fresh |= found.follow_head(git, snapshot, status, since, command)
-            found.stashed = [commit for commit in stashes(git) if commit not in snapshot["stashes"]]
         unseen = _unseen_before(snapshot["ignored"], since)
         for path, blob in fresh.items():
             if path not in snapshot["marks"] and files.within(path, project.root) and (blob or not unseen(path)):
                 found.images[path] = {"blob": blob} if blob else None
-        changed = [path for path in watch.differences(before, after) if path in before or not unseen(path)]
+        if snapshot.get("is_new"):  # It was never scanned, so only git can tell.
+            spell = self._workspace.spell
+            changed = [path for path in found.images if path in after or self._protection.covering(spell(path))]
+        else:
+            changed = [path for path in watch.differences(before, after) if path in before or not unseen(path)]
         found.protected = {path: watch.fingerprint(before, path) for path in changed if path not in found.explained}
         found.protected |= {path: "installed" for path in _package_changes(since) if path not in found.explained}
         return found
@@ -102,6 +107,20 @@ class Surveyor:
         folders = [path[:-1] for path in status.ignored if path[-1] == "/"]
         inside = [file for path in covered for file in (watch.files_of(path[:-1]) if path[-1] == "/" else [path])]
         return inside + matched_in_ignored(self._workspace, folders, self._protection)
+
+
+def of_new_work_tree(root: str, beside: dict[str, Any]) -> dict[str, Any]:
+    """A stand-in snapshot for a work tree that a call has made: a clean checkout of the other's HEAD."""
+    clean: dict[str, Any] = {"marks": {}, "images": {}, "edited": [], "conflicted": {}, "ignored": [], "rebasing": []}
+    old = beside["root"]
+    protected = {root + path[len(old) :]: was for path, was in beside["protected"].items() if files.within(path, old)}
+    return beside | clean | {"root": root, "protected": protected, "is_new": True}
+
+
+def _outside_git(root: str) -> Status:
+    status = Status(root, b"")
+    status.untracked = own_files(root)
+    return status
 
 
 def _package_changes(since: float) -> list[str]:

@@ -28,8 +28,8 @@ _DISARMING_GIT_KEYS = ("core.hookspath", "core.worktree", "core.bare=true", "inc
 
 def watched_paths(workspace: Workspace, project: Project, protection: Protection) -> list[str]:
     paths = [path for entry in protection.entries for path in _at_root(workspace, entry, entry.place(project.root))]
-    gate = workspace.settings(project.root) + ([f"{git.common_dir}/config"] if (git := project.repository) else [])
-    return [*gate, *paths, *_tracked_matches(project, protection)][:MAX_WATCHED]
+    configs = [f"{git.common_dir}/config", f"{git.git_dir}/config.worktree"] if (git := project.repository) else []
+    return [*workspace.settings(project.root), *configs, *paths, *_tracked_matches(project, protection)][:MAX_WATCHED]
 
 
 def _at_root(workspace: Workspace, entry: Entry, place: str) -> list[str]:

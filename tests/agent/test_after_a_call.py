@@ -283,3 +283,58 @@ def test_state_that_cannot_be_written_is_told_and_found_by_doctor(adopted):
     assert "cannot be written" in json.loads(run_hidden(adopted, "echo TBD >> src/a").out)["systemMessage"]
     doctor = adopted.run("pdks doctor")
     assert doctor.exit == 2 and "no agent's call is checked afterwards" in doctor.out
+
+
+def test_an_mcp_tool_is_compared_whatever_its_name(adopted):
+    call = {"tool": "mcp__ide__get_file", "tool_input": {"path": "vault/key"}, "tool_use_id": "m"}
+    assert adopted.hook(**call).exit == 0
+    adopted.write({"vault/key": "2\n"})
+    assert reported(adopted.hook(**call, event="PostToolUse")) == {"vault"}
+
+
+@pytest.mark.parametrize(
+    ("start", "script", "expected"),
+    [
+        ("side", "true", set()),
+        ("side", "echo fine >> src/a", set()),
+        ("main", "echo TBD >> src/a; echo 3 > vault/key", {"src/a", "vault"}),
+        ("side", "echo TBD > src/new; rm vault/key; git add -A; git commit -qm x", {"src/new", "vault"}),
+    ],
+)
+def test_a_work_tree_that_the_call_makes_is_judged(adopted, start, script, expected):
+    adopted.sh(SIDE)
+    script = f"git worktree add -qb new ../second {start}; cd ../second; {script}"
+    assert reported(run_hidden(adopted, script)) == expected
+    assert reported(adopted.hook(event="Stop")) == expected
+
+
+@pytest.mark.parametrize(("then", "expected"), [("git merge -q aside", {"src/a", "vault"}), ("git status", set())])
+def test_a_commit_made_out_of_sight_counts_once_it_is_merged(adopted, then, expected):
+    script = "git switch -qc aside; echo TBD >> src/a; echo 2 > vault/key; git commit -qam x; git switch -q main"
+    assert [run_hidden(adopted, script).exit, adopted.agent_runs(then).exit] == [0, 0]
+    assert reported(adopted.hook(event="Stop")) == expected
+
+
+def test_a_work_trees_own_git_config_is_compared(adopted):
+    assert reported(run_hidden(adopted, "git sparse-checkout set src vault; git sparse-checkout disable")) == set()
+    assert reported(run_hidden(adopted, "git config --worktree core.hooksPath /x")) == {".git/config.worktree"}
+
+
+def test_a_config_that_the_human_has_accepted_does_not_hold_the_turn(adopted):
+    assert run_hidden(adopted, "sed -i.bak 's/go ahead/carry on/' polydeukes.config.yaml; rm *.bak").exit == 2
+    adopted.human_types("go ahead")
+    adopted.hook("Bash", {"command": "ls"})
+    assert adopted.hook(event="Stop").said == ""
+
+
+def test_a_file_is_judged_while_its_conflict_is_being_resolved(adopted):
+    adopted.sh("git switch -qc side; echo 1 > src/a; git commit -qam 1; git switch -q main")
+    adopted.sh("echo 2 > src/a; git commit -qam 2")
+    assert reported(run_hidden(adopted, "git merge side")) == set()
+    assert reported(run_hidden(adopted, "echo TBD > src/a")) == {"src/a"}
+
+
+def test_outside_git_a_scripts_writes_are_judged_too(adopted):
+    adopted.sh("rm -rf .git")
+    assert reported(run_hidden(adopted, "echo fine >> src/debt")) == set()
+    assert reported(run_hidden(adopted, "echo TBD >> src/a; echo TBD > src/b")) == {"src/a", "src/b"}

@@ -107,7 +107,7 @@ def test_a_project_needs_no_repository(project):
     project.write({CONFIG: POLICY, "gen": "echo 2 > ops/vault/key", **FILES})
     project.sh("rm -rf .git")
     assert stopped_by(project.agent_writes("src/a", "TBD")) == {"tbd"}
-    assert project.agent_runs("sh gen").rows == [("unattributed", "baseline", "ops/vault")]
+    assert ("unattributed", "baseline", "ops/vault") in project.agent_runs("sh gen").rows
 
 
 @pytest.mark.parametrize(

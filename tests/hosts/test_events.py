@@ -191,23 +191,23 @@ def test_background_work():
 
 
 @pytest.mark.parametrize(
-    ("tool", "action"),
+    ("tool", "is_checked"),
     [
-        ("mcp__disk__read_text_file", "none"),
-        ("mcp__disk__listFolders", "none"),
-        ("mcp__write_server__get_page", "none"),
-        ("mcp__search__save", "mcp"),
-        ("mcp__disk__find_and_replace", "mcp"),
-        ("mcp__disk__getOrCreate", "mcp"),
-        ("mcp__disk__thread", "mcp"),
-        ("mcp_disk_move_file", "mcp"),
-        ("disk__touch", "mcp"),
-        ("disk-put", "mcp"),
-        ("Glob", "none"),
+        ("mcp__disk__read_text_file", False),
+        ("mcp__disk__listFolders", False),
+        ("mcp__write_server__get_page", False),
+        ("mcp__search__save", True),
+        ("mcp__disk__find_and_replace", True),
+        ("mcp__disk__getOrCreate", True),
+        ("mcp__disk__thread", True),
+        ("mcp_disk_move_file", True),
+        ("disk__touch", True),
+        ("disk-put", True),
+        ("Glob", False),
     ],
 )
-def test_mcp_names(tool, action):
-    assert read(call(tool, {})).action == action
+def test_mcp_names(tool, is_checked):
+    assert bool(read(call(tool, {"path": "a"})).mentions) == is_checked
 
 
 def test_mcp_mentions():
