@@ -43,7 +43,7 @@ def after_call(session: Session, call: dict[str, Any] | None, since: float, advi
         verdict = _judge_by_baseline(session, baseline)
     else:
         verdict = Verdict()
-        new_roots = [root for root in session.workspace.roots if root not in call["roots"]]
+        new_roots = filter(session.workspace.is_checked_out, sorted(set(session.workspace.roots) - set(call["roots"])))
         snapshots = call["snapshots"] + [of_new_work_tree(root, call["snapshots"][0]) for root in new_roots]
         for snapshot in filter(session.workspace.still_has, snapshots):
             verdict.extend(_judge_tree(session, snapshot, since, witnessed=call["witnessed"]))

@@ -33,6 +33,11 @@ class Workspace:
         """Whether the work tree of a snapshot has not been removed."""
         return snapshot["root"] in self.roots and os.path.isdir(snapshot["root"])
 
+    def is_checked_out(self, root: str) -> bool:
+        """A work tree that is added with `--no-checkout` has no index, and git lists every file as deleted."""
+        git = self.project_at(root).repository
+        return git is not None and os.path.exists(git.index_file)
+
     def root_of(self, path: str) -> str:
         return next((root for root in self.roots if within(path, root)), self.project.root)
 

@@ -296,6 +296,7 @@ def test_an_mcp_tool_is_compared_whatever_its_name(adopted):
     ("start", "script", "expected"),
     [
         ("side", "true", set()),
+        ("main --no-checkout", "true", set()),
         ("side", "echo fine >> src/a", set()),
         ("main", "echo TBD >> src/a; echo 3 > vault/key", {"src/a", "vault"}),
         ("side", "echo TBD > src/new; rm vault/key; git add -A; git commit -qm x", {"src/new", "vault"}),
