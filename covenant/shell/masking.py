@@ -20,12 +20,24 @@ _ROWS = {
     "jq, gojq, yq": ("SOURCE|f|from-file indent=", True),
     "pgrep": ("u= U= P= g= d=", True),
     "gh api": ("DATA|f|raw-field|q|jq= X|method= H|header= F|field=", False),
-    "git commit": (_MESSAGE + "C= c= t= S? u?", False),
+    "git commit": (_MESSAGE + "C= c= t= S? u? author= date= trailer=", False),
+    "git push": ("o|push-option= repo= CODE|receive-pack|exec=", False),
+    "git am": ("C? p? S? resolvemsg= directory= include= exclude=", False),
+    "npm version, pnpm version, yarn version, lerna version, lerna publish": (_MESSAGE, False),
+    "pytest, py.test": ("DATA|k|m= c= o= p= r= W=", False),
+    "jest, vitest": ("DATA|t|testNamePattern=", False),
+    "mocha, playwright test": ("DATA|g|grep|fgrep=", False),
+    "go test": ("DATA|-run|-skip|-bench|-list=", False),
     "git tag, git merge, git notes, git stash, git commit-tree, hg commit, svn commit, jj describe": (_MESSAGE, False),
     "git log, git show, git diff, git rev-list, git shortlog, git reflog": (_LOG, False),
     "gh pr, gh issue, gh release, gh search, glab mr, glab issue": (_FORGE, False),
 }
 _BY_NAME = {name.strip(): row for names, row in _ROWS.items() for name in names.split(",")}
+# These run no argument but a CODE, so any other with a space in it is text and not several options.
+_ALL_TEXT = ("git commit", "git am", "git push")
+# In any program, a value of these that has a space in it is a message or a pattern.
+_PROSE_OPTIONS = """-m --message --msg --title --body --description --comment --reason --subject --grep --regex --regexp
+    --pattern --search"""
 _BEFORE_SUBCOMMAND = "C= c= git-dir= work-tree= namespace= config-env= R|repo="
 # Their last words are a command, which is masked as such. The text that a shell is given is listed when it runs.
 _WRAPPERS = """sudo doas env command builtin exec nice ionice nohup setsid stdbuf time timeout xargs find busybox flock
@@ -64,15 +76,41 @@ def _masked(argv: list[str]) -> list[str]:
         argv = [MASK if before in _FIND_PATTERNS else word for before, word in zip(["", *argv], argv, strict=False)]
     if name in _WRAPPERS.split() or (name in _RUNNERS and argv[1:2] == ["run"]):
         return _masked_inside(argv)
+    if name.startswith("python") and argv[1:3] == ["-m", "pytest"]:
+        return argv[:2] + _masked(argv[2:])
     if name in _BY_NAME:
         return [argv[0], *_mask_data(argv[1:], *_BY_NAME[name])]
     start = _subcommand_at(argv) + 1
-    row = _BY_NAME.get(" ".join([name, *argv[start - 1 : start]]))
-    return argv[:start] + _mask_data(argv[start:], *row) if row else argv
+    command = " ".join([name, *argv[start - 1 : start]])
+    if command not in _BY_NAME:
+        return _without_prose_values(argv)
+    args = _mask_data(argv[start:], *_BY_NAME[command])
+    return argv[:start] + (_without_text(args, _BY_NAME[command][0]) if command in _ALL_TEXT else args)
+
+
+def _without_prose_values(argv: list[str]) -> list[str]:
+    options, masked = _PROSE_OPTIONS.split(), argv[:1]
+    for index, word in enumerate(argv[1:]):
+        name, equals, value = word.partition("=")
+        if argv[index] in options:
+            masked += without_prose([word])
+        else:
+            masked.append(name + equals + without_prose([value])[0] if name in options else word)
+    return masked
+
+
+def _without_text(args: list[str], spec: str) -> list[str]:
+    options = Options(args, spec)
+    starts = dict(options.spans)
+    masked = [arg[: (at := starts.get(index, 0))] + without_prose([arg[at:]])[0] for index, arg in enumerate(args)]
+    for (name, _), (index, _) in zip(options.given, options.spans, strict=True):
+        if name == "CODE":
+            masked[index] = args[index]
+    return masked
 
 
 def _masked_inside(argv: list[str]) -> list[str]:
-    names = ("echo", "printf", "git", "gh", "glab", *_SHELLS.split(), *_BY_NAME)
+    names = {"echo", "printf", *_SHELLS.split(), *(name.split()[0] for name in _BY_NAME)}
     start = next((index for index, word in enumerate(argv) if basename(word) in names), len(argv))
     end = next((index for index in range(start, len(argv)) if argv[index] in (";", "+")), len(argv))
     return argv[:start] + (_masked(argv[start:end]) if start < end else []) + argv[end:]

@@ -113,3 +113,32 @@ def test_heredoc_data_is_left_out(command, expected):
 )
 def test_a_heredoc_that_runs_is_kept(command):
     assert without_heredoc_data(command) == command
+
+
+@pytest.mark.parametrize(
+    "command",
+    [
+        "npm version patch -m 'rm -rf'",
+        "pytest -k 'rm -rf'",
+        "python3 -m pytest -xk 'rm -rf'",
+        "uv run pytest -k 'rm -rf'",
+        "uv run python -m pytest -k 'rm -rf'",
+        "npx jest -t 'rm -rf'",
+        "go test -run 'rm -rf' ./...",
+        "fossil commit -m 'rm -rf'",
+        "deploy --message='rm -rf'",
+        "git commit --author 'rm -rf'",
+        "git commit --trailer='rm -rf' 'rm -rf.txt'",
+        "git push -o 'rm -rf'",
+    ],
+)
+def test_text_given_to_a_program_is_no_command(command):
+    assert not any("rm -rf" in each for each in commands_run(command))
+
+
+@pytest.mark.parametrize(
+    "command",
+    ["ssh host 'rm -rf a'", "git push --exec='rm -rf a'", "go test -exec 'rm -rf a'", "npm exec -c 'rm -rf a'"],
+)
+def test_code_given_to_a_program_stays(command):
+    assert any("rm -rf" in each for each in commands_run(command))

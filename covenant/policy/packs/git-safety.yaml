@@ -8,6 +8,7 @@ sessionDisciplines:
       git[ -][\\w-]+(?: (?!\\| |-- )[^ ]*)*? --no-veri(?:fy?)?(?: |$)\
       |git[ -](?:commit|push|am|rebase)(?: (?!\\| |-- )[^ ]*)*? --no-v(?:er?)?(?: |$)\
       |git[ -](?:config(?: [^ ]+){0,3} alias\\.[\\w-]+ (?:!git )?)?commit(?: (?!\\| |-- )[^ ]*)*? -[aeiopqsvz]*n\
+      |git[ -](?:config(?: [^ ]+){0,3} alias\\.[\\w-]+ (?:!git )?)?am(?: (?!\\| |-- )[^ ]*)*? -[3cikmqrsu]*n\
       |(?:npm|pnpm|yarn|lerna) (?:version|publish)(?: (?!\\| )[^ ]*)*? --no-commit-hooks(?: |$)\
       )"
     examples:
@@ -20,11 +21,14 @@ sessionDisciplines:
         - command: sudo sh -c 'git push --no-verify'
         - command: git merge --no-verify topic
         - command: git am --no-v fix.patch
+        - command: git am -3n fix.patch
         - command: git -c alias.save='commit -n' save
         - command: git config --global alias.save 'commit -n'
         - command: npm version patch --no-commit-hooks
       passes:
         - command: git commit -m "Never use -n or --no-verify"
+        - command: git commit --author 'a -n b' -m x
+        - command: git am -3 fix-n.patch
         - command: git commit -amnote
         - command: git commit -uno --no-edit --amend
         - command: git commit -m x -- -n
