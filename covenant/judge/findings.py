@@ -64,7 +64,7 @@ def _break(
 ) -> Finding:
     item = violation.item
     finding = _located(registration, change, "rule-broken", item.place)
-    fields = [item.key, display(item.value), display(violation.before)]
+    fields = [item.shown_key(), display(item.value), display(violation.before)]
     finding.comparison, finding.text = comparison["id"], finding.text.removesuffix("\r")
     _apply_terms(finding, registration, finding.text or fields[1])
     if outcome.vouched and finding.event == BLOCKED:

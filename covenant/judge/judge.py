@@ -28,7 +28,7 @@ def judge(assembly: Assembly, observation: Observation) -> Verdict:
         pending += _judge_command(assembly.registrations, observation, verdict)
         if pending:
             _settle_moves(pending, observation)
-            _rule_on(pending, assembly, verdict)
+            _rule_on([each for each in pending if each[2].applies], assembly, verdict)
     finally:
         watchdog.rest()
     if len({each.rule.label for each in assembly.registrations}) < len(assembly.registrations):
@@ -108,17 +108,17 @@ def _settle_moves(pending: list[Pending], observation: Observation) -> None:
     from covenant.rules.moves import settle
     from covenant.rules.relations import Violation
 
-    by_rule: dict[Registration, list[Outcome]] = {}
+    by_rule: dict[Registration, list[tuple[Change | None, Outcome]]] = {}
     owing = [registration for registration, _, outcome in pending if outcome.balance and outcome.balance.owed]
     inherited = _judge_files(list(dict.fromkeys(owing)), observation, observation.inherited, Verdict())
-    for registration, _, outcome in inherited + pending:
+    for registration, change, outcome in inherited + pending:
         if outcome.balance:
-            by_rule.setdefault(registration, []).append(outcome)
+            by_rule.setdefault(registration, []).append((change, outcome))
     for registration, outcomes in by_rule.items():
         comparison = registration.rule.plan["relate"][0]
-        balances = [outcome.balance for outcome in outcomes if outcome.balance]
+        balances = [(change, outcome.balance) for change, outcome in outcomes if outcome.balance]
         settle(balances, net=comparison.get("net", False))
-        for outcome, balance in zip(outcomes, balances, strict=True):
+        for (_, outcome), (_, balance) in zip(outcomes, balances, strict=True):
             outcome.breaks = [(comparison, Violation(item)) for item in balance.owed]
 
 

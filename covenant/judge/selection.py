@@ -18,32 +18,37 @@ class RuleSet:
     def __init__(self, registrations: list[Registration]) -> None:
         self.registrations = registrations
         self.reads_text = any(each.rule.reads_text for each in registrations)
-        self._guards = [(each, pattern(*each.rule.guard).test) for each in registrations if each.rule.guard]
-        self._labels = tuple(each.rule.label for each, _ in self._guards)
+        self._guards = [
+            (each, pattern(*guard).test, "m" in guard[1]) for each in registrations if (guard := each.rule.guard)
+        ]
+        self._labels = tuple(each.rule.label for each, _, _ in self._guards)
         self._unguarded = [each for each in registrations if not each.rule.guard]
 
     def sift(self, change: Change) -> tuple[tuple[str, ...], list[Registration]]:
-        """The labels of the rules whose required text is in none of the lines that differ, and the other rules."""
+        """The labels of the rules whose required text is in none of the lines that they read, and the other rules."""
         try:
             runs = change.runs() if self._guards else None
         except Failure as failure:
             raise for_rule(failure, self._guards[0][0]) from None
         if runs is None:
             return (), self.registrations
-        return self._sift("".join([text for side in runs for _, text in side]))
+        return self._sift(
+            "".join([text for side in runs for _, text in side]),
+            [side for side in change.sides() if isinstance(side, str)],
+        )
 
     def sift_command(self, command: str) -> tuple[tuple[str, ...], list[Registration]]:
         if not self._guards:
             return (), self.registrations
         from covenant.shell.runs import commands_run
 
-        return self._sift("\n".join(commands_run(command)))
+        return self._sift("\n".join(commands_run(command)), [])
 
-    def _sift(self, text: str) -> tuple[tuple[str, ...], list[Registration]]:
-        suspects = [each for each, test in self._guards if test(text)]
+    def _sift(self, text: str, sides: list[str]) -> tuple[tuple[str, ...], list[Registration]]:
+        suspects = [each for each, test, whole in self._guards if (any(map(test, sides)) if whole else test(text))]
         if not suspects:
             return self._labels, self._unguarded
-        cleared = tuple(each.rule.label for each, _ in self._guards if each not in suspects)
+        cleared = tuple(each.rule.label for each, _, _ in self._guards if each not in suspects)
         return cleared, [each for each in self.registrations if not each.rule.guard or each in suspects]
 
 

@@ -39,6 +39,11 @@ def _listed(node: Node) -> str:
 
 
 def _lines(side: str, pattern: str, **options: str) -> list[Step]:
+    if pattern.startswith("(?m:"):  # It sees the whole file, so that a match can depend on the lines around it.
+        return [
+            source("differing", side=side) | {"whole": True},
+            {"op": "occurrences", "re": pattern, "whole": True, **options},
+        ]
     return [source("differing", side=side), {"op": "occurrences", "re": pattern, **options}]
 
 

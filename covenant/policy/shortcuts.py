@@ -15,7 +15,10 @@ _HISTORY_STEPS = {"toolUses": "toolCalls", "userTexts": "userMessages"}
 
 
 def add_shortcuts(body: Body) -> list[str] | None:
-    """Rewrite the plan. Returns a pattern that the differing lines or the commands must match to break it."""
+    """Rewrite the plan. Returns a pattern that the differing lines or the commands must match to break it.
+
+    With the flag `m`, it is either whole side of the file that must match.
+    """
     plan = body.plan
     for name, steps in plan["extract"].items():
         _sieve_lines(steps)
@@ -27,7 +30,8 @@ def add_shortcuts(body: Body) -> list[str] | None:
         return None
     first = plan["extract"][plan["relate"][0]["operands"][0]]
     if plan["relate"][0]["op"] == "covered" or first[0].get("verbatim"):  # forbid and keep; forbidCommand.
-        return _literals([step for step in first if "re" in step])
+        guard = _literals([step for step in first if "re" in step])
+        return [guard[0], guard[1] + "m"] if guard and first[0].get("whole") else guard
     pairs = [_added_lines_only(plan["extract"], comparison) for comparison in plan["relate"]]
     if not all(pairs):
         return None

@@ -21,9 +21,10 @@ if TYPE_CHECKING:
 class Outcome:
     """An error beats a break, and a break beats a skip."""
 
-    __slots__ = ("balance", "breaks", "error", "skip", "vouched")
+    __slots__ = ("applies", "balance", "breaks", "error", "skip", "vouched")
 
     def __init__(self) -> None:
+        self.applies = True  # If not, there is only a balance, whose lines can have moved to or from other files.
         self.error: Unjudgeable | None = None
         self.breaks: list[tuple[Step, Violation]] = []
         self.skip = ""
@@ -36,18 +37,28 @@ class Outcome:
 
 
 def evaluate(plan: Step, world: World, *, blocking: bool) -> Outcome | None:
-    """None if the rule does not apply. Its witness is asked only if a break would block."""
+    """None if the rule has no use for this world. Its witness is asked only if a break would block."""
     if "trial" in plan and (trial := _Evaluation(plan["trial"], world).compare(plan["relate"])).clean:
         return trial
     evaluation = _Evaluation(plan["extract"], world)
     try:
         if not evaluation.applies(plan):
-            return None
+            return _bystander(evaluation, plan["relate"])
     except (Skip, Unjudgeable) as reason:
         return _note(Outcome(), reason)
     outcome = evaluation.compare(plan["relate"])
     if blocking and outcome.breaks and not outcome.error and "witness" in plan:
         outcome.vouched = evaluation.compare(plan["witness"]).clean
+    return outcome
+
+
+def _bystander(evaluation: _Evaluation, comparisons: list[Step]) -> Outcome | None:
+    if comparisons[0]["op"] != "covered":
+        return None
+    outcome = evaluation.compare(comparisons)
+    if not (outcome.balance and outcome.balance.spare):
+        return None
+    outcome.applies, outcome.balance.owed = False, []
     return outcome
 
 

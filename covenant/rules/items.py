@@ -37,6 +37,22 @@ class Item:
         self.value = value
         self.place = place
 
+    def shown_key(self) -> str:
+        return self.key
+
+
+class Blank(Item):
+    """A match of white space alone. All have one key, so that re-indenting is forgiven, but each shows as it is."""
+
+    __slots__ = ("_match",)
+
+    def __init__(self, match: str, value: Any, place: Place | None) -> None:
+        super().__init__("", value, place)
+        self._match = match
+
+    def shown_key(self) -> str:
+        return ascii(self._match)[1:-1]
+
 
 class Items(list[Item]):
     """An extraction. One that every file of a change shares is indexed once, not once a file."""

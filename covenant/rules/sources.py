@@ -59,11 +59,14 @@ def _side(world: World, step: Step) -> list[Item] | None:
 
 
 def _differing(world: World, step: Step) -> list[Item]:
-    """The runs of lines that only one side has."""
+    """The runs of lines that only one side has, or with `whole` all of that side."""
     runs = world.change.runs() if world.change else ([], [])
     if runs is None:
         raise Skip
     removed = step["side"] == "pre"
+    if step.get("whole") and world.change:
+        side = world.change.sides()[0 if removed else 1]
+        return [Item("0", side, Place(world.subject, removed))] if isinstance(side, str) else []
     return [Item("0", text, Place(world.subject, removed, first)) for first, text in runs[0 if removed else 1]]
 
 

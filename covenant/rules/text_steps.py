@@ -6,7 +6,7 @@ from covenant.core import watchdog
 from covenant.core.patterns import pattern
 from covenant.core.text import trim
 from covenant.core.values import string_form
-from covenant.rules.items import Item, Place
+from covenant.rules.items import Blank, Item, Place
 from covenant.rules.value_steps import records_of
 
 TYPE_CHECKING = False
@@ -58,16 +58,37 @@ def occurrences(items: list[Item], step: Step) -> Iterator[Item]:
 
     With `keyBy`, one item per matching line: keyed by its text for "line", all alike for "nothing".
     """
-    regex = _pattern(step)
+    search = _matches_in_text if step.get("whole") else _matches_in_lines
     for item in items:
-        for number, line in _numbered_lines(item.value, step.get("literal")):
-            line = line.removesuffix("\r")
-            if regex.test(line):
-                text, place = trim(line), item.place and item.place.below(number, line)
-                if "keyBy" in step:
-                    yield Item(text if step["keyBy"] == "line" else "", text, place)
-                else:
-                    yield from (Item(trim(match), text, place) for _, match, _ in regex.all(line))
+        for number, line, found in search(item.value, step):
+            text, place = trim(line), item.place and item.place.below(number, line)
+            if "keyBy" in step:
+                yield Item(text if step["keyBy"] == "line" else "", text, place)
+            else:
+                yield from (
+                    Item(key, text, place) if (key := trim(match)) else Blank(match, text, place) for match in found
+                )
+
+
+def _matches_in_lines(text: str, step: Step) -> Iterator[tuple[int, str, list[str]]]:
+    regex = _pattern(step)
+    for number, line in _numbered_lines(text, step.get("literal")):
+        line = line.removesuffix("\r")
+        if regex.test(line):
+            yield number, line, [] if "keyBy" in step else [match for _, match, _ in regex.all(line)]
+
+
+def _matches_in_text(text: str, step: Step) -> list[tuple[int, str, list[str]]]:
+    """A match belongs to the line on which it starts."""
+    found: list[tuple[int, str, list[str]]] = []
+    number, start, end = 0, 0, -1
+    for offset, match, _ in _pattern(step).all(text):
+        if offset > end:
+            number += text.count("\n", start, offset)
+            start, end = _line_around(text, offset)
+            found.append((number, text[start:end].removesuffix("\r"), []))
+        found[-1][2].append(match.replace("\r\n", "\n"))
+    return found
 
 
 def _pointed_at(item: Item, text: str, offset: int) -> Place | None:

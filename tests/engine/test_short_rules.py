@@ -165,3 +165,52 @@ def test_the_usual_bans_see_an_emoji(pattern):
 def test_the_body_of_a_key_is_masked_and_ordinary_text_is_not(line, hidden):
     (finding,) = verdict_of(short(forbid=".+"), {"a": (None, line)}).findings()
     assert ("Ab3" not in finding.message) if hidden else (line in finding.message)
+
+
+REST = "import os\none\ntwo\nthree\n"
+
+
+@pytest.mark.parametrize(
+    ("rule", "changes", "expected"),
+    [
+        ({"forbid": "log", "when": "import"}, {"a": (REST + "log\n", None), "b": (None, REST + "log\n")}, []),
+        ({"forbid": "log", "when": "import"}, {"a": ("", "log\n"), "b": (None, REST + "log\n")}, ["b:5"]),
+        ({"keep": "log", "when": "import"}, {"a": ("log\n", "import b\n"), "b": ("", "log\n")}, []),
+        ({"keep": "log", "when": "import"}, {"a": ("log\n", "import b\n"), "b": ("log\n", "")}, ["a:1"]),
+        ({"forbid": "log"}, {"a": (REST + "log(x)\n", None), "b": (None, REST + "log(y)\n")}, []),
+        ({"forbid": "log"}, {"a": (REST + "log(x)\n", None), "b": (None, REST + "log(xx)\nlog(9)\n")}, ["b:6"]),
+        ({"forbid": "log"}, {"a": (REST + "log(x)\n", None), "b": (None, "other\nlog(xx)\n")}, ["b:2"]),
+        (
+            {"forbid": "log"},
+            {"a": (REST + "log(x)\n", None), "b": (None, REST + "log(y)\n"), "c": (None, REST + "log(z)\n")},
+            ["c:5"],
+        ),
+        ({"keep": "log"}, {"a": (REST + "log(x)\n", None), "b": (None, REST + "log(y)\n")}, []),
+        ({"keep": "log"}, {"a": (REST + "log(x)\nlog(9)\n", None), "b": (None, REST + "log(xx)\n")}, ["a:6"]),
+    ],
+)
+def test_moves_and_renames(rule, changes, expected):
+    assert located(verdict_of(short(**rule), changes)) == expected
+
+
+def test_a_file_that_only_gives_up_a_line_has_no_row():
+    changes = {"a": ("log\n", None), "b": (None, "import\nlog\n")}
+    assert rows(verdict_of(short(forbid="log", when="import"), changes)) == [("passed", "r", "b")]
+
+
+@pytest.mark.parametrize(
+    ("changes", "expected"),
+    [
+        ({"a": ("x\ntry\nwork\n", "x\ntry\npass\n")}, ["a:2"]),
+        ({"a": ("try\npass\n", "x\ntry\npass\n")}, []),
+        ({"a": ("try\npass\n", None), "b": (None, "try\npass\n")}, []),
+    ],
+)
+def test_a_multiline_pattern_sees_the_whole_file(changes, expected):
+    assert located(verdict_of(short(forbid=r"(?m:^try(?=\npass$))"), changes)) == expected
+
+
+@pytest.mark.parametrize(("line", "shown"), [("\tx", r"\t"), ("x  ", "  "), ("x\xa0", r"\xa0")])
+def test_a_match_of_white_space_is_visible(line, shown):
+    (finding,) = verdict_of(short(forbid=r"\s+"), {"a": (None, line)}).findings()
+    assert finding.message == f"adds '{shown}' in: x"
