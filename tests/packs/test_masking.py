@@ -112,3 +112,45 @@ def test_a_forbidden_command_is_masked(project):
     project.adopt({"use": ["git-safety"]})
     result = project.hook("Bash", {"command": f"git push -f https://me:ghp_{token}@example.invalid/shop"})
     assert_hidden(project, result, [token])
+
+
+# Ways to write each line of a key in code.
+WRAPPINGS = [
+    '    "{}\\n",\n',
+    '  "{}" +\r\n',
+    '    sb.append("{}\\n");\n',
+    'k += "{}\\n"\n',
+    "RUN echo '{}' >> key\n",
+    "<line>{}</line>\n",
+    '.append("{}\\n")',
+]
+
+
+@pytest.mark.parametrize("wrapping", WRAPPINGS)
+def test_a_key_in_code_is_found_and_masked(project, wrapping):
+    body = [f"MII{drawn(61)}", drawn(63) + "7", drawn(22) + "=="]
+    project.adopt({"use": ["secrets"], "disciplines": [{"id": "any", "forbid": ".+"}]})
+    result = project.check({"key": "".join(map(wrapping.format, [HEADER, *body]))}, "--format json")
+    found = [each["line"] for each in json.loads(result.out)["findings"] if each["rule"] == "secrets/private-key"]
+    assert found == [1]
+    assert_hidden(project, result, body)
+
+
+@pytest.mark.parametrize(
+    ("following", "exit_code"),
+    [
+        (f'"\\n",\n"lQ7{drawn(61)}\\n",', 2),
+        (f'"Version: 2\\n",\n"\\n",\n"lQ7{drawn(61)}\\n",', 2),
+        ('"Proc-Type: 4,ENCRYPTED\\n",', 2),
+        ("body,", 0),
+        ('"MIIEvQIBADANBgkqhkiG9w0BAQEFAASC...\\n",', 0),
+        (f'"MII{"x" * 61}\\n",', 0),
+        (f'"{drawn(64, HEX)}",', 0),
+        (f'"-----BEGIN CERTIFICATE-----\\n",\n"MII{drawn(61)}\\n",', 0),
+    ],
+    ids=range(8),
+)
+def test_a_header_in_a_list_is_judged_by_what_follows(project, following, exit_code):
+    header = f'"{HEADER}\\n",\n'
+    project.adopt({"use": ["secrets"]}, {"old": header})
+    assert project.check({"old": f"{header}{following}\n"}).exit == exit_code

@@ -76,9 +76,7 @@ PIECES = [
     *("mark.xfail(", "pytest.skip(", "t.Skip(", "#[ignore]", "#[cfg_attr(", "@Ignore ", "enabled=false,", "assert"),
 ]
 FILE_PATTERNS = {
-    label: rule.get("forbid") or rule.get("keep") or rule["declare"]["extract"]["old"][1]["re"]
-    for label, rule in RULES.items()
-    if "forbidCommand" not in rule
+    label: rule.get("forbid") or rule.get("keep") for label, rule in RULES.items() if "forbidCommand" not in rule
 }
 
 
@@ -99,3 +97,17 @@ def test_a_long_command_is_read_in_linear_time(label):
             started = time.process_time()
             pattern.test(start + piece * 10_000)
             assert time.process_time() - started < 0.5, start + piece
+
+
+def test_a_renamed_file_keeps_an_old_skip_in_a_method(project):
+    text = "class TestCart:\n    def test_a(self):\n        pytest.skip('slow')\n"
+    project.adopt({"use": ["honest-tests"]}, {"tests/test_a.py": text})
+    result = project.check({"tests/test_a.py": None, "tests/test_b.py": text})
+    assert {event for event, _, _ in result.rows} == {"passed"}
+
+
+def test_a_skip_that_loses_its_condition_blocks(project):
+    text = "def test_a():\n    if slow:\n        pytest.skip('slow')\n"
+    project.adopt({"use": ["honest-tests"]}, {"tests/test_a.py": text})
+    result = project.check({"tests/test_a.py": text.replace("if slow", "if True")})
+    assert ("blocked", "honest-tests/skip-in-body", "tests/test_a.py") in result.rows

@@ -148,48 +148,57 @@ disciplines:
   # rule looks back for the line that opens the call's block. It leaves out the calls that the rules above find.
   - id: skip-in-body
     why: A test that always skips itself no longer protects anything.
-    declare:
-      mechanism: added-only
-      scope:
-        source: target.path
-        include:
-          - '(?:^|/)(?:test[^/]*|[^/]*_tests?)\.py$|_test\.go$|[._-](?:test|spec|cy)\.[cm]?[jt]sx?$'
-          - '(?:^|/)(?:tests?|__tests__|spec|e2e)/.*\.(?:py|[cm]?[jt]sx?)$'
-      supply: {pre: empty, post: empty}
-      extract:
-        old:
-          - {op: source, of: pre}
-          - &skips
-            op: allMatches
-            re: "\
-              (\\.skip\\(|\\.xfail\\(|\\.skipTest\\(|SkipTest\\b|\\.Skip(?:f|Now)?\\()\
-              (?<=\
-                (?:^|\\n)(?!\\2)[ \\t]*(?:\
-                  (?:async )?def (?:test|setUp|setup)\\w*\\((?:\\r?\\n(?:\\2.{1,200}\\r?\\n){1,30}[ \\t]*\\))?.{0,200}:\
-                  |if (?:True:|true \\{|\\(true\\) \\{)\
-                  |\\w+\\.Run\\(.{1,200}\\) \\{\
-                  |(?:it|test|before|beforeEach)\\(.{0,300}\\{\
-                )[ \\t\\r]*\\n\
-                (?:(?:\\2(?![ \\t]*return\\b)[^\\n]{0,300}|\\r?)\\n){0,30}\
-                ([ \\t]{1,80})(?:\
-                  (?<!\\n {4}|\\n\\t)pytest\\.(?:skip|xfail)\\(\
-                  |pytest\\.(?:skip|xfail)\\((?=\\r?\\n)\
-                  |request\\.(?:applymarker|node\\.add_marker)\\(pytest\\.mark\\.(?:skip\\(|xfail\\((?=reason))\
-                  |(?<!\\n {4}|\\n {8}|\\n\\t\\t)self\\.skipTest\\(\
-                  |raise (?:unittest\\.)?SkipTest\
-                  |(?<!\\n\\t|\\n {2}|\\n {4})[tb]\\.Skip(?:f|Now)?\\(\
-                  |(?:this|t|ctx)\\.skip\\(\
-                )\
-              )(?<!(?:^|\\n)[^\\n]{300}).*"
-        new:
-          - {op: source, of: post}
-          - *skips
-        added:
-          - {op: onlyIn, of: new, notIn: old, count: true}
-      relate:
-        - id: unconditional
-          relation: {op: empty, of: added}
-          message: adds a skip that no condition guards
+    in: &tests
+      - 'test*.py'
+      - '*_test.py'
+      - '*_tests.py'
+      - conftest.py
+      - '**/tests/**/*.py'
+      - '**/test/**/*.py'
+      - '*[._-]test.*[jt]s'
+      - '*[._-]spec.*[jt]s'
+      - '*[._-]cy.*[jt]s'
+      - '*[._-]test.[jt]sx'
+      - '*[._-]spec.[jt]sx'
+      - '*[._-]cy.[jt]sx'
+      - '**/test/**/*.*[jt]s'
+      - '**/tests/**/*.*[jt]s'
+      - '**/e2e/**/*.*[jt]s'
+      - '**/__tests__/**/*.*[jt]s'
+      - '**/__tests__/**/*.[jt]sx'
+      - '**/spec/**/*.*[jt]s'
+      - '**/test/**/*.[jt]sx'
+      - '**/tests/**/*.[jt]sx'
+      - '**/e2e/**/*.[jt]sx'
+      - '**/spec/**/*.[jt]sx'
+      - '**/e2e/**/*.py'
+      - '**/spec/**/*.py'
+      - '**/__tests__/**/*.py'
+      - '*_test.go'
+      - '*.rs'
+      - '*Test*.java'
+      - '*IT.java'
+      - '**/test/**/*.java'
+    forbid: "(?m:\
+      (?:\\.skip\\(|\\.xfail\\(|\\.skipTest\\(|SkipTest\\b|\\.Skip(?:f|Now)?\\()\
+      (?<=\
+        (?:^|\\n)(?!\\1)[ \\t]*(?:\
+          (?:async )?def (?:test|setUp|setup)\\w*\\((?:\\r?\\n(?:\\1.{1,200}\\r?\\n){1,30}[ \\t]*\\))?.{0,200}:\
+          |if (?:True:|true \\{|\\(true\\) \\{)\
+          |\\w+\\.Run\\(.{1,200}\\) \\{\
+          |(?:it|test|before|beforeEach)\\(.{0,300}\\{\
+        )[ \\t\\r]*\\n\
+        (?:(?:\\1(?![ \\t]*return\\b)[^\\n]{0,300}|\\r?)\\n){0,30}\
+        ([ \\t]{1,80})(?:\
+          (?<!\\n {4}|\\n\\t)pytest\\.(?:skip|xfail)\\(\
+          |pytest\\.(?:skip|xfail)\\((?=\\r?\\n)\
+          |request\\.(?:applymarker|node\\.add_marker)\\(pytest\\.mark\\.(?:skip\\(|xfail\\((?=reason))\
+          |(?<!\\n {4}|\\n {8}|\\n\\t\\t)self\\.skipTest\\(\
+          |raise (?:unittest\\.)?SkipTest\
+          |(?<!\\n\\t|\\n {2}|\\n {4})[tb]\\.Skip(?:f|Now)?\\(\
+          |(?:this|t|ctx)\\.skip\\(\
+        )\
+      )(?<!(?:^|\\n)[^\\n]{300}))"
     examples:
       breaks:
         - {path: tests/test_a.py, post: "class TestCart:\n    def test_a(self):\n        pytest.skip('later')\n"}
@@ -214,27 +223,7 @@ disciplines:
   - id: conditional-skip
     why: A test that skips under a condition protects nothing unless the condition is false somewhere that tests run.
     enforce: advise
-    in: &tests
-      - 'test*.py'
-      - '*_test.py'
-      - conftest.py
-      - '**/tests/**/*.py'
-      - '**/test/**/*.py'
-      - '*[._-]test.*[jt]s'
-      - '*[._-]spec.*[jt]s'
-      - '*.test.[jt]sx'
-      - '*.spec.[jt]sx'
-      - '*.cy.[jt]s'
-      - '**/test/**/*.*[jt]s'
-      - '**/tests/**/*.*[jt]s'
-      - '**/e2e/**/*.*[jt]s'
-      - '**/__tests__/**/*.*[jt]s'
-      - '**/__tests__/**/*.[jt]sx'
-      - '*_test.go'
-      - '*.rs'
-      - '*Test*.java'
-      - '*IT.java'
-      - '**/test/**/*.java'
+    in: *tests
     forbid: "\
       (?:\
         (?:skipif|skipIf|skipUnless|\\.runIf)\\b(?=\\((?!\\s*(?:[Tt]rue|[Ff]alse)\\s*[,)]))\

@@ -4,20 +4,34 @@
 disciplines:
   - id: private-key
     why: A private key in a repository is in every clone and stays in its history.
-    # A PEM header followed by: the body; the end of the line; or the end of a string that the next line continues.
-    # Then the formats of age and PuTTY.
-    forbid: "\
+    # A PEM header followed by: the body; the end of the line; the end of a string that the next line continues; or,
+    # in whatever code, a line of the body on this line or the next, not counting empty ones and PGP's comments.
+    # Then the formats of age and PuTTY. `[^\S\n]` is white space within a line.
+    forbid: "(?m:\
       -----BEGIN (?:[A-Z0-9]{2,12} ){0,2}PRIVATE KEY(?: BLOCK)?-----(?:\
-        (?:\\s|\\\\{1,4}[nr]|[\"'+,]){0,24}\
+        (?:[^\\S\\n]|\\\\{1,4}[nr]|[\"'+,]){0,24}\
           (?![A-Za-z0-9+/]{0,32}(?:EXAMPLE|[xX0]{8}))\
           (?:Proc-Type: ?4|(?=MI|[A-Za-z+/]{0,39}[0-9]|[A-Za-z+/]{40})[A-Za-z0-9+/]{12})\
           .*?(?=-----END|[\"']|$)\
-        |(?<=(?:^[\\s#*/>]{0,200}|[\"'`=>]|[:=] )-----BEGIN [A-Z0-9 ]{11,43}-----)(?=(?:\\\\r)?(?:\\\\n)?\\\\?\\s*$)\
-        |(?=(?:\\\\r)?\\\\n[\"']\\s*[+.\\\\]\\s*$)\
-        |(?<=^\\s{0,200}(?:\\+ ?)?b?[\"']-----BEGIN [A-Z0-9 ]{11,43}-----)(?=(?:\\\\r)?\\\\n[\"']\\s*$)\
+        |(?<=(?:^(?:[^\\S\\n]|[#*/>]){0,200}|[\"'`=>]|[:=] )-----BEGIN [A-Z0-9 ]{11,43}-----)\
+          (?=(?:\\\\r)?(?:\\\\n)?\\\\?[^\\S\\n]*$)\
+        |(?=(?:\\\\r)?\\\\n[\"'][^\\S\\n]*[+.\\\\][^\\S\\n]*$)\
+        |(?<=^[^\\S\\n]{0,200}(?:\\+ ?)?b?[\"']-----BEGIN [A-Z0-9 ]{11,43}-----)(?=(?:\\\\r)?\\\\n[\"'][^\\S\\n]*$)\
+        |(?=\
+          (?:(?:(?!-----)[^\\n]){0,80}\\n\
+            (?:(?:[^\\n\"']{0,120}(?:[\"'](?:\\\\[rn]){0,2}[\"']|[\"'](?:Version|Comment): )[^\\n]{0,80}|[^\\S\\n]*)\\n){0,3}\
+          )?\
+          (?:(?!-----)[^\\n]){0,160}?(?<=[\\s\"'`>]|\\\\n)\
+          (?![A-Za-z0-9+/]{0,32}(?:EXAMPLE|[xX0]{8}))\
+          (?:Proc-Type: ?4\
+            |(?=[A-Z0-9+/]{0,39}[a-z])(?=[a-z0-9+/]{0,39}[A-Z])\
+              (?:MI[IG][A-Za-z0-9+/]{13}|(?=[A-Za-z+/]{0,63}[0-9])[A-Za-z0-9+/]{60})[A-Za-z0-9+/]{0,5000}={0,2}\
+              (?:[\"'`\\\\<]|[^\\S\\n]*$)\
+          )\
+        )\
       )\
       |AGE-SECRET-KEY-1(?![X0]{8})[A-Z0-9]{58}\
-      |(?<=^\\s{0,200})PuTTY-User-Key-File-[23](?=: (?:ssh|ecdsa)-)"
+      |PuTTY-User-Key-File-[23](?<=^[^\\S\\n]{0,200}PuTTY-User-Key-File-[23])(?=: (?:ssh|ecdsa)-))"
     examples:
       breaks:
         - {path: deploy/id_rsa, post: "-----\x42EGIN RSA PRIV\x41TE KEY-----\n"}
@@ -27,6 +41,8 @@ disciplines:
         - {path: keys.py, post: "KEY = \"\"\"-----\x42EGIN ENCRYPTED PRIV\x41TE KEY-----\n"}
         - {path: Keys.java, post: "String key = \"-----\x42EGIN PRIV\x41TE KEY-----\\n\" +\n"}
         - {path: keys.py, post: "KEY = (\n    b'-----\x42EGIN PRIV\x41TE KEY-----\\n'\n"}
+        - path: keys.ipynb
+          post: "\"-----\x42EGIN PRIV\x41TE KEY-----\\n\",\n\"\x4dIIEvQq7Lw2Zt9Rk4Hn8Vd3Xb6Jm1Pc5\\n\",\n"
         - path: account.json
           post: "{\"private_key\": \"-----\x42EGIN PRIV\x41TE KEY-----\\n\x4dIIEvQq7Lw2Zt9Rk4Hn8Vd3Xb6Jm1Pc5\\n\"}"
         - path: keys.txt
@@ -36,6 +52,7 @@ disciplines:
         - {path: pem.py, post: "if text.startswith('-----\x42EGIN RSA PRIV\x41TE KEY-----'):\n"}
         - {path: pem.py, post: "HEADER = b'-----\x42EGIN OPENSSH PRIV\x41TE KEY-----'\n"}
         - {path: pem.js, post: "return '-----\x42EGIN PRIV\x41TE KEY-----\\n' + body + footer\n"}
+        - {path: Pem.java, post: "sb.append(\"-----\x42EGIN PRIV\x41TE KEY-----\\n\");\nsb.append(body);\n"}
         - {path: guide.md, post: "The file starts with -----\x42EGIN PRIV\x41TE KEY-----\n"}
         - {path: sample.env, post: "KEY=\"-----\x42EGIN PRIV\x41TE KEY-----\\n...\\n-----END PRIV\x41TE KEY-----\""}
         - {path: server.pem, post: "-----BEGIN CERTIFICATE-----\n-----BEGIN PUBLIC KEY-----\n"}
