@@ -103,9 +103,11 @@ def _without_text(args: list[str], spec: str) -> list[str]:
     options = Options(args, spec)
     starts = dict(options.spans)
     masked = [arg[: (at := starts.get(index, 0))] + without_prose([arg[at:]])[0] for index, arg in enumerate(args)]
-    for (name, _), (index, _) in zip(options.given, options.spans, strict=True):
+    for (name, value), (index, offset) in zip(options.given, options.spans, strict=True):
         if name == "CODE":
             masked[index] = args[index]
+        elif value.startswith("-") and value != "-" and not offset:  # It only looks like an option.
+            masked[index] = MASK
     return masked
 
 

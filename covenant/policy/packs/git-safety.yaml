@@ -29,6 +29,7 @@ sessionDisciplines:
         - command: git commit -m "Never use -n or --no-verify"
         - command: git commit --author 'a -n b' -m x
         - command: git am -3 fix-n.patch
+        - command: git commit -F -n
         - command: git commit -amnote
         - command: git commit -uno --no-edit --amend
         - command: git commit -m x -- -n
