@@ -27,10 +27,12 @@ def work_tree_listing(project: Project) -> Listing:
     try:
         staged = stage_everything(project.git, scratch)
         # Git takes some entries on trust, but tests run on what is on disk.
-        flagged = [row[2:] for row in fields(staged.run("ls-files", "-v", "-z")) if row[0] in "hsS"]
-        if present := os.fsencode("\0".join(path for path in flagged if os.path.lexists(f"{staged.top}/{path}"))):
-            for option in ("--no-assume-unchanged", "--no-skip-worktree", "--add"):
-                staged.run(*SCRATCH_OPTIONS, "update-index", option, "-z", "--stdin", stdin=present)
+        rows = fields(staged.run("ls-files", "-v", "-s", "-z"))
+        flagged = {row.partition("\t")[2]: row[2:] for row in rows if row[0] in "hsS"}
+        trusted = {path: entry for path, entry in flagged.items() if os.path.lexists(f"{staged.top}/{path}")}
+        # Entered afresh, they lose both their flags and the file status by which git would skip reading them.
+        for option, lines in (("--index-info", trusted.values()), ("--stdin", trusted)) if trusted else ():
+            staged.run(*SCRATCH_OPTIONS, "update-index", "-z", option, stdin=os.fsencode("\0".join(lines)))
         return Tree(staged).listing()
     finally:
         files.remove(scratch)

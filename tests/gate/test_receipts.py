@@ -69,5 +69,6 @@ def test_for_an_agent_it_is_skipped_before_a_call_and_advice_at_the_end(project)
 @pytest.mark.parametrize("flag", ["--assume-unchanged", "--skip-worktree"])
 def test_a_receipt_is_for_what_was_on_disk_whatever_git_assumes(project, flag):
     start(project)
-    script = f"git add -A; git update-index {flag} src/a; echo 3 > src/a; pdks verify || exit 1; pdks covenant check"
-    assert project.run(script).rows == BLOCKED
+    # Written twice in one second and read in a later one, so that its status cannot give the change away.
+    project.sh(f"echo 2 > src/a; git add -A; git update-index {flag} src/a; echo 3 > src/a; sleep 1")
+    assert project.run("pdks verify || exit 1; pdks covenant check").rows == BLOCKED
