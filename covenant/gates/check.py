@@ -5,7 +5,7 @@ from __future__ import annotations
 import os
 
 from covenant.core import watchdog
-from covenant.core.verdict import Verdict
+from covenant.core.verdict import PROTECTION_LABELS, SEVERITY, Passes, Verdict
 from covenant.gates.supervisor import as_failure
 from covenant.git import domains
 from covenant.git.blobs import Blobs
@@ -79,8 +79,13 @@ class Check:
             self._base = comparison.base
             blobs = blobs or Blobs(comparison.post.repository)
             observation = GitObservation(project, comparison, blobs)
-            self._add_earlier_policy(CommittedPolicy(project, blobs, comparison.base), observation)
-            return self._run(observation)
+            outer = self._add_earlier_policy(CommittedPolicy(project, blobs, comparison.base), observation)
+            verdict = self._run(observation)
+            if outer and (policy := outer.load()):
+                self.policies.append(policy)
+                assembly = Assembly([policy], "git", request.enforce)
+                _join(verdict, _judge_from_above(project, assembly, GitObservation(outer.project, comparison, blobs)))
+            return verdict
         finally:
             if blobs:
                 blobs.close()
@@ -98,14 +103,17 @@ class Check:
         ]
         return comparison
 
-    def _add_earlier_policy(self, earlier: CommittedPolicy, observation: Observation) -> None:
-        """A change cannot lower the bar that judges it."""
+    def _add_earlier_policy(self, earlier: CommittedPolicy, observation: Observation) -> CommittedPolicy | None:
+        """A change cannot lower the bar that judges it. Returns the policy from above that a new config displaces."""
         if earlier.is_same(self.policies[0]):
-            return
+            return None
         if policy := earlier.load():
             self.policies.append(policy)
         elif not earlier.exists():
+            if outer := earlier.enclosing():
+                return outer
             leave_out_adoption(observation, self.project, self.policies[0])
+        return None
 
     def _run(self, observation: Observation) -> Verdict:
         self.files = len(observation.changes)
@@ -131,6 +139,44 @@ class Check:
 
     def _log(self) -> str:
         return self.project.log_path(self.policies[0] if self.policies else None, self.request.log_path)
+
+
+def _judge_from_above(project: Project, assembly: Assembly, observation: GitObservation) -> Verdict:
+    """What an enclosing project's policy makes of the changes in `project`, with paths as `project` spells them."""
+    outer = observation.project
+    folder = project.prefix[len(outer.prefix) :]
+    observation.inherited += [each for each in observation.changes if not each.path.startswith(folder)]
+    observation.changes = [each for each in observation.changes if each.path.startswith(folder)]
+    observation.targets = [each for each in observation.targets if each.paths[0].startswith(folder)]
+    verdict = judge(assembly, observation)
+
+    def respelled(path: str) -> str:
+        return path if path == "-" else project.relative(os.path.join(outer.root, path))
+
+    for finding in set(verdict.findings()):
+        finding.path = respelled(finding.path)
+        finding.defined_at = finding.defined_at and "../" * folder.count("/") + finding.defined_at
+    for ruling in verdict.rulings:
+        if ruling.label not in PROTECTION_LABELS:
+            ruling.subject = respelled(ruling.subject)
+    verdict.passed.groups = [(labels, respelled(subject)) for labels, subject in verdict.passed.groups]
+    return verdict
+
+
+def _join(verdict: Verdict, other: Verdict) -> None:
+    """A rule keeps one row for each subject, and a finding that both have shows once, at the higher level."""
+    rows = {(ruling.label, ruling.subject): ruling for ruling in verdict.rulings}
+    for ruling in other.rulings:
+        first = rows.setdefault((ruling.label, ruling.subject), ruling)
+        if first is ruling:
+            verdict.rulings.append(ruling)
+        else:
+            both = sorted(first.findings + ruling.findings, key=lambda finding: SEVERITY[finding.event])
+            first.findings = list({(each.path, each.line, each.message): each for each in both}.values())
+    passed, verdict.passed = dict.fromkeys([*verdict.passed, *other.passed]), Passes()
+    for label, subject in passed:
+        if (label, subject) not in rows:
+            verdict.passed.add((label,), subject)
 
 
 def _adoption_files(project: Project, policy: Policy) -> set[str]:

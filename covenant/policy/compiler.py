@@ -24,10 +24,15 @@ Reader = Callable[[str], bytes | None]
 Fetch = Callable[[Reference], bytes]
 
 
-def compile_policy(name: str, read: Reader, layer: str | None = None, fetch: Fetch | None = None) -> Data:
-    """`layer` names a file of further rules. Shared policies come from the lock file, unless `fetch` is given."""
+def compile_policy(
+    name: str, read: Reader, layer: str | None = None, fetch: Fetch | None = None, *, partial: bool = False
+) -> Data:
+    """`layer` names a file of further rules. Shared policies come from the lock file, unless `fetch` is given.
+
+    With `partial`, an extended file that cannot be had is left out, and so is any rule or waiver that needs it.
+    """
     faults: list[str] = []
-    compiler = _Compiler(name, read, fetch, faults)
+    compiler = _Compiler(name, read, fetch, faults, partial)
     layers = read_layers(name, read(name) or b"", compiler.fetch, faults)
     extra = [_rules_only(layer, read, faults)] if layer else []
     data = compiler.compile(layers, [each for each in extra if each])
@@ -65,7 +70,8 @@ def _pack(name: str, faults: list[str]) -> list[Node]:
 
 
 class _Compiler:
-    def __init__(self, name: str, read: Reader, fetch: Fetch | None, faults: list[str]) -> None:
+    def __init__(self, name: str, read: Reader, fetch: Fetch | None, faults: list[str], partial: bool) -> None:
+        self._partial = partial
         self._name, self._read, self._fetch, self._faults = name, read, fetch, faults
         self._own_files = [name]
         self._labels: dict[str, str] = {}
@@ -74,6 +80,14 @@ class _Compiler:
         self._drafts: list[list[str]] = []
 
     def fetch(self, reference: Reference) -> bytes:
+        try:
+            return self._content(reference)
+        except Unavailable:
+            if self._partial:
+                return b"{}"
+            raise
+
+    def _content(self, reference: Reference) -> bytes:
         """A file of the project is read as it stands. Any other comes from the lock."""
         self._own_files.append(reference.path if reference.in_project else LOCK_NAME)
         if reference.in_project:
@@ -109,7 +123,7 @@ class _Compiler:
             "protected": protected
             + [entries.protected_entry(name, self._name, strictest) | {"is_policy": True} for name in own],
             "lookalikes": [entries.protected_entry(name, self._name, strictest) for name in lookalikes],
-            "waivers": [entries.waiver(node, [*self._labels]) for each in layers for node in each.members("waivers")],
+            "waivers": [self._waiver(node) for each in layers for node in each.members("waivers")],
             "languages": self._languages,
             "git_level": own_level,
             "token": str(witness.get("token", "")).strip(),
@@ -117,6 +131,9 @@ class _Compiler:
             "log_path": (_first(layers[:1], "telemetry") or {}).get("logPath"),
             "masks": [rule["forbid"].value for rule in _pack("secrets", self._faults) if "forbid" in rule],
         }
+
+    def _waiver(self, node: Node) -> Data:
+        return entries.waiver(node, [node["rule"].value] if self._partial else [*self._labels])
 
     def _add_languages(self, layer: Layer) -> None:
         for node in layer.root["languages"].children():
@@ -175,7 +192,11 @@ class _Compiler:
             self._rules[-1] |= {"defined_at": use.location, "defined_by_pack": True}
 
     def _add_rule(self, rule: Node, terms: Data, excepted: list[list[list[object]]]) -> None:
+        earlier_faults = len(self._faults)
         body = entries.compile_body(rule, {name: each["testCmd"] for name, each in self._languages.items()})
+        if self._partial and self._faults[earlier_faults:]:
+            del self._faults[earlier_faults:]
+            return
         guard = None if self._faults else add_shortcuts(body)
         self._rules.append(entries.stored_rule(rule, body, guard, terms, excepted))
 

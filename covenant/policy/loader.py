@@ -31,11 +31,11 @@ def disk_reader(root: str) -> Reader:
     return read
 
 
-def load_policy(read: Reader, cache: str | None = None, layer: str | None = None) -> Policy:
+def load_policy(read: Reader, cache: str | None = None, layer: str | None = None, *, partial: bool = False) -> Policy:
     """Raises ConfigError. `read` gives the project's files by relative name; `cache` is a folder."""
     inputs = _Inputs(read)
     name = config_name(inputs.read)
-    index = f"{cache}/{files.digest(f'{_compiler_version()} {layer} {inputs.digest()}')}"
+    index = f"{cache}/{files.digest(f'{_compiler_version()} {layer} {partial} {inputs.digest()}')}"
     data = files.load_state(index) if cache else None
     if isinstance(data, list):  # The config names other files, and the policy is stored under the digest of all.
         for other in data:
@@ -45,7 +45,7 @@ def load_policy(read: Reader, cache: str | None = None, layer: str | None = None
         from covenant.policy.compiler import compile_policy
 
         inputs = _Inputs(inputs.read)
-        data = compile_policy(name, inputs.read, layer)
+        data = compile_policy(name, inputs.read, layer, partial=partial)
         if cache and not os.environ.get(READ_ONLY_CACHE):
             _store(index, data, inputs)
     return Policy(data, inputs.found(), inputs.digest())

@@ -107,3 +107,42 @@ def test_adoption_excuses_no_line_in_a_file_that_was_there(project):
     project.commit({".claude/settings.json": "{}"})
     rows = project.check({CONFIG: {"disciplines": [RULE | {"in": "*"}]}, ".claude/settings.json": '"TBD"'}).rows
     assert rows == [("blocked", "tbd", ".claude/settings.json")]
+
+
+OWN = {"extends": ["pol/s.yaml"], "protectedPaths": ["g"], "disciplines": [RULE]}
+SHARED = {"disciplines": [RULE | {"id": "shared"}]}
+
+
+def judged_under_a_lax_config(project, then=""):
+    project.write({"g": "", "src/a": "TBD\n"})
+    project.sh("git add g src")
+    project.write({CONFIG: {"protectedPaths": ["z"]}})
+    return {label for event, label, _ in project.run(f"{then}\npdks covenant check").rows if event == "blocked"}
+
+
+@pytest.mark.parametrize("then", ["", "echo {} > pol/s.yaml", "rm -rf pol"])
+def test_a_file_in_a_submodule_is_extended_as_the_base_pins_it(project, then):
+    project.write({"../org/s.yaml": SHARED})
+    project.sh("cd ../org; git init -q; git add -A; git commit -qm policy")
+    project.sh("git -c protocol.file.allow=always submodule -q add ../org pol")
+    project.adopt(OWN)
+    assert judged_under_a_lax_config(project, then) == {"self-mod", "tbd", "shared"}
+
+
+@pytest.mark.parametrize(("then", "more"), [("", {"shared"}), ("rm -r pol", set()), ("echo [ > pol/s.yaml", set())])
+def test_an_ignored_file_is_read_from_disk_and_its_loss_drops_nothing_else(project, then, more):
+    waivers = [{"rule": "shared", "in": "other", "reason": "agreed"}]
+    project.adopt(OWN | {"waivers": waivers}, {".gitignore": "pol\n.polydeukes\n", "pol/s.yaml": SHARED})
+    assert judged_under_a_lax_config(project, then) == {"self-mod", "tbd", *more}
+
+
+@pytest.mark.parametrize("inner", [{}, {"disciplines": [RULE | {"in": "*.py", "enforce": "advise"}]}])
+def test_a_new_config_in_a_subfolder_leaves_the_one_above_judging(project, inner):
+    project.adopt({"disciplines": [RULE]})
+    project.check({f"src/{CONFIG}": inner, "src/a.py": "TBD\n"})
+    staged = project.run("cd src; pdks covenant check")
+    project.commit()
+    for result in (staged, project.run("cd src; pdks covenant check --range HEAD~..HEAD")):
+        assert result.exit == 2
+        assert result.err.count("a.py:1:") == 1 and "src/a.py" not in result.err
+    assert project.sh("cut -f2-4 src/.polydeukes/roi.log | grep a.py") == "blocked\ttbd\ta.py\n" * 2
