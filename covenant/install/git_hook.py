@@ -14,12 +14,43 @@ from covenant.install.scaffold import need_pdks
 from covenant.policy.discovery import CONFIG_NAMES
 
 _CALLS_PDKS = re.compile(rb"^[^#\n]*(\bcovenant check\b|\bid\W+pdks\b)", re.MULTILINE)
+_FOLDER = re.compile(r"""(?:\bcd\s+|^folder=|^\s*root:\s*)((?:'[^']*'|"[^"]*"|\\.|[^\s;&|)'"])+)""")
 _NOT_GATED = "Commits are not gated yet"
 
 
 def calls_pdks(text: bytes | None) -> bool:
     """Whether a hook, or a hook manager's config, runs the check."""
     return bool(text and _CALLS_PDKS.search(text))
+
+
+def _gates(text: bytes | None, folder: str) -> bool:
+    """Whether it runs the check in this folder, which is named from the repository's top."""
+    lines = [line for line in os.fsdecode(text or b"").splitlines() if not line.lstrip().startswith("#")]
+    checked, current, ids = [], ".", 0
+    for line in lines:
+        named = [name for name in _FOLDER.findall(_unwrapped(line)) if "$" not in name or name[0] == "'"]
+        here = os.path.normpath("".join(_words(named[-1]))) if named else None
+        if re.match(r"[^#]*\bcovenant check\b", line):
+            checked.append(here or current)
+        elif calls_pdks(os.fsencode(line)):
+            ids += 1
+        elif here and not re.search(r"[;&|]", _FOLDER.sub("", line).partition("|| exit")[0]):
+            current = here
+    # A manager's hook that has an id and no command is the published one, which runs at the top.
+    return folder in checked or (folder == "." and ids > len(checked))
+
+
+def _unwrapped(line: str) -> str:
+    """The script of an `sh -c`, or else the line."""
+    _, found, rest = line.partition("sh -c ")
+    return next(iter(_words(rest) or _words(rest.rstrip('"'))), line) if found else line
+
+
+def _words(text: str) -> list[str]:
+    try:
+        return shlex.split(text)
+    except ValueError:
+        return []
 
 
 def wire_git(plan: Plan) -> None:
@@ -29,6 +60,9 @@ def wire_git(plan: Plan) -> None:
     script = plan.read(hook)
     if calls_pdks(script):
         plan.keep(hook)
+        if not _gates(script, plan.folder()):
+            advice = f"{_NOT_GATED}: the hook checks another folder's policy. Add this near the top of {hook}:"
+            plan.next_steps.append(_with_snippet(plan, advice, "script.sh", command))
         if not os.access(hook, os.X_OK):
             plan.next_steps.append(f"{_NOT_GATED}: git skips a hook that is not executable. Run: chmod +x {hook}")
     elif manager:
@@ -36,7 +70,7 @@ def wire_git(plan: Plan) -> None:
     elif script is not None:
         plan.keep(hook)
         advice = f"{_NOT_GATED}: there is another hook. Add this near the top of {hook}:"
-        plan.next_steps.append(_with_snippet(advice, "script.sh", command))
+        plan.next_steps.append(_with_snippet(plan, advice, "script.sh", command))
     else:
         _write_hook(plan, hook)
 
@@ -55,11 +89,11 @@ def _write_hook(plan: Plan, hook: Path) -> None:
 
 def _defer_to(plan: Plan, manager: Manager, command: str, installed: bool) -> None:
     config = Path(plan.need_repository().top, manager.file)
-    if calls_pdks(plan.read(config)):
+    if _gates(plan.read(config), plan.folder()):
         plan.keep(config)
     else:
         advice = f"{_NOT_GATED}: {manager.name} runs the hooks here. Add this {manager.where} {manager.file}:"
-        plan.next_steps.append(_with_snippet(advice, manager.snippet, command))
+        plan.next_steps.append(_with_snippet(plan, advice, manager.snippet, command))
     if not installed:
         plan.next_steps.append(f"{_NOT_GATED}: this clone has no hook from {manager.name}. Run: {manager.install}")
 
@@ -70,5 +104,6 @@ def _command(plan: Plan) -> str:
     return check if folder == "." else shlex.join(["sh", "-c", f"cd {shlex.quote(folder)} && {check}"])
 
 
-def _with_snippet(advice: str, snippet: str, command: str) -> str:
-    return f"{advice}\n\n{textwrap.indent(template('hooks', 'managers', snippet, command=command), '  ')}"
+def _with_snippet(plan: Plan, advice: str, snippet: str, command: str) -> str:
+    job = "-".join(["pdks", *re.findall(r"\w+", plan.folder())])
+    return f"{advice}\n\n{textwrap.indent(template('hooks', 'managers', snippet, job=job, command=command), '  ')}"

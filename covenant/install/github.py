@@ -3,6 +3,8 @@
 from __future__ import annotations
 
 import json
+import os
+import re
 from importlib import metadata
 from pathlib import Path
 from typing import Any
@@ -18,7 +20,14 @@ def wire_github(plan: Plan) -> None:
     source = remote_source(_origin())
     expression = f"{_VARIABLE} || '{source}'" if source else _VARIABLE
     workflow = template("hooks", "github-workflow.yml", source=expression, folder=json.dumps(plan.folder()))
-    plan.create(Path(plan.need_repository().top, WORKFLOW), workflow)
+    path = Path(plan.need_repository().top, WORKFLOW)
+    plan.create(path, workflow)
+    named = re.findall(r"^\s*working-directory:(.*)", os.fsdecode(plan.read(path) or b""), re.MULTILINE)
+    if named and not {plan.folder(), json.dumps(plan.folder())[1:-1]} & {each.strip(" \r\"'") for each in named}:
+        plan.next_steps.append(
+            f"Pull requests are not gated yet: {WORKFLOW} checks another folder's policy. Repeat its last step with "
+            f"`working-directory: {json.dumps(plan.folder())}`."
+        )
     if not source:
         plan.next_steps.append(
             "Set the repository variable PDKS_SOURCE to a URL from which pip can install pdks, such as "

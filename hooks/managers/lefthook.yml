@@ -1,5 +1,5 @@
 pre-commit:
   commands:
-    pdks:
+    @JOB@:
       run: @COMMAND@
       interactive: true

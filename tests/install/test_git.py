@@ -92,3 +92,23 @@ def test_the_starters_examples_load(project, init):
     starter = (project.root / CONFIG).read_text()
     project.write({CONFIG: re.sub(r"^# (?=  |\w+:$)", "", starter, flags=re.MULTILINE)})
     assert "no-debugger" in project.sh("pdks explain")
+
+
+@pytest.mark.parametrize("second", ["web b", "."])
+@pytest.mark.parametrize("file", [".git/hooks/pre-commit", "lefthook.yml", "prek.toml", ".pre-commit-config.yaml"])
+def test_a_hook_for_another_folder_does_not_gate_this_one(project, init, file, second):
+    def add_lines(report):
+        lines = textwrap.dedent("".join(re.findall("^    .*\n", report, re.MULTILINE)))
+        first, _, rest = (project.root / file).read_text().partition("\n")
+        (project.root / file).write_text(f"{first}\n{lines}{rest}")
+
+    project.commit({f"a/{CONFIG}": "{}", f"{second}/{CONFIG}": "{}"})
+    if not file.startswith(".git/"):
+        project.write({file: "#\n", ".git/hooks/pre-commit": "manager"})
+    add_lines(init("git", "a"))
+    report = init("git", second)
+    assert "not gated yet" in report
+    add_lines(report)
+    assert "not gated" not in init("git", second) + init("git", "a")
+    if file.startswith(".git/"):
+        assert "protected" in project.run(f"cd '{second}'; {TAMPER}").err

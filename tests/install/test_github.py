@@ -76,3 +76,9 @@ def test_the_source_follows_the_installed_package(project, init, monkeypatch, or
     assert ("PDKS_SOURCE" in init("github")) == (source is None)
     expected = f"vars.PDKS_SOURCE || '{source}' }}}}" if source else "vars.PDKS_SOURCE }}"
     assert expected in (project.root / WORKFLOW).read_text()
+
+
+def test_a_workflow_for_another_folder_does_not_gate_this_one(project, init):
+    project.commit({"a/polydeukes.config.yaml": "{}", "b/polydeukes.config.yaml": "{}"})
+    assert "not gated" not in init("github", "a") + init("github", "a")
+    assert 'working-directory: "b"' in init("github", "b")
