@@ -5,12 +5,13 @@ from __future__ import annotations
 import os
 from collections.abc import Iterator
 from contextlib import ExitStack
+from dataclasses import replace
 from typing import NamedTuple
 
 from covenant.audit.cases import PROTECTED, Case, identity
 from covenant.audit.present import Present
 from covenant.audit.records import Records
-from covenant.core import watchdog
+from covenant.core import scopes, watchdog
 from covenant.core.errors import Failure
 from covenant.core.verdict import PROTECTION_LABELS, WITNESSED, Finding
 from covenant.git.project import Project
@@ -26,6 +27,7 @@ class State(NamedTuple):
     kind: str
     because: str = ""
     line: int | None = None
+    path: str = ""  # Where the line is now, if it has moved.
 
     @property
     def stands(self) -> bool:
@@ -34,6 +36,7 @@ class State(NamedTuple):
 
 _REPAIRED, _EXCUSED = State(REPAIRED), State(EXCUSED)
 _UNTOLD = State(UNTOLD, "nothing shows that it was repaired")
+_BINARY = State(UNTOLD, "the file is now binary, so no rule can read it")
 
 
 class Evidence(ExitStack):
@@ -47,6 +50,8 @@ class Evidence(ExitStack):
         self._waivers = [waiver for waiver in policy.waivers if not has_expired(waiver)] if policy else []
         self._known = cases
         self._trees: dict[str, Present] = {}
+        self._marks = {case.mark for case in cases.values()}
+        self._held: dict[tuple[str, str], set[str]] = {}
 
     def weigh(self, cases: list[Case]) -> Iterator[tuple[Case, State]]:
         """By file, so that each is read once."""
@@ -62,6 +67,19 @@ class Evidence(ExitStack):
                     raise
                 yield case, State(UNTOLD, failure.message)
 
+    def is_on_another_branch(self, case: Case) -> bool:
+        """Leaving a branch takes a finding out of the files, and repairs nothing."""
+        tree = self._tree(case.root)
+        if case.prevented or not tree.knows(case.base) or not (others := tree.other_branches(case.base)):
+            return False
+        if not case.mark:
+            path = case.subject or case.path
+            old = tree.then(case.base, path).whole
+            return tree.is_unchanged(case.base, path) and any(tree.then(each, path).whole != old for each in others)
+        had = len(tree.then(case.base, case.path).places(case.mark))
+        copies = (len(tree.then(each, case.path).places(case.mark)) for each in others)
+        return any(number < had if case.removed else number > had for number in copies)
+
     def _tree(self, root: str) -> Present:
         if root not in self._trees:
             self._trees[root] = Present(Project(root, find_repository(root)), self)
@@ -74,6 +92,8 @@ class Evidence(ExitStack):
             return _REPAIRED
         if case.path == "-":
             return _UNTOLD
+        if (case.mark or not case.code) and tree.now(case.path).is_binary:
+            return _BINARY
         if not case.code:
             return self._from_row_alone(case, tree)
         if case.code == "hooks-disabled":
@@ -99,7 +119,33 @@ class Evidence(ExitStack):
             for finding in self._rejudged(case, tree, case.subject) or ():
                 if finding.key == case.key and self._is_new(case.root, finding):
                     return State(STANDS, "the line was edited, and still breaks the rule", finding.line)
-        return _REPAIRED
+        return self._line_has_moved(case, tree) or _REPAIRED
+
+    def _line_has_moved(self, case: Case, tree: Present) -> State | None:
+        """To another file in the rule's scope, where it is new since the base and has no case of its own."""
+        rule, paths = self._rules.get(case.rule), tree.written_since(case.base)
+        for path in scopes.admitted(rule.paths, paths) if rule else paths:
+            if path == case.path or case.mark not in self._marks_in(case.root, path):
+                continue
+            places = tree.now(path).places(case.mark)
+            is_new = len(places) > len(tree.then(case.base, path).places(case.mark))
+            if is_new and identity(case.root, replace(case, path=path)) not in self._known:
+                return State(STANDS, f"the line has moved here from {case.path}", places[-1], path)
+        if rule and paths and not tree.now(case.path).exists:
+            for finding in tree.rejudge(rule, self._masks, case.base, None).findings():
+                if finding.key == case.key and self._is_new(case.root, finding):
+                    because = f"{case.path} is gone, but the same text breaks the rule here"
+                    return State(STANDS, because, finding.line, finding.path)
+        return None
+
+    def _marks_in(self, root: str, path: str) -> set[str]:
+        """Of the reported lines, those that a file holds."""
+        if (root, path) not in self._held:
+            try:
+                self._held[root, path] = self._tree(root).now(path).marks() & self._marks
+            except (OSError, Failure):  # An unrelated file that cannot be read says nothing of this finding.
+                self._held[root, path] = set()
+        return self._held[root, path]
 
     def _line_was_lost(self, case: Case, tree: Present) -> State:
         """Its replacement may be in any file, so the whole change is judged."""
@@ -153,13 +199,13 @@ class Evidence(ExitStack):
         waivers = [each for each in self._waivers if each["rule"] in (case.rule, case.rule.partition("/")[0])]
         if not waivers:
             return False
-        tree, line = self._tree(case.root), case.message
+        tree, line, path = self._tree(case.root), case.message, state.path or case.path
         if state.line:
-            line = tree.now(case.path).lines[state.line - 1]
+            line = tree.now(path).lines[state.line - 1]
         elif case.removed and tree.knows(case.base):
             old = tree.then(case.base, case.path)
             line = next((old.lines[number - 1] for number in old.places(case.mark)), line)
         watchdog.watch(case.rule, case.path)
-        waived = any(waiver_fits(each, case.path, line.removesuffix("\r")) for each in waivers)
+        waived = any(waiver_fits(each, path, line.removesuffix("\r")) for each in waivers)
         watchdog.rest()
         return waived

@@ -40,7 +40,8 @@ def open_findings(records: Records, selection: Selection) -> Data:
     names = ("time", "event", "rule", "code", "path", "message")
     with Evidence(records, cases) as evidence:
         standing = [
-            {name: getattr(case, name) or None for name in names} | {"line": state.line, "because": state.because}
+            {name: getattr(case, name) or None for name in names}
+            | {"path": state.path or case.path, "line": state.line, "because": state.because}
             for case, state in evidence.weigh(chosen)
             if state.stands
         ]

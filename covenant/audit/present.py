@@ -9,7 +9,7 @@ from contextlib import ExitStack
 from covenant.core import files
 from covenant.core.errors import Failure
 from covenant.core.marks import line_mark
-from covenant.core.observation import Side, side_of, side_on_disk
+from covenant.core.observation import BINARY, Side, side_of, side_on_disk
 from covenant.core.verdict import BLOCK, Verdict
 from covenant.git.blobs import Blobs
 from covenant.git.domains import Comparison
@@ -26,6 +26,7 @@ class Text:
     """A file's lines, found by their marks."""
 
     def __init__(self, side: Side) -> None:
+        self.exists, self.is_binary = side is not None, side is BINARY
         self.whole = side if isinstance(side, str) else ""
         self.lines = self.whole.split("\n")
 
@@ -35,6 +36,9 @@ class Text:
         for number, line in enumerate(self.lines, 1):
             numbers.setdefault(line_mark(line), []).append(number)
         return numbers
+
+    def marks(self) -> set[str]:
+        return set(self._numbers)
 
     def places(self, mark: str) -> list[int]:
         return self._numbers.get(mark, [])
@@ -49,6 +53,7 @@ class Present:
         self.then = functools.lru_cache(4)(self._then)
         self.rejudge = functools.lru_cache(16)(self._rejudge)
         self._since = functools.lru_cache(256)(self._compare)
+        self.other_branches = functools.lru_cache(256)(self._other_branches)
 
     def _now(self, path: str) -> Text:
         path = os.path.join(self._project.root, path)
@@ -60,6 +65,18 @@ class Present:
 
     def knows(self, base: str) -> bool:
         return bool(base and self._project.repository and self._since(base))
+
+    def written_since(self, base: str) -> list[str]:
+        comparison = self._since(base) if self.knows(base) else None
+        entries = [each for each in comparison.entries if each.new_mode.startswith("100")] if comparison else []
+        return [path for each in entries if (path := self._project.from_git(each.path))[0] != "/"]
+
+    def _other_branches(self, base: str) -> list[str]:
+        """The commits of the branches and the stash that grew from the base, and that HEAD does not hold."""
+        git = self._project.git
+        grown = ["--contains", base] if git.commit(base) else []
+        options = ["--format=%(objectname)", "--no-merged", "HEAD", *grown]
+        return (git.ask("for-each-ref", *options, "refs/heads", "refs/stash") or "").split()
 
     def is_unchanged(self, base: str, path: str) -> bool:
         """False also for a file that git does not see, since then nothing shows what it was."""

@@ -16,7 +16,7 @@ from covenant.gates.check import leave_out_adoption
 from covenant.git.blobs import Blobs, fetch_missing
 from covenant.git.committed import CommittedPolicy
 from covenant.git.domains import Comparison
-from covenant.git.observations import GitObservation
+from covenant.git.observations import DiskObservation, GitObservation
 from covenant.git.project import Project
 from covenant.git.trees import ABSENT, GITLINK
 from covenant.judge.assembly import Assembly
@@ -39,6 +39,18 @@ class _Past(GitObservation):
     def read(self, path: str) -> Side:
         name = f"{self._comparison.post.commit}:{self.project.prefix}{path}"
         return super().read(path) if "\n" in name else side_of(self._blobs.find(name))
+
+    def _tip(self, branch: str) -> str:
+        """The branch as the commit knew it: the newest commit of its first-parent line that the parent holds."""
+        tip, base, git = super()._tip(branch), self._comparison.base, self.project.git
+        if tip != base or not git.commit(base):
+            return tip
+        today = DiskObservation._tip(self, branch)
+        later = git.ask("rev-list", "--first-parent", "--parents", today, f"^{base}", "--")
+        if not later:
+            return today
+        parents = later.rpartition("\n")[2].split()[1:]
+        return parents[0] if parents else git.empty_tree()
 
 
 class _Replay:

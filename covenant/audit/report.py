@@ -25,6 +25,7 @@ class _Count:
         self._records, self._selection = records, selection
         self._explained: set[str] = set()
         self.shown: Counter[str] = Counter()
+        self.waived_beside: Counter[str] = Counter()
         self.by_rule: Counter[tuple[str, str]] = Counter()
         self.by_hour: Counter[tuple[str, str]] = Counter()
         self.first = self.last = ""
@@ -37,7 +38,16 @@ class _Count:
             self._explained.add(decision["time"])
             if self._selection.spans(decision["time"]):
                 self.shown.update({rule: size for rule, size in decision.get("shown", {}).items() if type(size) is int})
+                self._count_waived_beside(decision["findings"])
                 yield decision
+
+    def _count_waived_beside(self, findings: list[Data]) -> None:
+        """A rule has one row for a file, so a waived finding beside one that stands has no `witnessed` row."""
+        standing = {(each["rule"], each.get("subject")) for each in findings if each["event"] != WITNESSED}
+        for each in findings:
+            rule = each["rule"]
+            if each["event"] == WITNESSED and (rule, each.get("subject")) in standing and self._selection.names(rule):
+                self.waived_beside[rule] += 1
 
     def _follow_advice(self) -> dict[str, list[bool]]:
         """For each rule, whether each finding that it advised on has been repaired, where that can be told."""
@@ -48,7 +58,8 @@ class _Count:
         with Evidence(self._records, cases) as evidence:
             for case, state in evidence.weigh(advised):
                 if state.kind != UNTOLD:
-                    advice.setdefault(case.rule, []).append(state.kind == REPAIRED)
+                    repaired = state.kind == REPAIRED and not evidence.is_on_another_branch(case)
+                    advice.setdefault(case.rule, []).append(repaired)
         return advice
 
     def _count_rows(self) -> None:
@@ -89,6 +100,7 @@ def summarise(records: Records, selection: Selection) -> Data:
         "total": counted.figures(names) if names else None,
         "not_recorded": [name for name in defined if name not in names and selection.names(name)],
         "unexplained_rows": counted.unexplained,
+        "waived_in_other_rows": dict(sorted(counted.waived_beside.items())),
         "hours": hours,
     }
 
@@ -119,6 +131,9 @@ def notes(answer: Data) -> list[str]:
     lines = []
     if answer["not_recorded"]:
         lines.append(f"In the policy, but {NOT_RECORDED} in any row: {', '.join(answer['not_recorded'])}")
+    if waived := answer["waived_in_other_rows"]:
+        listed = ", ".join(f"{rule} ({count(number, 'finding')})" for rule, number in waived.items())
+        lines.append(f"Also waived, in files whose row is a block or advice: {listed}")
     if rows := answer["unexplained_rows"]:
         lines.append(f"The last two columns leave out {count(rows, 'row')} with findings but no decision record.")
     return lines

@@ -82,7 +82,9 @@ def _field(text: str) -> str:
 
 
 def _row(ruling: Ruling) -> str:
-    detail = _detail(ruling.findings) if ruling.findings else ruling.reason
+    """A row that stands lists only what stands; the decision record has the waived findings beside it."""
+    findings = [finding for finding in ruling.findings if not finding.opened_by] or ruling.findings
+    detail = _detail(findings) if findings else ruling.reason
     return "\t".join(map(_field, filter(None, (ruling.event, ruling.label, ruling.subject, detail))))
 
 

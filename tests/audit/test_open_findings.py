@@ -108,3 +108,22 @@ def test_a_hidden_write_stands_even_if_the_same_call_commits_it(project):
     assert project.agent_runs("sh sneak.sh").exit == 2
     project.hook(event="Stop")
     assert standing(project) == [("wip", "src/a", 2)]
+
+
+def test_a_line_is_followed_to_another_file_in_scope(project):
+    project.adopt(POLICY)
+    project.check({"src/a": "WIP\n"})
+    project.commit()
+    project.sh("git mv src/a src/b")
+    assert standing(project) == [("wip", "src/b", 1)]
+    project.write({"src/b": "top\nstill WIP\n"})
+    assert standing(project) == [("wip", "src/b", 2)]
+    project.sh("mv src/b notes")
+    assert standing(project) == []
+
+
+def test_making_the_file_binary_closes_nothing(project):
+    project.adopt(POLICY)
+    project.check({"src/a": "WIP\n"})
+    project.sh(r"printf '\0\377' >> src/a")
+    assert standing(project) == [("wip", "src/a", None)]

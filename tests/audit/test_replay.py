@@ -84,3 +84,14 @@ def test_the_number_of_processes_does_not_follow_the_number_of_commits(project):
     _, found = replay(project, before='chmod +x ../bin/git; PATH="$PWD/../bin:$PATH"')
     assert found == {("wip", "blocked"): ["last"], ("listed", "advised"): ["last"]}
     assert len((project.folder / "home/calls").read_text()) < 12
+
+
+def test_a_file_is_frozen_only_once_the_branch_held_it(project):
+    project.adopt({"disciplines": [{"id": "m", "enforce": "block", "immutable": "m/", "onceIn": "main"}]}, {"m/1": "a"})
+    project.sh("git switch -qc topic")
+    project.commit({"m/2": "a"}, "add")
+    project.commit({"m/2": "b"}, "draft")
+    project.commit({"m/1": "b"}, "old")
+    project.sh("git switch -q main; git merge -q --no-ff topic -m merge")
+    project.commit({"m/2": "c"}, "late")
+    assert sorted(replay(project)[1]["m", "blocked"]) == ["late", "old"]

@@ -83,3 +83,27 @@ def test_a_chart_of_any_period_holds_every_row_in_few_bars(last, unit):
     line = timeline({"2001-01-01T10": {"passed": 2}, last: {"passed": 3}})
     assert line.unit == unit
     assert (line.bars[0]["passed"], line.bars[-1]["passed"], len(line.bars) <= 97) == (2, 3, True)
+
+
+@pytest.mark.parametrize(
+    ("then", "acted"),
+    [("git mv src/a src/b", 0), ("git switch -q main", 0), ("git branch old; echo done > src/a", 1)],
+)
+def test_only_a_repair_is_acting_on_advice(project, then, acted):
+    project.adopt(POLICY)
+    project.sh("git switch -qc topic")
+    project.check({"src/a": "TODO\n"})
+    project.commit()
+    project.sh(then)
+    rule = report(project)[1]["todo"]
+    assert (rule["advice_acted_on"], rule["advice_followed_up"]) == (acted, 1)
+
+
+def test_a_waived_line_beside_a_block_is_reported_and_opens_no_row(project):
+    project.adopt(POLICY | {"waivers": [{"rule": "wip", "in": "src/a", "match": "banner", "reason": "agreed"}]})
+    project.check({"src/a": "WIP banner\nWIP\n"})
+    [detail] = json.loads(project.sh("grep blocked .polydeukes/roi.log | cut -f5"))
+    assert detail == {"id": "forbid", "witnesses": [{"key": "WIP", "value": "WIP"}], "total": 1}
+    assert report(project)[0]["waived_in_other_rows"] == {"wip": 1}
+    assert "wip (1 finding)" in project.sh("pdks report")
+    assert "agreed" in project.sh("pdks why")
