@@ -13,7 +13,7 @@ from covenant.audit.present import Present
 from covenant.audit.records import Records
 from covenant.core import scopes, watchdog
 from covenant.core.errors import Failure
-from covenant.core.verdict import PROTECTION_LABELS, WITNESSED, Finding
+from covenant.core.verdict import PROTECTION_LABELS, WITNESSED, Finding, names_of
 from covenant.git.project import Project
 from covenant.git.repository import find_repository
 from covenant.hosts.settings import disarms
@@ -196,7 +196,7 @@ class Evidence(ExitStack):
         return [] if tree.is_unchanged(case.base, changed) else None
 
     def _is_waived(self, case: Case, state: State) -> bool:
-        waivers = [each for each in self._waivers if each["rule"] in (case.rule, case.rule.partition("/")[0])]
+        waivers = [each for each in self._waivers if each["rule"] in names_of(case.rule)]
         if not waivers:
             return False
         tree, line, path = self._tree(case.root), case.message, state.path or case.path

@@ -69,7 +69,7 @@ class Present:
     def written_since(self, base: str) -> list[str]:
         comparison = self._since(base) if self.knows(base) else None
         entries = [each for each in comparison.entries if each.new_mode.startswith("100")] if comparison else []
-        return [path for each in entries if (path := self._project.from_git(each.path))[0] != "/"]
+        return self._project.inside([each.path for each in entries])
 
     def _other_branches(self, base: str) -> list[str]:
         """The commits of the branches and the stash that grew from the base, and that HEAD does not hold."""

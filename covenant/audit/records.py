@@ -14,7 +14,7 @@ from typing import NamedTuple
 from covenant.audit.lines import read_lines
 from covenant.audit.wording import Data
 from covenant.core.errors import ConfigError
-from covenant.core.verdict import ADVISED, BLOCKED, PASSED, SKIPPED, UNATTRIBUTED, WITNESSED
+from covenant.core.verdict import ADVISED, BLOCKED, PASSED, SKIPPED, UNATTRIBUTED, WITNESSED, names_of
 from covenant.git.project import Project, locate
 from covenant.policy.model import Policy
 from covenant.report.telemetry import RECORD_VERSION, decisions_path
@@ -52,7 +52,7 @@ class Selection:
         return self.since <= time and (not self.until or time < self.until)
 
     def names(self, rule: str) -> bool:
-        return not self.rules or rule in self.rules or rule.partition("/")[0] in self.rules
+        return not self.rules or any(name in self.rules for name in names_of(rule))
 
     def admits(self, time: str, event: str, rule: str) -> bool:
         return self.names(rule) and (not self.events or event in self.events) and self.spans(time)

@@ -18,7 +18,7 @@ from covenant.git.committed import CommittedPolicy
 from covenant.git.domains import Comparison
 from covenant.git.observations import DiskObservation, GitObservation
 from covenant.git.project import Project
-from covenant.git.trees import ABSENT, GITLINK
+from covenant.git.trees import blobs_of
 from covenant.judge.assembly import Assembly
 from covenant.judge.judge import judge
 from covenant.judge.masking import Mask
@@ -79,8 +79,7 @@ class _Replay:
             watchdog.watch(rule.label)
             read.update(scopes.admitted(rule.paths, paths))
         watchdog.rest()
-        old = [entry.old for path, entry in entries if path in read and entry.old_mode not in (ABSENT, GITLINK)]
-        new = [entry.new for path, entry in entries if path in read and entry.new_mode not in (ABSENT, GITLINK)]
+        old, new = blobs_of([entry for path, entry in entries if path in read])
         ends = [end for each in comparisons for end in (each.base, each.post.commit) if end]
         fetch_missing(self._project.git, ends, {*old, *new})
         self._blobs.expect(old, new)

@@ -7,6 +7,7 @@ import os
 from covenant.cli.console import say, tell, wants_colour
 from covenant.core.errors import Failure, Interruption
 from covenant.core.files import remove
+from covenant.core.verdict import RUN_LABEL
 from covenant.gates.supervisor import as_failure, supervised
 
 TYPE_CHECKING = False
@@ -44,7 +45,7 @@ def _conclude(check: Check) -> int:
 
     colour, refusals = wants_colour(2), verdict.refusals()
     standing = refusals + verdict.findings("advised")
-    if request.format == "text" or any(each.rule == "covenant-check" for each in refusals):
+    if request.format == "text" or any(each.rule == RUN_LABEL for each in refusals):
         tell("".join(text.by_rule(standing, colour).values()))
     check.settle(ask_terminal)
     if request.format != "text":

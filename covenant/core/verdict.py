@@ -19,6 +19,11 @@ RUN_LABEL = "covenant-check"
 RESERVED_LABELS = (*PROTECTION_LABELS, RUN_LABEL, "shell-unjudgeable")
 
 
+def names_of(label: str) -> tuple[str, str]:
+    """What a waiver or a filter can call a rule: its label, or its pack."""
+    return label, label.partition("/")[0]
+
+
 class Finding:
     """One thing that is wrong, and what became of it."""
 
@@ -71,6 +76,11 @@ class Ruling:
     @property
     def event(self) -> str:
         return max({finding.event for finding in self.findings}, key=SEVERITY.__getitem__, default=SKIPPED)
+
+    def absorb(self, other: Ruling) -> None:
+        """A finding that both have is kept once, at the higher level."""
+        both = sorted(self.findings + other.findings, key=lambda finding: SEVERITY[finding.event])
+        self.findings = list({(each.path, each.line, each.message): each for each in both}.values())
 
 
 class Passes:

@@ -5,7 +5,7 @@ from __future__ import annotations
 import os
 
 from covenant.core import watchdog
-from covenant.core.verdict import PROTECTION_LABELS, SEVERITY, Passes, Verdict
+from covenant.core.verdict import PROTECTION_LABELS, RUN_LABEL, Passes, Verdict
 from covenant.gates.supervisor import as_failure
 from covenant.git import domains
 from covenant.git.blobs import Blobs
@@ -124,7 +124,7 @@ class Check:
         return [policy.token for policy in self.policies if policy.token]
 
     def settle(self, prompt: Callable[[str], str | None] | None) -> None:
-        refusals = [each for each in self.verdict.refusals() if each.rule != "covenant-check"]
+        refusals = [each for each in self.verdict.refusals() if each.rule != RUN_LABEL]
         if refusals and self.request.approved_by:
             self.verdict.open(f"the approval of {self.request.approved_by}")
         elif refusals and prompt and self.request.domain == "staged":
@@ -171,8 +171,7 @@ def _join(verdict: Verdict, other: Verdict) -> None:
         if first is ruling:
             verdict.rulings.append(ruling)
         else:
-            both = sorted(first.findings + ruling.findings, key=lambda finding: SEVERITY[finding.event])
-            first.findings = list({(each.path, each.line, each.message): each for each in both}.values())
+            first.absorb(ruling)
     passed, verdict.passed = dict.fromkeys([*verdict.passed, *other.passed]), Passes()
     for label, subject in passed:
         if (label, subject) not in rows:

@@ -52,10 +52,10 @@ class Hook:
         event.project_dir = self._root or event.project_dir
         return project_of(event)
 
-    def _session(self, event: Event, *, by_agent: bool = False) -> Session:
+    def _session(self, event: Event, project: Project | None = None, *, by_agent: bool = False) -> Session:
         from covenant.gates.session import Session
 
-        session = Session(event, self._project(event), self._log, by_agent=by_agent)
+        session = Session(event, project or self._project(event), self._log, by_agent=by_agent)
         if session.protection.could_stall and not watchdog.is_attached():
             raise watchdog.Unsupervised  # Its patterns run all through a call, and not only in the judge.
         return session
@@ -93,7 +93,7 @@ class Hook:
             return reply(event, advice=take_advice(project, event))
         from covenant.gates.after import after_call
 
-        session = self._session(event, by_agent=True)
+        session = self._session(event, project, by_agent=True)
         try:
             return after_call(session, call, files.modified_at(path), take_advice(project, event))
         finally:

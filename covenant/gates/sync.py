@@ -7,7 +7,7 @@ import tempfile
 
 from covenant.core import files
 from covenant.core.text import decode, printable
-from covenant.git.process import Process, query
+from covenant.git.process import Process, untied_env
 from covenant.git.project import Project
 from covenant.policy.compiler import compile_policy
 from covenant.policy.discovery import LOCK_NAME, config_name
@@ -37,9 +37,7 @@ class _Fetcher:
         self.locked: dict[Reference, Locked] = {}
         self._root, self._scratch = root, scratch
         self._commits: dict[tuple[str, str], tuple[str, str]] = {}
-        # Variables that tie git to the project's own repository; credentials and other settings stay.
-        local = os.fsdecode(query(root, "rev-parse", "--local-env-vars") or b"").split()
-        self._env = {name: value for name, value in os.environ.items() if name not in local or "CONFIG" in name}
+        self._env = untied_env(root)
 
     def fetch(self, reference: Reference) -> bytes:
         commit, data = self._from_git(reference) if reference.origin else ("", self._from_disk(reference))

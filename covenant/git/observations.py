@@ -7,7 +7,7 @@ import os
 from covenant.core.errors import Failure
 from covenant.core.observation import BINARY, Change, Observation, Target, kind_of_change, side_on_disk
 from covenant.git.process import fields
-from covenant.git.trees import ABSENT, GITLINK, Tree
+from covenant.git.trees import ABSENT, GITLINK, Tree, blobs_of
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -40,7 +40,9 @@ class DiskObservation(Observation):
     def paths(self) -> list[str]:
         git = self.project.repository
         listed = git.run("ls-files", "-z", "-c", "-o", "--exclude-standard") if git else b""
-        on_disk = {path for path in self._inside(fields(listed)) if os.path.isfile(f"{self.project.root}/{path}")}
+        on_disk = {
+            path for path in self.project.inside(fields(listed)) if os.path.isfile(f"{self.project.root}/{path}")
+        }
         deleted = {change.path for change in self.changes if change.kind == "delete"}
         return sorted(on_disk.union(super().paths()) - deleted)
 
@@ -56,7 +58,7 @@ class DiskObservation(Observation):
         if paths and self.project.repository:
             asked = os.fsencode("\0".join(f"./{self.project.prefix}{path}" for path in paths))
             ignored = fields(self.project.git.start("check-ignore", "-z", "--stdin").finish(asked) or b"")
-            names = set(self._inside([path[2:] for path in ignored]))
+            names = set(self.project.inside([path[2:] for path in ignored]))
             verdict.withdraw(lambda finding: finding.rule in packs and finding.path in names)
 
     def _tip(self, branch: str) -> str:
@@ -66,9 +68,6 @@ class DiskObservation(Observation):
             if tip := next((row.split()[0] for row in rows if row.endswith(f"/{branch}")), None):
                 return tip
         raise Failure("branch-missing", f"the branch {branch} is neither here nor on a remote; fetch it")
-
-    def _inside(self, paths: Sequence[str]) -> list[str]:
-        return [path for path in map(self.project.from_git, paths) if path[0] != "/"]
 
 
 class GitObservation(DiskObservation):
@@ -96,11 +95,9 @@ class GitObservation(DiskObservation):
         return None if mode == ABSENT else BINARY if mode == GITLINK else self._blobs.text(blob, path)
 
     def expect(self, changes: Sequence[Change]) -> None:
-        entries = [self._entries[change.path] for change in changes]
-        old = [entry.old for entry in entries if entry.old_mode not in (ABSENT, GITLINK)]
-        new = [entry.new for entry in entries if entry.new_mode not in (ABSENT, GITLINK)]
-        if not entries:
+        if not changes:
             return
+        old, new = blobs_of([self._entries[change.path] for change in changes])
         if head := self._comparison.post.commit:
             from covenant.git.blobs import fetch_missing
 
@@ -116,7 +113,7 @@ class GitObservation(DiskObservation):
         return found and self._side(*found, path)
 
     def paths(self) -> list[str]:
-        return self._inside(list(self._whole_listing()))
+        return self.project.inside(list(self._whole_listing()))
 
     def _whole_listing(self) -> Listing:
         if self._listing is None:

@@ -91,6 +91,12 @@ def query(cwd: str, *args: str, stdin: bytes = b"") -> bytes | None:
     return Process(cwd, args).finish(stdin)
 
 
+def untied_env(cwd: str) -> dict[str, str]:
+    """Without the variables that tie git to this repository. Credentials and other settings stay."""
+    local = os.fsdecode(query(cwd, "rev-parse", "--local-env-vars") or b"").split()
+    return {name: value for name, value in os.environ.items() if name not in local or "CONFIG" in name}
+
+
 def fields(output: bytes) -> list[str]:
     """The NUL-terminated fields of `-z` output."""
     return os.fsdecode(output).split("\0")[:-1]

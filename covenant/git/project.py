@@ -52,6 +52,10 @@ class Project:
         """The same for a path from the repository's top."""
         return path[len(self.prefix) :] if path.startswith(self.prefix) else f"{self.git.top}/{path}"
 
+    def inside(self, paths: list[str]) -> list[str]:
+        """Those of git's paths that lie in the project, as the judge spells them."""
+        return [path for path in map(self.from_git, paths) if path[0] != "/"]
+
     def log_path(self, policy: Policy | None, override: str | None = None) -> str:
         chosen = override or os.environ.get("POLYDEUKES_TELEMETRY_PATH") or (policy and policy.log_path)
         return os.path.normpath(os.path.join(self.root, os.path.expanduser(chosen or f"{RECORDS_FOLDER}/roi.log")))

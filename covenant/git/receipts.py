@@ -45,7 +45,7 @@ def content_of(project: Project, listing: Listing) -> dict[str, str]:
 
 def _folder(project: Project, language: str, covering: bool) -> str:
     """Receipts that cover are kept apart, so that failed and scoped runs do not push them out."""
-    return f"{project.state}/receipts/{files.digest(language)[:12]}/{'whole' if covering else 'other'}"
+    return f"{project.state}/receipts/{files.short_name(language)}/{'whole' if covering else 'other'}"
 
 
 def save_receipt(

@@ -30,6 +30,13 @@ class Entry:
         self.path = path
 
 
+def blobs_of(entries: list[Entry]) -> tuple[list[str], list[str]]:
+    """The ids of the old files and of the new ones."""
+    old = [entry.old for entry in entries if entry.old_mode not in (ABSENT, GITLINK)]
+    new = [entry.new for entry in entries if entry.new_mode not in (ABSENT, GITLINK)]
+    return old, new
+
+
 def parse_raw(output: bytes) -> list[Entry]:
     parts = fields(output)
     return list(map(Entry, parts[::2], parts[1::2]))

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from covenant.core.verdict import ADVISE, BLOCK
+from covenant.core.verdict import ADVISE, BLOCK, names_of
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -57,5 +57,5 @@ class Assembly:
         if registration is None:
             alike.append(registration := Registration(rule))
         level = BLOCK if rule.levels[self._surface] == self.level(rule.git_level) == BLOCK else ADVISE
-        names = (rule.label, rule.label.partition("/")[0])
+        names = names_of(rule.label)
         registration.terms.append((level, [waiver for waiver in policy.waivers if waiver["rule"] in names]))

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from covenant.core import watchdog
 from covenant.core.errors import Failure
-from covenant.core.verdict import BLOCK, SEVERITY, Passes, Ruling, Verdict
+from covenant.core.verdict import BLOCK, Passes, Ruling, Verdict
 from covenant.judge.protection import Protection
 from covenant.judge.selection import RuleSet, for_rule, rules_by_path
 
@@ -128,9 +128,8 @@ def _merge_namesakes(verdict: Verdict, labels: set[str]) -> None:
     for ruling in verdict.rulings:
         first = merged.setdefault((ruling.label, ruling.subject) if ruling.label in labels else id(ruling), ruling)
         if first is not ruling:
-            both = sorted(first.findings + ruling.findings, key=lambda finding: SEVERITY[finding.event])
-            distinct = {(finding.path, finding.line, finding.message): finding for finding in both}
-            first.findings = sorted(distinct.values(), key=lambda finding: finding.line or 0)
+            first.absorb(ruling)
+            first.findings.sort(key=lambda finding: finding.line or 0)
     verdict.rulings = list(merged.values())
     by_subject: dict[str, tuple[str, ...]] = {}
     for passed, subject in verdict.passed.groups:

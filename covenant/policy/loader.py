@@ -67,11 +67,7 @@ class _Inputs:
         return {name: data for name, data in self._seen.items() if data is not None}
 
     def digest(self) -> str:
-        return digest_of(self.found())
-
-
-def digest_of(found: dict[str, bytes]) -> str:
-    return files.digest(" ".join(f"{name} {files.digest(data)}" for name, data in sorted(found.items())))
+        return files.digest(" ".join(f"{name} {files.digest(data)}" for name, data in sorted(self.found().items())))
 
 
 def _compiler_version() -> str:

@@ -95,9 +95,9 @@ def _fingerprint(path: str, mark: str) -> str:
         return mark
     if path.endswith(("/config", "/config.worktree")) and os.path.isfile(f"{os.path.dirname(path)}/HEAD"):
         return _git_keys(path)
-    if gate_keys(path, b"") is not None:
+    if (blank := gate_keys(path, b"")) is not None:
         keys = gate_keys(path, stored_bytes(os.path.realpath(path)) or b"")
-        return "" if keys == gate_keys(path, b"") else files.digest(keys or "")
+        return "" if keys == blank else files.digest(keys or "")
     mode = int(mark.partition(" ")[0])
     return f"{stat.S_IFMT(mode) | (mode & stat.S_IXUSR)} {files.digest(data)}"
 

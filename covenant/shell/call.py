@@ -108,6 +108,11 @@ class Call:
         if write and not (self.shell.doubt and self.workspace.kind(write.real) == LINK):
             self.workspace.put(write.real, entry or Entry(FILE))
 
+    def make_folder(self, name: str) -> None:
+        """Unless something is there already."""
+        if not self.kind(name):
+            self.replace(name, Entry(FOLDER))
+
     def remove(self, name: str, recursive: bool = False) -> None:
         recursive = recursive and self.kind(name, follow=False) not in (FILE, LINK)
         write = self._record(name, False, removes=True, recursive=recursive)

@@ -46,6 +46,11 @@ def either(texts: Iterable[str]) -> str:
     return OR.join(dict.fromkeys(option for text in texts for option in text.split(OR)))
 
 
+def any_true(answers: list[bool | None]) -> bool | None:
+    """None if that depends on an answer that is not known."""
+    return True if True in answers else None if None in answers else False
+
+
 def integer(text: str | None) -> int | None:
     """A plain decimal number of a size that is safe to compute with."""
     digits = (text or "").strip()

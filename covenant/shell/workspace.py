@@ -137,7 +137,9 @@ class Workspace:
         entry = self.made(real)
         if entry and entry.content:
             return entry.content.text().encode(errors="surrogatepass")
-        source = entry.origin if entry else "" if self._hidden(real) else real
+        return self._from_disk(entry.origin if entry else "" if self._hidden(real) else real)
+
+    def _from_disk(self, source: str) -> bytes | None:
         data = self.tree.read(source, _MAX_READ) if self.tree and source else None
         self.budget.spend(1 + len(data or b"") // 1024)
         return data
@@ -153,8 +155,7 @@ class Workspace:
         return stream
 
     def _disk_text(self, source: str) -> str:
-        data = self.tree.read(source, _MAX_READ) if self.tree and source else None
-        self.budget.spend(1 + len(data or b"") // 1024)
+        data = self._from_disk(source)
         return UNKNOWN if data is None else os.fsdecode(data)
 
     def copy_of(self, real: str) -> Entry:

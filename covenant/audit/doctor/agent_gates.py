@@ -30,20 +30,20 @@ def check_agents(project: Project, *, probing: bool) -> list[Check]:
     live = {(each.host, each.command): each for each in reversed(registered) if each.host not in off}.values()
     with ThreadPoolExecutor(4) as pool:
         checks += pool.map(prove, [_gate(root, each) for each in live if probing])
-    checks += [check for each in live for check in _gaps(root, each)]
+    checks += [check for each in live for check in _gaps(root, each, registered)]
     if live and not project.can_keep_state:
         message = f"{project.relative(project.state)} cannot be written, so no agent's call is checked afterwards"
         checks.append(Check(BROKEN, "state", message, "Make that folder writable for the user who runs the agent."))
     return sorted(checks, key=lambda check: check.subject)
 
 
-def _gaps(root: str, registration: Registration) -> Iterator[Check]:
+def _gaps(root: str, registration: Registration, registered: list[Registration]) -> Iterator[Check]:
     host, fix = registration.host, f"Run `pdks init {registration.host}`."
     if registration.missing_events:
         missing = ", ".join(registration.missing_events)
         yield Check(WARNING, host, f"{registration.file} registers no pdks hook for {missing}", fix)
     delegator, copy = (hosts()[host]["registration"].get(key) for key in ("delegator", "private_copy"))
-    if copy and not any(each.file == copy for each in registrations(root)):
+    if copy and not any(each.file == copy for each in registered):
         yield Check(WARNING, host, f"{copy} has no pdks hook, so a client started in a subfolder is not gated", fix)
     if delegator in registration.command and not os.path.exists(f"{root}/{delegator}"):
         yield Check(WARNING, host, f"{delegator} is missing, so nothing would stop a hook that hangs", fix)

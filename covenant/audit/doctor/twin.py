@@ -10,7 +10,7 @@ import shutil
 from pathlib import Path
 
 from covenant.core.files import names_in
-from covenant.git.process import fields
+from covenant.git.process import fields, untied_env
 from covenant.git.project import RECORDS_FOLDER, Project
 from covenant.git.repository import Repository
 from covenant.git.trees import SCRATCH_OPTIONS, stage_everything
@@ -30,8 +30,7 @@ class Twin:
         self._top.mkdir()
         stage_everything(self._real, f"{self._top}/.git")
         self.git = Repository(str(self._top), f"{self._top}/.git")
-        local = self._real.run("rev-parse", "--local-env-vars").decode().split()
-        self.git.env = {name: value for name, value in os.environ.items() if name not in local or "CONFIG" in name}
+        self.git.env = untied_env(self._real.top)
         self._make_repository()
         self._copy_files()
         self._copy_hooks()

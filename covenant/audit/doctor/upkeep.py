@@ -13,7 +13,7 @@ from covenant.core.errors import ConfigError
 from covenant.core.files import nearest_existing
 from covenant.core.observation import Change, side_on_disk
 from covenant.core.text import MAX_TEXT_BYTES, decode
-from covenant.core.verdict import BLOCK, WITNESSED
+from covenant.core.verdict import BLOCK, WITNESSED, names_of
 from covenant.git.observations import DiskObservation
 from covenant.git.process import fields
 from covenant.git.project import Project
@@ -50,7 +50,7 @@ def _files(project: Project) -> list[str]:
     if project.repository is None:
         return [project.relative(path) for path in walk(project.root, _MAX_WALKED, frozenset({".git"}))]
     ignored = fields(project.git.run("ls-files", "-z", "-o", "-i", "--exclude-standard", "--directory"))
-    return DiskObservation(project, "git").paths() + [path for path in map(project.from_git, ignored) if path[0] != "/"]
+    return DiskObservation(project, "git").paths() + project.inside(ignored)
 
 
 def _stale_lock(project: Project, policy: Policy) -> Iterator[Check]:
@@ -116,7 +116,7 @@ def _dead_waivers(records: Records, policy: Policy, paths: list[str]) -> Iterato
     }
     for waiver in policy.waivers:
         name = f"the waiver for {waiver['rule']} ({waiver['defined_at']})"
-        rules = [rule for rule in policy.rules if waiver["rule"] in (rule.label, rule.label.partition("/")[0])]
+        rules = [rule for rule in policy.rules if waiver["rule"] in names_of(rule.label)]
         if has_expired(waiver):
             yield Check(
                 WARNING, "waiver", f"{name} expired on {waiver['expires']}", "Remove it, or give it a new date."

@@ -3,9 +3,8 @@
 from __future__ import annotations
 
 from covenant.shell.git.repository import Repository
-from covenant.shell.tree import FOLDER
 from covenant.shell.values import UNKNOWN, integer
-from covenant.shell.workspace import Entry, basename, join
+from covenant.shell.workspace import basename, join
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -99,13 +98,13 @@ def create(call: Call) -> None:
         return
     Repository(call).remember("")
     if call.name == "git init":
-        _make_folder(call, f"{first or '.'}/.git")
+        call.make_folder(f"{first or '.'}/.git")
         if options.get("template"):
             call.unknown([f"{first or '.'}/.git/hooks"])
     elif call.name == "git clone":
-        _make_folder(call, second or basename(first).removesuffix(".git"))
+        call.make_folder(second or basename(first).removesuffix(".git"))
     elif (call.name, first) == ("git worktree", "add"):
-        _make_folder(call, second)
+        call.make_folder(second)
     elif call.name == "git worktree" and first in ("remove", "move"):
         call.unknown([second, *rest])
     elif (call.name, first) == ("git bundle", "create"):
@@ -114,11 +113,6 @@ def create(call: Call) -> None:
         call.write(first)
     elif call.name == "git format-patch":
         _format_patch(call, options)
-
-
-def _make_folder(call: Call, name: str) -> None:
-    if not call.kind(name):
-        call.replace(name, Entry(FOLDER))
 
 
 def _format_patch(call: Call, options: Options) -> None:

@@ -3,8 +3,7 @@
 from __future__ import annotations
 
 from covenant.shell.programs import copies
-from covenant.shell.tree import FOLDER
-from covenant.shell.workspace import Entry, basename
+from covenant.shell.workspace import basename
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -15,11 +14,6 @@ if TYPE_CHECKING:
 
 def _into(call: Call, source: str, target: str) -> str:
     return f"{target}/{basename(source)}" if call.is_folder(target) else target
-
-
-def _make_folder(call: Call, name: str) -> None:
-    if not call.kind(name):
-        call.replace(name, Entry(FOLDER))
 
 
 def _unpack(call: Call, archive: str, folder: str) -> None:
@@ -33,7 +27,7 @@ ON_ONE: dict[str, Callable[[Call, str], None]] = {
     "change": lambda call, name: call.change(name),
     "remove": lambda call, name: call.remove(name),
     "remove-tree": lambda call, name: call.remove(name, recursive=True),
-    "make-folder": _make_folder,
+    "make-folder": lambda call, name: call.make_folder(name),
     "shell": lambda call, code: call.run_script(code),
 }
 ON_TWO: dict[str, Callable[[Call, str, str], None]] = {

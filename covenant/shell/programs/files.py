@@ -44,8 +44,7 @@ def remove_folder(call: Call) -> None:
 
 def make_folder(call: Call) -> None:
     for name in call.options("m|mode=").operands:
-        if not call.kind(name):
-            call.replace(name, Entry(FOLDER))
+        call.make_folder(name)
 
 
 def overwrite(call: Call) -> None:

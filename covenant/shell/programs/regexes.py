@@ -5,7 +5,7 @@ from __future__ import annotations
 import re
 import warnings
 
-from covenant.shell.values import known
+from covenant.shell.values import any_true, known
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -46,8 +46,7 @@ class Regex:
     def in_any_line(self, text: str) -> bool | None:
         if self._compiled and not self._repeats and self._choices < 16:
             return bool(self._compiled.search(text))
-        answers = {self.test(line) for line in text.split("\n")}
-        return True if True in answers else None if None in answers else False
+        return any_true([self.test(line) for line in text.split("\n")])
 
     def matches(self, line: str) -> list[str] | None:
         compiled = self._affordable(line)

@@ -6,7 +6,7 @@ import os
 
 from covenant.shell.state import MAYBE, verdict
 from covenant.shell.tree import FILE, FOLDER
-from covenant.shell.values import UNKNOWN, join_lines, known, split_lines
+from covenant.shell.values import UNKNOWN, any_true, join_lines, known, split_lines
 from covenant.shell.workspace import basename
 
 TYPE_CHECKING = False
@@ -74,7 +74,7 @@ class Search:
         data = self.call.workspace.read(self.call.real(name))
         if data is None or self.options.has("v", "U", "z"):
             return None
-        found = _any([regex.in_any_line(os.fsdecode(data)) for regex in regexes])
+        found = any_true([regex.in_any_line(os.fsdecode(data)) for regex in regexes])
         return None if found is None else found != self.options.has("L", "files-without-match")
 
     def status(self) -> str:
@@ -85,7 +85,7 @@ class Search:
         if effects.unknown or not self.paths or not all(call.workspace.status(call.real(each)) for each in self.paths):
             return MAYBE
         regexes = self._regexes()
-        return verdict(_any([self._listed(regexes, name) for name in self.paths]))
+        return verdict(any_true([self._listed(regexes, name) for name in self.paths]))
 
     def _matching_lines(self, regexes: list[Regex], files: list[str]) -> str:
         separator, options = "\0" if self.options.has("z") else "\n", self.options
@@ -93,17 +93,13 @@ class Search:
         exact, kept = known(text) and options.only("e f i v w x F E P o z h s color"), []
         for line in split_lines(text, separator):
             self.call.workspace.budget.spend()
-            found = _any([regex.test(line) for regex in regexes])
+            found = any_true([regex.test(line) for regex in regexes])
             exact &= found is not None
             if found and options.has("o"):
                 kept += [each for regex in regexes for each in regex.matches(line) or ()]
             elif found != options.has("v") or options.has("A", "B", "C"):
                 kept.append(line)
         return join_lines(kept, separator, exact)
-
-
-def _any(answers: list[bool | None]) -> bool | None:
-    return True if True in answers else None if None in answers else False
 
 
 def _matches_any(patterns: list[str], name: str) -> bool:
