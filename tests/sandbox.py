@@ -41,6 +41,7 @@ class Project:
             "LANG": "C.UTF-8",
             "GIT_CONFIG_NOSYSTEM": "1",
             "GIT_EDITOR": "true",
+            "PDKS_RESIDENT": "0",
         }
         self.calls = 0
         self.sh("git init -q --template= && mkdir .git/hooks")

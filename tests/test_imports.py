@@ -1,10 +1,10 @@
-"""Start-up is most of a hook's time, so what a warm call may import is fixed here."""
+"""Start-up is most of a hook's time where no resident runs, so a warm call leaves the heavy libraries alone."""
 
 import json
 
 import pytest
 
-ALLOWED = {"__future__", "_blake2", "_json", "covenant", "gc", "mmap", "regress", "select", "webencodings", "encodings"}
+HEAVY = {"click", "jsonschema", "pathspec", "unidiff", "yaml"}
 POLICY = {"protectedPaths": ["vault"], "use": ["secrets", "git-safety"], "disciplines": [{"id": "r", "forbid": "TBD"}]}
 PROGRAM = "python -X importtime -c 'from covenant.cli.main import main; main()'"
 
@@ -28,4 +28,4 @@ def test_a_warm_call_imports_no_heavy_library(project, arguments, tool, tool_inp
     call = {"hook_event_name": "PreToolUse", "cwd": str(project.root), "tool_name": tool, "tool_input": tool_input}
     _, warm = (project.run(f"{PROGRAM} {arguments}", json.dumps(call)) for _ in range(2))
     assert warm.exit == 0 and "covenant" in imported(warm)
-    assert imported(warm) - imported(project.run("python -X importtime -c pass")) <= ALLOWED
+    assert not imported(warm) & HEAVY

@@ -1,21 +1,24 @@
-"""Small file operations that several layers need, without the cost of importing pathlib, shutil or hashlib."""
+"""Small file operations that several layers need."""
 
-from __future__ import annotations
-
+import contextlib
+import hashlib
+import json
 import os
+import shutil
 import stat
-from _blake2 import blake2b
+from typing import Any, TypeVar, overload
 
-from covenant.core import jsontext
+import msgspec
+
 from covenant.core.text import MAX_TEXT_BYTES, too_large
 
-TYPE_CHECKING = False
-if TYPE_CHECKING:
-    from typing import Any
+T = TypeVar("T")
 
 
 def digest(data: bytes | str) -> str:
-    return blake2b(data.encode(errors="surrogatepass") if isinstance(data, str) else data, digest_size=16).hexdigest()
+    if isinstance(data, str):
+        data = data.encode(errors="surrogatepass")
+    return hashlib.blake2b(data, digest_size=16).hexdigest()
 
 
 def short_name(text: str) -> str:
@@ -53,15 +56,11 @@ def write_atomically(path: str, data: bytes, mode: int = 0o600) -> None:
 
 def remove(path: str) -> None:
     """Delete a file or a whole folder of our own, if it is there."""
-    try:
-        if stat.S_ISDIR(os.lstat(path).st_mode):
-            for name in os.listdir(path):
-                remove(f"{path}/{name}")
-            os.rmdir(path)
-        else:
+    if os.path.isdir(path) and not os.path.islink(path):
+        shutil.rmtree(path, ignore_errors=True)
+    else:
+        with contextlib.suppress(OSError):
             os.unlink(path)
-    except OSError:
-        pass
 
 
 def scratch_folder() -> str:
@@ -93,22 +92,30 @@ def modified_at(path: str) -> float:
 
 def _checksum(path: str, body: bytes) -> bytes:
     """The file's name is part of it, so that one put in another's place counts as damaged."""
-    return blake2b(body, digest_size=16, key=os.fsencode(os.path.basename(path))[:64]).hexdigest().encode()
+    name = os.fsencode(os.path.basename(path))[:64]
+    return hashlib.blake2b(body, digest_size=16, key=name).hexdigest().encode()
 
 
-def load_state(path: str) -> Any:
-    """What `save_state` wrote, or None if it is missing or damaged."""
+@overload
+def load_state(path: str) -> Any: ...
+@overload
+def load_state(path: str, kind: type[T]) -> T | None: ...
+def load_state(path: str, kind: Any = Any) -> Any:
+    """What `save_state` wrote, or None if it is missing, damaged or of another shape."""
     try:
         with open(path, "rb", buffering=0) as file:
             checksum, _, body = file.readall().partition(b"\n")
-        return jsontext.loads(body.decode()) if checksum == _checksum(path, body) else None
-    except (OSError, ValueError):
+        if checksum != _checksum(path, body):
+            return None
+        return msgspec.convert(json.loads(body), kind)
+    except (OSError, ValueError, msgspec.ValidationError):
         return None
 
 
-def save_state(path: str, value: object) -> bool:
-    """Store JSON behind its checksum, privately. False if the disk refused."""
-    body = jsontext.dumps(value).encode()
+def save_state(path: str, record: object) -> bool:
+    """Store a record as JSON behind its checksum, privately. False if the disk refused."""
+    # msgspec's own encoder refuses the lone surrogates that stand for a file name which is not UTF-8.
+    body = json.dumps(msgspec.to_builtins(record), separators=(",", ":")).encode()
     try:
         write_atomically(path, _checksum(path, body) + b"\n" + body)
     except OSError:
