@@ -5,7 +5,7 @@ from __future__ import annotations
 import os
 import stat
 
-from covenant.shell.tree import FILE, FOLDER, LINK
+from covenant.shell.disk import FILE, FOLDER, LINK
 
 # The folder that is asked about comes from the command, so its config must not get to start a monitor or a fetch.
 _GIT_OPTIONS = ("-c", "core.fsmonitor=false", "-c", "core.quotePath=false")

@@ -8,10 +8,10 @@ TYPE_CHECKING = False
 if TYPE_CHECKING:
     from collections.abc import Mapping
 
+    from covenant.shell.disk import Disk
     from covenant.shell.effects import Effects
-    from covenant.shell.tree import Tree
 
 
-def analyse(command: str, cwd: str, tree: Tree, env: Mapping[str, str]) -> Effects:
+def analyse(command: str, cwd: str, disk: Disk, env: Mapping[str, str]) -> Effects:
     """A variable that neither `env` nor the line sets is unknown. Raises Failure when nesting is too deep."""
-    return Shell(tree, env).run_line(command, cwd)
+    return Shell(disk, env).run_line(command, cwd)

@@ -2,10 +2,10 @@
 
 from __future__ import annotations
 
-from covenant.shell import commands
-from covenant.shell.call import Call
+from covenant.shell import simple_commands
 from covenant.shell.expansion.words import Expander
-from covenant.shell.state import LIKELY, MAYBE, OUTER, TRUE, State, merge, split, verdict
+from covenant.shell.invocation import Invocation
+from covenant.shell.state import LIKELY, MAYBE, OUTER, TRUE, ShellState, merge, split, status_of
 from covenant.shell.syntax import nodes
 from covenant.shell.values import UNKNOWN, known
 
@@ -20,27 +20,27 @@ _MAX_ROUNDS = 2000
 _BLIND_ROUNDS = 3
 
 
-def _redirected(shell: Shell, node: nodes.Redirected, state: State) -> list[State]:
+def _redirected(shell: Shell, node: nodes.Redirected, state: ShellState) -> list[ShellState]:
     before = state.descriptors
-    opened = commands.redirect(shell, node.redirects, state)
-    return commands.restore(shell.run(node.body, state), before, opened)
+    opened = simple_commands.redirect(shell, node.redirects, state)
+    return simple_commands.restore(shell.run(node.body, state), before, opened)
 
 
-def _subshell(shell: Shell, node: nodes.Subshell, state: State) -> list[State]:
+def _subshell(shell: Shell, node: nodes.Subshell, state: ShellState) -> list[ShellState]:
     status = shell.subshell(node.body, state, {})
     shell.jobs += node.background
     state.status = TRUE if node.background else status
     return [state]
 
 
-def _function(shell: Shell, node: nodes.Function, state: State) -> list[State]:
+def _function(shell: Shell, node: nodes.Function, state: ShellState) -> list[ShellState]:
     state.functions, state.status = {**state.functions, node.name: node.body}, TRUE
     return [state]
 
 
-def _if(shell: Shell, node: nodes.If, state: State) -> list[State]:
-    waiting: list[State] = [state]
-    ended: list[State] = []
+def _if(shell: Shell, node: nodes.If, state: ShellState) -> list[ShellState]:
+    waiting: list[ShellState] = [state]
+    ended: list[ShellState] = []
     for condition, body in node.branches:
         passed, waiting = split(shell.run_each(condition, waiting, doubtful=bool(ended)))
         ended += shell.run_each(body, passed, doubtful=bool(waiting or ended))
@@ -49,7 +49,7 @@ def _if(shell: Shell, node: nodes.If, state: State) -> list[State]:
     return merge(ended + shell.run_each(node.otherwise, waiting, doubtful=bool(ended)))
 
 
-def _case(shell: Shell, node: nodes.Case, state: State) -> list[State]:
+def _case(shell: Shell, node: nodes.CaseCommand, state: ShellState) -> list[ShellState]:
     from covenant.shell.expansion.patterns import matches
 
     expander, ended = Expander(shell, state), []
@@ -66,10 +66,10 @@ def _case(shell: Shell, node: nodes.Case, state: State) -> list[State]:
     return merge([*ended, state])
 
 
-def _for(shell: Shell, node: nodes.For, state: State) -> list[State]:
+def _for(shell: Shell, node: nodes.For, state: ShellState) -> list[ShellState]:
     items = Expander(shell, state).fields(node.words)
-    states: list[State] = [state]
-    left: list[State] = []
+    states: list[ShellState] = [state]
+    left: list[ShellState] = []
     for item in items[:_MAX_ROUNDS]:
         for each in states:
             each.variables[node.name] = item
@@ -79,7 +79,9 @@ def _for(shell: Shell, node: nodes.For, state: State) -> list[State]:
     return merge(states + left)
 
 
-def _some_rounds(shell: Shell, body: nodes.Node, states: list[State], left: list[State]) -> list[State]:
+def _some_rounds(
+    shell: Shell, body: nodes.ShellNode, states: list[ShellState], left: list[ShellState]
+) -> list[ShellState]:
     """An item that is not known stands for any number of them, none included."""
     skipped = [state.copy() for state in states]
     ended = _round(shell, body, states, left)
@@ -89,19 +91,19 @@ def _some_rounds(shell: Shell, body: nodes.Node, states: list[State], left: list
 
 
 def _remaining_rounds(
-    shell: Shell, node: nodes.For, items: list[str], states: list[State], left: list[State]
-) -> list[State]:
+    shell: Shell, node: nodes.For, items: list[str], states: list[ShellState], left: list[ShellState]
+) -> list[ShellState]:
     for each in states:
         each.variables[node.name] = UNKNOWN
     states = _round(shell, node.body, states, left)
     for each in () if shell.effects.read_only else states:
-        Call(shell, each, ["for"]).unknown(items, "a loop is too long to follow")
+        Invocation(shell, each, ["for"]).unknown(items, "a loop is too long to follow")
     return states
 
 
-def _round(shell: Shell, body: nodes.Node, states: list[State], left: list[State]) -> list[State]:
+def _round(shell: Shell, body: nodes.ShellNode, states: list[ShellState], left: list[ShellState]) -> list[ShellState]:
     """One pass through a loop's body. States that leave the loop go to `left`, and the others are returned."""
-    staying: list[State] = []
+    staying: list[ShellState] = []
     shell.loops += 1
     try:
         ended = shell.run_each(body, states, doubtful=bool(left))
@@ -114,10 +116,10 @@ def _round(shell: Shell, body: nodes.Node, states: list[State], left: list[State
     return merge(staying, tightly=True)
 
 
-def _loop(shell: Shell, node: nodes.Loop, state: State) -> list[State]:
+def _loop(shell: Shell, node: nodes.Loop, state: ShellState) -> list[ShellState]:
     """Follows the rounds while the condition is known. After a few blind ones, what still changes is unknown."""
-    states: list[State] = [state]
-    left: list[State] = []
+    states: list[ShellState] = [state]
+    left: list[ShellState] = []
     blind, source = 0, state.descriptors["0"]
     for count in range(_MAX_ROUNDS):
         before, reads = states[0].copy(), shell.reads
@@ -137,11 +139,11 @@ def _loop(shell: Shell, node: nodes.Loop, state: State) -> list[State]:
     return merge([each.copy(LIKELY) for each in left + states])
 
 
-def _changed(before: State, after: State) -> list[str]:
+def _changed(before: ShellState, after: ShellState) -> list[str]:
     return [name for name, now in after.variables.items() if now != before.variables.get(name)]
 
 
-def _conditional(shell: Shell, node: nodes.Conditional, state: State) -> list[State]:
+def _conditional(shell: Shell, node: nodes.Conditional, state: ShellState) -> list[ShellState]:
     from covenant.shell.programs.conditions import holds
 
     expander, args = Expander(shell, state), [""]
@@ -149,19 +151,19 @@ def _conditional(shell: Shell, node: nodes.Conditional, state: State) -> list[St
         args.append(expander.pattern(word) if args[-1] in ("=", "==", "!=") else expander.text(word))
     if "=~" in args:
         state.variables["BASH_REMATCH"] = UNKNOWN
-    state.status = verdict(holds(Call(shell, state, ["[["]), args[1:]))
+    state.status = status_of(holds(Invocation(shell, state, ["[["]), args[1:]))
     return [state]
 
 
-def _calculation(shell: Shell, node: nodes.Calculation, state: State) -> list[State]:
+def _calculation(shell: Shell, node: nodes.Calculation, state: ShellState) -> list[ShellState]:
     value = Expander(shell, state).calculate(node.expression)
-    state.status = verdict(value != "0") if known(value) and shell.can_decide(state) else MAYBE
+    state.status = status_of(value != "0") if known(value) and shell.can_decide(state) else MAYBE
     return [state]
 
 
-COMPOUNDS: dict[type, Callable[[Shell, Any, State], list[State]]] = {
+COMPOUNDS: dict[type, Callable[[Shell, Any, ShellState], list[ShellState]]] = {
     nodes.Calculation: _calculation,
-    nodes.Case: _case,
+    nodes.CaseCommand: _case,
     nodes.Conditional: _conditional,
     nodes.For: _for,
     nodes.Function: _function,

@@ -8,7 +8,7 @@ TYPE_CHECKING = False
 if TYPE_CHECKING:
     from collections.abc import Iterator
 
-    from covenant.shell.call import Call
+    from covenant.shell.invocation import Invocation
 
 # Options and variables that by wide convention name a file to read or leave alone, or hold prose.
 _INPUTS = """config config-file config-path configuration conf rcfile settings env env-file envfile env-path dotenv
@@ -28,7 +28,7 @@ def names_an_input(option: str) -> bool:
     return name in _INPUTS.split() or any(word in name for word in ("exclude", "ignorepattern", "ignore-pattern"))
 
 
-def paths_in_arguments(call: Call, args: list[str]) -> Iterator[str]:
+def paths_in_arguments(call: Invocation, args: list[str]) -> Iterator[str]:
     for previous, arg in zip(["", *args], args, strict=False):
         name, equals, value = arg.partition("=")
         if names_an_input(name) if equals else previous.startswith("--") and names_an_input(previous):
@@ -45,7 +45,7 @@ def paths_in_arguments(call: Call, args: list[str]) -> Iterator[str]:
             yield from _spellings(call, value)
 
 
-def _spellings(call: Call, arg: str) -> Iterator[str]:
+def _spellings(call: Invocation, arg: str) -> Iterator[str]:
     """Programs take lists, `HOST:CONTAINER` pairs and globs of their own."""
     if arg.endswith((":ro", ",readonly")):
         return

@@ -1,18 +1,18 @@
-"""The commands that a line would run, as text for rules to match. Needs no tree."""
+"""The commands that a line would run, as text for rules to match. Needs no disk."""
 
 from __future__ import annotations
 
+from covenant.shell.data_words import spellings, without_prose
 from covenant.shell.interpreter import Shell
-from covenant.shell.masking import spellings, without_prose
-from covenant.shell.syntax.nodes import Parameter, Redirect, Text, plain
+from covenant.shell.syntax.nodes import Parameter, Redirect, TextPart, plain
 from covenant.shell.syntax.parser import Parser
 from covenant.shell.values import OR, UNKNOWN
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
-    from covenant.shell.state import State
+    from covenant.shell.state import ShellState
     from covenant.shell.streams import Stream
-    from covenant.shell.syntax.nodes import Node, Pipeline, Simple, Word
+    from covenant.shell.syntax.nodes import Pipeline, ShellNode, Simple, Word
 
 _MAX_STAGES = 8  # How much of the rest of a pipeline follows a command.
 _MAX_SEARCHED = 1 << 28
@@ -55,7 +55,7 @@ def _shown(text: str) -> str:
 
 def _spelled(word: Word) -> str:
     return "".join(
-        part.text if isinstance(part, Text) else f"${part.name}" if isinstance(part, Parameter) else UNKNOWN
+        part.text if isinstance(part, TextPart) else f"${part.name}" if isinstance(part, Parameter) else UNKNOWN
         for part in word
     )
 
@@ -83,11 +83,11 @@ class _Tracer(Shell):
     def runs_as_code(self, code: Stream | str) -> None:
         self.code.append(code)
 
-    def give_up(self, text: str, state: State, why: str = "") -> None:
+    def give_up(self, text: str, state: ShellState, why: str = "") -> None:
         self.commands += [line.strip() for line in text.split("\n") if line.strip()]
         self.code.append(text)
 
-    def simple(self, node: Simple, state: State) -> list[State]:
+    def simple(self, node: Simple, state: ShellState) -> list[ShellState]:
         outer = self._node, self._redirects
         self._node, self._redirects = node, [word for each in node.redirects for word in _redirect(each)]
         if (bare := not node.words) or plain(node.words[0]) == "exec":
@@ -98,7 +98,7 @@ class _Tracer(Shell):
         finally:
             self._node, self._redirects = outer
 
-    def invoke(self, argv: list[str], state: State, functions: bool = True) -> list[State]:
+    def invoke(self, argv: list[str], state: ShellState, functions: bool = True) -> list[ShellState]:
         if argv == [UNKNOWN]:
             return super().invoke(argv, state, functions)
         node = self._node if functions else None
@@ -113,14 +113,14 @@ class _Tracer(Shell):
         self._heads += layers
         return super().invoke(argv, state, functions)
 
-    def capture(self, node: Node, state: State) -> Stream:
+    def capture(self, node: ShellNode, state: ShellState) -> Stream:
         heads, self._heads = self._heads, []
         try:
             return super().capture(node, state)
         finally:
             self._heads = heads
 
-    def pipeline(self, node: Pipeline, state: State) -> list[State]:
+    def pipeline(self, node: Pipeline, state: ShellState) -> list[ShellState]:
         outer, self._stages_run = self._stages_run, []
         states = super().pipeline(node, state)
         stages, self._stages_run = self._stages_run, outer
@@ -131,7 +131,7 @@ class _Tracer(Shell):
             self.commands += [f"{text} | {tail}" for text in listed for tail in tails]
         return states
 
-    def stage(self, node: Node, state: State, descriptors: dict[str, Stream]) -> str:
+    def stage(self, node: ShellNode, state: ShellState, descriptors: dict[str, Stream]) -> str:
         start, outer, self._heads = len(self.commands), self._heads, []
         status = super().stage(node, state, descriptors)
         self._stages_run.append((list(dict.fromkeys(self.commands[start:])), self._heads))

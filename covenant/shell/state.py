@@ -9,7 +9,7 @@ TYPE_CHECKING = False
 if TYPE_CHECKING:
     from collections.abc import Iterable
 
-    from covenant.shell.syntax.nodes import Node
+    from covenant.shell.syntax.nodes import ShellNode
 
 # Exit statuses. LIKELY is for commands that fail only by accident: `||` may run, but `&&` is not taken to stop.
 TRUE, FALSE, MAYBE, LIKELY = "true", "false", "maybe", "likely"
@@ -24,7 +24,7 @@ _MAX_ALTERNATIVES = 64
 _MAX_REFERENCES = 8
 
 
-class State:
+class ShellState:
     __slots__ = (
         "arguments", "attributes", "cwd", "descriptors", "flow", "folders", "functions", "given", "options",
         "shadowed", "status", "traps", "variables",
@@ -38,17 +38,17 @@ class State:
         self.shadowed: dict[str, Value] = {}  # What `local` hides until the function returns.
         self.given: tuple[str, ...] = ()  # The `NAME=VALUE` words before the command that is running.
         self.arguments = ["bash", UNKNOWN]  # From `$0`.
-        self.functions: dict[str, Node] = {}
+        self.functions: dict[str, ShellNode] = {}
         self.descriptors = {"0": Stream(UNKNOWN), "1": Stream(), "2": Stream()}
         self.options: frozenset[str] = frozenset()
         self.traps: tuple[str, ...] = ()
         self.status = TRUE
         self.flow = ""  # `break`, `continue`, `return` or `exit`, while it is under way; after OUTER for each loop.
 
-    def copy(self, status: str = "") -> State:
+    def copy(self, status: str = "") -> ShellState:
         """Only `variables` is changed in place; every other field is replaced whole, so it can be shared."""
-        twin = State.__new__(State)
-        for name in State.__slots__:
+        twin = ShellState.__new__(ShellState)
+        for name in ShellState.__slots__:
             setattr(twin, name, getattr(self, name))
         twin.variables = dict(self.variables)
         twin.status = status or self.status
@@ -68,13 +68,13 @@ class State:
             extra = {str(len(value)): UNKNOWN} if isinstance(value, dict) else {}
             self.variables[name] = extra | value if isinstance(value, dict) else either([value or "", UNKNOWN])
 
-    def same_place(self, other: State) -> bool:
+    def same_place(self, other: ShellState) -> bool:
         return (self.cwd, self.flow) == (other.cwd, other.flow)
 
-    def same(self, other: State) -> bool:
-        return all(getattr(self, name) == getattr(other, name) for name in State.__slots__ if name != "status")
+    def same(self, other: ShellState) -> bool:
+        return all(getattr(self, name) == getattr(other, name) for name in ShellState.__slots__ if name != "status")
 
-    def absorb(self, other: State) -> None:
+    def absorb(self, other: ShellState) -> None:
         """Come to stand for both states."""
         if self.status != other.status:
             self.status = LIKELY if {self.status, other.status} == {TRUE, LIKELY} else MAYBE
@@ -99,12 +99,12 @@ def _blend(one: Value, other: Value) -> Value:
     return blend if blend.count(OR) < _MAX_ALTERNATIVES else either([max(blend.split(OR), key=len), UNKNOWN])
 
 
-def merge(states: list[State], tightly: bool = False) -> list[State]:
+def merge(states: list[ShellState], tightly: bool = False) -> list[ShellState]:
     """Without repeats. When there are too many, or `tightly`, those in one folder become one."""
     if len(states) < 2:
         return states
-    alike = State.same_place if tightly else State.same
-    kept: list[State] = []
+    alike = ShellState.same_place if tightly else ShellState.same
+    kept: list[ShellState] = []
     for state in states:
         twin = next((each for each in kept if alike(each, state)), None)
         if twin:
@@ -116,7 +116,7 @@ def merge(states: list[State], tightly: bool = False) -> list[State]:
     return _lose_track(kept) if tightly else merge(kept, tightly=True)
 
 
-def _lose_track(states: list[State]) -> list[State]:
+def _lose_track(states: list[ShellState]) -> list[ShellState]:
     """Keep the folders nearest the top, and let one state in an unknown folder stand for the others."""
     states.sort(key=lambda state: (bool(state.flow), len(state.cwd)))
     *kept, last = states[:_MAX_STATES]
@@ -126,7 +126,7 @@ def _lose_track(states: list[State]) -> list[State]:
     return [*kept, last]
 
 
-def split(states: list[State]) -> tuple[list[State], list[State]]:
+def split(states: list[ShellState]) -> tuple[list[ShellState], list[ShellState]]:
     """The states in which the last command succeeded, and those in which it failed."""
     passed = [state for state in states if state.status != FALSE]
     failed = [state if state.status == FALSE else state.copy(FALSE) for state in states if state.status != TRUE]
@@ -135,5 +135,5 @@ def split(states: list[State]) -> tuple[list[State], list[State]]:
     return passed, failed
 
 
-def verdict(truth: bool | None) -> str:
+def status_of(truth: bool | None) -> str:
     return MAYBE if truth is None else TRUE if truth else FALSE

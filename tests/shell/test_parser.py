@@ -16,7 +16,13 @@ from covenant.shell.syntax.parser import parse
 
 needs_shfmt = pytest.mark.skipif(not shutil.which("shfmt"), reason="shfmt is not installed")
 MOST_SCRIPTS = None if os.environ.get("PDKS_RUN_ALL_SAMPLES") else 25
-OUR_NESTING = {nodes.If: "if", nodes.Loop: "loop", nodes.For: "loop", nodes.Case: "case", nodes.Function: "function"}
+OUR_NESTING = {
+    nodes.If: "if",
+    nodes.Loop: "loop",
+    nodes.For: "loop",
+    nodes.CaseCommand: "case",
+    nodes.Function: "function",
+}
 OUR_NESTING |= {nodes.Substitution: "$"}
 THEIR_NESTING = {"IfClause": "if", "WhileClause": "loop", "ForClause": "loop", "CaseClause": "case"}
 THEIR_NESTING |= {"FuncDecl": "function", "CmdSubst": "$", "ProcSubst": "$"}
@@ -28,7 +34,7 @@ def bare(text):
 
 
 def our_word(word):
-    return bare("".join(part.text if isinstance(part, nodes.Text) else "$" for part in word))
+    return bare("".join(part.text if isinstance(part, nodes.TextPart) else "$" for part in word))
 
 
 def ours(node, nesting=()):

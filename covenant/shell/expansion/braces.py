@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from covenant.shell.syntax.nodes import Part, Text, Word
+from covenant.shell.syntax.nodes import Part, TextPart, Word
 from covenant.shell.values import UNKNOWN, Exhausted, integer
 
 _MAX_WORDS = 4096
@@ -15,7 +15,7 @@ Atom = str | Part
 def expand_braces(word: Word) -> list[Word]:
     atoms: list[Atom] = []
     for part in word:
-        atoms += part.text if isinstance(part, Text) and not part.quoted else [part]
+        atoms += part.text if isinstance(part, TextPart) and not part.quoted else [part]
     done: list[Word] = []
     pending, work = [atoms], 0
     while pending:
@@ -75,6 +75,6 @@ def _word(atoms: list[Atom]) -> Word:
         if isinstance(atom, str):
             run.append(atom)
         else:
-            word += [Text("".join(run), False), atom] if run else [atom]
+            word += [TextPart("".join(run), False), atom] if run else [atom]
             run = []
-    return [*word, Text("".join(run), False)] if run else word
+    return [*word, TextPart("".join(run), False)] if run else word

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from covenant.shell.expansion.words import BARE, GAP, QUOTED, SPLITTABLE
-from covenant.shell.syntax.nodes import Text, plain
+from covenant.shell.syntax.nodes import TextPart, plain
 from covenant.shell.values import MAX_TEXT, OR, UNKNOWN, Exhausted, either, integer, known
 
 TYPE_CHECKING = False
@@ -142,7 +142,7 @@ def assigned_array(expander: Expander, assignment: Assignment) -> dict[str, str]
     if assignment.index is not None:
         array[_key(expander, assignment.index, array)] = expander.text(assignment.value)
     for word in assignment.elements or ():
-        if isinstance(word[0], Text) and (word[0].text, word[0].quoted) == ("[", False):
+        if isinstance(word[0], TextPart) and (word[0].text, word[0].quoted) == ("[", False):
             key, _, value = expander.text(word)[1:].partition("]=")
             array[key] = value
         else:

@@ -3,13 +3,13 @@
 from __future__ import annotations
 
 from covenant.shell.streams import Stream
-from covenant.shell.syntax.nodes import Arithmetic, Parameter, Substitution, Text
+from covenant.shell.syntax.nodes import Arithmetic, Parameter, Substitution, TextPart
 from covenant.shell.values import MAX_TEXT, OR, UNKNOWN, Exhausted, either, integer, split_lines
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
     from covenant.shell.interpreter import Shell
-    from covenant.shell.state import State, Value
+    from covenant.shell.state import ShellState, Value
     from covenant.shell.syntax.nodes import Assignment, Part, Word
 
 # A word expands to pieces, each with what may still happen to it. GAP parts the elements of `"$@"`.
@@ -24,7 +24,7 @@ _FIRST_PIPE = 63
 class Expander:
     __slots__ = ("shell", "state")
 
-    def __init__(self, shell: Shell, state: State) -> None:
+    def __init__(self, shell: Shell, state: ShellState) -> None:
         self.shell, self.state = shell, state
 
     def variants(self, words: list[Word]) -> list[list[str]]:
@@ -68,7 +68,7 @@ class Expander:
         return pieces
 
     def _part(self, part: Part) -> list[Piece]:
-        if isinstance(part, Text):
+        if isinstance(part, TextPart):
             return [(part.text, QUOTED if part.quoted else BARE)]
         kind = QUOTED if part.quoted else SPLITTABLE
         if isinstance(part, Parameter):
@@ -131,11 +131,11 @@ class Expander:
     def _glob(self, pieces: list[Piece]) -> list[str]:
         literal = "".join(text for text, _ in pieces)
         wild = any(char in text for text, kind in pieces if kind != QUOTED for char in _WILDCARDS)
-        if not wild or literal == "[" or "noglob" in self.state.options or self.shell.workspace.tree is None:
+        if not wild or literal == "[" or "noglob" in self.state.options or self.shell.overlay.disk is None:
             return [literal]
         from covenant.shell.expansion.globs import glob
 
-        found = glob(self.shell.workspace, self.state.cwd, _pattern(pieces), self.state.options)
+        found = glob(self.shell.overlay, self.state.cwd, _pattern(pieces), self.state.options)
         return found or ([] if "nullglob" in self.state.options and UNKNOWN not in literal else [literal])
 
 
@@ -144,7 +144,7 @@ def _beyond(arguments: list[str]) -> Value:
 
 
 def _braces(word: Word) -> list[Word]:
-    if any(isinstance(part, Text) and not part.quoted and "{" in part.text and part.text != "{}" for part in word):
+    if any(isinstance(part, TextPart) and not part.quoted and "{" in part.text and part.text != "{}" for part in word):
         from covenant.shell.expansion.braces import expand_braces
 
         return expand_braces(word)

@@ -2,13 +2,13 @@
 
 from __future__ import annotations
 
-from covenant.shell.programs.table import load
+from covenant.shell.programs.registry import load
 from covenant.shell.state import MAYBE
 from covenant.shell.values import UNKNOWN
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
-    from covenant.shell.call import Call
+    from covenant.shell.invocation import Invocation
 
 GLOBAL_OPTIONS = "C= c= git-dir= work-tree= namespace= config-env= exec-path?"
 
@@ -51,7 +51,7 @@ _BY_NAME = {name: model for model, names in _MODELS.items() for name in names.sp
 _HARMLESS_SETTINGS = ("color.", "user.", "core.quotepath", "advice.", "log.", "safe.")
 
 
-def git(call: Call) -> None:
+def git(call: Invocation) -> None:
     options = call.options(GLOBAL_OPTIONS, stop_at_operand=True)
     name, *call.args = options.operands or ["help"]
     call.name, call.state.status = f"git {name}", MAYBE
@@ -63,7 +63,7 @@ def git(call: Call) -> None:
         _dispatch(call, name, options.all("c"))
 
 
-def _dispatch(call: Call, name: str, settings: list[str]) -> None:
+def _dispatch(call: Invocation, name: str, settings: list[str]) -> None:
     if name in _BY_NAME:
         load(f"git.{_BY_NAME[name]}")(call)
     elif name in _READS.split():
@@ -71,9 +71,9 @@ def _dispatch(call: Call, name: str, settings: list[str]) -> None:
     elif name in _LISTS:
         call.shell.effects.side_effects |= not _only_lists(call.args, *_LISTS[name])
     elif name in _KEEPS_BOOKS.split():
-        from covenant.shell.git.repository import Repository
+        from covenant.shell.git.repository import GitView
 
-        Repository(call).remember("move" if name in ("merge", "pull", "cherry-pick", "revert") else "")
+        GitView(call).remember("move" if name in ("merge", "pull", "cherry-pick", "revert") else "")
     else:
         _run_alias(call, name, settings)
 
@@ -84,11 +84,11 @@ def _only_lists(args: list[str], flags: str, claiming: str) -> bool:
     return claimed and not any(word.startswith(("-", UNKNOWN)) for word in others[1:])
 
 
-def _run_alias(call: Call, name: str, settings: list[str]) -> None:
+def _run_alias(call: Invocation, name: str, settings: list[str]) -> None:
     """An alias never hides a command of git's own. One that starts with `!` runs at the top of the work tree."""
-    from covenant.shell.git.repository import Repository
+    from covenant.shell.git.repository import GitView
 
-    repository, key = Repository(call), f"alias.{name}"
+    repository, key = GitView(call), f"alias.{name}"
     defined = call.shell.git_aliases | {each.partition("=")[0]: each.partition("=")[2] for each in settings}
     text = (defined.get(key) or repository.ask("config", "--get", key) or "").strip()
     if text.startswith("!"):

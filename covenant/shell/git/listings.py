@@ -10,8 +10,8 @@ TYPE_CHECKING = False
 if TYPE_CHECKING:
     from collections.abc import Callable
 
-    from covenant.shell.call import Call
-    from covenant.shell.git.repository import Repository
+    from covenant.shell.git.repository import GitView
+    from covenant.shell.invocation import Invocation
     from covenant.shell.options import Options
 
 DIFF = """output> cached|staged name-only name-status diff-filter= S= G= O= n|max-count= grep= author= relative?
@@ -20,23 +20,23 @@ _PLACES = ("--show-toplevel", "--git-dir", "--absolute-git-dir", "--git-common-d
 _FILE_FLAGS = "c|cached m|modified o|others d|deleted i|ignored exclude-standard directory full-name z"
 
 
-def _predict(call: Call, produce: Callable[[Repository], str | None]) -> None:
+def _predict(call: Invocation, produce: Callable[[GitView], str | None]) -> None:
     def output() -> str:
-        from covenant.shell.git.repository import Repository
+        from covenant.shell.git.repository import GitView
 
-        text = produce(Repository(call))
+        text = produce(GitView(call))
         return UNKNOWN if text is None else text
 
     call.predict(output)
 
 
-def rev_parse(call: Call) -> None:
+def rev_parse(call: Invocation) -> None:
     args = [arg for arg in call.args if arg != "--path-format=absolute"]
     if (len(args) == 1 and args[0] in _PLACES) or (len(args) == 2 and args[0] == "--git-path"):
         _predict(call, lambda repository: repository.ask("rev-parse", *call.args))
 
 
-def list_files(call: Call) -> None:
+def list_files(call: Invocation) -> None:
     if call.name == "git ls-tree":
         options = call.options()
         flags = [f"-{name}" for name, _ in options.given if name in ("r", "d", "z")]
@@ -49,8 +49,8 @@ def list_files(call: Call) -> None:
     _predict(call, lambda repository: repository.ask(*query))
 
 
-def status(call: Call) -> None:
-    def lines(repository: Repository) -> str:
+def status(call: Invocation) -> None:
+    def lines(repository: GitView) -> str:
         options = call.options("s|short porcelain? u|untracked-files?")
         base = repository.root if options.has("porcelain") else repository.cwd
         found = repository.status(options.operands).items()
@@ -59,7 +59,7 @@ def status(call: Call) -> None:
     _predict(call, lines)
 
 
-def grep(call: Call) -> None:
+def grep(call: Invocation) -> None:
     from covenant.shell.programs.search import GREP, Search
 
     options = call.options(f"{GREP} O|open-files-in-pager? untracked no-index")
@@ -67,7 +67,7 @@ def grep(call: Call) -> None:
     if options.has("O"):
         call.unknown()
 
-    def output(repository: Repository) -> str:
+    def output(repository: GitView) -> str:
         others = ["-co", "--exclude-standard"] if options.has("untracked", "no-index") else []
         paths = repository.paths(["ls-files", "-z", "--full-name", *others], search.paths)
         files = [os.path.relpath(path, repository.cwd) for path in paths]
@@ -77,13 +77,13 @@ def grep(call: Call) -> None:
     _predict(call, output)
 
 
-def diff(call: Call) -> None:
+def diff(call: Invocation) -> None:
     options = call.options(DIFF)
     call.shell.effects.side_effects |= options.has("ext-diff")
     _predict(call, lambda repository: _changes(call, repository, options))
 
 
-def _changes(call: Call, repository: Repository, options: Options) -> str | None:
+def _changes(call: Invocation, repository: GitView, options: Options) -> str | None:
     count = options.after_dashes
     if count is None:
         paths = (index for index, name in enumerate(options.operands) if call.kind(name) or "*" in name)
@@ -102,7 +102,7 @@ def _changes(call: Call, repository: Repository, options: Options) -> str | None
 
 
 def _changed(
-    call: Call, repository: Repository, options: Options, revisions: list[str], pathspecs: list[str]
+    call: Invocation, repository: GitView, options: Options, revisions: list[str], pathspecs: list[str]
 ) -> list[str]:
     names = ["-z", "--name-only", "--no-renames", "--no-ext-diff"]
     names += [f"--diff-filter={letters}" for letters in options.all("diff-filter")]

@@ -2,20 +2,19 @@
 
 from __future__ import annotations
 
-from covenant.shell.git.repository import Repository
+from covenant.shell.git.disarming import DISARMING_SECTIONS, disarms
+from covenant.shell.git.repository import GitView
+from covenant.shell.overlay import basename, join
 from covenant.shell.values import UNKNOWN, integer
-from covenant.shell.workspace import basename, join
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
-    from covenant.shell.call import Call
+    from covenant.shell.invocation import Invocation
     from covenant.shell.options import Options
 
 _CONFIG = """f|file= blob= t|type= default= comment= value= e|edit global system worktree
     READ|get|get-all|get-regexp|get-urlmatch|get-color|l|list UNSET|unset|unset-all
     SECTION|remove-section|rename-section"""
-_DISARMING_KEYS = ("core.hookspath", "core.worktree", "include", "hook.")
-_DISARMING_SECTIONS = ("core", "include", "includeif", "hook")
 _CREATORS = {
     "git init": "b|initial-branch= template= separate-git-dir= object-format=",
     "git clone": "b|branch= o|origin= c|config= depth= reference= template= filter= j|jobs= u=",
@@ -26,12 +25,12 @@ _CREATORS = {
 }
 
 
-def apply(call: Call) -> None:
+def apply(call: Invocation) -> None:
     from covenant.shell.expansion.patterns import matches
     from covenant.shell.programs.patches import patched_files
 
     options = call.options("p= C= directory= exclude= include= whitespace= apply cached check stat numstat summary")
-    repository = Repository(call)
+    repository = GitView(call)
     repository.remember("")
     inspects = options.has("check", "stat", "numstat", "summary") and not options.has("apply")
     if inspects or options.has("cached", "abort", "continue", "skip", "quit", "show-current-patch"):
@@ -47,12 +46,12 @@ def apply(call: Call) -> None:
             call.replace(join(repository.root, name) if from_root else name)
 
 
-def archive(call: Call) -> None:
+def archive(call: Invocation) -> None:
     from covenant.shell.programs.archives import deliver
 
     options = call.options("o|output= format= prefix= remote= exec=")
     call.shell.effects.side_effects |= options.has("remote")
-    repository = Repository(call)
+    repository = GitView(call)
 
     def names() -> list[str]:
         listed = repository.ask("ls-tree", "-rz", "--name-only", "--end-of-options", *options.operands)
@@ -61,8 +60,8 @@ def archive(call: Call) -> None:
     deliver(call, options.get("o", "-"), names)
 
 
-def config(call: Call) -> None:
-    options, repository = call.options(_CONFIG), Repository(call)
+def config(call: Invocation) -> None:
+    options, repository = call.options(_CONFIG), GitView(call)
     verb = options.operands[0] if options.operands and "." not in options.operands[0] else ""
     verb = verb if verb in ("get", "list", "set", "unset", "edit", "remove-section", "rename-section") else ""
     operands = options.operands[bool(verb) :]
@@ -80,23 +79,24 @@ def config(call: Call) -> None:
 
 def _disarms(options: Options, verb: str, operands: list[str]) -> bool:
     if options.has("SECTION") or verb.endswith("-section"):
-        return any(each.partition(".")[0] in _DISARMING_SECTIONS for each in operands)
-    return options.has("e") or verb == "edit" or "".join(operands[:1]).startswith((*_DISARMING_KEYS, UNKNOWN))
+        return any(each.partition(".")[0] in DISARMING_SECTIONS for each in operands)
+    key, value = [*operands, "", "false"][0], [*operands, "false", "false"][1]
+    return options.has("e") or verb == "edit" or key.startswith(UNKNOWN) or disarms(key, value)
 
 
-def _config_file(call: Call, repository: Repository, options: Options) -> str:
+def _config_file(call: Invocation, repository: GitView, options: Options) -> str:
     """A key in the user's or the system's file disarms this repository just the same, so that counts as its own."""
     if options.has("global"):
         call.write(f"{call.variable('HOME', UNKNOWN)}/.gitconfig")
     return (repository.ask("rev-parse", "--git-path", "config") or ".git/config").rstrip("\n")
 
 
-def create(call: Call) -> None:
+def create(call: Invocation) -> None:
     options = call.options(_CREATORS[call.name])
     first, second, *rest = [*options.operands, "", ""]
     if (call.name, first) in (("git worktree", "list"), ("git bundle", "verify")):
         return
-    Repository(call).remember("")
+    GitView(call).remember("")
     if call.name == "git init":
         call.make_folder(f"{first or '.'}/.git")
         if options.get("template"):
@@ -115,7 +115,7 @@ def create(call: Call) -> None:
         _format_patch(call, options)
 
 
-def _format_patch(call: Call, options: Options) -> None:
+def _format_patch(call: Invocation, options: Options) -> None:
     from covenant.shell.git.listings import diff
 
     if options.has("stdout"):
@@ -125,10 +125,10 @@ def _format_patch(call: Call, options: Options) -> None:
         call.write(f"{options.get('o', '.')}/{UNKNOWN}.patch")
 
 
-def run_commands(call: Call) -> None:
+def run_commands(call: Invocation) -> None:
     if call.args[:1] in (["status"], ["log"], ["summary"]) and call.name != "git rebase":
         return
-    Repository(call).remember("move")
+    GitView(call).remember("move")
     if call.name == "git rebase":
         for code in call.options("x|exec= onto= s|strategy= X=").all("x"):
             call.run_script(code)

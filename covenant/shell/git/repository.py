@@ -7,26 +7,26 @@ from __future__ import annotations
 
 import os
 
+from covenant.shell.overlay import join
 from covenant.shell.state import LIKELY
 from covenant.shell.values import UNKNOWN, known
-from covenant.shell.workspace import join
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
-    from covenant.shell.call import Call
     from covenant.shell.effects import Write
+    from covenant.shell.invocation import Invocation
 
-History = list[tuple[str, "Repository", list[str]]]
+History = list[tuple[str, "GitView", list[str]]]
 """What git commands earlier on the line did. It is applied to git's answers only when a later one asks."""
 
 _QUERY_COST = 2000
 _MAX_PATHSPECS = 2000
 
 
-class Repository:
+class GitView:
     """Paths that come back are absolute. A question that git cannot answer gives no paths and marks the call."""
 
-    def __init__(self, call: Call) -> None:
+    def __init__(self, call: Invocation) -> None:
         self.call, self.cwd = call, call.real(".")
         self.history: History = list(call.shell.git or ())
         self.stashed: list[Write] = []  # What this command put away, which a later `git stash pop` undoes.
@@ -42,11 +42,11 @@ class Repository:
         return any(event in events for event, _, _ in self.history)
 
     def ask(self, *args: str) -> str | None:
-        workspace = self.call.workspace
-        if workspace.tree is None or not known(self.cwd) or not all(map(known, args)) or len(args) > _MAX_PATHSPECS:
+        overlay = self.call.overlay
+        if overlay.disk is None or not known(self.cwd) or not all(map(known, args)) or len(args) > _MAX_PATHSPECS:
             return None
-        workspace.budget.spend(_QUERY_COST)
-        output = workspace.tree.git(self.cwd, *args)
+        overlay.budget.spend(_QUERY_COST)
+        output = overlay.disk.git(self.cwd, *args)
         return None if output is None else os.fsdecode(output)
 
     @property
@@ -88,7 +88,7 @@ class Repository:
         return letters
 
     def _replay(
-        self, event: str, details: list[str], letters: dict[str, str], asker: Repository, pathspecs: list[str]
+        self, event: str, details: list[str], letters: dict[str, str], asker: GitView, pathspecs: list[str]
     ) -> dict[str, str]:
         if event in ("add", "add-tracked"):
             added = self.paths(["ls-files", "-zcmo", "--exclude-standard", "--full-name"], details)

@@ -2,20 +2,20 @@
 
 from __future__ import annotations
 
-from covenant.shell.git.repository import Repository
+from covenant.shell.git.repository import GitView
 from covenant.shell.git.worktree import overwrite, pathspecs_of
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
-    from covenant.shell.call import Call
+    from covenant.shell.invocation import Invocation
     from covenant.shell.options import Options
 
 
-def stash(call: Call) -> None:
+def stash(call: Invocation) -> None:
     options = call.options("m|message= u|include-untracked a|all k|keep-index S|staged pathspec-from-file=")
     named = bool(call.args) and not call.args[0].startswith("-")
     verb, *operands = options.operands if named else ["push", *options.operands]
-    repository = Repository(call)
+    repository = GitView(call)
     name = (operands[verb == "branch" :] or ["0"])[0]
     name = f"stash@{{{name}}}" if name.isdigit() else name
     if verb == "show":
@@ -30,14 +30,14 @@ def stash(call: Call) -> None:
         repository.remember("unstash" if verb in ("drop", "clear") else "")
 
 
-def _show(call: Call, name: str) -> None:
+def _show(call: Invocation, name: str) -> None:
     from covenant.shell.git.listings import diff
 
     call.name, call.args = "git diff", [*(arg for arg in call.args if arg.startswith("--")), f"{name}^", name]
     diff(call)
 
 
-def _put_away(call: Call, repository: Repository, options: Options, pathspecs: list[str]) -> None:
+def _put_away(call: Invocation, repository: GitView, options: Options, pathspecs: list[str]) -> None:
     writes = call.shell.effects.writes
     start, letters = len(writes), repository.status(pathspecs, ignored=options.has("a"))
     for path, code in letters.items():
@@ -50,7 +50,7 @@ def _put_away(call: Call, repository: Repository, options: Options, pathspecs: l
     repository.remember("stash" if repository.stashed else "")
 
 
-def _bring_back(call: Call, repository: Repository, name: str) -> None:
+def _bring_back(call: Invocation, repository: GitView, name: str) -> None:
     events = [(event, earlier) for event, earlier, _ in repository.history if event in ("stash", "unstash")]
     repository.remember("unstash")
     if name == "stash@{0}" and events and events[-1][0] == "stash":

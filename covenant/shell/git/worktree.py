@@ -4,44 +4,44 @@ from __future__ import annotations
 
 import os
 
-from covenant.shell.git.repository import Repository
+from covenant.shell.git.repository import GitView
 from covenant.shell.options import Options
 from covenant.shell.values import UNKNOWN, split_lines
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
-    from covenant.shell.call import Call
+    from covenant.shell.invocation import Invocation
 
 COMMIT = """m|message= F|file= C|reuse-message= c|reedit-message= t|template= author= date= cleanup= fixup= squash=
     trailer= a|all S|gpg-sign? u|untracked-files?"""
 _FROM_FILE = " pathspec-from-file="
 
 
-def pathspecs_of(call: Call, options: Options, operands: list[str]) -> list[str]:
+def pathspecs_of(call: Invocation, options: Options, operands: list[str]) -> list[str]:
     listed = call.input(options.all("pathspec-from-file")).text() if options.has("pathspec-from-file") else ""
     return operands + split_lines(listed.replace("\0", "\n"))
 
 
-def overwrite(call: Call, paths: list[str]) -> None:
+def overwrite(call: Invocation, paths: list[str]) -> None:
     for path in paths:
         call.replace(path)
 
 
-def add(call: Call) -> None:
+def add(call: Invocation) -> None:
     options = call.options("u|update n|dry-run chmod=")
     if not options.has("n"):
-        Repository(call).remember("add-tracked" if options.has("u") else "add", options.operands or [":/"])
+        GitView(call).remember("add-tracked" if options.has("u") else "add", options.operands or [":/"])
 
 
-def commit(call: Call) -> None:
+def commit(call: Invocation) -> None:
     options = call.options(COMMIT)
     partial = options.operands or options.has("dry-run")
-    Repository(call).remember("" if partial else "commit-all" if options.has("a") else "commit")
+    GitView(call).remember("" if partial else "commit-all" if options.has("a") else "commit")
 
 
-def checkout(call: Call) -> None:
+def checkout(call: Invocation) -> None:
     options = call.options("b|B|c|C|orphan|create|force-create= f|force|discard-changes conflict=" + _FROM_FILE)
-    repository = Repository(call)
+    repository = GitView(call)
     count = _revisions(call, repository, options)
     revision, pathspecs = options.operands[:count], pathspecs_of(call, options, options.operands[count:])
     if pathspecs:
@@ -51,7 +51,7 @@ def checkout(call: Call) -> None:
     repository.remember("" if pathspecs or (options.has("b") and not revision) else "move")
 
 
-def _revisions(call: Call, repository: Repository, options: Options) -> int:
+def _revisions(call: Invocation, repository: GitView, options: Options) -> int:
     """How many operands name a commit and not a path."""
     if options.after_dashes is not None:
         return options.after_dashes
@@ -63,16 +63,16 @@ def _revisions(call: Call, repository: Repository, options: Options) -> int:
     return int(UNKNOWN in first or not repository.ask("ls-files", "--", first))
 
 
-def restore(call: Call) -> None:
+def restore(call: Invocation) -> None:
     options = call.options("s|source= S|staged W|worktree conflict=" + _FROM_FILE)
-    repository = Repository(call)
+    repository = GitView(call)
     if options.has("W") or not options.has("S"):
         source = options.get("s") or ("HEAD" if options.has("S") else "")
         _restore(call, repository, source, pathspecs_of(call, options, options.operands), deletes=True)
     repository.remember("unstage" if options.has("S") else "")
 
 
-def _restore(call: Call, repository: Repository, revision: str, pathspecs: list[str], deletes: bool) -> None:
+def _restore(call: Invocation, repository: GitView, revision: str, pathspecs: list[str], deletes: bool) -> None:
     if not pathspecs:
         return
     if not revision:
@@ -85,8 +85,8 @@ def _restore(call: Call, repository: Repository, revision: str, pathspecs: list[
     overwrite(call, [path for path in paths if path not in spared])
 
 
-def checkout_index(call: Call) -> None:
-    options, repository = call.options("a|all f|force prefix="), Repository(call)
+def checkout_index(call: Invocation) -> None:
+    options, repository = call.options("a|all f|force prefix="), GitView(call)
     pathspecs = options.operands or ["."]
     if options.has("prefix"):
         prefix = options.get("prefix")
@@ -96,8 +96,8 @@ def checkout_index(call: Call) -> None:
     repository.remember("")
 
 
-def reset(call: Call) -> None:
-    options, repository = call.options("hard soft mixed merge keep" + _FROM_FILE), Repository(call)
+def reset(call: Invocation) -> None:
+    options, repository = call.options("hard soft mixed merge keep" + _FROM_FILE), GitView(call)
     target = options.operands[0] if len(options.operands) == 1 and options.after_dashes is None else ""
     if options.has("hard") or (call.name == "git read-tree" and options.has("u")):
         overwrite(call, repository.modified([":/"]))
@@ -108,8 +108,8 @@ def reset(call: Call) -> None:
         repository.remember("unstage")
 
 
-def remove(call: Call) -> None:
-    options, repository = call.options("n|dry-run cached" + _FROM_FILE), Repository(call)
+def remove(call: Invocation) -> None:
+    options, repository = call.options("n|dry-run cached" + _FROM_FILE), GitView(call)
     pathspecs = pathspecs_of(call, options, options.operands)
     if pathspecs and not options.has("n", "cached"):
         staged = [path for path, code in repository.status(pathspecs).items() if code[0] == "A"]
@@ -118,17 +118,17 @@ def remove(call: Call) -> None:
     repository.remember("")
 
 
-def move(call: Call) -> None:
+def move(call: Invocation) -> None:
     from covenant.shell.programs import copies
 
     options = call.options("n|dry-run")
     for source, target in () if options.has("n") else copies.pairs(call, options):
         copies.move_tree(call, source, target)
-    Repository(call).remember("")
+    GitView(call).remember("")
 
 
-def clean(call: Call) -> None:
-    options, repository = call.options("n|dry-run f|force e|exclude= i|interactive"), Repository(call)
+def clean(call: Invocation) -> None:
+    options, repository = call.options("n|dry-run f|force e|exclude= i|interactive"), GitView(call)
     if options.has("n"):
         return
     flags = [f"-{name}" for name, _ in options.given if name in ("d", "x", "X", "f")]

@@ -2,27 +2,27 @@
 
 from __future__ import annotations
 
+from covenant.shell.overlay import basename
 from covenant.shell.programs import copies
-from covenant.shell.workspace import basename
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
     from collections.abc import Callable
 
-    from covenant.shell.call import Call
+    from covenant.shell.invocation import Invocation
 
 
-def _into(call: Call, source: str, target: str) -> str:
+def _into(call: Invocation, source: str, target: str) -> str:
     return f"{target}/{basename(source)}" if call.is_folder(target) else target
 
 
-def _unpack(call: Call, archive: str, folder: str) -> None:
+def _unpack(call: Invocation, archive: str, folder: str) -> None:
     from covenant.shell.programs.archives import extract, members
 
     extract(call, members(call, archive), folder)
 
 
-ON_ONE: dict[str, Callable[[Call, str], None]] = {
+ON_ONE: dict[str, Callable[[Invocation, str], None]] = {
     "write": lambda call, name: call.write(name),
     "change": lambda call, name: call.change(name),
     "remove": lambda call, name: call.remove(name),
@@ -30,7 +30,7 @@ ON_ONE: dict[str, Callable[[Call, str], None]] = {
     "make-folder": lambda call, name: call.make_folder(name),
     "shell": lambda call, code: call.run_script(code),
 }
-ON_TWO: dict[str, Callable[[Call, str, str], None]] = {
+ON_TWO: dict[str, Callable[[Invocation, str, str], None]] = {
     "copy": lambda call, source, target: copies.copy_file(call, source, _into(call, source, target)),
     "copy-tree": copies.copy_tree,
     "move": lambda call, source, target: copies.move_tree(call, source, _into(call, source, target)),
@@ -46,7 +46,7 @@ def by_name(table: dict[str, str]) -> dict[str, str]:
     return {name: action for action, names in table.items() for name in names.split()}
 
 
-def perform(call: Call, action: str, firsts: list[str], seconds: list[str]) -> None:
+def perform(call: Invocation, action: str, firsts: list[str], seconds: list[str]) -> None:
     """For every value that each argument may have."""
     for first in firsts:
         if action in ON_ONE:

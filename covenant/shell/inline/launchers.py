@@ -8,14 +8,14 @@ from covenant.shell.values import UNKNOWN
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
-    from covenant.shell.call import Call
+    from covenant.shell.invocation import Invocation
 
 _NODE = "e|eval= p|print= -pe= r|require|import= input-type= env-file= c|check v|version test C= loader="
 _PERL = "e|E= i? I= M|m? F? x? C? d? D? V?"
 _RUBY = "e= i? I= r= F? x? C= E="
 
 
-def _script(call: Call, operands: list[str]) -> tuple[str | None, list[str]]:
+def _script(call: Invocation, operands: list[str]) -> tuple[str | None, list[str]]:
     """The code in a file operand or on standard input, if the line holds it, and the arguments that it gets."""
     name, *args = operands or ["-"]
     code = written_here(call, name)
@@ -25,7 +25,7 @@ def _script(call: Call, operands: list[str]) -> tuple[str | None, list[str]]:
     return code, args
 
 
-def python(call: Call) -> None:
+def python(call: Invocation) -> None:
     cut = next((index for index, arg in enumerate(call.args) if _ends_options(arg)), len(call.args))
     options = Options(call.args[: cut + 2], "c= m= W= X= V|version h|help", stop_at_operand=True)
     args = options.operands + call.args[cut + 2 :]
@@ -45,7 +45,7 @@ def _ends_options(arg: str) -> bool:
     return arg.startswith("-") and not arg.startswith("--") and arg.endswith(("c", "m")) and len(arg) < 5
 
 
-def _module(call: Call, name: str, args: list[str]) -> None:
+def _module(call: Invocation, name: str, args: list[str]) -> None:
     if name not in ("zipfile", "tarfile"):
         call.run([name, *args])
         return
@@ -58,19 +58,19 @@ def _module(call: Call, name: str, args: list[str]) -> None:
         call.write(archive)
 
 
-def _follow(call: Call, dialect: str, given: list[str], operands: list[str]) -> list[str]:
+def _follow(call: Invocation, dialect: str, given: list[str], operands: list[str]) -> list[str]:
     code, args = ("\n".join(given), operands) if given else _script(call, operands)
     if code is not None:
         from covenant.shell.inline.dialects import DIALECTS
-        from covenant.shell.inline.scripts import Script
+        from covenant.shell.inline.scripts import TokenScript
 
         call.shell.runs_as_code(code)
         call.shell.effects.side_effects |= dialect in ("ruby", "php")  # Too much is built in to list all that writes.
-        Script(call, DIALECTS[dialect], code, args).follow()
+        TokenScript(call, DIALECTS[dialect], code, args).follow()
     return args
 
 
-def node(call: Call) -> None:
+def node(call: Invocation) -> None:
     options = call.options(_NODE, stop_at_operand=True)
     if options.has("r", "test", "loader", "prof", "cpu-prof", "heap-prof"):
         call.unknown([])
@@ -78,7 +78,7 @@ def node(call: Call) -> None:
         _follow(call, "javascript", options.all("e", "p", "-pe"), options.operands)
 
 
-def perl(call: Call) -> None:
+def perl(call: Invocation) -> None:
     """Also Ruby, which took its options from Perl."""
     options = call.options(_PERL if call.name == "perl" else _RUBY, stop_at_operand=True)
     if options.has("v", "V", "version", "c") and not options.has("e"):
@@ -92,7 +92,7 @@ def perl(call: Call) -> None:
             call.replace(name + options.get("i") if options.get("i") else "")
 
 
-def php(call: Call) -> None:
+def php(call: Invocation) -> None:
     options = call.options("r= d= c= f= l v|version", stop_at_operand=True)
     if not options.has("l", "v"):
         _follow(call, "php", options.all("r"), options.all("f") + options.operands)

@@ -8,8 +8,8 @@ import warnings
 from pathlib import PurePosixPath
 from typing import Any
 
-from covenant.shell.call import Call
 from covenant.shell.inline.python_library import FOREIGN, Library, Name, is_known, text_of
+from covenant.shell.invocation import Invocation
 from covenant.shell.values import UNKNOWN
 
 _HOLE = "_unknown_to_pdks_"  # Parses both inside a string and outside one.
@@ -28,7 +28,7 @@ _COMPARISONS = {
 Function = ast.FunctionDef | ast.AsyncFunctionDef | ast.Lambda
 
 
-def follow(call: Call, code: str, args: list[str]) -> None:
+def follow(call: Invocation, code: str, args: list[str]) -> None:
     try:
         with warnings.catch_warnings(action="ignore"):
             module = ast.parse(code.replace(UNKNOWN, _HOLE)) if len(code) < _MAX_CODE else None
@@ -192,7 +192,7 @@ class _Walker:
         return result
 
     def value(self, node: ast.expr) -> Any:
-        self.library.call.workspace.budget.spend()
+        self.library.call.overlay.budget.spend()
         match node:
             case ast.Constant(value=constant):
                 return constant.replace(_HOLE, UNKNOWN) if isinstance(constant, str) else constant

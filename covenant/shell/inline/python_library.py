@@ -9,10 +9,10 @@ import posixpath
 from pathlib import PurePosixPath
 from typing import Any, NamedTuple
 
-from covenant.shell.call import Call
+from covenant.shell.disk import FILE, FOLDER
 from covenant.shell.expansion.globs import glob_or_nothing
 from covenant.shell.inline.actions import ON_TWO, by_name, perform
-from covenant.shell.tree import FILE, FOLDER
+from covenant.shell.invocation import Invocation
 from covenant.shell.values import OR, UNKNOWN, known, split_lines
 
 
@@ -86,7 +86,7 @@ def _within(dotted: str, names: str) -> bool:
 
 
 class Library:
-    def __init__(self, call: Call, args: list[str]) -> None:
+    def __init__(self, call: Invocation, args: list[str]) -> None:
         self.call, self.args = call, args
         self.lost = False  # Something may be written, and it is not known what.
         self.reads = 0
@@ -204,15 +204,15 @@ class Library:
     def _listing(self, dotted: str, path: str) -> list[Any] | None:
         if dotted not in ("glob.glob", "glob.iglob", "os.listdir", "os.scandir", "os.walk"):
             return None
-        workspace = self.call.workspace
-        if not known(path) or workspace.tree is None:
+        overlay = self.call.overlay
+        if not known(path) or overlay.disk is None:
             return [UNKNOWN]
         if dotted.startswith("glob."):
             return list(glob_or_nothing(self.call, path, hidden=False)) or [UNKNOWN]
         if dotted != "os.walk":
-            return list(workspace.entries(self.call.real(path))) if dotted == "os.listdir" else [UNKNOWN]
-        below = [f"{path}/{name}" for name, kind in workspace.walk(self.call.real(path)) if kind == FOLDER]
-        listed = [(folder, workspace.entries(self.call.real(folder)).items()) for folder in [path, *below]]
+            return list(overlay.entries(self.call.real(path))) if dotted == "os.listdir" else [UNKNOWN]
+        below = [f"{path}/{name}" for name, kind in overlay.walk(self.call.real(path)) if kind == FOLDER]
+        listed = [(folder, overlay.entries(self.call.real(folder)).items()) for folder in [path, *below]]
         return [
             [folder, *([name for name, kind in names if (kind == FOLDER) == wanted] for wanted in (True, False))]
             for folder, names in listed

@@ -12,8 +12,8 @@ from covenant.shell.values import UNKNOWN, known
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
-    from covenant.shell.call import Call
     from covenant.shell.inline.dialects import Dialect
+    from covenant.shell.invocation import Invocation
 
 _ENDS = (";", "\n", "or", "||", "and", "&&", "if", "unless", "for", "foreach")
 _READERS = ("readFile", "readFileSync", "existsSync", "statSync", "read", "load_file", "file_get_contents", "require")
@@ -22,8 +22,8 @@ _STREAMS = ("stdout", "$stdout", "STDOUT", "stderr", "$stderr", "STDERR")
 _MAX_VALUES = 200
 
 
-class Script:
-    def __init__(self, call: Call, dialect: Dialect, code: str, args: list[str]) -> None:
+class TokenScript:
+    def __init__(self, call: Invocation, dialect: Dialect, code: str, args: list[str]) -> None:
         self.call, self.dialect, self.args = call, dialect, args
         self.tokens = tokenize(code, dialect.comment, quote_words=call.name == "perl")
         self.variables: dict[str, list[str]] = {}
@@ -147,7 +147,7 @@ class Script:
 
     def _values(self, tokens: list[Token]) -> list[str]:
         """Every text that an expression may have; a list counts as each of its elements."""
-        self.call.workspace.budget.spend(1 + len(tokens) // 10)
+        self.call.overlay.budget.spend(1 + len(tokens) // 10)
         terms = split_at(tokens, self.dialect.concatenation)
         if tokens and all(token.kind == STRING for token in tokens):
             return [text for token in tokens for text in self._string(token)]

@@ -9,17 +9,17 @@ import io
 import tarfile
 import zipfile
 
+from covenant.shell.disk import FILE, FOLDER
 from covenant.shell.expansion.patterns import matches
+from covenant.shell.overlay import MadeEntry, basename, join
 from covenant.shell.streams import Stream
-from covenant.shell.tree import FILE, FOLDER
 from covenant.shell.values import UNKNOWN, Exhausted, integer, join_lines, split_lines
-from covenant.shell.workspace import Entry, basename, join
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
     from collections.abc import Callable
 
-    from covenant.shell.call import Call
+    from covenant.shell.invocation import Invocation
     from covenant.shell.options import Options
 
 LISTING = f"{UNKNOWN}archive\n"
@@ -31,25 +31,25 @@ _TAR = """c|create x|extract|get t|list r|append u|update A|concatenate d|diff|c
 _SUFFIXES = {"gz": ".gz", "pi": ".gz", "bz": ".bz2", "xz": ".xz", "zs": ".zst", "lz": ".lzma"}
 
 
-def members(call: Call, archive: str) -> list[str] | None:
+def members(call: Invocation, archive: str) -> list[str] | None:
     """The files in a tar or zip archive, or None if it cannot be read."""
-    entry = call.workspace.made(call.real(archive))
+    entry = call.overlay.made(call.real(archive))
     if archive == "-" or call.descriptor(archive) or (entry and entry.content):
         text = call.open(archive).text()
         if text.startswith(LISTING):
             return split_lines(text.removeprefix(LISTING))
         return _stored_names(call, text.encode(errors="replace" if UNKNOWN in text[:9] else "surrogateescape"))
-    return _stored_names(call, call.workspace.read(call.real(archive)) or b"")
+    return _stored_names(call, call.overlay.read(call.real(archive)) or b"")
 
 
-def _stored_names(call: Call, data: bytes) -> list[str] | None:
+def _stored_names(call: Invocation, data: bytes) -> list[str] | None:
     try:
         if data.startswith(b"PK"):
             return [name for name in zipfile.ZipFile(io.BytesIO(data)).namelist() if not name.endswith("/")]
         names = []
         with tarfile.open(fileobj=io.BytesIO(data)) as archive:
             for member in archive:
-                call.workspace.budget.spend(1 + member.size // 4096)
+                call.overlay.budget.spend(1 + member.size // 4096)
                 names += [member.name] * (not member.isdir())
         return names
     except Exhausted:
@@ -58,7 +58,7 @@ def _stored_names(call: Call, data: bytes) -> list[str] | None:
         return None
 
 
-def extract(call: Call, names: list[str] | None, folder: str, keep_existing: bool = False) -> None:
+def extract(call: Invocation, names: list[str] | None, folder: str, keep_existing: bool = False) -> None:
     if names is None:
         call.unknown([folder], f"what {call.name} would unpack is not known")
     for target in (join(folder or ".", name.lstrip("/")) for name in names or ()):
@@ -74,20 +74,20 @@ def _covers(patterns: list[str], name: str, anchored: bool = True) -> bool:
     return any(matches(each.removeprefix("./").rstrip("/") or "*", run) for each in patterns for run in runs)
 
 
-def gather(call: Call, folder: str, names: list[str], excluded: Callable[[str], bool]) -> list[str]:
+def gather(call: Invocation, folder: str, names: list[str], excluded: Callable[[str], bool]) -> list[str]:
     """The files that packing these names would take, relative to the folder."""
     found = []
     for name in (name for name in names if not excluded(name)):
         real = call.real(join(folder or ".", name), follow=False)
-        if call.workspace.kind(real) != FOLDER:
+        if call.overlay.kind(real) != FOLDER:
             found.append(name)
             continue
-        below = call.workspace.walk(real, lambda path, _: excluded(path), name.rstrip("/") + "/")
+        below = call.overlay.walk(real, lambda path, _: excluded(path), name.rstrip("/") + "/")
         found += [path for path, kind in below if kind != FOLDER]
     return found
 
 
-def deliver(call: Call, archive: str, names: Callable[[], list[str]]) -> None:
+def deliver(call: Invocation, archive: str, names: Callable[[], list[str]]) -> None:
     content = Stream(lambda: LISTING + join_lines(names()))
     if archive == "-":
         call.print(content)
@@ -95,7 +95,7 @@ def deliver(call: Call, archive: str, names: Callable[[], list[str]]) -> None:
         call.write(archive, content)
 
 
-def tar(call: Call) -> None:
+def tar(call: Invocation) -> None:
     call.args = _with_dashes(call.args)
     options = call.options(_TAR)
     archive, folder = options.get("f", "-"), "."
@@ -117,7 +117,7 @@ def tar(call: Call) -> None:
         _list_members(call, archive)
 
 
-def _list_members(call: Call, archive: str) -> None:
+def _list_members(call: Invocation, archive: str) -> None:
     call.predict(lambda: join_lines(members(call, archive) or [UNKNOWN], exact=False))
 
 
@@ -131,19 +131,19 @@ def _with_dashes(args: list[str]) -> list[str]:
     return spelled + rest
 
 
-def _exclusions(call: Call, options: Options) -> list[str]:
+def _exclusions(call: Invocation, options: Options) -> list[str]:
     listed = [line for name in options.all("X") for line in split_lines(call.open(name).text())]
     return options.all("exclude") + listed + [".git"] * options.has("exclude-vcs")
 
 
-def _pack(call: Call, options: Options, archive: str, folder: str, names: list[str]) -> None:
+def _pack(call: Invocation, options: Options, archive: str, folder: str, names: list[str]) -> None:
     exclusions = _exclusions(call, options)
     deliver(call, archive, lambda: gather(call, folder, names, lambda path: _covers(exclusions, path, anchored=False)))
     for name in names if options.has("remove-files") else ():
         call.remove(join(folder, name), recursive=True)
 
 
-def _unpacked(call: Call, options: Options, wanted: list[str], found: list[str]) -> list[str]:
+def _unpacked(call: Invocation, options: Options, wanted: list[str], found: list[str]) -> list[str]:
     from covenant.shell.programs.sed import substituted
 
     exclusions, strip = _exclusions(call, options), integer(options.get("strip-components")) or 0
@@ -154,7 +154,7 @@ def _unpacked(call: Call, options: Options, wanted: list[str], found: list[str])
     return [name.split("/", strip)[-1] for name in names if name.count("/") >= strip]
 
 
-def unzip(call: Call) -> None:
+def unzip(call: Invocation) -> None:
     cut = call.args.index("-x") if "-x" in call.args else len(call.args)
     excluded = call.args[cut + 1 :]
     options = call.options("d= P=")
@@ -173,7 +173,7 @@ def unzip(call: Call) -> None:
     extract(call, names, options.get("d"), options.has("n"))
 
 
-def zip_files(call: Call) -> None:
+def zip_files(call: Invocation) -> None:
     cut = next((index for index, arg in enumerate(call.args) if arg in ("-x", "--exclude")), len(call.args))
     call.args, excluded = call.args[:cut], call.args[cut + 1 :]
     options = call.options("m|move r|recurse-paths d|delete j|junk-paths b= n= t= P|password= O|out> -sf")
@@ -191,7 +191,7 @@ def zip_files(call: Call) -> None:
         call.remove(name)
 
 
-def cpio(call: Call) -> None:
+def cpio(call: Invocation) -> None:
     options = call.options("i|extract o|create p|pass-through t|list D|directory= F|file= H|format= O> I= R=")
     if options.has("p") and options.operands:
         extract(
@@ -203,13 +203,13 @@ def cpio(call: Call) -> None:
         call.write(options.get("F"))
 
 
-def decompress_to_output(call: Call) -> None:
+def decompress_to_output(call: Invocation) -> None:
     """The bytes pass unchanged, since an archive's members are found whether or not it is compressed."""
     source = call.input(call.options("S|suffix= T|threads=").operands)
     call.print(source.text)
 
 
-def compress(call: Call) -> None:
+def compress(call: Invocation) -> None:
     options = call.options(
         "c|stdout|to-stdout d|decompress|uncompress k|keep l|list t|test r|recursive S|suffix= T|threads= o> rm"
     )
@@ -221,6 +221,6 @@ def compress(call: Call) -> None:
     keeps = options.has("k") or ("zstd" in call.name and not options.has("rm"))
     for name in gather(call, "", options.operands, lambda _: False) if options.has("r") else options.operands:
         if not options.has("o") and not call.is_folder(name):
-            call.replace(name.removesuffix(suffix) if unpacks else name + suffix, Entry(FILE, call.real(name)))
+            call.replace(name.removesuffix(suffix) if unpacks else name + suffix, MadeEntry(FILE, call.real(name)))
         if not keeps and not call.is_folder(name):
             call.remove(name)

@@ -7,7 +7,7 @@ from covenant.shell.values import UNKNOWN, integer, join_lines, known, split_lin
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
-    from covenant.shell.call import Call
+    from covenant.shell.invocation import Invocation
 
 SPEC = "F|field-separator= v|assign= f|file= e|source= i|include= l|load= W="
 _ENDS = (";", "\n")
@@ -16,7 +16,7 @@ _ORDERS = {"==": (0,), "!=": (-1, 1), "<": (-1,), "<=": (-1, 0), ">": (1,), ">="
 _MAX_RECORDS = 2000
 
 
-def awk(call: Call) -> None:
+def awk(call: Invocation) -> None:
     options = call.options(SPEC, stop_at_operand=True)
     given = options.all("e") + [call.open(name).text() for name in options.all("f")]
     code, operands = "\n".join(given or options.operands[:1]), options.operands[not given :]
@@ -34,7 +34,7 @@ def awk(call: Call) -> None:
     call.print(program.output)
 
 
-def _with_inputs(call: Call, tokens: list[Token], operands: list[str]) -> list[Token]:
+def _with_inputs(call: Invocation, tokens: list[Token], operands: list[str]) -> list[Token]:
     """With `ARGV[1]` and `ENVIRON["NAME"]` as the strings that they hold."""
     arguments, filled = {str(index + 1): each for index, each in enumerate(operands)}, []
     for token in tokens:
@@ -56,7 +56,7 @@ def _only_pattern(tokens: list[Token]) -> list[Token]:
 class _Program:
     """Every action is taken to run on every record, unless the program is one rule with a simple pattern."""
 
-    def __init__(self, call: Call, tokens: list[Token], files: list[str], separator: str) -> None:
+    def __init__(self, call: Invocation, tokens: list[Token], files: list[str], separator: str) -> None:
         self.call, self.tokens, self.separator = call, tokens, separator
         self.sources = [(name, call.open(name)) for name in files or ["-"]]
         self.variables: dict[str, list[Token] | str] = {}
@@ -137,7 +137,7 @@ class _Program:
         return (left > right) - (left < right) in _ORDERS[operator]
 
     def _value(self, expression: list[Token], file: str, record: str, depth: int = 0) -> str:
-        self.call.workspace.budget.spend()
+        self.call.overlay.budget.spend()
         bare = [token for token in expression if not token.is_one_of("(", ")")]
         formats = bool(bare) and bare[0].is_one_of("sprintf")
         groups = split_at(bare[formats:], ",")

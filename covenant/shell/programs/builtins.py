@@ -2,29 +2,29 @@
 
 from __future__ import annotations
 
-from covenant.shell.commands import store
 from covenant.shell.options import Options
-from covenant.shell.state import FALSE, LIKELY, MAYBE, OUTER, TRUE, verdict
-from covenant.shell.syntax.nodes import Text
+from covenant.shell.overlay import normal
+from covenant.shell.simple_commands import store
+from covenant.shell.state import FALSE, LIKELY, MAYBE, OUTER, TRUE, status_of
+from covenant.shell.syntax.nodes import TextPart
 from covenant.shell.values import OR, UNKNOWN, integer, known, split_lines
-from covenant.shell.workspace import normal
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
-    from covenant.shell.call import Call
+    from covenant.shell.invocation import Invocation
 
 _SET_LETTERS = {"e": "errexit", "f": "noglob"}
 
 
-def _done(call: Call, status: str = TRUE) -> None:
+def _done(call: Invocation, status: str = TRUE) -> None:
     call.printed, call.state.status = True, status
 
 
-def constant(call: Call) -> None:
-    _done(call, verdict(call.name != "false"))
+def constant(call: Invocation) -> None:
+    _done(call, status_of(call.name != "false"))
 
 
-def change_folder(call: Call) -> None:
+def change_folder(call: Invocation) -> None:
     state, options = call.state, call.options()
     target = _destination(call, options.operands)
     _done(call, LIKELY)
@@ -37,7 +37,7 @@ def change_folder(call: Call) -> None:
     state.cwd = call.real(target) if options.has("P") else normal(call.path(target))
 
 
-def _destination(call: Call, operands: list[str]) -> str:
+def _destination(call: Invocation, operands: list[str]) -> str:
     if call.name == "popd" or (call.name == "pushd" and not operands):
         return call.state.folders[-1] if call.state.folders else "."
     if not operands or operands[0] == "-":
@@ -46,15 +46,15 @@ def _destination(call: Call, operands: list[str]) -> str:
     return next(filter(call.is_folder, (f"{each}/{operands[0]}" for each in searched if each)), operands[0] or ".")
 
 
-def _may_appear(call: Call, target: str) -> bool:
+def _may_appear(call: Invocation, target: str) -> bool:
     """Whether nothing is learned from a folder being missing now, or the shell would stop if it were."""
-    blind = call.workspace.tree is None or UNKNOWN in call.path(target)
+    blind = call.overlay.disk is None or UNKNOWN in call.path(target)
     return (
         blind or bool(call.shell.effects.unknown) or call.shell.effects.side_effects or "errexit" in call.state.options
     )
 
 
-def declare(call: Call) -> None:
+def declare(call: Invocation) -> None:
     state, options = call.state, call.options()
     for operand in options.operands:
         name, equals, value = operand.partition("=")
@@ -65,7 +65,7 @@ def declare(call: Call) -> None:
     _done(call)
 
 
-def _introduce(call: Call, options: Options, name: str) -> None:
+def _introduce(call: Invocation, options: Options, name: str) -> None:
     state, letter = call.state, next((letter for letter in "nilu" if options.has(letter)), "")
     fresh = name not in state.shadowed and not options.has("g", "p", "f")
     if fresh:
@@ -76,7 +76,7 @@ def _introduce(call: Call, options: Options, name: str) -> None:
         state.attributes = {**state.attributes, name: letter}
 
 
-def unset(call: Call) -> None:
+def unset(call: Invocation) -> None:
     options = call.options()
     if options.has("f"):
         call.state.functions = {name: body for name, body in call.state.functions.items() if name not in call.args}
@@ -86,7 +86,7 @@ def unset(call: Call) -> None:
     _done(call)
 
 
-def set_options(call: Call) -> None:
+def set_options(call: Invocation) -> None:
     args = call.args[::-1]
     while args and args[-1].startswith(("-", "+")) and args[-1] != "--":
         flags = args.pop()
@@ -97,45 +97,45 @@ def set_options(call: Call) -> None:
     _done(call)
 
 
-def shopt(call: Call) -> None:
+def shopt(call: Invocation) -> None:
     options = call.options()
     if options.has("s", "u"):
         _switch(call, options.operands, options.has("s"))
     _done(call, LIKELY)
 
 
-def _switch(call: Call, names: list[str], on: bool) -> None:
+def _switch(call: Invocation, names: list[str], on: bool) -> None:
     options = call.state.options
     call.state.options = options.union(names) if on else options.difference(names)
 
 
-def shift(call: Call) -> None:
+def shift(call: Invocation) -> None:
     first, *rest = call.state.arguments
     count = integer(call.args[0]) if call.args else 1
     call.state.arguments = [first, *(rest if count is None or rest == [UNKNOWN] else rest[count:])]
     _done(call, LIKELY)
 
 
-def leave(call: Call) -> None:
+def leave(call: Invocation) -> None:
     """Outside a function or a sourced script, `return` only fails."""
     call.state.flow = call.name if call.name == "exit" or call.shell.depth > 1 else ""
     code = integer(call.args[0]) if call.args and call.state.flow else None
-    _done(call, verdict(None if code is None else code == 0))
+    _done(call, status_of(None if code is None else code == 0))
 
 
-def leave_loop(call: Call) -> None:
+def leave_loop(call: Invocation) -> None:
     levels = min(max(integer("".join(call.args[:1])) or 1, 1), call.shell.loops)
     call.state.flow = OUTER * (levels - 1) + call.name if levels else ""
     _done(call, MAYBE)
 
 
-def evaluate(call: Call) -> None:
+def evaluate(call: Invocation) -> None:
     code, call.printed = " ".join(call.args).removeprefix("-- "), True
     call.state.blur(call.state.variables if code.startswith(UNKNOWN) else ())
     call.after = call.shell.evaluate(code, call.state)
 
 
-def alias(call: Call) -> None:
+def alias(call: Invocation) -> None:
     from covenant.shell.syntax.parser import parse
 
     for name, equals, text in (arg.partition("=") for arg in call.args):
@@ -143,33 +143,33 @@ def alias(call: Call) -> None:
             call.state.functions = {**call.state.functions, name: parse(f'{text} "$@"')}
 
 
-def trap(call: Call) -> None:
+def trap(call: Invocation) -> None:
     operands = call.options().operands
     if len(operands) > 1 and operands[0] not in ("-", *call.state.traps):
         call.state.traps += (operands[0],)
     _done(call)
 
 
-def wait(call: Call) -> None:
+def wait(call: Invocation) -> None:
     waited_for_all = not call.args or call.shell.jobs == 1
     if waited_for_all and not call.shell.doubt:
         call.shell.jobs = 0
     _done(call, LIKELY)
 
 
-def detach(call: Call) -> None:
+def detach(call: Invocation) -> None:
     call.shell.effects.background = True
 
 
-def let(call: Call) -> None:
+def let(call: Invocation) -> None:
     from covenant.shell.expansion.words import Expander
 
     for arg in call.args:
-        Expander(call.shell, call.state).calculate([Text(arg, True)])
+        Expander(call.shell, call.state).calculate([TextPart(arg, True)])
     _done(call, MAYBE)
 
 
-def getopts(call: Call) -> None:
+def getopts(call: Invocation) -> None:
     call.state.variables |= dict.fromkeys([*call.args[1:2], "OPTARG", "OPTIND"], UNKNOWN)
     _done(call, MAYBE)
 
@@ -178,7 +178,7 @@ def _separator(options: Options) -> str:
     return options.get("d", "\n")[:1] or "\0"
 
 
-def read(call: Call) -> None:
+def read(call: Invocation) -> None:
     options = call.options("a= d= i= n= N= p= t= u=")
     source = call.state.descriptors.get(options.get("u", "0"))
     line = source.take(_separator(options)) if source else UNKNOWN
@@ -192,7 +192,7 @@ def read(call: Call) -> None:
         fields += ["" if known(line or "") else UNKNOWN] * len(names)
         for name, field in zip(names, fields, strict=False):
             store(call.shell, call.state, name, field)
-    _done(call, MAYBE if line == UNKNOWN else verdict(line is not None))
+    _done(call, MAYBE if line == UNKNOWN else status_of(line is not None))
 
 
 def _fields(line: str, separators: str, most: int) -> list[str]:
@@ -206,7 +206,7 @@ def _fields(line: str, separators: str, most: int) -> list[str]:
     return [*fields, rest] if rest else fields
 
 
-def mapfile(call: Call) -> None:
+def mapfile(call: Invocation) -> None:
     options = call.options("d= n= O= s= u= C= c=")
     text = call.stdin.text() if options.only("d t") else f"{call.stdin.text()}\n{UNKNOWN}"
     lines = split_lines(text, _separator(options)) + [UNKNOWN] * (OR in text)

@@ -2,12 +2,12 @@
 
 from __future__ import annotations
 
+from covenant.shell.overlay import basename, join
 from covenant.shell.values import UNKNOWN
-from covenant.shell.workspace import basename, join
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
-    from covenant.shell.call import Call
+    from covenant.shell.invocation import Invocation
 
 _CURL = """o|output= O|remote-name|remote-name-all output-dir= D|dump-header> c|cookie-jar> trace> trace-ascii> stderr>
     etag-save> libcurl> K|config= d|data|data-binary|data-raw|data-urlencode|json= F|form= H|header= X|request=
@@ -23,7 +23,7 @@ def _remote_name(url: str) -> str:
     return basename(url.partition("?")[0].partition("#")[0]) or "index.html"
 
 
-def curl(call: Call) -> None:
+def curl(call: Invocation) -> None:
     options = call.options(_CURL)
     names = options.all("o") + [_remote_name(url) for url in options.operands + options.all("url") if options.has("O")]
     for name in names:
@@ -33,7 +33,7 @@ def curl(call: Call) -> None:
     call.shell.effects.side_effects = True  # A local server may write in answer.
 
 
-def wget(call: Call) -> None:
+def wget(call: Invocation) -> None:
     options = call.options(_WGET)
     if not options.has("O", "spider"):
         for url in options.operands + [UNKNOWN] * options.has("i", "r", "m"):
@@ -41,7 +41,7 @@ def wget(call: Call) -> None:
     call.shell.effects.side_effects = True
 
 
-def sqlite(call: Call) -> None:
+def sqlite(call: Invocation) -> None:
     options = call.options(_SQLITE)
     database, *statements = options.operands or [":memory:"]
     script = "\n".join(options.all("-cmd") + (statements or [call.stdin.text()]))

@@ -2,25 +2,25 @@
 
 from __future__ import annotations
 
-from covenant.shell.state import verdict
-from covenant.shell.tree import FILE, FOLDER, LINK
+from covenant.shell.disk import FILE, FOLDER, LINK
+from covenant.shell.state import status_of
 from covenant.shell.values import integer, known
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
-    from covenant.shell.call import Call
+    from covenant.shell.invocation import Invocation
 
 _KINDS = {"-e": (FILE, FOLDER), "-s": (FILE, FOLDER), "-f": (FILE,), "-d": (FOLDER,), "-L": (LINK,), "-h": (LINK,)}
 _ORDERS = {"-eq": (0,), "-ne": (-1, 1), "-lt": (-1,), "-le": (-1, 0), "-gt": (1,), "-ge": (0, 1)}
 _MAX_WORDS = 50
 
 
-def test(call: Call) -> None:
+def test(call: Invocation) -> None:
     call.printed = True
-    call.state.status = verdict(holds(call, call.args[:-1] if call.name == "[" else call.args))
+    call.state.status = status_of(holds(call, call.args[:-1] if call.name == "[" else call.args))
 
 
-def holds(call: Call, args: list[str]) -> bool | None:
+def holds(call: Invocation, args: list[str]) -> bool | None:
     if "(" in args or len(args) > _MAX_WORDS or not call.shell.can_decide(call.state):
         return None
     for joiners, decisive in ((("||", "-o"), True), (("&&", "-a"), False)):
@@ -35,7 +35,7 @@ def holds(call: Call, args: list[str]) -> bool | None:
     return _unary(call, *args) if len(args) == 2 else _binary(call, *args) if len(args) == 3 else None
 
 
-def _unary(call: Call, operator: str, operand: str) -> bool | None:
+def _unary(call: Invocation, operator: str, operand: str) -> bool | None:
     if operator in ("-z", "-n"):
         return bool(operand) == (operator == "-n")
     effects = call.shell.effects
@@ -44,16 +44,16 @@ def _unary(call: Call, operator: str, operand: str) -> bool | None:
     real = call.real(operand, follow=LINK not in _KINDS[operator])
     if not known(real) or len(effects.writes) > 1000 or any(_overlap(real, write.real) for write in effects.writes):
         return None
-    if operator == "-s" and (status := call.workspace.status(real)):
+    if operator == "-s" and (status := call.overlay.status(real)):
         return bool(operand) and status.st_size > 0
-    return bool(operand) and call.workspace.kind(real) in _KINDS[operator]
+    return bool(operand) and call.overlay.kind(real) in _KINDS[operator]
 
 
 def _overlap(one: str, other: str) -> bool:
     return f"{one}/".startswith(f"{other}/") or other.startswith(f"{one}/")
 
 
-def _binary(call: Call, left: str, operator: str, right: str) -> bool | None:
+def _binary(call: Invocation, left: str, operator: str, right: str) -> bool | None:
     if operator in ("=", "==", "!="):
         from covenant.shell.expansion.patterns import matches
 

@@ -2,20 +2,20 @@
 
 from __future__ import annotations
 
-from covenant.shell.tree import FILE, FOLDER, LINK
+from covenant.shell.disk import FILE, FOLDER, LINK
+from covenant.shell.overlay import MadeEntry, basename, join
 from covenant.shell.values import UNKNOWN, known
-from covenant.shell.workspace import Entry, basename, join
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
-    from covenant.shell.call import Call
+    from covenant.shell.invocation import Invocation
     from covenant.shell.options import Options
 
 _MAX_LISTED = 2000  # Past this many writes, a folder that is new stands for all that is copied into it.
 _COMMON = "t|target-directory= T|no-target-directory S|suffix= b backup? "
 
 
-def pairs(call: Call, options: Options, into_linked_folder: bool = True) -> list[tuple[str, str]]:
+def pairs(call: Invocation, options: Options, into_linked_folder: bool = True) -> list[tuple[str, str]]:
     """Each source with the name that it gets."""
     sources, target = options.operands, options.get("t")
     if not target:
@@ -29,7 +29,7 @@ def pairs(call: Call, options: Options, into_linked_folder: bool = True) -> list
     return [(source, f"{target}/{source if options.has('parents') else basename(source)}") for source in sources]
 
 
-def _wanted(call: Call, options: Options, target: str) -> bool:
+def _wanted(call: Invocation, options: Options, target: str) -> bool:
     """Also makes the backup that was asked for."""
     exists = call.kind(target, follow=False)
     if exists and options.has("b", "backup"):
@@ -37,20 +37,20 @@ def _wanted(call: Call, options: Options, target: str) -> bool:
     return not (exists and exists != FOLDER and (options.has("n") or options.get("update") == "none"))
 
 
-def copy_file(call: Call, source: str, target: str) -> None:
-    entry = call.workspace.copy_of(call.real(source))
+def copy_file(call: Invocation, source: str, target: str) -> None:
+    entry = call.overlay.copy_of(call.real(source))
     stream = call.descriptor(source)
     call.write(target, stream or entry.content)
     if entry.kind == FILE and entry.origin and not stream:
-        call.workspace.put(call.real(target), entry)
+        call.overlay.put(call.real(target), entry)
 
 
-def copy_tree(call: Call, source: str, target: str, keep_existing: bool = False) -> None:
+def copy_tree(call: Invocation, source: str, target: str, keep_existing: bool = False) -> None:
     """Copy a file, a link or a folder with all that is in it."""
     real = call.real(source, follow=False)
-    kind = call.workspace.kind(real)
+    kind = call.overlay.kind(real)
     if kind == LINK:
-        call.replace(target, call.workspace.copy_of(real))
+        call.replace(target, call.overlay.copy_of(real))
     elif kind == FILE or call.kind(target) == FILE:
         copy_file(call, source, target)
     elif kind is None:
@@ -61,32 +61,32 @@ def copy_tree(call: Call, source: str, target: str, keep_existing: bool = False)
         _copy_folder(call, real, target, keep_existing)
 
 
-def _copy_folder(call: Call, real: str, target: str, keep_existing: bool) -> None:
+def _copy_folder(call: Invocation, real: str, target: str, keep_existing: bool) -> None:
     if not call.kind(target):
-        call.replace(target, Entry(FOLDER))
+        call.replace(target, MadeEntry(FOLDER))
         if len(call.shell.effects.writes) > _MAX_LISTED:
             call.change(target, recursive=True)
             return
-    for name in call.workspace.entries(real):
+    for name in call.overlay.entries(real):
         inside = f"{target}/{name}"
         if not (keep_existing and call.kind(inside, follow=False) in (FILE, LINK)):
             copy_tree(call, join(real, name), inside, keep_existing)
 
 
-def move_tree(call: Call, source: str, target: str) -> None:
+def move_tree(call: Invocation, source: str, target: str) -> None:
     if call.kind(source, follow=False) == FOLDER:
         copy_tree(call, source, target)
     else:
-        call.replace(target, call.workspace.copy_of(call.real(source, follow=False)))
+        call.replace(target, call.overlay.copy_of(call.real(source, follow=False)))
     call.remove(source, recursive=True)
 
 
-def make_link(call: Call, source: str, target: str, symbolic: bool) -> None:
+def make_link(call: Invocation, source: str, target: str, symbolic: bool) -> None:
     """A write through a hard link changes the source just as one through a symbolic link does."""
-    call.replace(target, Entry(LINK, source if symbolic else call.real(source)))
+    call.replace(target, MadeEntry(LINK, source if symbolic else call.real(source)))
 
 
-def copy(call: Call) -> None:
+def copy(call: Invocation) -> None:
     options = call.options(
         _COMMON + "r|R|recursive a|archive n|no-clobber l|link s|symbolic-link L|dereference P|no-dereference "
         "parents update? remove-destination"
@@ -105,27 +105,27 @@ def copy(call: Call) -> None:
             copy_file(call, source, target)
 
 
-def move(call: Call) -> None:
+def move(call: Invocation) -> None:
     options = call.options(_COMMON + "n|no-clobber update?")
     for source, target in pairs(call, options):
         if _wanted(call, options, target):
             move_tree(call, source, target)
 
 
-def install(call: Call) -> None:
+def install(call: Invocation) -> None:
     options = call.options(_COMMON + "d|directory m|mode= o|owner= g|group=")
     if options.has("d"):
         for name in options.operands:
             if not call.kind(name) or options.has("m", "o", "g"):
-                call.replace(name, Entry(FOLDER))
+                call.replace(name, MadeEntry(FOLDER))
         return
     for source, target in pairs(call, options):
         _wanted(call, options, target)
         stream = call.descriptor(source)
-        call.replace(target, Entry(FILE, content=stream) if stream else call.workspace.copy_of(call.real(source)))
+        call.replace(target, MadeEntry(FILE, content=stream) if stream else call.overlay.copy_of(call.real(source)))
 
 
-def link(call: Call) -> None:
+def link(call: Invocation) -> None:
     options = call.options(_COMMON + "s|symbolic r|relative n|no-dereference")
     if len(options.operands) == 1 and not options.has("t"):
         options.operands.append(".")
@@ -133,7 +133,7 @@ def link(call: Call) -> None:
         make_link(call, source, target, options.has("s") and not options.has("r"))
 
 
-def rename(call: Call) -> None:
+def rename(call: Invocation) -> None:
     """Perl's `rename s/a/b/ FILES`, and util-linux's `rename a b FILES`."""
     from covenant.shell.programs.sed import substituted
 

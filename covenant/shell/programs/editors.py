@@ -7,14 +7,14 @@ from covenant.shell.values import UNKNOWN
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
-    from covenant.shell.call import Call
+    from covenant.shell.invocation import Invocation
 
 _WRITES = "w W wq wa wqa wqall wall write x xa xit up update sav saveas wn"
 _OPENS = ("e", "E", "edit", "f", "file", "args", "argadd", "split", "n", "next")
 _HARMLESS = ("", "p", "n", "l", "q", "Q", "qa", "quit", "print", "number", "nu", "set", "d", "s")
 
 
-def edit(call: Call) -> None:
+def edit(call: Invocation) -> None:
     options = Options(call.args, "p|prompt=" if call.name == "ed" else "c|cmd= u= U= i= S= T= t= w> W>")
     files = [name for name in options.operands if not name.startswith("+") and name != "-"]
     given = options.all("c") + [name[1:] for name in options.operands if name.startswith("+")]

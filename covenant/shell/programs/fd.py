@@ -2,21 +2,21 @@
 
 from __future__ import annotations
 
+from covenant.shell.disk import FILE, FOLDER, LINK
 from covenant.shell.expansion.patterns import matches
 from covenant.shell.options import Options
+from covenant.shell.overlay import basename, normal
 from covenant.shell.programs.find import TYPES
 from covenant.shell.programs.regexes import Regex
 from covenant.shell.programs.search import unignored_files
 from covenant.shell.programs.wrappers import fill_placeholders
-from covenant.shell.tree import FILE, FOLDER, LINK
 from covenant.shell.values import UNKNOWN, integer, join_lines
-from covenant.shell.workspace import basename, normal
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
     from collections.abc import Callable
 
-    from covenant.shell.call import Call
+    from covenant.shell.invocation import Invocation
 
 _SPEC = """extension|e= kind|t|type= excluded|E|exclude= d|max-depth= .|H|hidden no-ignore|I|no-ignore-vcs
     u|unrestricted glob|g F|fixed-strings p|full-path 0|print0 s|case-sensitive search-path= base-directory= min-depth=
@@ -24,7 +24,7 @@ _SPEC = """extension|e= kind|t|type= excluded|E|exclude= d|max-depth= .|H|hidden
 _RUNNERS = ("-x", "--exec", "-X", "--exec-batch")
 
 
-def fd(call: Call) -> None:
+def fd(call: Invocation) -> None:
     start = next((index for index, arg in enumerate(call.args) if arg in _RUNNERS), len(call.args))
     end = [*call.args, ";"].index(";", start)
     options, argv = Options(call.args[:start] + call.args[end + 1 :], _SPEC), call.args[start + 1 : end]
@@ -35,8 +35,8 @@ def fd(call: Call) -> None:
         call.run(fill_placeholders(argv, path))
 
 
-def _found(call: Call, options: Options) -> list[str]:
-    if call.workspace.tree is None:
+def _found(call: Invocation, options: Options) -> list[str]:
+    if call.overlay.disk is None:
         return [UNKNOWN]
     pattern, *folders = options.operands or [""]
     kinds = tuple(TYPES.get(each[:1], FILE) for each in options.all("kind")) or (FILE, FOLDER, LINK)
@@ -49,7 +49,7 @@ def _found(call: Call, options: Options) -> list[str]:
     ]
 
 
-def _selector(call: Call, options: Options, pattern: str) -> Callable[[str], bool]:
+def _selector(call: Invocation, options: Options, pattern: str) -> Callable[[str], bool]:
     regex = Regex(call, pattern, extended=True, fixed=options.has("F"), fold=not options.has("s"))
     endings = tuple("." + each.lstrip(".").lower() for each in options.all("extension"))
 

@@ -2,13 +2,13 @@
 
 from __future__ import annotations
 
-from covenant.shell.tree import FILE, FOLDER
+from covenant.shell.disk import FILE, FOLDER
+from covenant.shell.overlay import MadeEntry
 from covenant.shell.values import UNKNOWN
-from covenant.shell.workspace import Entry
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
-    from covenant.shell.call import Call
+    from covenant.shell.invocation import Invocation
 
 _OVERWRITERS = {
     "touch": "d|date= r|reference= t= time= h|no-dereference",
@@ -19,7 +19,7 @@ _OVERWRITERS = {
 }
 
 
-def remove(call: Call) -> None:
+def remove(call: Invocation) -> None:
     shreds = call.name == "shred"
     options = call.options("n|iterations= s|size= random-source= u|remove" if shreds else "r|R|recursive d|dir")
     recursive = options.has("r") or call.name.startswith(("trash", "rimraf"))
@@ -32,22 +32,22 @@ def remove(call: Call) -> None:
             call.remove(name, recursive)
 
 
-def remove_folder(call: Call) -> None:
+def remove_folder(call: Invocation) -> None:
     """Only an empty folder can go, so nothing below it is touched."""
     for name in call.options().operands:
         emptied_earlier = not call.shell.effects.read_only
-        if not call.workspace.entries(call.real(name)):
+        if not call.overlay.entries(call.real(name)):
             call.remove(name)
         elif emptied_earlier:
             call.change(name, follow=False)
 
 
-def make_folder(call: Call) -> None:
+def make_folder(call: Invocation) -> None:
     for name in call.options("m|mode=").operands:
         call.make_folder(name)
 
 
-def overwrite(call: Call) -> None:
+def overwrite(call: Invocation) -> None:
     options = call.options(_OVERWRITERS[call.name])
     for name in options.operands[: 1 if call.name == "mknod" else None]:
         if call.name == "touch" and call.kind(name):
@@ -56,7 +56,7 @@ def overwrite(call: Call) -> None:
             call.write(name)
 
 
-def attributes(call: Call) -> None:
+def attributes(call: Invocation) -> None:
     """The first operand is the mode or owner, unless an option gave it."""
     takes_values = call.name in ("setfacl", "setfattr")
     spec = "m|modify= M= x|remove= X= set= n|name= v|value=" if takes_values else ""
@@ -66,7 +66,7 @@ def attributes(call: Call) -> None:
         call.change(name, options.has("R"), follow=not options.has("h"))
 
 
-def dd(call: Call) -> None:
+def dd(call: Invocation) -> None:
     settings = {name: value for name, _, value in (arg.partition("=") for arg in call.args)}
     whole = settings.keys() <= {"if", "of", "status", "bs"}
     source = call.open(settings.get("if", "-"))
@@ -76,12 +76,12 @@ def dd(call: Call) -> None:
         call.print(source)
 
 
-def split(call: Call) -> None:
+def split(call: Invocation) -> None:
     if call.name == "csplit":
         prefix = call.options("f|prefix= b|suffix-format= n|digits=").get("f", "xx")
-        call.replace(prefix + UNKNOWN, Entry(FILE))
+        call.replace(prefix + UNKNOWN, MadeEntry(FILE))
         return
     options = call.options("a|suffix-length= b|bytes= C|line-bytes= l|lines= n|number= t|separator= filter=")
-    call.replace(f"{options.operands[1] if options.operands[1:] else 'x'}{UNKNOWN}", Entry(FILE))
+    call.replace(f"{options.operands[1] if options.operands[1:] else 'x'}{UNKNOWN}", MadeEntry(FILE))
     for code in options.all("filter"):
         call.run_script(code)

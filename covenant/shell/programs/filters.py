@@ -9,16 +9,20 @@ TYPE_CHECKING = False
 if TYPE_CHECKING:
     from collections.abc import Callable
 
-    from covenant.shell.call import Call
+    from covenant.shell.invocation import Invocation
     from covenant.shell.streams import Stream
 
 
 def filter_lines(
-    call: Call, source: Stream, change: Callable[[list[str]], list[str]], exact: bool = True, separator: str = "\n"
+    call: Invocation,
+    source: Stream,
+    change: Callable[[list[str]], list[str]],
+    exact: bool = True,
+    separator: str = "\n",
 ) -> None:
     def output() -> str:
         text = source.text()
-        call.workspace.budget.spend(len(text) // 256)
+        call.overlay.budget.spend(len(text) // 256)
         return join_lines(change(split_lines(text, separator)), separator, exact and known(text))
 
     call.print(output)
@@ -29,7 +33,7 @@ def scrambled(lines: list[str]) -> list[str]:
     return [*dict.fromkeys([*lines, *(word for line in lines for word in line.split())]), UNKNOWN]
 
 
-def ends(call: Call) -> None:
+def ends(call: Invocation) -> None:
     call.args = [f"-n{arg[1:]}" if arg.startswith("-") and arg[1:].isdigit() else arg for arg in call.args]
     options = call.options("n|lines= c|bytes= s|sleep-interval= pid=")
     source, spelled = call.input(options.operands), options.get("n", "10")
@@ -49,7 +53,7 @@ def ends(call: Call) -> None:
     filter_lines(call, source, cut_off, exact=options.only("n q"))
 
 
-def sort(call: Call) -> None:
+def sort(call: Invocation) -> None:
     options = call.options(
         "o|output> k|key= t|field-separator= S|buffer-size= T|temporary-directory= r|reverse u|unique "
         "z|zero-terminated compress-program="
@@ -64,27 +68,27 @@ def sort(call: Call) -> None:
     filter_lines(call, source, ordered, options.only("r u z"), "\0" if options.has("z") else "\n")
 
 
-def uniq(call: Call) -> None:
+def uniq(call: Invocation) -> None:
     options = call.options("f|skip-fields= s|skip-chars= w|check-chars=")
     filter_lines(call, call.input(options.operands[:1]), lambda lines: list(dict.fromkeys(lines)), not options.given)
     for name in options.operands[1:2]:
         call.write("" if name == "-" else name)
 
 
-def reverse(call: Call) -> None:
+def reverse(call: Invocation) -> None:
     filter_lines(call, call.input(call.options("s|separator=").operands), lambda lines: lines[::-1])
 
 
-def mirror(call: Call) -> None:
+def mirror(call: Invocation) -> None:
     filter_lines(call, call.input(call.options().operands), lambda lines: [line[::-1] for line in lines])
 
 
-def rearrange(call: Call) -> None:
+def rearrange(call: Invocation) -> None:
     """Programs that number, join or wrap lines."""
     filter_lines(call, call.input(call.options("d|delimiters= w|width=").operands), scrambled, exact=False)
 
 
-def comm(call: Call) -> None:
+def comm(call: Invocation) -> None:
     options = call.options()
     sources = [call.open(name) for name in [*options.operands, "", ""][:2]]
 
@@ -99,7 +103,7 @@ def comm(call: Call) -> None:
     call.print(output)
 
 
-def cut(call: Call) -> None:
+def cut(call: Invocation) -> None:
     options = call.options("d|delimiter= f|fields= c|b|characters|bytes= output-delimiter=")
     spans = [_span(item) for item in (options.get("f") or options.get("c")).split(",")]
     delimiter = options.get("d") or "\t"
@@ -121,7 +125,7 @@ def _span(item: str) -> slice:
     return slice((integer(first) or 1) - 1, integer(last if dash else first))
 
 
-def translate(call: Call) -> None:
+def translate(call: Invocation) -> None:
     options, source = call.options("d|delete s|squeeze-repeats"), call.stdin
     sets = [_characters(operand) for operand in options.operands]
     if not options.only("d s") or not all(sets) or len(sets) != 2 - options.has("d") or "[:" in "".join(sets):

@@ -2,17 +2,17 @@
 
 from __future__ import annotations
 
+from covenant.shell.disk import FILE, FOLDER, LINK
 from covenant.shell.expansion.patterns import matches
+from covenant.shell.overlay import basename
 from covenant.shell.programs.find_status import status_test
-from covenant.shell.programs.lazy import only_reads, print_on_demand
+from covenant.shell.programs.on_demand import only_reads, print_on_demand
 from covenant.shell.state import FALSE, TRUE
-from covenant.shell.tree import FILE, FOLDER, LINK
 from covenant.shell.values import OR, UNKNOWN, integer, known
-from covenant.shell.workspace import basename
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
-    from covenant.shell.call import Call
+    from covenant.shell.invocation import Invocation
 
 _RUNNERS = ("-exec", "-execdir", "-ok", "-okdir")
 _TO_FILE = ("-fprint", "-fprint0", "-fprintf", "-fls")
@@ -93,7 +93,7 @@ class _Expression:
 
 
 class _Walk:
-    def __init__(self, call: Call, expression: _Expression, follows: bool) -> None:
+    def __init__(self, call: Invocation, expression: _Expression, follows: bool) -> None:
         self.call, self.expression, self.follows = call, expression, follows
         self.shallowest = integer(expression.setting("-mindepth", "0")) or 0
         self.deepest = min(integer(expression.setting("-maxdepth", "60")) or 0, 60)
@@ -106,21 +106,21 @@ class _Walk:
     def start(self, roots: list[str], follows_roots: bool) -> None:
         for root in roots:
             real = self.call.real(root, follows_roots)
-            kind = self.call.workspace.kind(real)
+            kind = self.call.overlay.kind(real)
             if kind:
                 self._visit(root, real, kind, 0)
-            if not known(real) or not self.call.workspace.tree or (not kind and self.call.shell.effects.unknown):
+            if not known(real) or not self.call.overlay.disk or (not kind and self.call.shell.effects.unknown):
                 self._visit(f"{root}/{UNKNOWN}", real, FILE, self.deepest)
 
     def _visit(self, path: str, real: str, kind: str, depth: int) -> None:
-        workspace, self._pruned = self.call.workspace, False
+        overlay, self._pruned = self.call.overlay, False
         if kind == LINK and self.follows:
-            real = workspace.resolve(real)
-            kind = workspace.kind(real) or LINK
+            real = overlay.resolve(real)
+            kind = overlay.kind(real) or LINK
         if depth >= self.shallowest and self._holds(self.expression.root, path, kind, True) is not False:
             self.printed += [path + "\n"] * self.implicit
         if kind == FOLDER and depth < self.deepest and not self._pruned:
-            for name, below in workspace.entries(real).items():
+            for name, below in overlay.entries(real).items():
                 self._visit(f"{path.rstrip('/')}/{name}", f"{real.rstrip('/')}/{name}", below, depth + 1)
 
     def _holds(self, term: _Term, path: str, kind: str, certain: bool) -> bool | None:
@@ -180,7 +180,7 @@ def _printed(term: _Term, path: str) -> str:
     return first + "".join(fields.get(field[:1], UNKNOWN) + field[1:] for field in rest)
 
 
-def find(call: Call) -> None:
+def find(call: Invocation) -> None:
     flags = [arg for arg in call.args[:2] if arg in ("-H", "-L", "-P", "-E")]
     args = call.args[len(flags) :]
     count = next((index for index, arg in enumerate(args) if arg.startswith("-") or arg in ("(", "!")), len(args))
@@ -205,11 +205,11 @@ def find(call: Call) -> None:
         print_on_demand(call, act)
 
 
-def _perform(call: Call, term: _Term) -> None:
+def _perform(call: Invocation, term: _Term) -> None:
     paths, argv = term.reached, term.args[:-1]
     if term.name == "-delete":
         for path in reversed(paths):
-            if call.kind(path, follow=False) != FOLDER or not call.workspace.entries(call.real(path)):
+            if call.kind(path, follow=False) != FOLDER or not call.overlay.entries(call.real(path)):
                 call.remove(path)
     elif term.args[-1:] == ["+"] and not term.name.endswith("dir"):
         call.run(argv[:-1] + paths if paths else [])

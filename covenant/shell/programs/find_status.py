@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import time
 
-from covenant.shell.tree import FOLDER, LINK
+from covenant.shell.disk import FOLDER, LINK
 from covenant.shell.values import integer
 
 TYPE_CHECKING = False
@@ -12,7 +12,7 @@ if TYPE_CHECKING:
     import os
     from collections.abc import Callable
 
-    from covenant.shell.call import Call
+    from covenant.shell.invocation import Invocation
 
 _UNITS = {"c": 1, "w": 2, "b": 512, "k": 1 << 10, "M": 1 << 20, "G": 1 << 30}
 
@@ -65,12 +65,12 @@ _TESTS: dict[str, Callable[[os.stat_result, str], bool | None]] = {
 }
 
 
-def status_test(call: Call, name: str, value: str, path: str, kind: str) -> bool | None:
+def status_test(call: Invocation, name: str, value: str, path: str, kind: str) -> bool | None:
     if name == "-empty" and kind == FOLDER:
-        return not any(each != FOLDER for _, each in call.workspace.walk(call.real(path))) and None
+        return not any(each != FOLDER for _, each in call.overlay.walk(call.real(path))) and None
     if name in ("-lname", "-ilname") or (name, value) == ("-xtype", "l"):
         return None if kind == LINK else False
-    status = call.workspace.status(call.real(path, follow=False))
-    if status and name == "-newer" and (reference := call.workspace.status(call.real(value))):
+    status = call.overlay.status(call.real(path, follow=False))
+    if status and name == "-newer" and (reference := call.overlay.status(call.real(value))):
         return status.st_mtime_ns > reference.st_mtime_ns
     return _TESTS[name](status, value) if status and name in _TESTS else None

@@ -6,13 +6,13 @@ from covenant.shell.values import UNKNOWN, integer, join_lines, known
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
-    from covenant.shell.call import Call
+    from covenant.shell.invocation import Invocation
 
 _SPEC = "r|raw-output c|compact-output e|exit-status n|null-input M|monochrome-output"
 _MAX_FILTER = 1000
 
 
-def jq(call: Call) -> None:
+def jq(call: Invocation) -> None:
     options = call.options(_SPEC)
     code, *files = options.operands or ["."]
     if options.has("r") and options.only("r c e n M") and len(code) < _MAX_FILTER:
@@ -20,7 +20,7 @@ def jq(call: Call) -> None:
         call.predict(lambda: _output(call, code, "null" if options.has("n") else source.text()))
 
 
-def _output(call: Call, code: str, text: str) -> str:
+def _output(call: Invocation, code: str, text: str) -> str:
     import json
 
     stages = [stage.strip().removesuffix("// empty").strip() for stage in code.split("|")]
@@ -28,7 +28,7 @@ def _output(call: Call, code: str, text: str) -> str:
     try:
         values = [json.loads(text)]
         for step in steps:
-            call.workspace.budget.spend(len(values))
+            call.overlay.budget.spend(len(values))
             values = [json.loads(step)] * len(values) if step.startswith('"') else _follow(step, values)
     except ValueError:
         return UNKNOWN

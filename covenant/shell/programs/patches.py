@@ -2,15 +2,15 @@
 
 from __future__ import annotations
 
+from covenant.shell.overlay import basename
 from covenant.shell.syntax.escapes import unescape
 from covenant.shell.values import UNKNOWN, integer, split_lines
-from covenant.shell.workspace import basename
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
     from collections.abc import Iterator
 
-    from covenant.shell.call import Call
+    from covenant.shell.invocation import Invocation
 
 _PATCH = """p|strip= i|input= d|directory= o|output= r|reject-file= dry-run|check|C b|backup z|suffix= B|prefix=
     F|fuzz= D|ifdef= V|version-control= R|reverse"""
@@ -18,7 +18,7 @@ _MOVES = ("rename from ", "rename to ", "copy to ")
 _CODEX = ("*** Add File: ", "*** Update File: ", "*** Delete File: ", "*** Move to: ")
 
 
-def patched_files(call: Call, text: str, strip: int | None) -> list[str]:
+def patched_files(call: Invocation, text: str, strip: int | None) -> list[str]:
     """The names in a patch's headers, less `strip` folders, or less all of them for None."""
     if UNKNOWN in split_lines(text):
         call.unknown([], f"the patch given to {call.name} is not known")
@@ -51,7 +51,7 @@ def _unquoted(name: str) -> str:
     return unescape(name.strip('"')).encode("latin-1", "replace").decode(errors="surrogateescape")
 
 
-def patch(call: Call) -> None:
+def patch(call: Invocation) -> None:
     options = call.options(_PATCH)
     if options.has("dry-run"):
         return
@@ -64,12 +64,12 @@ def patch(call: Call) -> None:
         call.replace(name + options.get("z", ".orig"))
 
 
-def _targets(call: Call, text: str, strip: int | None) -> list[str]:
+def _targets(call: Invocation, text: str, strip: int | None) -> list[str]:
     whole = [name for name in patched_files(call, text, 0) if strip is None and call.kind(name)]
     return whole or patched_files(call, text, strip)
 
 
-def apply_patch(call: Call) -> None:
+def apply_patch(call: Invocation) -> None:
     text, updated = call.args[0] if call.args else call.stdin.text(), ""
     if UNKNOWN in split_lines(text):
         call.unknown([], "the patch is not known")

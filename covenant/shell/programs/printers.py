@@ -2,17 +2,17 @@
 
 from __future__ import annotations
 
-from covenant.shell.commands import store
+from covenant.shell.simple_commands import store
 from covenant.shell.streams import Stream
 from covenant.shell.syntax.escapes import unescape
 from covenant.shell.values import MAX_TEXT, OR, UNKNOWN, Exhausted, integer, known
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
-    from covenant.shell.call import Call
+    from covenant.shell.invocation import Invocation
 
 
-def echo(call: Call) -> None:
+def echo(call: Invocation) -> None:
     args, flags = call.args[::-1], ""
     while args and len(args[-1]) > 1 and args[-1].startswith("-") and not args[-1][1:].strip("neE"):
         flags += args.pop()
@@ -20,7 +20,7 @@ def echo(call: Call) -> None:
     call.print((unescape(text) if flags.rfind("e") > flags.rfind("E") else text) + ("" if "n" in flags else "\n"))
 
 
-def printf(call: Call) -> None:
+def printf(call: Invocation) -> None:
     options = call.options("v=", stop_at_operand=True)
     template, *values = options.operands or [""]
     if len(template) * len(values) > MAX_TEXT:
@@ -62,13 +62,13 @@ def _convert(flags: str, letter: str, value: str) -> str:
         return UNKNOWN
 
 
-def cat(call: Call) -> None:
+def cat(call: Invocation) -> None:
     options = call.options()
     source = call.input(options.operands)
     call.print(source if options.only("u") else lambda: OR + source.text() + UNKNOWN)
 
 
-def tee(call: Call) -> None:
+def tee(call: Invocation) -> None:
     options, content = call.options("a|append"), Stream()
     content.add(call.stdin)
     for name in options.operands:

@@ -7,7 +7,7 @@ from covenant.shell.values import UNKNOWN, join_lines
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
-    from covenant.shell.call import Call
+    from covenant.shell.invocation import Invocation
 
 _PLAIN = """od hexdump hd strings stat df more most pr expand unexpand tsort look numfmt cksum sum md5 base32 basenc
     envsubst zgrep zegrep zless zmore zdiff zipinfo lsattr getfacl getfattr namei pathchk vdir eza exa lsd whoami id
@@ -41,7 +41,7 @@ _WITH_OUTPUTS = {
 }
 
 
-def reader(call: Call) -> None:
+def reader(call: Invocation) -> None:
     if call.name in _TESTS.split():
         call.state.status = MAYBE
         if call.name == "diff":
@@ -56,7 +56,7 @@ def reader(call: Call) -> None:
         tool(call)
 
 
-def _with_outputs(call: Call) -> None:
+def _with_outputs(call: Invocation) -> None:
     options = call.options(_WITH_OUTPUTS[call.name])
     if options.has("MORE"):
         call.unknown(options.all("MORE"))
@@ -78,12 +78,12 @@ def _decoded(text: str) -> str:
         return UNKNOWN
 
 
-def _measured(call: Call) -> str:
+def _measured(call: Invocation) -> str:
     gap = "\t" if call.name == "du" else "  "
     names = call.options("a=" if call.name == "shasum" else "d|max-depth= exclude=").operands
     return join_lines((UNKNOWN + gap + name for name in names), exact=False) if names else UNKNOWN
 
 
-def _diff_headers(call: Call) -> str:
+def _diff_headers(call: Invocation) -> str:
     names = call.options("U= C= x= I= label=").operands
     return f"--- {names[0]}\n+++ {names[1]}\n{UNKNOWN}\n" if len(names) == 2 else UNKNOWN

@@ -9,7 +9,7 @@ from covenant.shell.values import any_true, known
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
-    from covenant.shell.call import Call
+    from covenant.shell.invocation import Invocation
 
 _CLASSES = {"alpha": "a-zA-Z", "digit": "0-9", "alnum": "a-zA-Z0-9", "upper": "A-Z", "lower": "a-z", "space": r"\s"}
 _TOKEN = re.compile(r"\[\^?\]?(?:\[:\w+:\]|[^]])*+\]|\\.|.", re.DOTALL)
@@ -21,9 +21,15 @@ class Regex:
     """Every answer is None where it cannot be given safely."""
 
     def __init__(
-        self, call: Call, source: str, extended: bool = False, fixed: bool = False, fold: bool = False, bounds: str = ""
+        self,
+        call: Invocation,
+        source: str,
+        extended: bool = False,
+        fixed: bool = False,
+        fold: bool = False,
+        bounds: str = "",
     ) -> None:
-        self._budget = call.workspace.budget
+        self._budget = call.overlay.budget
         tokens = [re.escape(source)] if fixed else _translate(source[:_MAX_PATTERN], extended)
         self._repeats = sum(token in ("*", "+", "{") for token in tokens)
         self._choices = 2 ** min(30, tokens.count("?") + max(0, min(tokens.count("|"), tokens.count("("))))

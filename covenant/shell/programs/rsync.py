@@ -2,15 +2,15 @@
 
 from __future__ import annotations
 
+from covenant.shell.disk import FOLDER
 from covenant.shell.expansion.patterns import matches
+from covenant.shell.overlay import basename
 from covenant.shell.programs import copies
-from covenant.shell.tree import FOLDER
 from covenant.shell.values import UNKNOWN, split_lines
-from covenant.shell.workspace import basename
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
-    from covenant.shell.call import Call
+    from covenant.shell.invocation import Invocation
     from covenant.shell.options import Options
 
 _SPEC = """a|archive r|recursive d|dirs R|relative n|dry-run list-only e|rsh= f|filter= exclude= include= exclude-from=
@@ -24,7 +24,7 @@ def _is_remote(name: str) -> bool:
     return ":" in name.partition("/")[0]
 
 
-def scp(call: Call) -> None:
+def scp(call: Invocation) -> None:
     options = call.options("c= F= i= J= l= o= P= S=")
     call.unknown([], "scp reaches another machine")
     for source, target in copies.pairs(call, options):
@@ -34,7 +34,7 @@ def scp(call: Call) -> None:
             copies.copy_tree(call, source, target)
 
 
-def rsync(call: Call) -> None:
+def rsync(call: Invocation) -> None:
     options = call.options(_SPEC)
     if options.has("n", "list-only") or len(options.operands) < 2:
         return
@@ -51,7 +51,7 @@ def rsync(call: Call) -> None:
 
 
 class _Transfer:
-    def __init__(self, call: Call, options: Options, target: str) -> None:
+    def __init__(self, call: Invocation, options: Options, target: str) -> None:
         self.call, self.options, self.target = call, options, target
         self.rules = [rule for name, value in options.given for rule in _rules(call, name, value)]
         self.sent: set[str] = set()
@@ -80,7 +80,7 @@ class _Transfer:
         if not self.options.has("a", "r", "d"):
             return
         self.folders.append(prefix)
-        for path, kind in list(self.call.workspace.walk(self.call.real(source), self._excluded, prefix)):
+        for path, kind in list(self.call.overlay.walk(self.call.real(source), self._excluded, prefix)):
             self.sent.add(path)
             if kind != FOLDER:
                 self._send_file(f"{source}/{path.removeprefix(prefix)}", f"{self.target}/{path}")
@@ -90,7 +90,7 @@ class _Transfer:
         if self.options.has("ignore-existing" if call.kind(target, follow=False) else "existing"):
             return
         if not _is_remote(target):
-            call.replace(target, call.workspace.copy_of(call.real(source, follow=False)))
+            call.replace(target, call.overlay.copy_of(call.real(source, follow=False)))
         if self.options.has("remove-source-files") and not _is_remote(source):
             call.remove(source)
 
@@ -100,12 +100,12 @@ class _Transfer:
         spared = None if self.options.has("delete-excluded") else self._excluded
         for prefix in self.folders:
             real = self.call.real(f"{self.target}/{prefix}")
-            for path, kind in list(self.call.workspace.walk(real, spared, prefix)):
+            for path, kind in list(self.call.overlay.walk(real, spared, prefix)):
                 if path not in self.sent and kind != FOLDER:
                     self.call.remove(f"{self.target}/{path}")
 
 
-def _rules(call: Call, option: str, value: str) -> list[tuple[bool, str]]:
+def _rules(call: Invocation, option: str, value: str) -> list[tuple[bool, str]]:
     """Whether to include, and what."""
     if option == "f":
         action, _, pattern = value.partition(" ")

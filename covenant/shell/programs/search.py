@@ -4,14 +4,14 @@ from __future__ import annotations
 
 import os
 
-from covenant.shell.state import MAYBE, verdict
-from covenant.shell.tree import FILE, FOLDER
+from covenant.shell.disk import FILE, FOLDER
+from covenant.shell.overlay import basename
+from covenant.shell.state import MAYBE, status_of
 from covenant.shell.values import UNKNOWN, any_true, join_lines, known, split_lines
-from covenant.shell.workspace import basename
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
-    from covenant.shell.call import Call
+    from covenant.shell.invocation import Invocation
     from covenant.shell.options import Options
     from covenant.shell.programs.regexes import Regex
 
@@ -35,7 +35,7 @@ _TYPES |= {name: name for name in ("sql", "json", "go", "java", "toml", "txt", "
 
 
 class Search:
-    def __init__(self, call: Call, options: Options, extended: bool) -> None:
+    def __init__(self, call: Invocation, options: Options, extended: bool) -> None:
         self.call, self.options, self.extended = call, options, extended
         given = options.has("e", "f", "files")
         self.patterns = options.all("e") if given else options.operands[:1]
@@ -71,7 +71,7 @@ class Search:
     def _listed(self, regexes: list[Regex], name: str) -> bool | None:
         if self.options.has("files"):
             return True
-        data = self.call.workspace.read(self.call.real(name))
+        data = self.call.overlay.read(self.call.real(name))
         if data is None or self.options.has("v", "U", "z"):
             return None
         found = any_true([regex.in_any_line(os.fsdecode(data)) for regex in regexes])
@@ -82,17 +82,17 @@ class Search:
         call, effects = self.call, self.call.shell.effects
         if not self.options.has("q") or not self.options.only("q e i w x F E s") or effects.side_effects:
             return MAYBE
-        if effects.unknown or not self.paths or not all(call.workspace.status(call.real(each)) for each in self.paths):
+        if effects.unknown or not self.paths or not all(call.overlay.status(call.real(each)) for each in self.paths):
             return MAYBE
         regexes = self._regexes()
-        return verdict(any_true([self._listed(regexes, name) for name in self.paths]))
+        return status_of(any_true([self._listed(regexes, name) for name in self.paths]))
 
     def _matching_lines(self, regexes: list[Regex], files: list[str]) -> str:
         separator, options = "\0" if self.options.has("z") else "\n", self.options
         text = (self.call.input(files) if files else self.stdin).text()
         exact, kept = known(text) and options.only("e f i v w x F E P o z h s color"), []
         for line in split_lines(text, separator):
-            self.call.workspace.budget.spend()
+            self.call.overlay.budget.spend()
             found = any_true([regex.test(line) for regex in regexes])
             exact &= found is not None
             if found and options.has("o"):
@@ -112,7 +112,7 @@ def below(folder: str, path: str) -> str:
     return f"{folder.rstrip('/')}/{path}" if folder else path
 
 
-def grep(call: Call) -> None:
+def grep(call: Invocation) -> None:
     options = call.options(GREP)
     search = Search(call, options, options.has("E", "P") or call.name == "egrep")
     recursive = options.has("r") or options.get("d") == "recurse"
@@ -126,7 +126,7 @@ def grep(call: Call) -> None:
     def files(name: str) -> list[str]:
         if not call.is_folder(name or "."):
             return [name]
-        found = call.workspace.walk(call.real(name), skipped) if recursive else ()
+        found = call.overlay.walk(call.real(name), skipped) if recursive else ()
         return [below(name, path) for path, kind in found if kind == FILE]
 
     def output() -> str:
@@ -140,7 +140,7 @@ def grep(call: Call) -> None:
     call.state.status = search.status()
 
 
-def ripgrep(call: Call) -> None:
+def ripgrep(call: Invocation) -> None:
     options = call.options(RIPGREP)
     search = Search(call, options, extended=True)
     if options.has("pre", "hostname-bin"):
@@ -156,7 +156,7 @@ def ripgrep(call: Call) -> None:
     call.predict(output)
 
 
-def unignored_files(call: Call, options: Options, folder: str, kinds: tuple[str, ...] = (FILE,)) -> list[str]:
+def unignored_files(call: Invocation, options: Options, folder: str, kinds: tuple[str, ...] = (FILE,)) -> list[str]:
     """What `rg` and `fd` look at: no hidden or git-ignored names, unless options or globs ask for them."""
     if not call.is_folder(folder or "."):
         return [folder]
@@ -175,12 +175,12 @@ def unignored_files(call: Call, options: Options, folder: str, kinds: tuple[str,
         shown = options.has(".") or level > 1 or (kind == FILE and options.has("t"))
         return path in ignored or (basename(path).startswith(".") and not shown)
 
-    return [below(folder, path) for path, kind in call.workspace.walk(call.real(folder), skipped) if kind in kinds]
+    return [below(folder, path) for path, kind in call.overlay.walk(call.real(folder), skipped) if kind in kinds]
 
 
-def _ignored(call: Call, folder: str) -> set[str]:
-    tree = call.workspace.tree
-    listed = tree and tree.git(call.real(folder), "ls-files", "-zoi", "--exclude-standard", "--directory")
+def _ignored(call: Invocation, folder: str) -> set[str]:
+    disk = call.overlay.disk
+    listed = disk and disk.git(call.real(folder), "ls-files", "-zoi", "--exclude-standard", "--directory")
     return {path.rstrip("/") for path in os.fsdecode(listed or b"").split("\0")}
 
 

@@ -7,7 +7,7 @@ from covenant.shell.values import UNKNOWN, join_lines, known, split_lines
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
-    from covenant.shell.call import Call
+    from covenant.shell.invocation import Invocation
 
 SPEC = """e|expression= f|file= i|I|in-place? n|quiet|silent E|r|regexp-extended l|line-length= follow-symlinks
     s|separate z|null-data"""
@@ -62,7 +62,7 @@ class _Script(WordReader):
         return command
 
 
-def sed(call: Call) -> None:
+def sed(call: Invocation) -> None:
     call.args = _without_detached_suffix(call.args)
     options = call.options(SPEC)
     given = options.all("e") + [call.open(name).text() for name in options.all("f")]
@@ -93,7 +93,7 @@ def _without_detached_suffix(args: list[str]) -> list[str]:
     return [arg for previous, arg in zip(["", *args], args, strict=False) if (previous, arg) != ("-i", "")]
 
 
-def _edit(call: Call, name: str, suffix: str, follows: bool) -> None:
+def _edit(call: Invocation, name: str, suffix: str, follows: bool) -> None:
     if call.is_folder(name):
         return
     (call.write if follows else call.replace)(name)
@@ -102,7 +102,7 @@ def _edit(call: Call, name: str, suffix: str, follows: bool) -> None:
         call.replace(folder + slash + (suffix.replace("*", base) if "*" in suffix else base + suffix))
 
 
-def _side_effects(call: Call, command: _Command, files: list[str]) -> None:
+def _side_effects(call: Invocation, command: _Command, files: list[str]) -> None:
     if command.letter in ("w", "W") or "w" in command.flags:
         call.write(command.argument)
     if command.letter == "e" and command.argument:
@@ -113,12 +113,12 @@ def _side_effects(call: Call, command: _Command, files: list[str]) -> None:
             call.unreadable(call.input(files).text(), "sed may run its input")
 
 
-def substituted(call: Call, script: str, text: str) -> str | None:
+def substituted(call: Invocation, script: str, text: str) -> str | None:
     lines = _run(call, _Script(script).commands(), [text], extended=True, quiet=False)
     return lines[0] if lines else None
 
 
-def _run(call: Call, commands: list[_Command], lines: list[str], extended: bool, quiet: bool) -> list[str] | None:
+def _run(call: Invocation, commands: list[_Command], lines: list[str], extended: bool, quiet: bool) -> list[str] | None:
     """The output of a script of `s`, `d` and `p` commands, or None for any other."""
     from covenant.shell.programs.regexes import Regex
 
@@ -127,7 +127,7 @@ def _run(call: Call, commands: list[_Command], lines: list[str], extended: bool,
     output = []
     for number, line in enumerate(lines, 1):
         for each in commands:
-            call.workspace.budget.spend(10)
+            call.overlay.budget.spend(10)
             selected = _selects(call, each.address, line, number, len(lines), extended)
             changed: str | None = line
             if selected and each.letter == "s":
@@ -144,7 +144,7 @@ def _run(call: Call, commands: list[_Command], lines: list[str], extended: bool,
     return output
 
 
-def _selects(call: Call, address: str, line: str, number: int, last: int, extended: bool) -> bool | None:
+def _selects(call: Invocation, address: str, line: str, number: int, last: int, extended: bool) -> bool | None:
     from covenant.shell.programs.regexes import Regex
 
     if address.startswith("/") and address.endswith("/") and "/,/" not in address:

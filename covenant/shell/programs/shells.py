@@ -3,27 +3,27 @@
 from __future__ import annotations
 
 from covenant.shell.options import Options
+from covenant.shell.overlay import basename
 from covenant.shell.syntax.nodes import Simple, plain
 from covenant.shell.syntax.parser import parse
 from covenant.shell.values import UNKNOWN
-from covenant.shell.workspace import basename
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
-    from covenant.shell.call import Call
+    from covenant.shell.invocation import Invocation
 
 _MAX_SETTINGS = 1 << 16
 
 
-def written_here(call: Call, name: str) -> str | None:
+def written_here(call: Invocation, name: str) -> str | None:
     """The text of a script that comes from this line: a pipe, a heredoc, or a file that it wrote."""
-    entry = call.workspace.made(call.real(name))
+    entry = call.overlay.made(call.real(name))
     if name == "-" or call.descriptor(name) or (entry and entry.content):
         return call.open(name).text()
     return None
 
 
-def shell(call: Call) -> None:
+def shell(call: Invocation) -> None:
     args = [f"-{arg[1:]}" if arg[:2] in ("+o", "+O", "+e", "+x") else arg for arg in call.args]
     options = Options(args, "o= O= rcfile= init-file= version help", stop_at_operand=True)
     if options.has("n", "version", "help"):
@@ -42,13 +42,13 @@ def shell(call: Call) -> None:
         call.unknown(rest)
 
 
-def _run_input(call: Call, code: str, arguments: list[str]) -> None:
+def _run_input(call: Invocation, code: str, arguments: list[str]) -> None:
     if UNKNOWN in code:
         call.unknown(arguments[1:])
     call.run_script(code, arguments)
 
 
-def source(call: Call) -> None:
+def source(call: Invocation) -> None:
     name, *args = call.args or [""]
     code = written_here(call, name)
     if code is None:
@@ -74,7 +74,7 @@ def _only_sets_variables(code: str) -> bool:
     )
 
 
-def execute_file(call: Call) -> None:
+def execute_file(call: Invocation) -> None:
     """A program that is named by its path."""
     code = written_here(call, call.program) if "/" in call.program else None
     if code is None:
@@ -85,7 +85,7 @@ def execute_file(call: Call) -> None:
     call.run([basename(name), *flags, call.program, *call.args])
 
 
-def with_command_option(call: Call) -> None:
+def with_command_option(call: Invocation) -> None:
     """`su`, `runuser`, `script` and `flock`."""
     spec = "c|command= " + ("w|wait|timeout= E|conflict-exit-code=" if call.name == "flock" else "s|shell= g= u|user=")
     options = call.options(spec, stop_at_operand=call.name == "flock")
@@ -104,7 +104,7 @@ def with_command_option(call: Call) -> None:
         call.run(["sh"])
 
 
-def make(call: Call) -> None:
+def make(call: Invocation) -> None:
     """The recipes of a makefile that the line wrote are taken to run, all of them."""
     options = call.options("f|file|makefile= C|directory= n|dry-run|just-print")
     text = None if options.has("n") else written_here(call, options.get("f", "Makefile"))
@@ -114,7 +114,7 @@ def make(call: Call) -> None:
     call.unknown([] if options.has("n") else None)
 
 
-def later(call: Call) -> None:
+def later(call: Invocation) -> None:
     options = call.options("f= q= t=")
     call.shell.effects.background = True
     call.run(["sh", *options.all("f")])

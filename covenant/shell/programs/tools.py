@@ -7,14 +7,14 @@ write files that are not known.
 
 from __future__ import annotations
 
+from covenant.shell.disk import FILE
 from covenant.shell.options import Options
+from covenant.shell.overlay import basename
 from covenant.shell.state import MAYBE
-from covenant.shell.tree import FILE
-from covenant.shell.workspace import basename
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
-    from covenant.shell.call import Call
+    from covenant.shell.invocation import Invocation
 
 READS = "reads"  # Writes nothing.
 RUNS = "runs"  # Leaves its operands alone, but keeps caches or runs code of the project.
@@ -73,7 +73,7 @@ _APPLYING = frozenset(("up", "down", "redo", "status", "version", "info", "valid
 _EXPRESSIONS = {"yq": 1, "tomlq": 1, "xq": 1, "recode": 1, "sd": 2}  # How many operands come before the files.
 
 
-def tool(call: Call) -> None:
+def tool(call: Invocation) -> None:
     name = "pdks" if call.name == "polydeukes" else call.name
     words = [name, *(arg for arg in call.args[:6] if not arg.startswith("-"))]
     subcommand = " ".join(words[:2])
@@ -87,7 +87,7 @@ def tool(call: Call) -> None:
     _apply(call, row[0], options, options.operands[subcommand in _TOOLS and subcommand != name :])
 
 
-def _apply(call: Call, kind: str, options: Options, operands: list[str]) -> None:
+def _apply(call: Invocation, kind: str, options: Options, operands: list[str]) -> None:
     call.state.status = MAYBE
     if kind == MIGRATES and _APPLYING.isdisjoint(operands):
         call.unknown()
@@ -103,7 +103,7 @@ def _apply(call: Call, kind: str, options: Options, operands: list[str]) -> None
         _edit(call, operands[_EXPRESSIONS.get(call.name, 0) * (not options.has("from-file")) :])
 
 
-def _transfer(call: Call, operands: list[str]) -> None:
+def _transfer(call: Invocation, operands: list[str]) -> None:
     *sources, target = operands or ["."]
     if sources[:1] == ["mv"]:
         call.unknown()
@@ -111,7 +111,7 @@ def _transfer(call: Call, operands: list[str]) -> None:
         call.unknown([target, *(f"{target}/{basename(each.rpartition(':')[2])}" for each in sources)])
 
 
-def _edit(call: Call, operands: list[str]) -> None:
+def _edit(call: Invocation, operands: list[str]) -> None:
     others = [name for name in operands if call.kind(name) != FILE]
     for name in operands:
         if call.kind(name) == FILE:

@@ -2,17 +2,17 @@
 
 from __future__ import annotations
 
-from covenant.shell.commands import store
 from covenant.shell.options import Options
-from covenant.shell.programs.lazy import only_reads, print_on_demand
+from covenant.shell.overlay import basename
+from covenant.shell.programs.on_demand import only_reads, print_on_demand
+from covenant.shell.simple_commands import store
 from covenant.shell.state import MAYBE
 from covenant.shell.streams import Stream
 from covenant.shell.values import OR, UNKNOWN, integer, split_lines
-from covenant.shell.workspace import basename
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
-    from covenant.shell.call import Call
+    from covenant.shell.invocation import Invocation
 
 # The options of each, and how many operands come before the command. FOLDER is where it runs; CODE is shell text.
 _WRAPPERS = {
@@ -44,7 +44,7 @@ XARGS = """a|arg-file= d|delimiter= E= e|eof? I= i|replace? J= L|max-lines= l? n
     0|null r|no-run-if-empty process-slot-var="""
 
 
-def wrap(call: Call) -> None:
+def wrap(call: Invocation) -> None:
     spec, skipped = _WRAPPERS.get(call.name, ("", 0))
     options = call.options(spec, stop_at_operand=True)
     argv = options.operands[skipped:]
@@ -67,7 +67,7 @@ def _after(argv: list[str], word: str) -> list[str]:
     return argv[argv[:1] == [word] :]
 
 
-def _run_with_assignments(call: Call, argv: list[str], cwd: str) -> None:
+def _run_with_assignments(call: Invocation, argv: list[str], cwd: str) -> None:
     count = next((index for index, arg in enumerate(argv) if not arg.partition("=")[1]), len(argv))
     call.state.status = MAYBE
     call.state = call.state.copy()
@@ -77,13 +77,13 @@ def _run_with_assignments(call: Call, argv: list[str], cwd: str) -> None:
     call.run(argv[count:], cwd)
 
 
-def env(call: Call) -> None:
+def env(call: Invocation) -> None:
     options = call.options("u|unset= C|chdir= S|split-string=", stop_at_operand=True)
     argv = [word.strip("'\"") for word in options.get("S").split()] + _after(options.operands, "-")
     _run_with_assignments(call, argv, options.get("C"))
 
 
-def command(call: Call) -> None:
+def command(call: Invocation) -> None:
     options = call.options(stop_at_operand=True)
     if options.has("v", "V"):
         from covenant.shell.programs.names import which
@@ -94,7 +94,7 @@ def command(call: Call) -> None:
         call.after = call.shell.invoke(options.operands, call.state, functions=False)
 
 
-def run_subcommand(call: Call) -> None:
+def run_subcommand(call: Invocation) -> None:
     """Package managers. `npm run` and its like name a script of the project, and not a program."""
     from covenant.shell.programs.tools import tool
 
@@ -113,7 +113,7 @@ def run_subcommand(call: Call) -> None:
     call.run(argv, inner.get("FOLDER") or outer.get("FOLDER"))
 
 
-def xargs(call: Call) -> None:
+def xargs(call: Invocation) -> None:
     options = call.options(XARGS, stop_at_operand=True)
     argv, source = options.operands or ["echo"], call.input(options.all("a"))
     marker = options.get("I") or options.get("J") or (options.get("i") or "{}" if options.has("i") else "")
@@ -164,7 +164,7 @@ def fill_placeholders(argv: list[str], path: str) -> list[str]:
     return filled if filled != argv else [*argv, path]
 
 
-def parallel(call: Call) -> None:
+def parallel(call: Invocation) -> None:
     options = call.options("j|jobs|P= n|N= a|arg-file= 0|null joblog> dry-run halt= delay=", stop_at_operand=True)
     argv = options.operands
     cut = argv.index(":::") if ":::" in argv else len(argv)

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 
-class Text:
+class TextPart:
     __slots__ = ("quoted", "text")
 
     def __init__(self, text: str, quoted: bool) -> None:
@@ -39,13 +39,13 @@ class Arithmetic:
         self.expression, self.quoted = expression, quoted
 
 
-Part = Text | Parameter | Substitution | Arithmetic
+Part = TextPart | Parameter | Substitution | Arithmetic
 Word = list[Part]
 
 
 def plain(word: Word) -> str | None:
     """The text of a word that expands nothing."""
-    texts = [part.text for part in word if isinstance(part, Text)]
+    texts = [part.text for part in word if isinstance(part, TextPart)]
     return "".join(texts) if len(texts) == len(word) else None
 
 
@@ -70,22 +70,22 @@ class Redirect:
         self.span = (0, 0)
 
 
-class Node:
+class ShellNode:
     """A command of any kind."""
 
     __slots__ = ()
 
 
-class Script(Node):
+class Script(ShellNode):
     """Commands in sequence. `rest` is the text from the first command that does not parse."""
 
     __slots__ = ("commands", "rest")
 
-    def __init__(self, commands: list[Node], rest: str = "") -> None:
+    def __init__(self, commands: list[ShellNode], rest: str = "") -> None:
         self.commands, self.rest = commands, rest
 
 
-class Simple(Node):
+class Simple(ShellNode):
     """`declared` holds the assignments that follow `export`, `local` and their like."""
 
     __slots__ = ("assignments", "declared", "redirects", "source", "words")
@@ -98,76 +98,76 @@ class Simple(Node):
         self.source = ""
 
 
-class Redirected(Node):
+class Redirected(ShellNode):
     __slots__ = ("body", "redirects")
 
-    def __init__(self, body: Node, redirects: list[Redirect]) -> None:
+    def __init__(self, body: ShellNode, redirects: list[Redirect]) -> None:
         self.body, self.redirects = body, redirects
 
 
-class Pipeline(Node):
+class Pipeline(ShellNode):
     __slots__ = ("commands", "negated")
 
-    def __init__(self, commands: list[Node], negated: bool) -> None:
+    def __init__(self, commands: list[ShellNode], negated: bool) -> None:
         self.commands, self.negated = commands, negated
 
 
-class Chain(Node):
+class Chain(ShellNode):
     """`first`, then commands that each follow `&&` or `||`."""
 
     __slots__ = ("first", "links")
 
-    def __init__(self, first: Node, links: list[tuple[str, Node]]) -> None:
+    def __init__(self, first: ShellNode, links: list[tuple[str, ShellNode]]) -> None:
         self.first, self.links = first, links
 
 
-class Subshell(Node):
+class Subshell(ShellNode):
     __slots__ = ("background", "body")
 
-    def __init__(self, body: Node, background: bool = False) -> None:
+    def __init__(self, body: ShellNode, background: bool = False) -> None:
         self.body, self.background = body, background
 
 
-class If(Node):
+class If(ShellNode):
     __slots__ = ("branches", "otherwise")
 
-    def __init__(self, branches: list[tuple[Node, Node]], otherwise: Node) -> None:
+    def __init__(self, branches: list[tuple[ShellNode, ShellNode]], otherwise: ShellNode) -> None:
         self.branches, self.otherwise = branches, otherwise
 
 
-class Loop(Node):
+class Loop(ShellNode):
     """`while`, `until`, and `for ((...))` with its `step`."""
 
     __slots__ = ("body", "condition", "step")
 
-    def __init__(self, condition: Node, body: Node, step: Node | None = None) -> None:
+    def __init__(self, condition: ShellNode, body: ShellNode, step: ShellNode | None = None) -> None:
         self.condition, self.body, self.step = condition, body, step
 
 
-class For(Node):
+class For(ShellNode):
     __slots__ = ("body", "name", "words")
 
-    def __init__(self, name: str, words: list[Word], body: Node) -> None:
+    def __init__(self, name: str, words: list[Word], body: ShellNode) -> None:
         self.name, self.words, self.body = name, words, body
 
 
-class Case(Node):
+class CaseCommand(ShellNode):
     """Each arm is its patterns, its body and the `;;`, `;&` or `;;&` that ends it."""
 
     __slots__ = ("arms", "subject")
 
-    def __init__(self, subject: Word, arms: list[tuple[list[Word], Node, str]]) -> None:
+    def __init__(self, subject: Word, arms: list[tuple[list[Word], ShellNode, str]]) -> None:
         self.subject, self.arms = subject, arms
 
 
-class Function(Node):
+class Function(ShellNode):
     __slots__ = ("body", "name")
 
-    def __init__(self, name: str, body: Node) -> None:
+    def __init__(self, name: str, body: ShellNode) -> None:
         self.name, self.body = name, body
 
 
-class Conditional(Node):
+class Conditional(ShellNode):
     """`[[ ... ]]`, with its operators among the words."""
 
     __slots__ = ("words",)
@@ -176,7 +176,7 @@ class Conditional(Node):
         self.words = words
 
 
-class Calculation(Node):
+class Calculation(ShellNode):
     """`(( ... ))`."""
 
     __slots__ = ("expression",)

@@ -5,7 +5,7 @@ from __future__ import annotations
 import sys
 
 from covenant.shell.syntax import nodes
-from covenant.shell.syntax.nodes import Node, Script, Text, Word
+from covenant.shell.syntax.nodes import Script, ShellNode, TextPart, Word
 from covenant.shell.syntax.simple import CommandReader
 from covenant.shell.syntax.words import MAX_DEPTH, NAME, BadSyntax
 
@@ -21,7 +21,7 @@ def parse(text: str) -> Script:
 class Parser(CommandReader):
     def script(self) -> Script:
         sys.setrecursionlimit(max(sys.getrecursionlimit(), MAX_DEPTH * _FRAMES_PER_LEVEL))
-        commands: list[Node] = []
+        commands: list[ShellNode] = []
         start = 0
         try:
             self.skip_lines()
@@ -59,7 +59,7 @@ class Parser(CommandReader):
     def _at_block_end(self) -> bool:
         return not self.peek() or self.at((")", ";;", ";&")) or self.keyword() in _CLOSERS
 
-    def _statement(self) -> Node:
+    def _statement(self) -> ShellNode:
         command = self._chain()
         if self.take("&"):
             command = nodes.Subshell(command, background=True)
@@ -68,14 +68,14 @@ class Parser(CommandReader):
         self.skip_lines()
         return command
 
-    def _chain(self) -> Node:
+    def _chain(self) -> ShellNode:
         first, links = self._pipeline(), []
         while operator := self.take("&&", "||"):
             self.skip_lines()
             links.append((operator, self._pipeline()))
         return nodes.Chain(first, links) if links else first
 
-    def _pipeline(self) -> Node:
+    def _pipeline(self) -> ShellNode:
         negated = False
         while keyword := self.take_keyword("!", "time"):
             negated ^= keyword == "!"
@@ -86,7 +86,7 @@ class Parser(CommandReader):
             commands.append(self._command())
         return nodes.Pipeline(commands, negated) if negated or len(commands) > 1 else commands[0]
 
-    def _command(self) -> Node:
+    def _command(self) -> ShellNode:
         if self.keyword() in _CLOSERS:
             raise BadSyntax
         compound = self._compound()
@@ -99,7 +99,7 @@ class Parser(CommandReader):
             self.skip_blanks()
         return nodes.Redirected(compound, redirects) if redirects else compound
 
-    def _compound(self) -> Node | None:
+    def _compound(self) -> ShellNode | None:
         if (expression := self.arithmetic()) is not None:
             return nodes.Calculation(self.expression(expression))
         if self.take("("):
@@ -109,16 +109,16 @@ class Parser(CommandReader):
         keyword = self.take_keyword(*_COMPOUNDS)
         return _COMPOUNDS[keyword](self) if keyword else None
 
-    def _simple_or_function(self) -> Node:
+    def _simple_or_function(self) -> ShellNode:
         command = self.simple()
         if len(command.words) == 1 and not command.assignments and self.at("("):
             return self._function_body(command.words[0])
         return command
 
-    def _function(self) -> Node:
+    def _function(self) -> ShellNode:
         return self._function_body(self.required_word())
 
-    def _function_body(self, name: Word) -> Node:
+    def _function_body(self, name: Word) -> ShellNode:
         self.skip_blanks()
         start = self.position
         if self.take_run("( \t").strip() != "(" or not self.take(")"):
@@ -131,13 +131,13 @@ class Parser(CommandReader):
     def _at_compound(self) -> bool:
         return self.at("(") or self.keyword() in _COMPOUNDS
 
-    def _nested_command(self) -> Node:
+    def _nested_command(self) -> ShellNode:
         self.descend()
         command = self._command()
         self.depth -= 1
         return command
 
-    def _coprocess(self) -> Node:
+    def _coprocess(self) -> ShellNode:
         self.skip_blanks()
         start = self.position
         self.take_run(NAME)
@@ -146,24 +146,24 @@ class Parser(CommandReader):
             self.position = start
         return nodes.Subshell(self._nested_command(), background=True)
 
-    def _group(self) -> Node:
+    def _group(self) -> ShellNode:
         return self._block_until("}")
 
-    def _if(self) -> Node:
-        branches: list[tuple[Node, Node]] = [(self._block_until("then"), self._block())]
+    def _if(self) -> ShellNode:
+        branches: list[tuple[ShellNode, ShellNode]] = [(self._block_until("then"), self._block())]
         while self.take_keyword("elif"):
             branches.append((self._block_until("then"), self._block()))
         otherwise = self._block() if self.take_keyword("else") else Script([])
         self.expect_keyword("fi")
         return nodes.If(branches, otherwise)
 
-    def _while(self) -> Node:
+    def _while(self) -> ShellNode:
         return nodes.Loop(self._block(), self._loop_body())
 
-    def _until(self) -> Node:
+    def _until(self) -> ShellNode:
         return nodes.Loop(nodes.Pipeline([self._block()], negated=True), self._loop_body())
 
-    def _loop_body(self) -> Node:
+    def _loop_body(self) -> ShellNode:
         self.skip_blanks()
         self.take(";")
         self.skip_lines()
@@ -172,7 +172,7 @@ class Parser(CommandReader):
         self.expect_keyword("do")
         return self._block_until("done")
 
-    def _for(self) -> Node:
+    def _for(self) -> ShellNode:
         self.skip_blanks()
         if (header := self.arithmetic()) is not None:
             return self._counting_for(header.split(";"))
@@ -181,7 +181,7 @@ class Parser(CommandReader):
         words: list[Word] = self._words() if self.take_keyword("in") else [[nodes.Parameter("@", True)]]
         return nodes.For(name, words, self._loop_body())
 
-    def _counting_for(self, header: list[str]) -> Node:
+    def _counting_for(self, header: list[str]) -> ShellNode:
         if len(header) != 3:
             raise BadSyntax
         start, condition, step = (nodes.Calculation(self.expression(part.strip() or "1")) for part in header)
@@ -195,7 +195,7 @@ class Parser(CommandReader):
             self.skip_blanks()
         return words
 
-    def _case(self) -> Node:
+    def _case(self) -> ShellNode:
         subject, arms = self.required_word(), []
         self.skip_lines()
         self.expect_keyword("in")
@@ -203,9 +203,9 @@ class Parser(CommandReader):
         while not self.take_keyword("esac"):
             arms.append(self._arm())
             self.skip_lines()
-        return nodes.Case(subject, arms)
+        return nodes.CaseCommand(subject, arms)
 
-    def _arm(self) -> tuple[list[Word], Node, str]:
+    def _arm(self) -> tuple[list[Word], ShellNode, str]:
         self.take("(")
         patterns = self._words()
         while self.take("|"):
@@ -213,16 +213,16 @@ class Parser(CommandReader):
         self.expect(")")
         return patterns, self._block(may_be_empty=True), self.take(";;&", ";;", ";&") or ";;"
 
-    def _conditional(self) -> Node:
+    def _conditional(self) -> ShellNode:
         words: list[Word] = []
         self.skip_lines()
         while not self.take_keyword("]]"):
             if words and nodes.plain(words[-1]) == "=~":
                 words.append(self._regular_expression())
             elif not self.at(("<(", ">(")) and (operator := self.take("&&", "||", *"()<>")):
-                words.append([Text(operator, False)])
+                words.append([TextPart(operator, False)])
             else:
-                words.append([Text(self.take("!"), False)] if self.at("!(") else self.required_word())
+                words.append([TextPart(self.take("!"), False)] if self.at("!(") else self.required_word())
             self.skip_lines()
         return nodes.Conditional(words)
 

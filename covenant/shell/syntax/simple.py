@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from covenant.shell.syntax.nodes import Assignment, Redirect, Script, Simple, Substitution, Text, Word, plain
+from covenant.shell.syntax.nodes import Assignment, Redirect, Script, Simple, Substitution, TextPart, Word, plain
 from covenant.shell.syntax.words import BREAKS, DIGITS, NAME, BadSyntax, WordReader
 
 DECLARATIONS = ("export", "local", "declare", "typeset", "readonly")
@@ -126,7 +126,7 @@ class CommandReader(WordReader):
         body = self.text[slice(*redirect.span)]
         if indent:
             body = "\n".join(line.lstrip(indent) for line in body.split("\n"))
-        redirect.target = [Text(body, True)] if quoted else self._interpolate(body)
+        redirect.target = [TextPart(body, True)] if quoted else self._interpolate(body)
         self.heredocs.append(redirect)
 
     def _interpolate(self, body: str) -> Word:

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from covenant.core.errors import Failure
-from covenant.shell.syntax.nodes import Arithmetic, Parameter, Part, Script, Substitution, Text, Word
+from covenant.shell.syntax.nodes import Arithmetic, Parameter, Part, Script, Substitution, TextPart, Word
 
 MAX_DEPTH = 200
 BREAKS = " \t\n;&|<>()"
@@ -99,7 +99,7 @@ class WordReader:
         level = 0
         while bracket := self.take(opening, closing):
             level += 1 if bracket == opening else -1
-            parts.append(Text(bracket, False))
+            parts.append(TextPart(bracket, False))
             if not level:
                 return parts
             parts += self.word(opening + closing)
@@ -112,12 +112,12 @@ class WordReader:
         if char == "\\":
             escaped = self.peek()
             self.position += len(escaped)
-            return [] if escaped == "\n" else [Text(escaped or "\\", True)]
+            return [] if escaped == "\n" else [TextPart(escaped or "\\", True)]
         if char == "'":
-            return [Text(self._up_to("'"), True)]
+            return [TextPart(self._up_to("'"), True)]
         if char == '"':
             return self._double_quoted()
-        return [Text(char + self.take_until(stops + "\\'\"$`<>"), False)]
+        return [TextPart(char + self.take_until(stops + "\\'\"$`<>"), False)]
 
     def _up_to(self, closing: str) -> str:
         start, end = self.position, self.text.find(closing, self.position)
@@ -138,7 +138,7 @@ class WordReader:
     def _double_quoted(self) -> Word:
         parts = self.interpolated('"')
         self.expect('"')
-        return parts or [Text("", True)]
+        return parts or [TextPart("", True)]
 
     def interpolated(self, closing: str = "") -> Word:
         """Text in which only `$`, backticks and some backslashes count: double quotes, or a heredoc's body."""
@@ -148,9 +148,9 @@ class WordReader:
                 parts += self._expansion(True, closing)
             elif self.take("\\"):
                 escaped = self.take("$", "`", "\\", "\n", closing)
-                parts.append(Text("" if escaped == "\n" else escaped or "\\", True))
+                parts.append(TextPart("" if escaped == "\n" else escaped or "\\", True))
             else:
-                parts.append(Text(self.take_until("$`\\" + closing), True))
+                parts.append(TextPart(self.take_until("$`\\" + closing), True))
         return parts
 
     def _expansion(self, quoted: bool, closing: str = "") -> Word:
@@ -162,7 +162,7 @@ class WordReader:
         if not quoted and self.take("'"):
             from covenant.shell.syntax.escapes import unescape
 
-            return [Text(unescape(self._up_to_unescaped("'")).partition("\0")[0], True)]
+            return [TextPart(unescape(self._up_to_unescaped("'")).partition("\0")[0], True)]
         return [self._dollar(quoted)]
 
     def _dollar(self, quoted: bool) -> Part:
@@ -175,7 +175,7 @@ class WordReader:
         if self.take("{"):
             return self._braced(quoted)
         name = self.take(self.peek()) if self.peek() in _SPECIAL_NAMES else self.take_run(NAME)
-        return Parameter(name, quoted) if name else Text("$", quoted)
+        return Parameter(name, quoted) if name else TextPart("$", quoted)
 
     def _backticks(self, quoted: bool, closing: str) -> Substitution:
         """A backslash escapes `"` only inside double quotes, and not in a heredoc."""

@@ -2,31 +2,29 @@
 
 from __future__ import annotations
 
+from covenant.shell.disk import FILE, FOLDER, LINK
 from covenant.shell.effects import Write
 from covenant.shell.options import Options
+from covenant.shell.overlay import MadeEntry, basename, join, normal
 from covenant.shell.state import LIKELY, MAYBE
 from covenant.shell.streams import Stream
-from covenant.shell.tree import FILE, FOLDER, LINK
 from covenant.shell.values import OR, UNKNOWN
-from covenant.shell.workspace import Entry, basename, join, normal
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
     from collections.abc import Callable, Iterable
 
     from covenant.shell.interpreter import Shell
-    from covenant.shell.state import State
+    from covenant.shell.state import ShellState
 
 _STANDARD = {"/dev/stdin": "0", "/dev/stdout": "1", "/dev/stderr": "2"}
 
 
-class Call:
+class Invocation:
     """Names are as the program gets them: relative to `cwd`, and perhaps unknown in part."""
 
-    __slots__ = ("after", "args", "cwd", "name", "printed", "program", "shell", "state", "workspace")
-
-    def __init__(self, shell: Shell, state: State, argv: list[str]) -> None:
-        self.shell, self.state, self.workspace = shell, state, shell.workspace
+    def __init__(self, shell: Shell, state: ShellState, argv: list[str]) -> None:
+        self.shell, self.state, self.overlay = shell, state, shell.overlay
         self.program, self.name, self.args = argv[0], basename(argv[0]), argv[1:]
         self.cwd = state.cwd
         self.printed = False
@@ -51,10 +49,10 @@ class Call:
         return join(self.cwd, name)
 
     def real(self, name: str, follow: bool = True) -> str:
-        return self.workspace.resolve(self.path(name), follow)
+        return self.overlay.resolve(self.path(name), follow)
 
     def kind(self, name: str, follow: bool = True) -> str | None:
-        return self.workspace.kind(self.real(name, follow)) if name else None
+        return self.overlay.kind(self.real(name, follow)) if name else None
 
     def is_folder(self, name: str) -> bool:
         return self.kind(name) == FOLDER
@@ -71,7 +69,7 @@ class Call:
     def open(self, name: str) -> Stream:
         if name == "/dev/null":
             return Stream()
-        return self.stdin if name == "-" else self.descriptor(name) or self.workspace.stream(self.real(name))
+        return self.stdin if name == "-" else self.descriptor(name) or self.overlay.stream(self.real(name))
 
     def input(self, names: list[str]) -> Stream:
         """The named files in turn, or else standard input."""
@@ -85,52 +83,52 @@ class Call:
         self.state.descriptors["1"].add(content)
 
     def predict(self, produce: Callable[[], str]) -> None:
-        """Print what depends on the disk, which is unknown where there is no tree to ask."""
-        self.print(produce if self.workspace.tree else UNKNOWN)
+        """Print what depends on the disk, which is unknown where there is no disk to ask."""
+        self.print(produce if self.overlay.disk else UNKNOWN)
 
     def write(self, name: str, content: Stream | None = None, append: bool = False) -> None:
         """Open a file for writing, through any link."""
         if write := self._record(name, True, append=append, content=content):
             whole = content if not append else None
             if append and content:
-                earlier = self.workspace.stream(write.real) if self.workspace.kind(write.real) else Stream()
+                earlier = self.overlay.stream(write.real) if self.overlay.kind(write.real) else Stream()
                 whole = Stream(lambda: earlier.text() + content.text())
-            if self.workspace.kind(write.real) != FOLDER:
-                self.workspace.put(write.real, Entry(FILE, content=whole))
+            if self.overlay.kind(write.real) != FOLDER:
+                self.overlay.put(write.real, MadeEntry(FILE, content=whole))
 
     def change(self, name: str, recursive: bool = False, follow: bool = True) -> None:
         """Change a mode, an owner or a time, or the content in a way that leaves it of no further use here."""
         self._record(name, follow, recursive=recursive and self.kind(name, follow) not in (FILE, LINK))
 
-    def replace(self, name: str, entry: Entry | None = None) -> None:
+    def replace(self, name: str, entry: MadeEntry | None = None) -> None:
         """Put something new under the name, without following a link that is there."""
         write = self._record(name, False, content=entry.content if entry else None)
-        if write and not (self.shell.doubt and self.workspace.kind(write.real) == LINK):
-            self.workspace.put(write.real, entry or Entry(FILE))
+        if write and not (self.shell.doubt and self.overlay.kind(write.real) == LINK):
+            self.overlay.put(write.real, entry or MadeEntry(FILE))
 
     def make_folder(self, name: str) -> None:
         """Unless something is there already."""
         if not self.kind(name):
-            self.replace(name, Entry(FOLDER))
+            self.replace(name, MadeEntry(FOLDER))
 
     def remove(self, name: str, recursive: bool = False) -> None:
         recursive = recursive and self.kind(name, follow=False) not in (FILE, LINK)
         write = self._record(name, False, removes=True, recursive=recursive)
         if write and not self.shell.doubt:
-            self.workspace.discard(write.real)
+            self.overlay.discard(write.real)
 
     def _record(self, name: str, follow: bool, content: Stream | None = None, **marks: bool) -> Write | None:
         path = self.path(name)
         if not name or (normal(path).startswith("/dev/") and not normal(path).startswith("/dev/shm/")):
             return None
-        self.workspace.budget.spend(4)
+        self.overlay.budget.spend(4)
         if UNKNOWN in path:
             self.shell.note(f"{self.name} writes to a path that is not known")
             if not name.strip(UNKNOWN):
                 self.hand(["."])
                 return None
-        unfollowed = self.workspace.resolve(path, False)
-        real = self.workspace.resolve(path, True) if follow else unfollowed
+        unfollowed = self.overlay.resolve(path, False)
+        real = self.overlay.resolve(path, True) if follow else unfollowed
         write = Write(normal(path), unfollowed, real, exact=UNKNOWN not in path, content=content, **marks)
         self.shell.effects.writes.append(write)
         return write
@@ -158,7 +156,7 @@ class Call:
         self.shell.note(why or f"the code given to {self.name} cannot be followed")
         self.hand(words_in_text(code))
 
-    def child(self, cwd: str = "", stdin: Stream | None = None) -> State:
+    def child(self, cwd: str = "", stdin: Stream | None = None) -> ShellState:
         """The state in which a process started by this one begins."""
         state = self.state.copy(LIKELY)
         state.cwd, state.traps = normal(self.path(cwd)), ()

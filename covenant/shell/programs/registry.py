@@ -10,7 +10,7 @@ TYPE_CHECKING = False
 if TYPE_CHECKING:
     from collections.abc import Callable
 
-    from covenant.shell.call import Call
+    from covenant.shell.invocation import Invocation
 
 # Programs that need no code of their own are rows in `readers` and `tools`.
 _MODELS = {
@@ -110,7 +110,7 @@ _BY_NAME = {name: model for model, names in _MODELS.items() for name in names.sp
 _INSTALLED = ("/usr/", "/bin/", "/sbin/", "/opt/", "/nix/", "/snap/")
 
 
-def model_of(call: Call) -> Callable[[Call], None]:
+def model_of(call: Invocation) -> Callable[[Invocation], None]:
     if call.name.startswith(("python", "pypy", "pip")) and call.name.rstrip("0123456789.") in ("python", "pypy", "pip"):
         call.name = call.name.rstrip("0123456789.")
     if UNKNOWN in call.name or ("/" in call.program and not _is_installed(call)):
@@ -118,16 +118,16 @@ def model_of(call: Call) -> Callable[[Call], None]:
     return load(_BY_NAME.get(call.name, "programs.readers.reader"))
 
 
-def _is_installed(call: Call) -> bool:
+def _is_installed(call: Invocation) -> bool:
     """Whether a path leads to the usual program of that name, and not to a script of the project."""
     folder = call.program.rpartition("/")[0] + "/"
     usual = folder.startswith(_INSTALLED) or folder.endswith(("env/bin/", "node_modules/.bin/", ".local/bin/"))
-    return usual and ".." not in folder and not call.workspace.made(call.real(call.program, follow=False))
+    return usual and ".." not in folder and not call.overlay.made(call.real(call.program, follow=False))
 
 
-def load(model: str) -> Callable[[Call], None]:
+def load(model: str) -> Callable[[Invocation], None]:
     """The function with that dotted name under `covenant.shell`."""
     module, _, function = f"covenant.shell.{model}".rpartition(".")
     __import__(module)
-    found: Callable[[Call], None] = getattr(sys.modules[module], function)
+    found: Callable[[Invocation], None] = getattr(sys.modules[module], function)
     return found

@@ -12,7 +12,7 @@ else:
 FILE, FOLDER, LINK = "file", "folder", "link"
 
 
-class Tree(Protocol):
+class Disk(Protocol):
     def status(self, path: str) -> os.stat_result | None:
         """As `lstat`."""
 

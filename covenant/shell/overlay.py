@@ -5,15 +5,15 @@ from __future__ import annotations
 import os
 import stat
 
+from covenant.shell.disk import FILE, FOLDER, LINK
 from covenant.shell.streams import Stream
-from covenant.shell.tree import FILE, FOLDER, LINK
 from covenant.shell.values import UNKNOWN, Budget
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
     from collections.abc import Callable, Iterator
 
-    from covenant.shell.tree import Tree
+    from covenant.shell.disk import Disk
 
 _MAX_LINKS = 40
 _MAX_PATH = 4096
@@ -33,7 +33,7 @@ def basename(path: str) -> str:
     return path.rstrip("/").rpartition("/")[2]
 
 
-class Entry:
+class MadeEntry:
     """Something the line made. `origin` is a link's text, or the file on disk whose content a copy has."""
 
     __slots__ = ("content", "kind", "origin")
@@ -42,27 +42,27 @@ class Entry:
         self.kind, self.origin, self.content = kind, origin, content
 
 
-class Workspace:
-    """Methods that take `real` want a path whose parents hold no link. With no tree, the disk looks empty."""
+class Overlay:
+    """Methods that take `real` want a path whose parents hold no link. With no disk, the disk looks empty."""
 
-    def __init__(self, tree: Tree | None) -> None:
-        self.tree = tree
+    def __init__(self, disk: Disk | None) -> None:
+        self.disk = disk
         self.budget = Budget(_LOOKS)
-        self._made: dict[str, dict[str, Entry]] = {}
+        self._made: dict[str, dict[str, MadeEntry]] = {}
         self._removed: set[str] = set()
         self._statuses: dict[str, os.stat_result | None] = {}
 
-    def made(self, real: str) -> Entry | None:
+    def made(self, real: str) -> MadeEntry | None:
         folder, _, name = real.rpartition("/")
         return self._made[folder].get(name) if folder in self._made else None
 
-    def put(self, real: str, entry: Entry) -> None:
+    def put(self, real: str, entry: MadeEntry) -> None:
         while real and len(real) <= _MAX_PATH:
             real, _, name = real.rpartition("/")
             self._made.setdefault(real, {})[name] = entry
             if not real or self.kind(real):
                 return
-            entry = Entry(FOLDER)
+            entry = MadeEntry(FOLDER)
 
     def discard(self, real: str) -> None:
         for name in list(self._made.get(real, ())):
@@ -80,10 +80,10 @@ class Workspace:
 
     def status(self, real: str) -> os.stat_result | None:
         """Of a file on disk that the line has not touched."""
-        if self.tree is None or len(real) > _MAX_PATH or self.made(real) or self._hidden(real):
+        if self.disk is None or len(real) > _MAX_PATH or self.made(real) or self._hidden(real):
             return None
         if real not in self._statuses:
-            self._statuses[real] = self.tree.status(real)
+            self._statuses[real] = self.disk.status(real)
         return self._statuses[real]
 
     def kind(self, real: str) -> str | None:
@@ -95,7 +95,7 @@ class Workspace:
 
     def link_target(self, real: str) -> str:
         entry = self.made(real)
-        return entry.origin if entry else self.tree.link_target(real) if self.tree else ""
+        return entry.origin if entry else self.disk.link_target(real) if self.disk else ""
 
     def resolve(self, path: str, follow: bool = True) -> str:
         """With links resolved: the last name too if `follow`, or if a slash comes after it."""
@@ -116,7 +116,7 @@ class Workspace:
         return real or "/"
 
     def entries(self, real: str) -> dict[str, str]:
-        found = self.tree.entries(real) if self.tree and not self._hidden(real) else {}
+        found = self.disk.entries(real) if self.disk and not self._hidden(real) else {}
         if self._removed:
             found = {name: kind for name, kind in found.items() if join(real, name) not in self._removed}
         found.update((name, entry.kind) for name, entry in self._made.get(real.rstrip("/"), {}).items())
@@ -140,7 +140,7 @@ class Workspace:
         return self._from_disk(entry.origin if entry else "" if self._hidden(real) else real)
 
     def _from_disk(self, source: str) -> bytes | None:
-        data = self.tree.read(source, _MAX_READ) if self.tree and source else None
+        data = self.disk.read(source, _MAX_READ) if self.disk and source else None
         self.budget.spend(1 + len(data or b"") // 1024)
         return data
 
@@ -158,6 +158,6 @@ class Workspace:
         data = self._from_disk(source)
         return UNKNOWN if data is None else os.fsdecode(data)
 
-    def copy_of(self, real: str) -> Entry:
+    def copy_of(self, real: str) -> MadeEntry:
         kind = self.kind(real) or FILE
-        return self.made(real) or Entry(kind, self.link_target(real) if kind == LINK else real)
+        return self.made(real) or MadeEntry(kind, self.link_target(real) if kind == LINK else real)

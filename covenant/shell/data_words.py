@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from covenant.shell.options import Options
-from covenant.shell.workspace import basename
+from covenant.shell.overlay import basename
 
 MASK = "…"
 

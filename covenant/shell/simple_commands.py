@@ -2,9 +2,9 @@
 
 from __future__ import annotations
 
-from covenant.shell.call import Call
 from covenant.shell.expansion.words import Expander
-from covenant.shell.state import TRUE, State
+from covenant.shell.invocation import Invocation
+from covenant.shell.state import TRUE, ShellState
 from covenant.shell.streams import Stream
 from covenant.shell.values import OR, UNKNOWN
 
@@ -12,14 +12,14 @@ TYPE_CHECKING = False
 if TYPE_CHECKING:
     from covenant.shell.interpreter import Shell
     from covenant.shell.state import Value
-    from covenant.shell.syntax.nodes import Assignment, Node, Redirect, Simple
+    from covenant.shell.syntax.nodes import Assignment, Redirect, ShellNode, Simple
 
 # These make a program that only reads run other code, so the line is no longer proven to be harmless.
 _STEERING = ("PATH", "HOME", "BASH_ENV", "LESSOPEN", "NODE_OPTIONS", "PERL5OPT", "PYTHONPATH", "RIPGREP_CONFIG_PATH")
 _STEERING_PREFIXES = ("LD_", "GIT_CONFIG", "GIT_EXEC", "GIT_EXTERNAL", "GIT_SSH", "GIT_TRACE")
 
 
-def run_simple(shell: Shell, node: Simple, state: State) -> list[State]:
+def run_simple(shell: Shell, node: Simple, state: ShellState) -> list[ShellState]:
     variants = Expander(shell, state).variants(node.words)
     before = state.descriptors
     opened = redirect(shell, node.redirects, state)
@@ -31,7 +31,7 @@ def run_simple(shell: Shell, node: Simple, state: State) -> list[State]:
     return restore(ended, before, opened)
 
 
-def _run(shell: Shell, node: Simple, argv: list[str], state: State) -> list[State]:
+def _run(shell: Shell, node: Simple, argv: list[str], state: ShellState) -> list[ShellState]:
     if not argv:
         state.status = TRUE
         assign(shell, node.assignments, state)
@@ -58,12 +58,12 @@ def _run(shell: Shell, node: Simple, argv: list[str], state: State) -> list[Stat
     return ended
 
 
-def assign(shell: Shell, assignments: list[Assignment], state: State) -> None:
+def assign(shell: Shell, assignments: list[Assignment], state: ShellState) -> None:
     for assignment in assignments:
         store(shell, state, assignment.name, Expander(shell, state).assigned(assignment))
 
 
-def store(shell: Shell, state: State, name: str, value: Value) -> None:
+def store(shell: Shell, state: ShellState, name: str, value: Value) -> None:
     name = state.referent(name)
     attribute = state.attributes.get(name)
     shell.effects.side_effects |= name in _STEERING or name.startswith(_STEERING_PREFIXES)
@@ -74,7 +74,7 @@ def store(shell: Shell, state: State, name: str, value: Value) -> None:
         state.blur([name])
 
 
-def run_function(call: Call, body: Node) -> list[State]:
+def run_function(call: Invocation, body: ShellNode) -> list[ShellState]:
     state = call.state
     outer = state.arguments, state.shadowed, state.attributes
     state.arguments, state.shadowed = [state.arguments[0], *call.args], {}
@@ -86,7 +86,7 @@ def run_function(call: Call, body: Node) -> list[State]:
     return ended
 
 
-def redirect(shell: Shell, redirects: list[Redirect], state: State) -> list[str]:
+def redirect(shell: Shell, redirects: list[Redirect], state: ShellState) -> list[str]:
     """Open the redirects in order, and return the descriptors that they changed."""
     changed: dict[str, Stream] = {}
     for each in redirects:
@@ -96,15 +96,15 @@ def redirect(shell: Shell, redirects: list[Redirect], state: State) -> list[str]
     return list(changed)
 
 
-def restore(states: list[State], before: dict[str, Stream], changed: list[str]) -> list[State]:
+def restore(states: list[ShellState], before: dict[str, Stream], changed: list[str]) -> list[ShellState]:
     for state in states if changed else ():
         kept = {number: stream for number, stream in state.descriptors.items() if number not in changed}
         state.descriptors = before | kept
     return states
 
 
-def _open(shell: Shell, node: Redirect, state: State) -> dict[str, Stream]:
-    operator, expander, call = node.operator, Expander(shell, state), Call(shell, state, ["a redirect"])
+def _open(shell: Shell, node: Redirect, state: ShellState) -> dict[str, Stream]:
+    operator, expander, call = node.operator, Expander(shell, state), Invocation(shell, state, ["a redirect"])
     number = node.descriptor or ("0" if operator.startswith("<") else "1")
     if operator.startswith("<<"):
         text = expander.text(node.target) + ("\n" if operator == "<<<" else "")

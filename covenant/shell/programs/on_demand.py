@@ -10,21 +10,21 @@ TYPE_CHECKING = False
 if TYPE_CHECKING:
     from collections.abc import Callable
 
-    from covenant.shell.call import Call
+    from covenant.shell.invocation import Invocation
 
 
-def only_reads(call: Call, argv: list[str], marker: str) -> bool:
+def only_reads(call: Invocation, argv: list[str], marker: str) -> bool:
     """Tries the command on unknown paths. One that has the marker inside a script is never trusted."""
-    if not argv or call.workspace.tree is None or any(marker in arg and " " in arg for arg in argv):
+    if not argv or call.overlay.disk is None or any(marker in arg and " " in arg for arg in argv):
         return False
-    trial, state = Shell(call.workspace.tree, call.shell.env), call.state.copy()
-    trial.budget, trial.depth, trial.workspace.budget = call.shell.budget, call.shell.depth, call.workspace.budget
+    trial, state = Shell(call.overlay.disk, call.shell.env), call.state.copy()
+    trial.budget, trial.depth, trial.overlay.budget = call.shell.budget, call.shell.depth, call.overlay.budget
     state.descriptors = {"0": Stream(UNKNOWN), "1": Stream(), "2": Stream()}
     trial.invoke([arg.replace(marker, UNKNOWN) for arg in argv], state, functions=False)
     return trial.effects.read_only
 
 
-def print_on_demand(call: Call, act: Callable[[], None]) -> None:
+def print_on_demand(call: Invocation, act: Callable[[], None]) -> None:
     """Do the work of a call only if something reads its output."""
     state, output = call.state.copy(), Stream()
     state.descriptors = {**state.descriptors, "1": output}
