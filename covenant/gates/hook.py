@@ -12,7 +12,7 @@ if TYPE_CHECKING:
     from covenant.gates.session import Session
     from covenant.git.project import Project
     from covenant.git.status import Survey
-    from covenant.hosts.events import Event
+    from covenant.hosts.events import HookEvent
     from covenant.hosts.replies import Reply
     from covenant.shell.effects import Effects
 
@@ -46,13 +46,13 @@ class Hook:
         except Failure as failure:
             return self._answer_failure(raw, failure)
 
-    def _project(self, event: Event) -> Project:
+    def _project(self, event: HookEvent) -> Project:
         from covenant.gates.session import project_of
 
         event.project_dir = self._root or event.project_dir
         return project_of(event)
 
-    def _session(self, event: Event, project: Project | None = None, *, by_agent: bool = False) -> Session:
+    def _session(self, event: HookEvent, project: Project | None = None, *, by_agent: bool = False) -> Session:
         from covenant.gates.session import Session
 
         session = Session(event, project or self._project(event), self._log, by_agent=by_agent)
@@ -74,14 +74,14 @@ class Hook:
         }
         return handlers[event.kind](event) if event.kind in handlers else reply(event)
 
-    def _before(self, event: Event) -> Reply:
+    def _before(self, event: HookEvent) -> Reply:
         effects = _effects(event)
         survey = _start_survey(event.cwd) if _may_write_unseen(event, effects) else None
         from covenant.gates.before import before_call  # Git is at work while this loads.
 
         return before_call(self._session(event), effects, survey)
 
-    def _after(self, event: Event) -> Reply:
+    def _after(self, event: HookEvent) -> Reply:
         from covenant.gates.session import take_advice
         from covenant.hosts.replies import reply
         from covenant.session.activity import call_file
@@ -99,12 +99,12 @@ class Hook:
         finally:
             files.remove(path)
 
-    def _stop(self, event: Event) -> Reply:
+    def _stop(self, event: HookEvent) -> Reply:
         from covenant.gates.stop import end_of_turn
 
         return end_of_turn(self._session(event))
 
-    def _start(self, event: Event) -> Reply:
+    def _start(self, event: HookEvent) -> Reply:
         from covenant.hosts.replies import reply
         from covenant.report.brief import BRIEF_CHARACTERS, brief
         from covenant.session.activity import sweep
@@ -115,7 +115,7 @@ class Hook:
             raise session.force.error
         return reply(event, advice=brief(session.force.policies, BRIEF_CHARACTERS))
 
-    def _settings(self, event: Event) -> Reply:
+    def _settings(self, event: HookEvent) -> Reply:
         from covenant.core.verdict import Finding, Ruling, Verdict
         from covenant.hosts.replies import reply
         from covenant.hosts.settings import disarms
@@ -153,7 +153,7 @@ def _plain(reply: Reply) -> Answer:
     return reply.exit_code, reply.stdout, reply.stderr
 
 
-def _effects(event: Event) -> Effects | None:
+def _effects(event: HookEvent) -> Effects | None:
     if event.action != "shell":
         return None
     from covenant.session.commands import effects_of
@@ -161,7 +161,7 @@ def _effects(event: Event) -> Effects | None:
     return effects_of(event.command or "", event.cwd)
 
 
-def _may_write_unseen(event: Event, effects: Effects | None) -> bool:
+def _may_write_unseen(event: HookEvent, effects: Effects | None) -> bool:
     return not effects.read_only if effects else event.action in ("mcp", "foreign-shell")
 
 

@@ -19,7 +19,7 @@ TYPE_CHECKING = False
 if TYPE_CHECKING:
     from covenant.core.verdict import Verdict
     from covenant.git.project import Project
-    from covenant.hosts.events import Event
+    from covenant.hosts.events import HookEvent
     from covenant.hosts.replies import Reply
     from covenant.session.transcript import Transcript
 
@@ -28,18 +28,18 @@ _ECHO_SECONDS = 10
 PROBE_SESSION = "pdks-doctor-probe"
 
 
-def project_of(event: Event) -> Project:
+def project_of(event: HookEvent) -> Project:
     project = governing_project(event.project_dir or os.getcwd())
     if not (event.project_dir or find_root(project.root, project.root)) and find_root(event.cwd, None):
         return governing_project(event.cwd)
     return project
 
 
-def _note_file(project: Project, event: Event, kind: str, key: str) -> str:
+def _note_file(project: Project, event: HookEvent, kind: str, key: str) -> str:
     return f"{project.state}/notes/{files.digest(f'{kind} {event.session_id} {key}')}"
 
 
-def take_advice(project: Project, event: Event) -> str:
+def take_advice(project: Project, event: HookEvent) -> str:
     """Advice from before the call, for a host that passes it on only afterwards."""
     path = _note_file(project, event, "advice", event.call_id)
     advice = files.load_state(path)
@@ -50,7 +50,7 @@ def take_advice(project: Project, event: Event) -> str:
 class Session:
     """`by_agent` says that whatever has changed since the last event is the agent's doing."""
 
-    def __init__(self, event: Event, project: Project, log: str | None, *, by_agent: bool = False) -> None:
+    def __init__(self, event: HookEvent, project: Project, log: str | None, *, by_agent: bool = False) -> None:
         self.event, self.project = event, project
         self.is_probe = event.session_id == PROBE_SESSION
         self.force = InForce(project, by_agent=by_agent, remember=not self.is_probe)

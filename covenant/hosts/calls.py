@@ -2,6 +2,8 @@
 
 from __future__ import annotations
 
+from enum import StrEnum
+
 from covenant.core import jsontext
 from covenant.hosts.catalog import bad_payload, fits, fits_any
 
@@ -9,26 +11,37 @@ TYPE_CHECKING = False
 if TYPE_CHECKING:
     from covenant.hosts.catalog import Json
 
+
+class Action(StrEnum):
+    """What a tool call does."""
+
+    EDIT = "edit"
+    SHELL = "shell"
+    FOREIGN_SHELL = "foreign-shell"  # In a language that we do not analyse.
+    MCP = "mcp"
+    NONE = "none"
+
+
 _ABSENT = type(None)
 _STEP: Json = {"old": str, "new": str, "all": (bool, _ABSENT)}
 _STEP_NAMES = {"old": "old_string", "new": "new_string", "all": "replace_all"}
 
 # Each format's action, and the types of its arguments.
-_FORMATS: dict[str, tuple[str, Json]] = {
-    "write": ("edit", {"path": str, "content": str}),
-    "replace": ("edit", {"path": str, **_STEP}),
-    "batch": ("edit", {"path": str, "edits": list}),
-    "notebook": ("edit", {"path": str, "cell": (str, _ABSENT), "source": (str, _ABSENT), "mode": (str, _ABSENT)}),
-    "patch": ("edit", {"patch": str}),
-    "opaque": ("edit", {"path": str}),
-    "shell": ("shell", {"command": str, "folder": (str, _ABSENT)}),
-    "foreign-shell": ("foreign-shell", {"command": str}),
-    "mcp": ("mcp", {}),
-    "none": ("none", {}),
+_FORMATS: dict[str, tuple[Action, Json]] = {
+    "write": (Action.EDIT, {"path": str, "content": str}),
+    "replace": (Action.EDIT, {"path": str, **_STEP}),
+    "batch": (Action.EDIT, {"path": str, "edits": list}),
+    "notebook": (Action.EDIT, {"path": str, "cell": (str, _ABSENT), "source": (str, _ABSENT), "mode": (str, _ABSENT)}),
+    "patch": (Action.EDIT, {"patch": str}),
+    "opaque": (Action.EDIT, {"path": str}),
+    "shell": (Action.SHELL, {"command": str, "folder": (str, _ABSENT)}),
+    "foreign-shell": (Action.FOREIGN_SHELL, {"command": str}),
+    "mcp": (Action.MCP, {}),
+    "none": (Action.NONE, {}),
 }
 
 
-class Call:
+class ToolCall:
     __slots__ = ("action", "args", "background", "format", "quirks")
 
     def __init__(self, format: str, args: Json, quirks: list[str] | None = None, background: bool = False) -> None:
@@ -39,7 +52,7 @@ class Call:
         self.background = background
 
 
-def recognise(tool: str, given: object, candidates: list[Json]) -> tuple[Json, Call]:
+def recognise(tool: str, given: object, candidates: list[Json]) -> tuple[Json, ToolCall]:
     """The first of the candidate hosts that has such a call, and the call."""
     named = False
     for host in candidates:
@@ -63,7 +76,7 @@ def _arguments(host: Json, given: object) -> object:
         return {"input": given}
 
 
-def _read(shape: Json, given: object) -> Call | None:
+def _read(shape: Json, given: object) -> ToolCall | None:
     if not isinstance(given, dict) or not fits(given, shape.get("when", {})):
         return None
     format = shape["format"]
@@ -76,7 +89,7 @@ def _read(shape: Json, given: object) -> Call | None:
             return None
     if format == "notebook" and not _is_cell_edit(args):
         return None
-    return Call(format, args, shape.get("quirks"), fits_any(given, shape.get("background", [])))
+    return ToolCall(format, args, shape.get("quirks"), fits_any(given, shape.get("background", [])))
 
 
 def _typed(given: object, names: dict[str, str], types: Json) -> Json | None:
@@ -90,22 +103,22 @@ def _is_cell_edit(args: Json) -> bool:
     return args["mode"] == "delete" or (args["mode"] in (None, "replace", "insert") and args["source"] is not None)
 
 
-def _as_patch(call: Call) -> Call:
+def _as_patch(call: ToolCall) -> ToolCall:
     """A command that is nothing but `apply_patch` and a heredoc is that edit, which the host then announces again."""
     if call.format != "shell" or "apply_patch" not in call.args["command"]:
         return call
     from covenant.hosts.patches import heredoc_patch
 
     args = heredoc_patch(call.args["command"])
-    return Call("patch", args) if args else call
+    return ToolCall("patch", args) if args else call
 
 
-def _other_call(tool: str, given: object, candidates: list[Json]) -> Call:
+def _other_call(tool: str, given: object, candidates: list[Json]) -> ToolCall:
     for host in candidates:
         prefix, separator = host["mcp"]["prefix"], host["mcp"]["separator"]
         if tool.startswith(prefix) and (name := tool[len(prefix) :].partition(separator)[2]):
             from covenant.hosts.mentions import only_reads
 
             # A name proves nothing, so it spares the arguments a check, but not the result.
-            return Call("mcp", {"input": {} if only_reads(name) else _arguments(host, given)})
-    return Call("none", {})
+            return ToolCall("mcp", {"input": {} if only_reads(name) else _arguments(host, given)})
+    return ToolCall("none", {})

@@ -15,9 +15,9 @@ TYPE_CHECKING = False
 if TYPE_CHECKING:
     from collections.abc import Callable
 
-    from covenant.hosts.calls import Call
+    from covenant.hosts.calls import ToolCall
     from covenant.hosts.catalog import Json
-    from covenant.hosts.events import Event
+    from covenant.hosts.events import HookEvent
 
     Sides = tuple[str | None, str | None]
 
@@ -34,7 +34,7 @@ class Edit:
         self.path, self.pre, self.post, self.known, self.whole = path, pre, post, known, whole
 
 
-def predict(event: Event) -> list[Edit]:
+def predict(event: HookEvent) -> list[Edit]:
     call = event.call
     if call.action != "edit":
         return []
@@ -49,7 +49,7 @@ def predict(event: Event) -> list[Edit]:
     return [Edit(path, None, None, known=False, whole=whole) for path in paths]
 
 
-def _files(path: str, cwd: str, call: Call) -> list[str]:
+def _files(path: str, cwd: str, call: ToolCall) -> list[str]:
     paths = reachable(path, cwd, call.quirks)
     if folder := next(filter(os.path.isdir, paths), None):
         raise Failure("target-is-folder", f"{folder} is a folder, so it cannot be written as a file")
@@ -68,20 +68,20 @@ def _read(path: str) -> str | None:
     return text
 
 
-def _written(pre: str | None, call: Call) -> Sides:
+def _written(pre: str | None, call: ToolCall) -> Sides:
     # A byte order mark is no part of the text that a commit check will read.
     post = call.args["content"].removeprefix("\ufeff")
     return pre, with_endings_of(pre, post) if "spread-crlf" in call.quirks else post
 
 
-def _replaced(pre: str | None, call: Call) -> Sides:
+def _replaced(pre: str | None, call: ToolCall) -> Sides:
     post = pre
     for step in call.args.get("edits", [call.args]):
         post = replace(post, step["old"], step["new"], bool(step["all"]), call.quirks)
     return pre, post
 
 
-def _cell_edited(notebook: str | None, call: Call) -> Sides:
+def _cell_edited(notebook: str | None, call: ToolCall) -> Sides:
     mode, source = call.args["mode"], call.args["source"]
     if mode == "insert":
         return "", source
@@ -98,7 +98,7 @@ def _cell(cells: list[Json], name: str) -> Json:
     return named[0] if named else cells[int(name.removeprefix("cell-"))]
 
 
-_PREDICTORS: dict[str, Callable[[str | None, Call], Sides]] = {
+_PREDICTORS: dict[str, Callable[[str | None, ToolCall], Sides]] = {
     "write": _written,
     "replace": _replaced,
     "batch": _replaced,
@@ -106,7 +106,7 @@ _PREDICTORS: dict[str, Callable[[str | None, Call], Sides]] = {
 }
 
 
-def _patched(call: Call, cwd: str) -> list[Edit]:
+def _patched(call: ToolCall, cwd: str) -> list[Edit]:
     """One edit for each file, however many of the patch's sections touch it."""
     from covenant.hosts import patches
 

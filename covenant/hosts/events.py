@@ -3,12 +3,13 @@
 from __future__ import annotations
 
 import os
+from enum import StrEnum
 
 from covenant.core import jsontext
 from covenant.core.errors import Failure
 from covenant.core.files import digest
 from covenant.hosts import payloads
-from covenant.hosts.calls import Call, recognise
+from covenant.hosts.calls import ToolCall, recognise
 from covenant.hosts.catalog import DEFAULT_HOST, bad_payload, fits, fits_any, hosts
 
 TYPE_CHECKING = False
@@ -21,14 +22,23 @@ if TYPE_CHECKING:
 PROJECT_VARIABLE = "POLYDEUKES_PROJECT_DIR"
 
 
-class Event:
+class EventKind(StrEnum):
+    BEFORE = "before"
+    AFTER = "after"
+    STOP = "stop"
+    START = "start"
+    SETTINGS = "settings"
+    OTHER = "other"
+
+
+class HookEvent:
     """`kind` is before, after, stop, start, settings or other. `action` is edit, shell, foreign-shell, mcp or none.
 
     `call_id` joins the events before and after a call. One call that arrives twice has one `fingerprint` and two
     values of `route`.
     """
 
-    def __init__(self, host: Json, name: str, fields: Json, call: Call, registered: str, env: Mapping[str, str]):
+    def __init__(self, host: Json, name: str, fields: Json, call: ToolCall, registered: str, env: Mapping[str, str]):
         self.host: str = host["name"]
         self.traits: list[str] = host["traits"]
         self.name = name
@@ -65,13 +75,13 @@ class Event:
         self.settings_path = _path(fields, "file_path", self.cwd) if self.kind == "settings" else None
 
 
-def read_event(raw: bytes, registered: str, env: Mapping[str, str]) -> Event:
+def read_event(raw: bytes, registered: str, env: Mapping[str, str]) -> HookEvent:
     """`registered` is the host whose registration ran the hook, which need not be the one that is calling."""
     payload = payloads.parse(raw)
     fields = payloads.respell(payload)
     sender = _sender(payload)
     host = sender or _presumed(registered)
-    name, call = _event_name(host, fields), Call("none", {})
+    name, call = _event_name(host, fields), ToolCall("none", {})
     if _kind(name) in ("before", "after"):
         tool = _text(fields, "tool_name")
         if fields.get("tool_input_truncated"):
@@ -80,10 +90,10 @@ def read_event(raw: bytes, registered: str, env: Mapping[str, str]) -> Event:
             raise bad_payload("names no tool")
         owner, call = recognise(tool, fields.get("tool_input"), [host, *hosts().values()])
         host = sender or owner
-    return Event(host, name, fields, call, registered, env)
+    return HookEvent(host, name, fields, call, registered, env)
 
 
-def guess_event(raw: bytes, registered: str, env: Mapping[str, str]) -> Event:
+def guess_event(raw: bytes, registered: str, env: Mapping[str, str]) -> HookEvent:
     """Enough of any payload, however broken, to answer it in the right form."""
     try:
         payload = payloads.parse(raw)
@@ -91,7 +101,7 @@ def guess_event(raw: bytes, registered: str, env: Mapping[str, str]) -> Event:
         payload = payloads.salvage(raw)
     fields = payloads.respell(payload)
     host = _sender(payload) or _presumed(registered)
-    return Event(host, _event_name(host, fields), fields, Call("none", {}), registered, env)
+    return HookEvent(host, _event_name(host, fields), fields, ToolCall("none", {}), registered, env)
 
 
 def _sender(payload: Json) -> Json | None:
@@ -111,8 +121,8 @@ def _event_name(host: Json, fields: Json) -> str:
     return name.title().replace("_", "") if name.islower() else name
 
 
-def _kind(name: str) -> str:
-    return next((host["events"][name] for host in hosts().values() if name in host["events"]), "other")
+def _kind(name: str) -> EventKind:
+    return EventKind(next((host["events"][name] for host in hosts().values() if name in host["events"]), "other"))
 
 
 def _text(fields: Json, key: str) -> str | None:
@@ -137,7 +147,7 @@ def _working_folder(cwd: str | None, folder: str | None) -> str:
         return "/"
 
 
-def _mentions(call: Call, cwd: str) -> list[str]:
+def _mentions(call: ToolCall, cwd: str) -> list[str]:
     if call.action not in ("mcp", "foreign-shell"):
         return []
     from covenant.hosts import mentions
@@ -152,7 +162,7 @@ def _instant(timestamp: object) -> str:
     return f"{timestamp % 60_000:05}" if isinstance(timestamp, int) else str(timestamp)[17:23].replace(".", "")
 
 
-def _fingerprint(event: Event) -> str:
+def _fingerprint(event: HookEvent) -> str:
     """Of what a call does, since a host may give one tool different names under different registrations."""
     call = event.call
     args = call.args["patch"].strip() if call.format == "patch" else call.args

@@ -11,7 +11,7 @@ from covenant.core.text import well_formed
 TYPE_CHECKING = False
 if TYPE_CHECKING:
     from covenant.hosts.catalog import Json
-    from covenant.hosts.events import Event
+    from covenant.hosts.events import HookEvent
 
 # At the end of a turn, context would start another round.
 _TAKES_CONTEXT = ("before", "after", "start")
@@ -25,7 +25,7 @@ class Reply:
         self.exit_code, self.stdout, self.stderr = exit_code, stdout, stderr
 
 
-def reply(event: Event, *, refusal: str = "", advice: str = "", notice: str = "") -> Reply:
+def reply(event: HookEvent, *, refusal: str = "", advice: str = "", notice: str = "") -> Reply:
     """`refusal` and `advice` are for the model, `notice` for the human, who also gets what an event cannot carry."""
     if refusal and event.kind in _CAN_REFUSE and not event.stop_repeated:
         reason = _join(refusal, advice)
@@ -40,7 +40,7 @@ def denial(reason: str) -> Json:
     return {"decision": "deny", "reason": reason, "permissionDecision": "deny", "permissionDecisionReason": reason}
 
 
-def _refusal(event: Event, reason: str) -> Json:
+def _refusal(event: HookEvent, reason: str) -> Json:
     if event.kind != "before":
         return {"decision": "block", "reason": reason}
     if "nested-denial" in event.traits:  # Given any other form, the host quotes the whole hook command to its model.
@@ -48,14 +48,14 @@ def _refusal(event: Event, reason: str) -> Json:
     return denial(reason)
 
 
-def _context(event: Event, advice: str) -> Json:
+def _context(event: HookEvent, advice: str) -> Json:
     if not advice:
         return {}
     context = {"additionalContext": advice}
     return _nested(event, context) | (context if "flat-context" in event.traits else {})
 
 
-def _nested(event: Event, fields: Json) -> Json:
+def _nested(event: HookEvent, fields: Json) -> Json:
     return {"hookSpecificOutput": {"hookEventName": event.name, **fields}}
 
 

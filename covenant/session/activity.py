@@ -10,7 +10,7 @@ from covenant.core.files import short_name
 TYPE_CHECKING = False
 if TYPE_CHECKING:
     from covenant.git.project import Project
-    from covenant.hosts.events import Event
+    from covenant.hosts.events import HookEvent
 
 # A call that dies with its host sends no closing event, and no host says when a shell's job ends. These bound the wait.
 _CALL_SECONDS = 15 * 60
@@ -18,7 +18,7 @@ _JOB_SECONDS = 12 * 3600
 _CLOCK_SLACK_SECONDS = 2
 
 
-def call_file(project: Project, event: Event) -> str:
+def call_file(project: Project, event: HookEvent) -> str:
     """Where a call in flight keeps its snapshots."""
     caller = "subagent" if event.agent_id else "main"
     return f"{project.state}/calls/{short_name(event.session_id)}-{caller}-{short_name(event.call_id)}"
