@@ -12,13 +12,13 @@ from covenant.audit.cases import PROTECTED, Case, identity
 from covenant.audit.present import Present
 from covenant.audit.records import Records
 from covenant.core import scopes, watchdog
+from covenant.core.credentials import MASK
 from covenant.core.errors import Failure
 from covenant.core.verdict import PROTECTION_LABELS, WITNESSED, Finding, names_of
 from covenant.git.project import Project
 from covenant.git.repository import find_repository
 from covenant.hosts.settings import disarms
 from covenant.judge.findings import has_expired, waiver_fits
-from covenant.judge.masking import MASK
 
 REPAIRED, EXCUSED, STANDS, UNTOLD = "repaired", "excused", "stands", "untold"
 

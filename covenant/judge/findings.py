@@ -64,16 +64,16 @@ def _break(
 ) -> Finding:
     item = violation.item
     finding = _located(registration, change, "rule-broken", item.place)
-    fields = [item.shown_key(), display(item.value), display(violation.before)]
     finding.comparison, finding.text = comparison["id"], finding.text.removesuffix("\r")
-    _apply_terms(finding, registration, finding.text or fields[1])
+    _apply_terms(finding, registration, finding.text or display(item.value))
     if outcome.vouched and finding.event == BLOCKED:
         finding.open("the rule's own witness")
     finding.mark = mask.mark(finding.text) if finding.line else ""
-    finding.key, finding.value, before, finding.text = mask.hide([*fields, finding.text])
+    quote = mask.quote(finding.rule, item, violation.before, finding.text)
+    finding.key, finding.value, finding.text = quote.key, quote.value, quote.text
     finding.note = finding.note and mask.hide([finding.note])[0]
     template = comparison["messages"].get(violation.side, comparison["messages"]["left"])
-    finding.message = _fill(template, {"key": finding.key, "value": finding.value, "before": before})
+    finding.message = _fill(template, {"key": finding.key, "value": finding.value, "before": quote.before})
     return finding
 
 

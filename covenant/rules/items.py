@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from covenant.core.values import identity
+from covenant.core.values import UNDEFINED, identity
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -15,14 +15,29 @@ if TYPE_CHECKING:
 class Place:
     """Where an item came from."""
 
-    __slots__ = ("first", "line", "path", "removed", "text")
+    __slots__ = ("content", "first", "line", "name", "path", "removed", "text")
 
-    def __init__(self, path: str, removed: bool, first: int = 1, line: int | None = None, text: str = "") -> None:
+    def __init__(
+        self,
+        path: str,
+        removed: bool,
+        first: int = 1,
+        line: int | None = None,
+        text: str = "",
+        *,
+        content: object = UNDEFINED,
+        name: str = "",
+    ) -> None:
         self.path = path
         self.removed = removed  # In the file as it was before the change.
         self.first = first  # The line on which the item's value starts.
         self.line = line  # The line to show; a whole file has none.
         self.text = text
+        self.content = content  # All that the file holds, as text or parsed. No finding quotes this value.
+        self.name = name  # The member of a document that the value was taken from, which can show it to be a secret.
+
+    def member(self, name: str) -> Place:
+        return Place(self.path, self.removed, self.first, self.line, self.text, name=name)
 
     def below(self, lines: int, text: str) -> Place:
         """The place of a part of the value that starts some lines further down."""

@@ -55,7 +55,7 @@ def _side(world: World, step: Step) -> list[Item] | None:
         return []
     if isinstance(text, NoText):
         raise Skip
-    return _one(text, Place(world.subject, removed))
+    return _one(text, Place(world.subject, removed, content=text))
 
 
 def _differing(world: World, step: Step) -> list[Item]:
@@ -92,7 +92,7 @@ def _file(world: World, step: Step) -> list[Item] | None:
     text: Side = memo["file", path]
     if text is UNKNOWN:
         raise Skip
-    return None if text is BINARY else _one(text, Place(path, False))
+    return None if text is BINARY else _one(text, Place(path, False, content=text))
 
 
 def _transcript(world: World, step: Step) -> list[Item] | None:

@@ -97,7 +97,8 @@ def _pointed_at(item: Item, text: str, offset: int) -> Place | None:
     if place is None or place.line is not None:
         return place
     start, end = _line_around(text, offset)
-    return Place(place.path, place.removed, place.first, place.first + text.count("\n", 0, start), text[start:end])
+    line = place.first + text.count("\n", 0, start)
+    return Place(place.path, place.removed, place.first, line, text[start:end], content=place.content, name=place.name)
 
 
 def matches(items: list[Item], step: Step) -> Iterator[Item]:

@@ -46,7 +46,10 @@ def parse_json(items: list[Item], step: Step) -> Iterator[Item]:
             value = jsontext.loads(string_form(item.value))
         except ValueError as error:
             raise Unjudgeable("unreadable-data", f"not valid JSON: {error}", item.place) from None
-        yield Item(item.key, value, item.place)
+        place = item.place
+        if place and item.value is place.content:
+            place = Place(place.path, place.removed, content=value)
+        yield Item(item.key, value, place)
 
 
 def select(items: list[Item], step: Step) -> Iterator[Item]:
@@ -55,14 +58,17 @@ def select(items: list[Item], step: Step) -> Iterator[Item]:
         value = item.value
         for name in names:
             value = value.get(name, UNDEFINED) if isinstance(value, dict) else UNDEFINED
+        place = item.place and item.place.member(names[-1])
         if isinstance(value, list):
-            yield from _spread(value, item.place)
+            yield from _spread(value, place)
         elif value is not UNDEFINED:
-            yield Item(item.key, value, item.place)
+            yield Item(item.key, value, place)
 
 
 def field(items: list[Item], step: Step) -> Iterator[Item]:
-    return (Item(item.key, item.value.get(step["name"], UNDEFINED), item.place) for item in _objects(items))
+    name = step["name"]
+    for item in _objects(items):
+        yield Item(item.key, item.value.get(name, UNDEFINED), item.place and item.place.member(name))
 
 
 def elements(items: list[Item], step: Step) -> Iterator[Item]:

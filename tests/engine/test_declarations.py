@@ -36,7 +36,7 @@ def where(**predicate):
         ('[{"n": "2"}, {"n": 2}]', [JSON, ITEMS, step("filter", when=where(gte=2))], ['1={"n":2}']),
         ('[{"n": 0}, 1, {"n": 0}, 2]', [JSON, ITEMS, step("afterLast", when=where(eq=0))], ["3=2"]),
         ('{"toolCalls": [1, {"args": null}]}', [JSON, step("toolUses", subagentType="qa")], []),
-        ('{"agentType": "qa"}', [JSON, step("agentType", **{"is": "qa"})], ['0={"agentType":"qa"}']),
+        ('[{"agentType": "qa"}]', [JSON, step("agentType", **{"is": "qa"})], ['0={"agentType":"qa"}']),
     ],
 )
 def test_steps(text, steps, expected):
