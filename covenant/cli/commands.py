@@ -118,7 +118,7 @@ def docs(topic: str | None) -> None:
 @pdks.command()
 def test() -> int:
     """Run the examples of every rule."""
-    from covenant.gates.examples import run_examples
+    from covenant.commands.examples import run_examples
 
     code, text = supervised(lambda: run_examples(open_project(os.getcwd())), progress=True)
     say(text)
@@ -128,7 +128,7 @@ def test() -> int:
 @pdks.command()
 def sync() -> None:
     """Fetch the shared policies that the config extends into the lock file."""
-    from covenant.gates.sync import sync_lock
+    from covenant.commands.sync import sync_lock
 
     say(sync_lock(open_project(os.getcwd())))
 
@@ -138,6 +138,6 @@ def sync() -> None:
 @click.option("--scope", help="Fills {scope} in the command. Such a run is no receipt for the whole.")
 def verify(language: str | None, scope: str | None) -> int:
     """Run a language's tests, or every language's, and keep a receipt."""
-    from covenant.gates.verify import verify_languages
+    from covenant.commands.verify import verify_languages
 
     return verify_languages(open_project(os.getcwd()), language, scope, console.tell)

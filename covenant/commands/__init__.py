@@ -1,0 +1,1 @@
+"""The commands that maintain a policy: `sync`, `verify` and `test`."""
