@@ -3,16 +3,15 @@
 from __future__ import annotations
 
 import os
-import pickle
 from collections.abc import Callable
 from dataclasses import dataclass
 from typing import Literal
 
 from covenant.core.files import remove
+from covenant.core.supervisor import as_failure, supervised
 from covenant.core.verdict import Finding, Verdict
 from covenant.gates.check import Check
 from covenant.gates.request import Request
-from covenant.gates.supervisor import as_failure, supervised
 from covenant.git.project import open_project
 from covenant.policy.model import Policy
 
@@ -63,12 +62,11 @@ def run_covenant_check(
 
 def _judged(check: Check) -> Check:
     try:
-        judged: Check = pickle.loads(supervised(lambda: pickle.dumps(check.judge())))  # From our own child.
+        return supervised(check.judge)
     except Exception as error:
         return check.fail(error)
     finally:
         remove(check.request.scratch)
-    return judged
 
 
 def _refusing_on_error(prompt: Callable[[str], str | None]) -> Callable[[str], str | None]:

@@ -1,15 +1,13 @@
 """The Claude Code gate as a function."""
 
-from __future__ import annotations
-
 import os
 from dataclasses import dataclass
 from typing import Literal
 
 from covenant.cli.console import read_input
+from covenant.core.supervisor import as_failure
 from covenant.core.watchdog import DEADLINE_SECONDS
 from covenant.gates.hook import Hook
-from covenant.gates.supervisor import as_failure
 
 __all__ = ["HookOutcome", "run_claude_code_hook"]
 
@@ -34,7 +32,7 @@ def run_claude_code_hook(
         raw = read_input(DEADLINE_SECONDS) if raw_payload is None else raw_payload
         payload = raw.encode(errors="replace") if isinstance(raw, str) else raw
         places = [None if path is None else os.path.abspath(path) for path in (repo_root, telemetry_path)]
-        code, out, err = Hook("claude-code", *places).answer_apart(payload)
+        code, out, err = Hook("claude-code", *places).answer(payload)
     except Exception as error:
         return HookOutcome(2, "", f"pdks: {as_failure(error).message}\n")
     return HookOutcome(2 if code else 0, out, err)

@@ -12,9 +12,9 @@ from typing import Any
 import click
 
 from covenant.cli.console import say, tell
+from covenant.core.supervisor import supervised
 from covenant.core.text import printable, well_formed
 from covenant.core.verdict import SEVERITY, WITNESSED
-from covenant.gates.supervisor import supervised
 from covenant.git.project import open_project
 
 _VERSION = 1

@@ -7,8 +7,8 @@ import os
 from covenant.cli.console import say, tell, wants_colour
 from covenant.core.errors import Failure, Interruption
 from covenant.core.files import remove
+from covenant.core.supervisor import as_failure, supervised
 from covenant.core.verdict import RUN_LABEL
-from covenant.gates.supervisor import as_failure, supervised
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:

@@ -11,9 +11,9 @@ from covenant.cli import audit, check, console, hook
 from covenant.cli.console import say
 from covenant.core.errors import Failure
 from covenant.core.resources import host_names
+from covenant.core.supervisor import supervised
 from covenant.core.version import __version__
 from covenant.gates.request import Request
-from covenant.gates.supervisor import supervised
 from covenant.git.domains import split_range
 from covenant.git.project import open_project
 

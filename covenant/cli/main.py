@@ -1,19 +1,23 @@
 """The entry point. Whatever happens, the exit code is 0 or 2."""
 
-from __future__ import annotations
-
-import _signal  # type: ignore[import-not-found]
+import contextlib
 import gc
 import os
+import signal
 import sys
+from typing import NoReturn
 
+from covenant.cli.console import tell
 from covenant.core.errors import Interruption
+from covenant.core.resources import host_names
+from covenant.core.supervisor import as_failure
+from covenant.core.verdict import Verdict
+from covenant.report.text import by_rule
 
-TYPE_CHECKING = False
-if TYPE_CHECKING:
-    from typing import NoReturn
-
-_FATAL_SIGNALS = ("SIGINT", "SIGTERM", "SIGHUP", "SIGQUIT", "SIGALRM", "SIGUSR1", "SIGUSR2", "SIGXCPU")
+_FATAL_SIGNALS = (
+    *(signal.SIGINT, signal.SIGTERM, signal.SIGHUP, signal.SIGQUIT),
+    *(signal.SIGALRM, signal.SIGUSR1, signal.SIGUSR2, signal.SIGXCPU),
+)
 _PLAIN_CHECKS = {(): "staged", ("--staged",): "staged", ("--worktree",): "worktree"}
 
 
@@ -36,21 +40,21 @@ def _prepare_process() -> None:
     while (spare := os.open(os.devnull, os.O_RDWR)) <= 2:  # A closed standard stream's number must not be reused.
         pass
     os.close(spare)
-    for name in _FATAL_SIGNALS:
-        if _signal.getsignal(getattr(_signal, name)) != _signal.SIG_IGN:
-            _signal.signal(getattr(_signal, name), _interrupt)
-    _signal.signal(_signal.SIGCHLD, _signal.SIG_DFL)  # If it is ignored, no child's exit status can be had.
+    for number in _FATAL_SIGNALS:
+        if signal.getsignal(number) != signal.SIG_IGN:
+            signal.signal(number, _interrupt)
+    signal.signal(signal.SIGCHLD, signal.SIG_DFL)  # If it is ignored, no child's exit status can be had.
 
 
 def _interrupt(number: int, frame: object) -> None:
-    for name in _FATAL_SIGNALS:
-        _signal.signal(getattr(_signal, name), _signal.SIG_IGN)
+    for each in _FATAL_SIGNALS:
+        signal.signal(each, signal.SIG_IGN)
     raise Interruption("interrupted", f"stopped by signal {number} before it finished")
 
 
 def _dispatch(args: list[str]) -> int:
-    """The forms that hooks use skip click, whose import takes longer than they do."""
-    if len(args) == 2 and args[0] == "hook" and _is_host(args[1]):
+    """Each gate loads only itself. The forms that hooks use skip click, whose import takes longer than they do."""
+    if len(args) == 2 and args[0] == "hook" and args[1] in host_names():
         from covenant.cli import hook
 
         return hook.run(args[1])
@@ -64,16 +68,9 @@ def _dispatch(args: list[str]) -> int:
     return commands.run(args)
 
 
-def _is_host(name: str) -> bool:
-    from covenant.core.resources import host_names
-
-    return name in host_names()
-
-
 def _report(error: BaseException) -> None:
-    from covenant.cli.console import tell
-    from covenant.core.verdict import Verdict
-    from covenant.gates.supervisor import as_failure
-    from covenant.report.text import by_rule
-
-    tell("".join(by_rule(Verdict.failed(as_failure(error)).findings()).values()))
+    try:
+        tell("".join(by_rule(Verdict.failed(as_failure(error)).findings()).values()))
+    except BaseException:
+        with contextlib.suppress(OSError):
+            os.write(2, f"pdks: failed with {type(error).__name__}, and could not say more\n".encode())

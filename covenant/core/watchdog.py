@@ -1,71 +1,74 @@
-"""Stopping a pattern that stalls.
+"""What a worker tells its supervisor, so that a runaway pattern can be stopped and named.
 
 A running match holds the interpreter lock, so only a signal's default action can end it. The worker writes the
 name of its rule on a board that it shares with its supervisor, and arms a timer that kills it. The timer counts
 processor time, so waiting for git or a busy machine never looks like a stall. With no supervisor, nothing is armed.
 """
 
-from __future__ import annotations
-
-import _signal  # type: ignore[import-not-found]  # `signal` imports `enum`.
-
-TYPE_CHECKING = False
-if TYPE_CHECKING:
-    from mmap import mmap
+import itertools
+import mmap
+import signal
 
 STALL_SECONDS = 10
+STEP_MEBIBYTES = 512  # What a rule may add to the worker's memory between two ticks.
 DEADLINE_SECONDS = 20  # For a whole hook call.
-BOARD_SIZE = 1024
-_FIELD = BOARD_SIZE // 2
-_RULE, _PROGRESS = 0, _FIELD
 
-_board: mmap | None = None
-_insisting = False
+
+class Board:
+    """Three short texts, in memory that a forked child shares."""
+
+    RULE, PROGRESS, STEP = range(3)
+    _WIDTH = 512
+
+    def __init__(self) -> None:
+        self._memory = mmap.mmap(-1, 3 * self._WIDTH)
+
+    def write(self, field: int, text: str) -> None:
+        start = field * self._WIDTH
+        data = text.encode(errors="replace")[: self._WIDTH - 1] + b"\0"
+        self._memory[start : start + len(data)] = data
+
+    def read(self, field: int) -> str:
+        start = field * self._WIDTH
+        data = self._memory[start : start + self._WIDTH]
+        return data.partition(b"\0")[0].decode(errors="replace")
+
+
+_board: Board | None = None
+_steps = itertools.count()
 _stage = ""
 
 
-class Unsupervised(Exception):
-    """A pattern that could stall is about to run, and nothing could stop it."""
-
-
-def insist(on: bool) -> None:
-    """Whether `watch` raises Unsupervised, until a new worker has attached."""
-    global _insisting
-    _insisting = on
-
-
-def attach(board: mmap) -> None:
-    global _board, _insisting
-    _board, _insisting = board, False
-    _signal.signal(_signal.SIGPROF, _signal.SIG_DFL)
-
-
-def is_attached() -> bool:
-    return _board is not None
+def attach(board: Board) -> None:
+    global _board
+    _board = board
+    signal.signal(signal.SIGPROF, signal.SIG_DFL)
 
 
 def watch(rule: str, subject: str = "") -> None:
     """Start the clock for a rule."""
-    if _insisting:
-        raise Unsupervised
-    _post(_RULE, f"rule {rule} on {subject}" if subject else f"rule {rule}")
+    if _board is not None:
+        _board.write(Board.RULE, f"rule {rule} on {subject}" if subject else f"rule {rule}")
     tick()
 
 
 def tick() -> None:
     """The rule is getting on: start its clock again."""
     if _board is not None:
-        _signal.setitimer(_signal.ITIMER_PROF, STALL_SECONDS)
+        _board.write(Board.STEP, str(next(_steps)))
+        signal.setitimer(signal.ITIMER_PROF, STALL_SECONDS)
 
 
 def rest() -> None:
     if _board is not None:
-        _signal.setitimer(_signal.ITIMER_PROF, 0)
+        _board.write(Board.STEP, "")
+        signal.setitimer(signal.ITIMER_PROF, 0)
 
 
 def progress(text: str) -> None:
     """What to show a person who is kept waiting. Nothing is shown for an empty text."""
-    _post(_PROGRESS, f"{_stage}: {text}" if _stage and text else _stage or text)
+    if _board is not None:
+        _board.write(Board.PROGRESS, ": ".join(filter(None, [_stage, text])))
 
 
 def stage(text: str) -> None:
@@ -73,15 +76,3 @@ def stage(text: str) -> None:
     global _stage
     _stage = text
     progress("")
-
-
-def _post(offset: int, text: str) -> None:
-    if _board is not None:
-        data = text.encode(errors="replace")[: _FIELD - 1] + b"\0"
-        _board[offset : offset + len(data)] = data
-
-
-def read(board: mmap) -> tuple[str, str]:
-    """The rule being judged, and the progress text."""
-    rule, text = (board[at : at + _FIELD].partition(b"\0")[0].decode(errors="replace") for at in (_RULE, _PROGRESS))
-    return rule, text

@@ -5,8 +5,8 @@ from __future__ import annotations
 from covenant.core import files
 from covenant.core.errors import Failure, Interruption
 from covenant.core.verdict import UNATTRIBUTED, WITNESSED, Finding, Ruling, Verdict
-from covenant.gates.judging import judge_safely
 from covenant.judge.assembly import Assembly
+from covenant.judge.judge import judge
 from covenant.judge.protection import WHY_PROTECTED
 from covenant.session import activity, watch
 from covenant.session.aftermath import Aftermath
@@ -112,7 +112,9 @@ def _watch_until_stop(session: Session, root: str, paths: list[str]) -> None:
 def judge_result(session: Session, assembly: Assembly, seen: Aftermath) -> Verdict:
     """A rule that cannot be judged must not hide what else has happened."""
     try:
-        return judge_safely(assembly, seen)
+        if session.runaway:
+            raise session.runaway
+        return judge(assembly, seen)
     except (Failure, Interruption) as error:
         session.could_not_check(str(error.failure if isinstance(error, Interruption) else error))
         return Verdict()

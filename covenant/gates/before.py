@@ -8,7 +8,7 @@ from covenant.core import files
 from covenant.core.marks import differing_words
 from covenant.core.observation import UNKNOWN, NoText
 from covenant.core.verdict import WITNESSED, Verdict
-from covenant.gates.judging import judge_safely
+from covenant.judge.judge import judge
 from covenant.session.baseline import Baseline
 from covenant.session.calls import CallObservation
 from covenant.session.images import take_image, text_digest
@@ -73,7 +73,7 @@ def _observe(session: Session, effects: Effects | None) -> CallObservation:
 def _judge(session: Session, call: CallObservation) -> Verdict:
     if session.force.error:
         return Verdict.failed(session.force.error)
-    verdict = judge_safely(session.assembly, call)
+    verdict = judge(session.assembly, call)
     if verdict.findings():
         call.spare_ignored_files(verdict, session.assembly)
     return verdict

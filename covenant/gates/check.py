@@ -5,8 +5,8 @@ from __future__ import annotations
 import os
 
 from covenant.core import watchdog
+from covenant.core.supervisor import as_failure
 from covenant.core.verdict import PROTECTION_LABELS, RUN_LABEL, Passes, Verdict
-from covenant.gates.supervisor import as_failure
 from covenant.git import domains
 from covenant.git.blobs import Blobs
 from covenant.git.committed import CommittedPolicy

@@ -5,7 +5,8 @@ from __future__ import annotations
 import os
 
 from covenant.core import files, watchdog
-from covenant.core.errors import Failure, Interruption
+from covenant.core.errors import Failure, Interruption, RunawayRule
+from covenant.core.supervisor import as_failure, supervised
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -24,27 +25,17 @@ class Hook:
 
     def __init__(self, host: str, root: str | None = None, log: str | None = None) -> None:
         self._host, self._root, self._log = host, root, log
+        self._runaway: Failure | None = None
 
-    def answer(self, raw: bytes) -> Answer:
-        """In this process, whose own signal handler must end the wait at the deadline."""
+    def answer(self, raw: bytes, seconds: float = watchdog.DEADLINE_SECONDS) -> Answer:
         try:
-            try:
-                return _plain(self._handle(raw))
-            except watchdog.Unsupervised:
-                return self.answer_apart(raw)
-        except (Exception, Interruption) as error:
-            from covenant.gates.supervisor import as_failure
+            return supervised(lambda: self.work(raw), deadline=seconds)
+        except (Failure, Interruption) as error:
+            return self.answer_failure(raw, as_failure(error))
 
-            return self._answer_failure(raw, as_failure(error))
-
-    def answer_apart(self, raw: bytes) -> Answer:
-        """In a child process, for a caller whose timers and signal handlers are not ours to set."""
-        from covenant.gates.supervisor import supervised
-
-        try:
-            return supervised(lambda: self.answer(raw), deadline=watchdog.DEADLINE_SECONDS)
-        except Failure as failure:
-            return self._answer_failure(raw, failure)
+    def work(self, raw: bytes) -> Answer:
+        """What the worker does."""
+        return _plain(self._handle(raw))
 
     def _project(self, event: HookEvent) -> Project:
         from covenant.gates.session import project_of
@@ -56,8 +47,7 @@ class Hook:
         from covenant.gates.session import Session
 
         session = Session(event, project or self._project(event), self._log, by_agent=by_agent)
-        if session.protection.could_stall and not watchdog.is_attached():
-            raise watchdog.Unsupervised  # Its patterns run all through a call, and not only in the judge.
+        session.runaway = self._runaway
         return session
 
     def _handle(self, raw: bytes) -> Reply:
@@ -130,7 +120,8 @@ class Hook:
         session.open_if_witnessed(verdict)
         return session.answer(verdict)
 
-    def _answer_failure(self, raw: bytes, failure: Failure) -> Answer:
+    def answer_failure(self, raw: bytes, failure: Failure) -> Answer:
+        """What the supervisor does when the worker gave no answer."""
         from covenant.core.verdict import Verdict
         from covenant.gates.session import Session
         from covenant.hosts.events import guess_event
@@ -138,6 +129,9 @@ class Hook:
         from covenant.report import agent
 
         event, verdict = guess_event(raw, self._host, os.environ), Verdict.failed(failure)
+        if event.kind in ("after", "stop") and isinstance(failure, RunawayRule) and not self._runaway:
+            self._runaway = failure  # It must not hide a write to a protected path, so those are judged alone.
+            return self.answer(raw, watchdog.STALL_SECONDS)
         if event.kind != "before":
             told = agent.Message(verdict.findings()).text
             advice = f"This call could not be checked afterwards.\n{told}" if event.kind == "after" else ""

@@ -50,6 +50,8 @@ def take_advice(project: Project, event: HookEvent) -> str:
 class Session:
     """`by_agent` says that whatever has changed since the last event is the agent's doing."""
 
+    runaway: Exception | None = None  # The rule that ended this event's worker. No rule is judged after it.
+
     def __init__(self, event: HookEvent, project: Project, log: str | None, *, by_agent: bool = False) -> None:
         self.event, self.project = event, project
         self.is_probe = event.session_id == PROBE_SESSION

@@ -12,8 +12,8 @@ from covenant.audit.doctor.upkeep import check_upkeep
 from covenant.audit.records import Records
 from covenant.audit.wording import Data, columns, page
 from covenant.core.errors import ConfigError, Failure
+from covenant.core.supervisor import supervised
 from covenant.core.text import count
-from covenant.gates.supervisor import supervised
 from covenant.hosts.settings import WORKFLOW
 from covenant.policy.loader import READ_ONLY_CACHE
 

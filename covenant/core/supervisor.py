@@ -1,0 +1,186 @@
+"""Running work in a child process, so that a stall, a crash or a kill still ends in one clear failure."""
+
+import contextlib
+import os
+import pickle
+import selectors
+import signal
+import time
+import traceback
+from collections.abc import Callable
+from typing import Generic, NoReturn, TypeVar
+
+from covenant.core import watchdog
+from covenant.core.errors import Failure, Interruption, NeedsCaller, RunawayRule
+from covenant.core.files import write_all, write_atomically
+from covenant.core.watchdog import Board
+
+T = TypeVar("T")
+
+_LOOK_SECONDS = 0.1
+_PATIENCE_SECONDS = 1.0
+_LENGTH_BYTES = 8
+_ERASE = "\r\x1b[K"
+
+
+def supervised(work: Callable[[], T], *, deadline: float | None = None, progress: bool = False) -> T:
+    """The result of `work`, which may be any record. Raises Failure if there is none.
+
+    With `progress`, a terminal shows what the work says it is doing once it has taken a second.
+    """
+
+    def in_time() -> T:
+        if deadline:
+            end_within(deadline)
+        return work()
+
+    worker = Worker(in_time)
+    try:
+        return worker.result(deadline=deadline, progress=progress and os.isatty(2))
+    finally:
+        worker.end()
+
+
+def end_within(seconds: float) -> None:
+    """In a worker: end even if the supervisor is killed, and keep no reader of its output waiting."""
+    nowhere = os.open(os.devnull, os.O_WRONLY)
+    os.dup2(nowhere, 1)
+    os.dup2(nowhere, 2)
+    signal.signal(signal.SIGALRM, signal.SIG_DFL)
+    signal.setitimer(signal.ITIMER_REAL, seconds)
+
+
+class Worker(Generic[T]):
+    """A forked child that starts on its work at once. Whoever makes one calls `end`."""
+
+    def __init__(self, work: Callable[[], T]) -> None:
+        self._board = Board()
+        self._pipe, their_pipe = os.pipe()
+        self._pid = os.fork()
+        if self._pid == 0:
+            os.close(self._pipe)
+            self._serve(work, their_pipe)
+        os.close(their_pipe)
+        self._status: int | None = None
+        self._step = ""
+        self._memory_at_step = 0
+        self._shown = ""
+
+    def _serve(self, work: Callable[[], T], pipe: int) -> NoReturn:
+        try:
+            watchdog.attach(self._board)
+            try:
+                answer = pickle.dumps(work())
+            except NeedsCaller as need:
+                answer = pickle.dumps(need)
+            except BaseException as error:
+                answer = pickle.dumps(as_failure(error))
+            watchdog.rest()
+            write_all(pipe, len(answer).to_bytes(_LENGTH_BYTES) + answer)
+        finally:
+            os._exit(0)
+
+    def result(self, *, deadline: float | None = None, progress: bool = False) -> T:
+        try:
+            answer = self._listen(deadline, progress)
+        finally:
+            self._show("")
+        outcome: T = pickle.loads(answer)  # From our own child.
+        if isinstance(outcome, (Failure, NeedsCaller)):
+            raise outcome
+        return outcome
+
+    def end(self) -> None:
+        if self._status is not None:
+            return
+        self._status = 0
+        os.close(self._pipe)
+        with contextlib.suppress(ProcessLookupError, ChildProcessError):  # A caller of the API may ignore SIGCHLD.
+            os.kill(self._pid, signal.SIGKILL)
+            self._status = os.waitpid(self._pid, 0)[1]
+
+    def _listen(self, deadline: float | None, progress: bool) -> bytearray:
+        """The answer starts with its length, so that nobody has to wait for the worker's memory to be freed."""
+        heard = bytearray()
+        started = time.monotonic()
+        with selectors.PollSelector() as selector:
+            selector.register(self._pipe, selectors.EVENT_READ)
+            while len(heard) < _LENGTH_BYTES + int.from_bytes(heard[:_LENGTH_BYTES]):
+                if selector.select(_LOOK_SECONDS):
+                    chunk = os.read(self._pipe, 1 << 16)
+                    if not chunk:
+                        raise self._cause_of_death(deadline)
+                    heard += chunk
+                    continue
+                waited = time.monotonic() - started
+                if deadline and waited > deadline:
+                    raise self._out_of_time(deadline)
+                if progress and waited > _PATIENCE_SECONDS:
+                    self._show(self._board.read(Board.PROGRESS))
+                self._check_memory()
+        return heard[_LENGTH_BYTES:]
+
+    def _show(self, text: str) -> None:
+        if text != self._shown:
+            line = f"pdks: {text}\r" if text else ""
+            os.write(2, (_ERASE + line).encode())
+            self._shown = text
+
+    def _check_memory(self) -> None:
+        """From outside, since a resource limit would pass to the programs that the worker starts."""
+        step = self._board.read(Board.STEP)
+        if not step:
+            return
+        import psutil  # Slow to load, and most work is done before the first look.
+
+        try:
+            memory = psutil.Process(self._pid).memory_info().rss
+        except (psutil.Error, OSError):
+            return
+        if step != self._step:
+            self._step, self._memory_at_step = step, memory
+        elif memory - self._memory_at_step > watchdog.STEP_MEBIBYTES << 20:
+            stopped = f"{self._board.read(Board.RULE)} took over {watchdog.STEP_MEBIBYTES} MiB and was stopped"
+            raise RunawayRule("too-large", f"{stopped}; bound its repetition, as in {{0,999}}, or exclude the file")
+
+    def _cause_of_death(self, deadline: float | None) -> Failure:
+        self.end()
+        number = -os.waitstatus_to_exitcode(self._status or 0)
+        if number == signal.SIGPROF:
+            stalled = f"{self._board.read(Board.RULE)} stalled for {watchdog.STALL_SECONDS} s and was stopped"
+            return RunawayRule("pattern-stalled", f"{stalled}; rewrite its pattern without nested repetition")
+        if number == signal.SIGALRM and deadline:
+            return self._out_of_time(deadline)
+        cause = f" by signal {number}" if number > 0 else ""
+        return Failure("interrupted", f"the judge was stopped{cause}; try again")
+
+    def _out_of_time(self, deadline: float) -> Failure:
+        rule = self._board.read(Board.RULE)
+        where = f", last at {rule}" if rule else ""
+        return Failure("deadline", f"no verdict within {deadline:.0f} s{where}; try again, or run `pdks doctor`")
+
+
+def as_failure(error: BaseException) -> Failure:
+    """Any error as one line. The traceback of an unexpected one goes to a log."""
+    if isinstance(error, Failure):
+        return error
+    if isinstance(error, Interruption):
+        return error.failure
+    if isinstance(error, KeyboardInterrupt):
+        return Failure("interrupted", "interrupted")
+    if isinstance(error, OSError):
+        return Failure("io-failed", ": ".join(str(part) for part in (error.filename, error.strerror or error) if part))
+    if isinstance(error, (MemoryError, RecursionError)):
+        return Failure("too-large", "the input is too large or nested too deeply to judge")
+    return Failure("internal-error", f"unexpected {type(error).__name__}{_log_traceback(error)}")
+
+
+def _log_traceback(error: BaseException) -> str:
+    try:
+        import platformdirs  # Slow to load, and only a crash needs it.
+
+        path = os.path.join(platformdirs.user_log_dir("pdks"), "crash.log")
+        write_atomically(path, "".join(traceback.format_exception(error)).encode(errors="backslashreplace"))
+    except (OSError, ImportError, RuntimeError):
+        return f": {error}"
+    return f"; the traceback is in {path}"
