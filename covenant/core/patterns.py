@@ -2,6 +2,8 @@
 
 from __future__ import annotations
 
+import re
+
 from regress import Regex, RegressError
 
 from covenant.core.text import well_formed
@@ -14,6 +16,7 @@ if TYPE_CHECKING:
 
 # The engine compiles alternatives recursively, and overflows its stack at several times this many.
 MAX_ALTERNATIVES = 10_000
+_PROPERTY = re.compile(r"(?<!\\)(?:\\\\)*\\[pP]\{\^?[A-Za-z]")
 _ABOVE_FFFF = {
     r"[\uD800-\uDBFF][\uDC00-\uDFFF]": "[\U00010000-\U0010ffff]",
     r"\uD800-\uDFFF": "\U00010000-\U0010ffff",
@@ -29,6 +32,8 @@ class Pattern:
     def __init__(self, source: str, flags: str = "") -> None:
         if source.count("|") > MAX_ALTERNATIVES:
             raise ValueError(f"it has more than the limit of {MAX_ALTERNATIVES:,} alternatives")
+        if _PROPERTY.search(source):
+            flags += "u"  # Without it, `\p{L}` is the text "p{L}".
         try:
             self._regex = Regex(_by_code_point(well_formed(source)), flags)
         except RegressError as error:

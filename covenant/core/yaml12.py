@@ -5,7 +5,7 @@ from __future__ import annotations
 import json
 import re
 from collections.abc import Callable, Iterator, Sequence
-from typing import Any
+from typing import Any, NamedTuple
 
 import yaml
 
@@ -24,7 +24,8 @@ _HABITS = [
     (r"^ *\t", "indent with spaces, not tabs"),
     (r"^```", "remove the Markdown fence"),
     ("\xa0", "replace the no-break space with a plain one"),
-    (r"^\s*(//|/\*)", "a comment starts with #"),
+    (r"(^|[\s,])(//|/\*\s)|^\s*/\*", "a comment starts with #"),
+    (r'"\s+"', "is a comma missing?"),
 ]
 _SURROGATE_PAIR = re.compile(r"\\\\|\\ud[89ab][0-9a-f]{2}\\ud[c-f][0-9a-f]{2}", re.IGNORECASE)
 
@@ -38,6 +39,11 @@ class YamlError(ValueError):
         self.problem = problem
 
 
+class Layout(NamedTuple):
+    is_block: bool  # Written after `|` or `>`.
+    lines: list[str]  # As they stand in the file, trimmed.
+
+
 class Document:
     """One parsed document. Raises YamlError if it cannot be read; lesser faults are listed in `faults`."""
 
@@ -45,11 +51,14 @@ class Document:
         self.faults: list[YamlError] = []
         self._max_size = max_size
         self._size = 0
-        self._anchors: dict[str, tuple[Any, int, int]] = {}
+        self._anchors: dict[str, tuple[Any, int, int, yaml.NodeEvent]] = {}
         self._lines: dict[int, dict[str | int, int]] = {}
+        self._layouts: dict[int, dict[str | int, Layout]] = {}
+        self._is_json = is_json
         if is_json:  # JSON escapes a character beyond U+FFFF as two halves, which libyaml refuses.
             text = _SURROGATE_PAIR.sub(lambda m: m[0] if len(m[0]) == 2 else json.loads(f'"{m[0]}"'), text)
-        self._events: Iterator[Any] = yaml.parse(text, yaml.CSafeLoader)
+        self._text = text.removeprefix("\ufeff")
+        self._events: Iterator[Any] = yaml.parse(self._text, yaml.CSafeLoader)
         try:
             self.value = self._stream()
         except yaml.MarkedYAMLError as error:
@@ -67,6 +76,12 @@ class Document:
             line, node = self._lines[id(node)][part], node.get(part) if isinstance(node, dict) else node[part]
         return line
 
+    def layout_of(self, path: Path) -> Layout | None:
+        parent = self.value
+        for part in path[:-1]:
+            parent = parent[part]
+        return self._layouts.get(id(parent), {}).get(path[-1])
+
     def _stream(self) -> Any:
         values: list[Any] = []
         for event in self._events:
@@ -83,7 +98,7 @@ class Document:
         if isinstance(event, yaml.AliasEvent):
             if event.anchor not in self._anchors:
                 raise YamlError(_line(event), f"*{event.anchor} is no known alias; quote text that starts with *")
-            value, levels, size = self._anchors[event.anchor]
+            value, levels, size, _ = self._anchors[event.anchor]
             self._grow(event, size, depth + levels - 1)
             return value, levels
         if isinstance(event, yaml.ScalarEvent):
@@ -93,7 +108,7 @@ class Document:
             self._grow(event, 1, depth)
             value, levels = self._collection(event, depth)
         if event.anchor:
-            self._anchors[event.anchor] = value, levels, self._size - start
+            self._anchors[event.anchor] = value, levels, self._size - start, event
         return value, levels
 
     def _grow(self, event: Any, size: int, depth: int) -> None:
@@ -107,6 +122,8 @@ class Document:
         text, tag = event.value, event.tag
         if "\ufffd" in text:
             self.faults.append(YamlError(_line(event), "holds bytes that are not UTF-8; save the file as UTF-8"))
+        if not event.style and self._is_comment(event):
+            self.faults.append(YamlError(_line(event), "// and /* do not start a comment here; remove it, or use #"))
         if tag in ("!", f"{_TAG}str") or (tag is None and event.style):
             return text
         for name, form, convert in _SCALARS:
@@ -114,6 +131,31 @@ class Document:
                 return convert(text)
         self._refuse_tag(event)
         return text
+
+    def _is_comment(self, event: Any) -> bool:
+        """YAML reads a JavaScript comment as text, and joins to it whatever follows."""
+        if not event.value.startswith(("//", "/*")):
+            return False
+        return self._is_json or event.start_mark.line != event.end_mark.line
+
+    def _layout(self, event: Any) -> Layout | None:
+        if isinstance(event, yaml.AliasEvent):
+            event = self._anchors[event.anchor][3]
+        if not isinstance(event, yaml.ScalarEvent) or event.start_mark.line == event.end_mark.line:
+            return None
+        is_block = event.style in ("|", ">")
+        written = self._text[event.start_mark.index : event.end_mark.index]
+        if is_block:
+            written = written.partition("\n")[2]
+        elif event.style == '"':
+            written = re.sub(r"\\\r?\n\s*", "", written)  # An escaped line break leaves nothing behind.
+        return Layout(is_block, [line.strip() for line in written.splitlines() if line.strip()])
+
+    def _refuse_fused_items(self, event: Any, layout: Layout) -> None:
+        for offset, line in enumerate(layout.lines):
+            if offset and not event.style and line.startswith("- "):
+                problem = f"'{line}' is indented too far, and would join the entry above; line up the dashes"
+                self.faults.append(YamlError(_line(event) + offset, problem))
 
     def _refuse_tag(self, event: Any, *allowed: str) -> None:
         if event.tag not in (None, *allowed):
@@ -125,14 +167,22 @@ class Document:
         self._refuse_tag(opening, _TAG + ("map" if is_mapping else "seq"))
         members: dict[Any, Any] = {}
         lines: dict[str | int, int] = {}
+        layouts: dict[str | int, Layout] = {}
         levels = 0
         while not isinstance(event := next(self._events), yaml.CollectionEndEvent):
             key = self._key(event, depth, lines) if is_mapping else len(members)
             lines[key] = _line(event)
-            members[key], below = self._node(next(self._events) if is_mapping else event, depth + 1)
+            if is_mapping:
+                event = next(self._events)
+            members[key], below = self._node(event, depth + 1)
+            if layout := self._layout(event):
+                layouts[key] = layout
+                if not is_mapping and isinstance(event, yaml.ScalarEvent):
+                    self._refuse_fused_items(event, layout)
             levels = max(levels, below)
         value = members if is_mapping else list(members.values())
         self._lines[id(value)] = lines
+        self._layouts[id(value)] = layouts
         return value, levels + 1
 
     def _key(self, event: Any, depth: int, earlier: dict[str | int, int]) -> str:

@@ -221,7 +221,19 @@ def _git_level(layer: Layer) -> str:
         near = sorted(name) == sorted("git") or (len(name) <= 4 and nearest(name, ["git"], 0.66))
         if node.name != "git" and near:
             node.fault(f"unknown adapter '{node.name}'; did you mean 'git'?")
+        elif node.name != "git" and isinstance(node.value, dict):
+            _refuse_ignored_settings(node)
     return ADVISE if layer.root["adapters"]["git"]["enforce"].value == ADVISE else BLOCK
+
+
+def _refuse_ignored_settings(adapter: Node) -> None:
+    """Other programs may keep their own settings here, but one of ours would silently do nothing."""
+    for node in adapter.children():
+        key = nearest(node.name, ("protectedPaths", "enforce", "use", "waivers", "witness", *RULE_LISTS), 0.88)
+        if key == "enforce":
+            node.fault("would be ignored here; set `enforce` on a rule, or under adapters.git")
+        elif key:
+            node.fault(f"would be ignored here; move it to the top level, as `{key}`, which holds for every agent")
 
 
 def _protected(layer: Layer, git_level: str) -> list[Data]:

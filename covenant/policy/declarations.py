@@ -104,7 +104,9 @@ class _Compiler:
     def _pipeline(self, pipeline: Node) -> None:
         first, *rest = pipeline.children()
         head = self._head(first)
-        steps = [_step(step) for step in rest]
+        steps: list[Step] = []
+        for step in rest:
+            steps.append(_step(step, after_lines=any(earlier["op"] == "lines" for earlier in steps)))
         self.pipelines[pipeline.name] = [head, *steps]
         if head.get("kind") == "state":
             self.pipelines[_old(pipeline.name)] = [{**head, "side": "pre"}, *steps]
@@ -166,12 +168,14 @@ def _old(name: str) -> str:
     return f"{name}\ud800pre"
 
 
-def _step(node: Node) -> Step:
+def _step(node: Node, *, after_lines: bool) -> Step:
     step = dict(node.value)
     if step["op"] in ("source", *_COMBINATORS):
         node.fault(f"{step['op']} can only open a pipeline")
     if "re" in step:
-        step["grouped"] = has_group(regex(node["re"]))
+        # Polydeukes reads `\A` in a step as the letter, and its declarations keep their meaning.
+        step["re"] = regex(node["re"], over="line" if after_lines else "text", plain_python=True)
+        step["grouped"] = has_group(step["re"])
         if step["op"] == "keyByPattern" and not step["grouped"]:
             node["re"].fault("keyByPattern needs a capturing group")
     return step

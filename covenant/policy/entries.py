@@ -11,7 +11,7 @@ from covenant.core.verdict import ADVISE
 from covenant.policy.body import Body
 from covenant.policy.declarations import compile_declaration
 from covenant.policy.faults import Node
-from covenant.policy.matching import glob_clause, glob_row, refuse_curly_quotes, regex
+from covenant.policy.matching import glob_clause, glob_row, path_text, regex
 from covenant.policy.short_rules import compile_short_rule
 from covenant.policy.shortcuts import is_tame, path_literal
 
@@ -89,8 +89,7 @@ def stored_rule(rule: Node, body: Body, guard: list[str] | None, terms: Data, ex
 def protected_entries(listed: Node, *, git_only: bool, git_level: str) -> list[Data]:
     entries: list[Data] = []
     for node in (node for node in listed.children() if isinstance(node.value, str)):
-        refuse_curly_quotes(node)
-        name = re.sub(r"^(\./+)+|/+$", "", node.value.strip())
+        name = re.sub(r"^(\./+)+|/+$", "", path_text(node))
         name = re.sub(r"/(\.?/)+", "/", name).removesuffix("/.")
         patterns = [entry for entry in entries if entry["scope"]]
         if name in ("", "."):
@@ -101,7 +100,7 @@ def protected_entries(listed: Node, *, git_only: bool, git_level: str) -> list[D
         elif name.startswith("!"):
             node.fault("an exception must follow the pattern that it narrows")
         elif "\\" in name and not re.search(r"[*?\[]", name):
-            node.fault("separate folders with /, not with a backslash")
+            node.fault(f"'{name}': separate folders with /, not with a backslash")
         else:
             scope = [[glob_row(node, re.sub(r"^~?/|^(\.\./)+", "/", name))]] if re.search(r"[*?\[]", name) else None
             entries.append(protected_entry(name, node.location, git_level, scope, git_only))

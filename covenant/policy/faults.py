@@ -6,7 +6,7 @@ import difflib
 from collections.abc import Iterable
 from typing import Any
 
-from covenant.core.yaml12 import Document
+from covenant.core.yaml12 import Document, Layout
 
 
 class Node:
@@ -46,6 +46,11 @@ class Node:
     @property
     def location(self) -> str:
         return f"{self.file}:{self._document.line_of(self.path)}"
+
+    @property
+    def layout(self) -> Layout | None:
+        """How this text was written, if that was as a block or over several lines."""
+        return self._document.layout_of(self.path)
 
     def fault(self, problem: str) -> None:
         self._faults.append(f"{self.location}: {self._key()}: {problem}")

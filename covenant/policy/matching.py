@@ -3,12 +3,13 @@
 from __future__ import annotations
 
 import re
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING, Any, Literal
 
 from pathspec.patterns.gitignore.spec import GitIgnoreSpecPattern
 
 from covenant.core.patterns import Pattern
 from covenant.policy.faults import Node
+from covenant.policy.mistakes import glob_mistake, pattern_mistake, syntax_hint
 
 if TYPE_CHECKING:
     from covenant.core.scopes import Clause, Scope
@@ -22,19 +23,47 @@ def refuse_curly_quotes(node: Node) -> None:
         node.fault("is between typographic quotes; use straight ones")
 
 
-def regex(node: Node) -> str:
-    """The pattern's source, checked."""
+def regex(node: Node, *, over: Literal["line", "path", "text"] = "line", plain_python: bool = False) -> str:
+    """The pattern's source, checked. `over` is what it will be tried on."""
     refuse_curly_quotes(node)
-    if "\b" in node.value:
+    source: str = node.value
+    if node.layout and node.layout.is_block:
+        source = source.rstrip("\n")
+    if "\b" in source:
         node.fault("holds a backspace, which is what \\b means between double quotes; use single quotes, or \\\\b")
+    if _is_broken_up(node, spans_lines=over == "text" or source.startswith("(?m:")):
+        node.fault("its line breaks would be part of the pattern; write it on one line, with | between alternatives")
+    elif not source and node.value:
+        node.fault("must not be empty")
+    elif mistake := pattern_mistake(source, over_paths=over == "path", plain_python=plain_python):
+        node.fault(mistake)
     try:
-        Pattern(node.value)
+        Pattern(source)
     except ValueError as error:
-        hint = "; this is a regular expression, not a glob" if node.value.startswith("*") else ""
-        hint = "; write (?i:...) to ignore case" if node.value.startswith("(?i)") else hint
-        node.fault(f"is not a valid ECMAScript pattern: {error}{hint}")
+        node.fault(f"is not a valid ECMAScript pattern: {error}{syntax_hint(source)}")
         return "()"
-    return str(node.value)
+    return source
+
+
+def _is_broken_up(node: Node, *, spans_lines: bool) -> bool:
+    """Whether a pattern was laid out over lines as if the breaks did not count. YAML folds one into a space."""
+    layout = node.layout
+    if layout is None or len(layout.lines) < 2:
+        return False
+    if re.search(r"(?<!\\)[|(]\n|\n[|)]", "\n".join(layout.lines)):
+        return True
+    return layout.is_block and "\n" in node.value and not spans_lines
+
+
+def path_text(node: Node) -> str:
+    """A gitignore pattern or a protected entry, trimmed and checked."""
+    refuse_curly_quotes(node)
+    text: str = node.value.strip()
+    if "\n" in text or (node.layout and len(node.layout.lines) > 1):
+        node.fault("runs over several lines, which would be one entry; write a list, with one in each item")
+    elif mistake := glob_mistake(text):
+        node.fault(mistake)
+    return text
 
 
 def has_group(source: str) -> bool:
@@ -52,17 +81,13 @@ def glob_row(node: Node, glob: str) -> list[Any]:
     if source is None:
         node.fault(f"'{glob}' is not a gitignore pattern that can match a path")
         return EVERYTHING
-    if re.search(r"(?<!\\)\{[^{}]*,[^{}]*\}", glob):
-        node.fault(f"'{glob}': gitignore patterns have no braces; list each pattern")
     # The two spellings in pathspec's output that ECMAScript reads differently.
     source = re.sub(r"(?<!\\)(\[\^?)\]", r"\1\\]", str(source).replace("(?P<ps_d>", "(?:"))
     return [source, "s", admits]
 
 
 def glob_clause(node: Node) -> Clause:
-    for glob in node.one_or_many():
-        refuse_curly_quotes(glob)
-    rows = [glob_row(glob, glob.value.strip()) for glob in node.one_or_many()]
+    rows = [glob_row(glob, path_text(glob)) for glob in node.one_or_many()]
     return rows if any(admits for *_, admits in rows) or not rows else [EVERYTHING, *rows]
 
 
@@ -74,6 +99,7 @@ def excepting(node: Node) -> Scope:
 
 def regex_scope(node: Node) -> Scope:
     flags = "i" if node["excludeIgnoreCase"].value else ""
-    include = [[regex(source), "", True] for source in node["include"].children()]
-    exclude = [[regex(source), flags, False] for source in node["exclude"].children()]
+    over: Literal["path", "text"] = "path" if node["source"].value == "target.path" else "text"
+    include = [[regex(source, over=over), "", True] for source in node["include"].children()]
+    exclude = [[regex(source, over=over), flags, False] for source in node["exclude"].children()]
     return [(include or [EVERYTHING]) + exclude] if include or exclude else []

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import os
+import re
 
 from covenant.core import jsontext, scopes
 from covenant.core.text import MAX_TEXT_BYTES
@@ -26,7 +27,7 @@ def missing_keys(observation: Observation, scope: Scope) -> list[Item]:
     documents = {
         path: _read(observation, path) for path in [each for each in paths if each.lower().endswith(_SUFFIXES)] or paths
     }
-    if all(_is_under_own_name(*each) for each in documents.items()):
+    if _are_under_own_names(documents):
         documents = {path: next(iter(data.values())) for path, data in documents.items()}
     keys = {path: dict.fromkeys(leaf_paths(data)) for path, data in documents.items()}
     holders = {key: path for path in reversed(keys) for key in keys[path]}
@@ -46,13 +47,27 @@ def _read(observation: Observation, path: str) -> dict[str, Any]:
         data = _parse(text, os.path.splitext(path)[1].lower())
     except ValueError as error:
         raise Unjudgeable("unreadable-data", f"cannot be parsed: {error}", Place(path, False)) from None
-    return data if isinstance(data, dict) else {}
+    if isinstance(data, list):
+        return {str(position): member for position, member in enumerate(data)}
+    if data is not None and not isinstance(data, dict):
+        raise Unjudgeable("unreadable-data", "has no keys to compare: it holds one plain value", Place(path, False))
+    return data or {}
 
 
-def _is_under_own_name(path: str, data: dict[str, Any]) -> bool:
-    """Locale files often nest everything so, as `en:` in `en.yml` or `devise.en.yml`."""
-    name = os.path.basename(path).rpartition(".")[0].rpartition(".")[2]
-    return list(data) == [name] and isinstance(data[name], dict)
+def _are_under_own_names(documents: dict[str, dict[str, Any]]) -> bool:
+    """Locale files often nest everything so, as `en:` in `en.yml`, `devise.en.yml`, `app_en.yml` or `en/app.yml`."""
+    for path, data in documents.items():
+        if len(data) != 1:
+            return False
+        ((key, inner),) = data.items()
+        if not isinstance(inner, dict) or _words(key) not in _words(path):
+            return False
+    return True
+
+
+def _words(text: str) -> str:
+    """Spelled so that `pt-BR` is found in `pt_br/app.yml`, and `en` is not in `tokens.yml`."""
+    return " " + re.sub(r"[-_./]", " ", text.lower()) + " "
 
 
 def _parse(text: str, suffix: str) -> Any:
@@ -69,6 +84,8 @@ def _parse(text: str, suffix: str) -> Any:
 
 def _merged(value: Any) -> Any:
     """With YAML's `<<` keys applied, which most programs that read such files honour."""
+    if isinstance(value, list):
+        return [_merged(member) for member in value]
     if not isinstance(value, dict):
         return value
     bases = value.get("<<", [])
