@@ -7,7 +7,6 @@ from collections.abc import Callable
 from dataclasses import dataclass
 from typing import Literal
 
-from covenant.core.files import remove
 from covenant.core.supervisor import as_failure, supervised
 from covenant.core.verdict import Finding, Verdict
 from covenant.gates.check import Check
@@ -65,8 +64,6 @@ def _judged(check: Check) -> Check:
         return supervised(check.judge)
     except Exception as error:
         return check.fail(error)
-    finally:
-        remove(check.request.scratch)
 
 
 def _refusing_on_error(prompt: Callable[[str], str | None]) -> Callable[[str], str | None]:

@@ -10,6 +10,7 @@ from covenant.core import files
 from covenant.core.errors import Failure
 from covenant.core.marks import line_mark
 from covenant.core.observation import BINARY, Side, side_of, side_on_disk
+from covenant.core.scratch import scratch_folder
 from covenant.core.verdict import BLOCK, Verdict
 from covenant.git.blobs import Blobs
 from covenant.git.domains import Comparison
@@ -107,8 +108,7 @@ class Present:
 
     @functools.cached_property
     def _staged(self) -> Repository:
-        scratch = files.scratch_folder()
-        self._cleanup.callback(files.remove, scratch)
+        scratch = self._cleanup.enter_context(scratch_folder())
         return stage_everything(self._project.git, scratch)
 
     @functools.cached_property

@@ -12,6 +12,7 @@ from typing import Any
 import click
 
 from covenant.cli.console import say, tell
+from covenant.core.scratch import remove_leftovers
 from covenant.core.supervisor import supervised
 from covenant.core.text import printable, well_formed
 from covenant.core.verdict import SEVERITY, WITNESSED
@@ -55,11 +56,10 @@ def _answer(answer: dict[str, Any], form: str, as_text: Callable[[dict[str, Any]
 
 def _gather(work: Callable[[], dict[str, Any]]) -> dict[str, Any]:
     """Supervised work whose scratch files go even if it has to be killed."""
-    import tempfile
-
-    with tempfile.TemporaryDirectory(prefix="pdks-") as scratch:
-        os.environ["TMPDIR"] = scratch
+    try:
         return supervised(work, progress=True)
+    finally:
+        remove_leftovers()
 
 
 @click.command()

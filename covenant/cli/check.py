@@ -6,7 +6,6 @@ import os
 
 from covenant.cli.console import say, tell, wants_colour
 from covenant.core.errors import Failure, Interruption
-from covenant.core.files import remove
 from covenant.core.supervisor import as_failure, supervised
 from covenant.core.verdict import RUN_LABEL
 
@@ -24,8 +23,6 @@ def run(request: Request) -> int:
         if failure.code == "io-failed":  # Judging turns its failures into a verdict, so it was telling that failed.
             raise
         return _conclude(_new_check(request).fail(failure))
-    finally:
-        remove(request.scratch)
 
 
 def _new_check(request: Request) -> Check:
@@ -51,7 +48,7 @@ def _conclude(check: Check) -> int:
     if request.format != "text":
         from covenant.report.formats import FORMATS
 
-        say(FORMATS[request.format](verdict, check.project.prefix))
+        say(FORMATS[request.format](verdict, check.project.prefix), annotations=request.format == "github")
     if verdict.exit_code:
         tell(text.refusal_line(verdict, _next_step(check), colour))
     elif refusals:

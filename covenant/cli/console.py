@@ -1,25 +1,45 @@
 """The command's standard streams."""
 
-from __future__ import annotations
-
 import os
+import re
 import select
 import time
 
 from covenant.core.files import write_all
 from covenant.core.text import MAX_TEXT_BYTES
 
+_ERASE_LINE = "\x1b[K"
 
-def say(text: str) -> None:
-    write_all(1, text.encode(errors="backslashreplace"))
+
+def say(text: str, *, annotations: bool = False) -> None:
+    """To standard output. With `annotations`, the lines are commands to a CI runner, and are meant to be."""
+    if not annotations:
+        text = _without_line_commands(text)
+    write_all(1, _without_inline_commands(text).encode(errors="backslashreplace"))
 
 
 def tell(text: str) -> None:
     """To standard error, over any progress line."""
-    if text:
-        if os.environ.get("GITHUB_ACTIONS"):  # The runner obeys this old form of command anywhere in a line.
-            text = text.replace("##[", "##\\[")
-        write_all(2, (("\x1b[K" if wants_colour(2) else "") + text).encode(errors="backslashreplace"))
+    if not text:
+        return
+    text = _without_inline_commands(_without_line_commands(text))
+    if wants_colour(2):
+        text = _ERASE_LINE + text
+    write_all(2, text.encode(errors="backslashreplace"))
+
+
+def _without_line_commands(text: str) -> str:
+    """GitHub's runner obeys a line that starts with `::`. No variable shows reliably that output will reach one."""
+    if "::" not in text:
+        return text
+    return re.sub(r"(?<![^\r\n])([^\S\r\n]*)::", r"\1\\u003a:", text)
+
+
+def _without_inline_commands(text: str) -> str:
+    """Runners obey `##[error]` and `##vso[…]` anywhere in a line. Inside JSON, the escape still means the bracket."""
+    if "##" not in text:
+        return text
+    return re.sub(r"(##(?:vso|teamcity)?)\[", r"\1\\u005b", text, flags=re.IGNORECASE)
 
 
 def wants_colour(descriptor: int) -> bool:

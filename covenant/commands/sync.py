@@ -3,9 +3,9 @@
 from __future__ import annotations
 
 import os
-import tempfile
 
 from covenant.core import files
+from covenant.core.scratch import scratch_folder
 from covenant.core.text import decode, printable
 from covenant.git.process import Process, untied_env
 from covenant.git.project import Project
@@ -18,7 +18,7 @@ from covenant.policy.lock import Locked, write_lock
 
 def sync_lock(project: Project) -> str:
     read, path = disk_reader(project.root), f"{project.root}/{LOCK_NAME}"
-    with tempfile.TemporaryDirectory() as scratch:
+    with scratch_folder() as scratch:
         fetcher = _Fetcher(project.root, scratch)
         compile_policy(config_name(read), read, fetch=fetcher.fetch)
     if not fetcher.locked and not os.path.exists(path):

@@ -1,14 +1,17 @@
 """Failures that have a name and can be told in one line."""
 
+from covenant.core.credentials import hide_credentials
+
 
 class Failure(Exception):
     """Something could not be judged or done. `code` is stable; the wording is not."""
 
     def __init__(self, code: str, message: str, details: list[str] | None = None) -> None:
-        super().__init__(code, message, details)
         self.code = code
-        self.message = message
-        self.details = details or []  # Further lines, such as each fault of a config.
+        # Masked here, since a message can quote a URL, a command or a line of a file, and goes to many places.
+        self.message = hide_credentials(message)
+        self.details = [hide_credentials(line) for line in details or ()]  # Such as each fault of a config.
+        super().__init__(code, self.message, self.details)
 
     def __str__(self) -> str:
         return "\n".join([self.message, *self.details])

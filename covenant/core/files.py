@@ -1,6 +1,7 @@
 """Small file operations that several layers need."""
 
 import contextlib
+import fcntl
 import hashlib
 import json
 import os
@@ -47,8 +48,11 @@ def write_atomically(path: str, data: bytes, mode: int = 0o600) -> None:
     draft = f"{folder}/.{name}.{os.urandom(6).hex()}.tmp"
     try:
         with open(os.open(draft, os.O_WRONLY | os.O_CREAT | os.O_EXCL, mode), "wb") as file:
+            with contextlib.suppress(OSError):  # The lock tells `remove_leftovers` that the draft has an owner.
+                fcntl.flock(file, fcntl.LOCK_SH)
             file.write(data)
-        os.replace(draft, path)
+            file.flush()
+            os.replace(draft, path)
     except BaseException:
         remove(draft)
         raise
@@ -61,11 +65,6 @@ def remove(path: str) -> None:
     else:
         with contextlib.suppress(OSError):
             os.unlink(path)
-
-
-def scratch_folder() -> str:
-    """A name for a private folder. Whoever takes it removes it."""
-    return os.path.join(os.path.abspath(os.environ.get("TMPDIR") or "/tmp"), f"pdks-{os.urandom(8).hex()}")
 
 
 def names_in(folder: str) -> list[str]:

@@ -3,8 +3,10 @@
 from __future__ import annotations
 
 import os
+from contextlib import ExitStack
 
 from covenant.core import watchdog
+from covenant.core.scratch import remove_leftovers, scratch_folder
 from covenant.core.supervisor import as_failure
 from covenant.core.verdict import PROTECTION_LABELS, RUN_LABEL, Passes, Verdict
 from covenant.git import domains
@@ -40,7 +42,9 @@ class Check:
     def judge(self) -> Check:
         try:
             watchdog.progress("reading the change")
-            self.verdict = self._judge_input() if self.request.domain in ("diff", "input") else self._judge_git()
+            with ExitStack() as cleanup:
+                is_piped = self.request.domain in ("diff", "input")
+                self.verdict = self._judge_input() if is_piped else self._judge_git(cleanup)
         except Exception as error:
             self.verdict = Verdict.failed(as_failure(error))
         watchdog.progress("")
@@ -69,13 +73,13 @@ class Check:
             verdict.open(OPENED_BY_TOKEN)
         return verdict
 
-    def _judge_git(self) -> Verdict:
+    def _judge_git(self, cleanup: ExitStack) -> Verdict:
         request, project = self.request, self.project
         # Git gets going while the policy loads. A work tree's blobs are in a store that does not exist yet.
         blobs = Blobs(project.repository) if project.repository and request.domain != "worktree" else None
         try:
             self.policies = [project.policy(request.layer)]
-            comparison = self._compare()
+            comparison = self._compare(cleanup)
             self._base = comparison.base
             blobs = blobs or Blobs(comparison.post.repository)
             observation = GitObservation(project, comparison, blobs)
@@ -90,13 +94,13 @@ class Check:
             if blobs:
                 blobs.close()
 
-    def _compare(self) -> domains.Comparison:
+    def _compare(self, cleanup: ExitStack) -> domains.Comparison:
         request, git = self.request, self.project.git
         if request.domain == "range":
             return domains.between(git, request.range)
         if request.domain == "staged":
             return domains.staged(git)
-        comparison, log = domains.worktree(git, request.scratch), self._log()
+        comparison, log = domains.worktree(git, cleanup.enter_context(scratch_folder())), self._log()
         entries = comparison.entries
         comparison.entries = [
             each for each in entries if each.status != "A" or not is_record(f"{git.top}/{each.path}", log)
@@ -136,6 +140,7 @@ class Check:
         base = self.project.git.commit("HEAD") if self._base == "HEAD" and self.verdict.findings() else self._base
         context = {"surface": self.request.domain, "root": self.project.root, "base": base, "policy": digest}
         record(self._log(), self.verdict, context)
+        remove_leftovers(self.project.state_home)
 
     def _log(self) -> str:
         return self.project.log_path(self.policies[0] if self.policies else None, self.request.log_path)

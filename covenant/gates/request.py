@@ -2,8 +2,6 @@
 
 from __future__ import annotations
 
-from covenant.core.files import scratch_folder
-
 
 class Request:
     domain: str = "staged"  # Or worktree, range, diff, or input for an observation in JSON.
@@ -17,6 +15,4 @@ class Request:
 
     def __init__(self, cwd: str, **options: object) -> None:
         self.cwd = cwd
-        # Named before the worker starts, so that its supervisor can remove it whatever becomes of the worker.
-        self.scratch = scratch_folder()
         vars(self).update(options)

@@ -6,6 +6,7 @@ import os
 import time
 
 from covenant.core import files, scopes
+from covenant.core.scratch import scratch_folder
 from covenant.core.text import count
 from covenant.git.process import fields
 from covenant.git.trees import SCRATCH_OPTIONS, Tree, stage_everything
@@ -23,8 +24,7 @@ _KEPT = 8
 
 def work_tree_listing(project: Project) -> Listing:
     """Every tracked or unignored file, as git would store it."""
-    scratch = files.scratch_folder()
-    try:
+    with scratch_folder() as scratch:
         staged = stage_everything(project.git, scratch)
         # Git takes some entries on trust, but tests run on what is on disk.
         rows = fields(staged.run("ls-files", "-v", "-s", "-z"))
@@ -34,8 +34,6 @@ def work_tree_listing(project: Project) -> Listing:
         for option, lines in (("--index-info", trusted.values()), ("--stdin", trusted)) if trusted else ():
             staged.run(*SCRATCH_OPTIONS, "update-index", "-z", option, stdin=os.fsencode("\0".join(lines)))
         return Tree(staged).listing()
-    finally:
-        files.remove(scratch)
 
 
 def content_of(project: Project, listing: Listing) -> dict[str, str]:

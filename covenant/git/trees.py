@@ -76,7 +76,6 @@ def in_scratch(repository: Repository, scratch: str) -> Repository:
     objects = os.path.join(
         repository.top, repository.env.get("GIT_OBJECT_DIRECTORY") or f"{repository.common_dir}/objects"
     )
-    os.mkdir(scratch, 0o700)
     files.write_atomically(f"{scratch}/objects/info/alternates", os.fsencode(f"{objects}\n"))
     if os.path.exists(repository.index_file):
         with open(repository.index_file, "rb") as index:

@@ -1,8 +1,8 @@
 """Append-only files of lines that many processes share, bounded by rotation."""
 
-from __future__ import annotations
-
+import contextlib
 import os
+import stat
 
 from covenant.core.files import write_all
 
@@ -12,15 +12,21 @@ ROTATED_FILES = 7
 
 def append(path: str, text: str) -> None:
     """One write, so rows from parallel hooks never mix. A failure is swallowed: no verdict depends on a record."""
-    try:
+    with contextlib.suppress(OSError):
         _append(path, text.encode(errors="backslashreplace"))
-    except OSError:
-        pass
+
+
+def make_private(path: str) -> None:
+    """Take others' rights from a file that is there. A link or a device, such as /dev/null, stays as it is."""
+    with contextlib.suppress(OSError):
+        mode = os.lstat(path).st_mode
+        if stat.S_ISREG(mode) and mode & 0o077:
+            os.chmod(path, mode & 0o700)
 
 
 def _append(path: str, data: bytes) -> None:
     # A checkout can plant a link here, which must not turn the log into a way to write elsewhere.
-    descriptor = os.open(path, os.O_RDWR | os.O_APPEND | os.O_CREAT | os.O_NOFOLLOW | os.O_NONBLOCK, 0o644)
+    descriptor = os.open(path, os.O_RDWR | os.O_APPEND | os.O_CREAT | os.O_NOFOLLOW | os.O_NONBLOCK, 0o600)
     try:
         if not os.path.isfile(path):
             write_all(descriptor, data)

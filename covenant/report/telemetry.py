@@ -30,6 +30,8 @@ def decisions_path(log: str) -> str:
 
 def record(log: str, verdict: Verdict, context: dict[str, Any]) -> None:
     """`context` goes into the decision record: `surface`, `root`, `base`, `policy`, and for an agent `shown`."""
+    for path in (*logfile.generations(log), *logfile.generations(decisions_path(log))):
+        logfile.make_private(path)
     if not (verdict.rulings or verdict.passed.groups) or not _prepare(os.path.dirname(log)):
         return
     now = _timestamp()
@@ -66,7 +68,7 @@ def _prepare(folder: str) -> bool:
         if not os.path.isdir(folder):
             os.makedirs(folder, exist_ok=True)
             if is_default:
-                files.write_atomically(f"{folder}/.gitignore", b"*\n", 0o644)
+                files.write_atomically(f"{folder}/.gitignore", b"*\n")
     except OSError:
         return False
     return True

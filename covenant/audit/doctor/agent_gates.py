@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import os
+import tempfile
 from collections.abc import Iterator
 from concurrent.futures import ThreadPoolExecutor
 
@@ -10,7 +11,7 @@ from covenant.audit.doctor.checks import BROKEN, WARNING, Check
 from covenant.audit.doctor.probing import Answer, Gate, prove, run_hook
 from covenant.audit.wording import Data
 from covenant.core.errors import Failure
-from covenant.core.files import read_bytes, scratch_folder
+from covenant.core.files import read_bytes
 from covenant.gates.session import PROBE_SESSION
 from covenant.git.project import Project
 from covenant.hosts.catalog import hosts
@@ -67,8 +68,15 @@ def _settings(root: str, host: str) -> Iterator[Check]:
 def _gate(root: str, registration: Registration) -> Gate:
     host = hosts()[registration.host]
 
+    unprotected = os.path.join(tempfile.gettempdir(), f"pdks-{os.urandom(8).hex()}")
+
     def send(path: str | None) -> Answer:
-        call = probe(registration.host, root, path or scratch_folder(), PROBE_SESSION)
+        call = probe(
+            registration.host,
+            root,
+            path or unprotected,
+            PROBE_SESSION,
+        )
         env = {**os.environ, **_settings_env(root, host), **call.env}
         return run_hook(["/bin/sh", "-c", registration.command], root, env, call.payload, _SECONDS)
 

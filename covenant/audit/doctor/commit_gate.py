@@ -5,7 +5,6 @@ from __future__ import annotations
 import os
 import re
 import shlex
-import tempfile
 from collections.abc import Iterator
 from pathlib import Path
 
@@ -14,6 +13,7 @@ from covenant.audit.doctor.probing import FORBIDDEN, Answer, Gate, prove, run_ho
 from covenant.audit.doctor.twin import Twin
 from covenant.core import files
 from covenant.core.errors import Failure
+from covenant.core.scratch import scratch_folder
 from covenant.core.verdict import BLOCK
 from covenant.git.project import Project
 from covenant.git.repository import Repository
@@ -66,7 +66,7 @@ def _missing(git: Repository, hook: Path, name: str) -> Check:
 
 
 def _try_hook(project: Project, name: str, *, advises: bool) -> Check:
-    with tempfile.TemporaryDirectory(prefix="pdks-", ignore_cleanup_errors=True) as folder:
+    with scratch_folder() as folder:
         try:
             twin = Twin(project, folder)
         except (OSError, Failure) as error:

@@ -5,12 +5,12 @@ from __future__ import annotations
 import os
 import signal
 import subprocess
-import tempfile
 from collections.abc import Callable, Mapping, Sequence
 from pathlib import Path
 from typing import NamedTuple
 
 from covenant.audit.doctor.checks import BROKEN, OK, Check
+from covenant.core.scratch import scratch_folder
 from covenant.core.text import shorten
 from covenant.policy.discovery import CONFIG_NAMES
 from covenant.report.telemetry import decisions_path
@@ -38,7 +38,7 @@ class Answer(NamedTuple):
 
 def run_hook(argv: Sequence[str], cwd: str, env: Mapping[str, str], stdin: bytes, seconds: float) -> Answer:
     """With a log of its own and no terminal. It writes to files, since a job that it leaves would hold a pipe open."""
-    with tempfile.TemporaryDirectory(prefix="pdks-") as scratch:
+    with scratch_folder() as scratch:
         given, out, err, log = (Path(scratch, name) for name in ("in", "out", "err", "log"))
         given.write_bytes(stdin)
         env = {**env, "POLYDEUKES_TELEMETRY_PATH": str(log)}
