@@ -51,7 +51,7 @@ class Document:
         self.faults: list[YamlError] = []
         self._max_size = max_size
         self._size = 0
-        self._anchors: dict[str, tuple[Any, int, int, yaml.NodeEvent]] = {}
+        self._anchors: dict[str, tuple[Any, int, int, Any]] = {}
         self._lines: dict[int, dict[str | int, int]] = {}
         self._layouts: dict[int, dict[str | int, Layout]] = {}
         self._is_json = is_json
@@ -140,8 +140,8 @@ class Document:
 
     def _layout(self, event: Any) -> Layout | None:
         if isinstance(event, yaml.AliasEvent):
-            event = self._anchors[event.anchor][3]
-        if not isinstance(event, yaml.ScalarEvent) or event.start_mark.line == event.end_mark.line:
+            event = self._anchors[str(event.anchor)][3]
+        if not hasattr(event, "style") or event.start_mark.line == event.end_mark.line:
             return None
         is_block = event.style in ("|", ">")
         written = self._text[event.start_mark.index : event.end_mark.index]

@@ -31,11 +31,14 @@ def compile_declaration(declare: Node) -> Body:
     plan: Step = {"extract": compiler.pipelines, "relate": compiler.section(declare)}
     if "witness" in declare:
         plan["witness"] = compiler.section(declare["witness"])
-    axes = axes_of({steps[0]["kind"] for steps in compiler.pipelines.values() if steps[0]["op"] == "source"})
+    kinds = {steps[0]["kind"] for steps in compiler.pipelines.values() if steps[0]["op"] == "source"}
+    axes = axes_of(kinds)
     check_mechanism(declare, axes)
     body = Body(plan, "any", _describe(declare, axes))
     if "scope" in declare:
         compiler.apply_scope(declare["scope"], body)
+    elif kinds & {"path", "side", "state"} and "command" not in kinds:
+        body.world = "file"
     return body
 
 
