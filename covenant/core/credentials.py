@@ -29,12 +29,14 @@ _TRANSLATION_FILE = (
     r"|(?:^|[/._])(?:strings|messages|(?:en|de|fr|es|it|pt|nl|pl|ru|ja|ko|zh|sv|tr)(?:[-_][a-z]{2})?)\.\w+$"
 )
 
-# In each of these, the group that took part is the credential.
+# In each of these, the group that took part is the credential. A URL that was taken for a path has one slash.
 _BY_POSITION = (
-    r"://[^\s/:@]{0,200}:(?!\d{1,5}/)([^\s/]{1,500}|[^\s@]{1,500})@",
-    r"://([\w.~%+=-]{20,500})(?::[^\s/@]{0,500})?@",  # A token in the place of the user.
+    r"://?[^\s/:@]{0,200}:(?!\d{1,5}/)([^\s/]{1,500}|[^\s@]{1,500})@",
+    r"://?[^\s/:@]{0,200}:(?!\d{1,5}/)([^\s/]{0,100}@[^\s/.]{0,100}/[^\s@]{0,100})@",  # It holds both `@` and `/`.
+    r"://?([\w.~%+=-]{20,500})(?::[^\s/@]{0,500})?@",  # A token in the place of the user.
     r"\b[\w.-]{1,64}:([^\s@]{1,200})@(?:tcp|unix)\(",
-    r"\b(?:Bearer|(?i:authorization)\W{1,6}[A-Za-z]{3,10}) +([\w.~+/=-]*[\dA-Z][\w.~+/=-]+|[\w.~+/=-]{16,})",
+    r"\bBearer +((?=[a-z_.-]*[\dA-Z])[\w.~+/=-]{6,}|[\w.~+/=-]{16,})",
+    r"(?i)\bauthorization\W{1,6}(?:bearer|basic|token|bot|apikey) +([\w.~+/=-]+)",
     r"\b(?:curl|wget)\b[^|;&\n]{0,300}? (?:-[a-zA-Z]*u ?|--(?:proxy-)?user[ =])[\"']?[^\s:]{0,100}:([^\s\"']+)",
     r"\b(?:mysql\w*|mariadb)\b[^|;&\n]{0,300}? -p(?:'([^']+)|\"([^\"]+)|(\S+))",
     r"\b(?:sshpass|login)\b[^|;&\n]{0,300}? -p ?(?:'([^']+)|\"([^\"]+)|(\S+))",
@@ -63,7 +65,7 @@ _SEPARATOR = r"""(?x)
   | (?P<argument> (?: ["'],\ ? | \( ) (?=["']) )
   | (?P<space> [ \t]{1,40} )
 """
-_QUOTED = r"""(?s)[bfru@]{0,2}(\"{3}|'{3}|\\?["'`])((?:(?!\1)(?:\\.|.))*+)(?:\1(?P<more>[^\s,;)}\]>/.]+))?"""
+_QUOTED = r"""(?s)[bfru@]{0,2}(\"{3}|'{3}|\\?["'`])((?:(?!\1)(?:\\.|.))*+)(?:\1(?P<more>[^\s,;:)}\]>/.]+))?"""
 _STRING_OR_COMMENT = r"""(["'`])(?:\\.|(?!\1).)*+\1?|(?:\#|//|/\*|^\s*\*).*"""
 _PLACEHOLDER = (
     r"(?i)\$[A-Z_]+\d?|\$\{[\w.]+\}?|\$\(.*|[$#]?\{\{.*|[#%]?\{[a-z_.]*\}|<[a-z_ -]+>|<%.*|%\w+%|%s"
@@ -93,6 +95,11 @@ def hide_credentials(message: str) -> str:
     return cover(message, [*tokens, *credential_spans(message, TextKind.OTHER)])
 
 
+def hide_credentials_in_path(path: str) -> str:
+    """For a command's argument that was taken for a path. A file's name may well look like a token."""
+    return cover(path, credential_spans(path, TextKind.OTHER))
+
+
 def is_credential(name: str, value: str, kind: TextKind) -> bool:
     """For a member of a parsed document."""
     spans = _named_values(f"{name} = {value[:100]!r}", kind)
@@ -113,7 +120,7 @@ def cover(text: str, spans: Iterable[Span]) -> str:
 
 
 def credential_spans(text: str, kind: TextKind) -> Iterator[Span]:
-    if re.search(r"://|@|Bearer|uthorization| -[a-zA-Z-]| password ", text):
+    if re.search(r"@|Bearer|(?i:authorization)| -[a-zA-Z-]| password ", text):
         for source in _BY_POSITION:
             for match in re.finditer(source, text):
                 group = match.lastindex or 0

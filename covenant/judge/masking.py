@@ -36,7 +36,7 @@ _KEY_BODIES = [
 ]
 _NAME_IN_FRONT = r"""(?<![^\s"'{(\[,;?&$])([A-Za-z_][\w.-]{0,63})(?:["']?\]? *(?::=|=>|=)|["']:|: ) *\\?["'`]?$"""
 # Words in one case or in camel case, with at most one short number among them, as in `S3_KEY`.
-_PLAIN_NAME = r"[A-Z_.-]*\d{0,2}[A-Z_.-]*|(?:[a-z_.-]|[A-Z]{1,4}[a-z]{2})*+\d{0,2}(?:[a-z_.-]|[A-Z][a-z]{2})*+"
+_PLAIN_NAME = r"[A-Z_.-]*\d{0,2}[A-Z_.-]*|(?:[a-z_.-]|[A-Z]{1,4}[a-z])*+\d{0,2}(?:[a-z_.-]|[A-Z][a-z]{2})*+"
 
 
 class Quote(msgspec.Struct, frozen=True):
