@@ -16,7 +16,7 @@ from covenant.install.plan import Plan, refuse, template
 from covenant.policy.discovery import CONFIG_NAMES, config_name, find_root
 from covenant.policy.loader import disk_reader, load_policy
 
-_ENVIRONMENTS = (".venv", "venv")
+ENVIRONMENTS = (".venv", "venv")
 
 
 def locate(cwd: str) -> tuple[Path, Repository | None]:
@@ -28,7 +28,7 @@ def locate(cwd: str) -> tuple[Path, Repository | None]:
 
 def need_pdks(plan: Plan) -> str:
     """How a hook that starts in the project's folder will reach pdks."""
-    for command in ("pdks", *(f"{folder}/bin/pdks" for folder in _ENVIRONMENTS)):
+    for command in ("pdks", *(f"{folder}/bin/pdks" for folder in ENVIRONMENTS)):
         if shutil.which(plan.root / command if "/" in command else command):
             return command
     raise refuse("a hook could not run pdks: put it on PATH, or install it in this project's .venv")
