@@ -1,7 +1,5 @@
 """`pdks verify`: run a language's tests and keep a receipt for the content that they ran on."""
 
-from __future__ import annotations
-
 import contextlib
 import os
 import shlex
@@ -9,12 +7,14 @@ import signal
 import subprocess
 from collections.abc import Callable
 
+from covenant.commands.disturbance import DisturbanceWatch
 from covenant.core.errors import Failure, Interruption
 from covenant.core.text import printable
 from covenant.git.project import Project, is_record
-from covenant.git.receipts import content_of, save_receipt, work_tree_listing
+from covenant.git.receipts import Receipt, RunResult, content_of, differing_paths, save_receipt, work_tree_listing
 
 _GRACE_SECONDS = 5
+_ENDING_SIGNALS = (signal.SIGHUP, signal.SIGINT, signal.SIGKILL, signal.SIGTERM)
 
 
 def verify_languages(project: Project, language: str | None, scope: str | None, tell: Callable[[str], None]) -> int:
@@ -28,25 +28,37 @@ def verify_languages(project: Project, language: str | None, scope: str | None, 
         result, reason = _verify(project, name, policy.languages[name]["testCmd"], scope, project.log_path(policy))
         tell(printable(f"pdks verify {name}: {result}{reason}") + "\n")
         results.append(result)
-    return 0 if set(results) == {"passed"} else 2
+    return 0 if set(results) == {RunResult.PASSED} else 2
 
 
-def _verify(project: Project, language: str, command: str, scope: str | None, log: str) -> tuple[str, str]:
-    def content() -> dict[str, str]:
-        found = content_of(project, work_tree_listing(project))
-        return {path: entry for path, entry in found.items() if not is_record(f"{project.root}/{path}", log)}
+def _verify(project: Project, language: str, command: str, scope: str | None, log: str) -> tuple[RunResult, str]:
+    """The result, and what to say after it."""
+    before = _covered_content(project, log)
+    watch = DisturbanceWatch(project, before)
 
-    before = content()
+    def save(result: RunResult) -> bool:
+        receipt = Receipt(language=language, command=command, scope=scope, result=result, content=before)
+        return save_receipt(project, receipt)
+
+    quoted_scope = "" if scope is None else shlex.quote(scope)
     try:
-        status = _run(command.replace("{scope}", "" if scope is None else shlex.quote(scope)), project.root)
-        result, reason = _result(status, before, content())
+        status = _run(command.replace("{scope}", quoted_scope), project.root)
+        changed = differing_paths(before, _covered_content(project, log))
+        result, reason = _result(status, changed, watch.disturbed())
     except Interruption as interruption:
         failure = interruption.failure
-        save_receipt(project, language, command, scope, "incomplete", before)
+        save(RunResult.INCOMPLETE)
         raise Failure(failure.code, f"verify {language}: incomplete, {failure.message}") from None
-    if not save_receipt(project, language, command, scope, result, before):
+    if not save(result):
         raise Failure("io-failed", f"verify {language}: {result}, but no receipt could be saved in {project.state}")
-    return result, reason or (" (a scoped run is no receipt for the whole)" if scope is not None else "")
+    if result is RunResult.PASSED and scope is not None:
+        reason = " (a scoped run is no receipt for the whole)"
+    return result, reason
+
+
+def _covered_content(project: Project, log: str) -> dict[str, str]:
+    content = content_of(project, work_tree_listing(project))
+    return {path: entry for path, entry in content.items() if not is_record(f"{project.root}/{path}", log)}
 
 
 def _run(command: str, root: str) -> int:
@@ -63,9 +75,15 @@ def _run(command: str, root: str) -> int:
         raise
 
 
-def _result(status: int, before: dict[str, str], after: dict[str, str]) -> tuple[str, str]:
-    if status < 0 or status - 128 in (signal.SIGHUP, signal.SIGINT, signal.SIGKILL, signal.SIGTERM):
-        return "incomplete", " (the tests were interrupted)"
-    if changed := sorted({path for path, _ in before.items() ^ after.items()}):
-        return "incomplete", f" ({', '.join(changed[:5])} changed during the run; have git ignore what the tests write)"
-    return ("failed", f" (exit {status})") if status else ("passed", "")
+def _result(status: int, changed: list[str], put_back: list[str]) -> tuple[RunResult, str]:
+    if status < 0 or status - 128 in _ENDING_SIGNALS:
+        return RunResult.INCOMPLETE, " (the tests were interrupted)"
+    if changed:
+        names = ", ".join(changed[:5])
+        return RunResult.INCOMPLETE, f" ({names} changed during the run; have git ignore what the tests write)"
+    if put_back:
+        names = ", ".join(put_back[:5])
+        return RunResult.INCOMPLETE, f" ({names} changed during the run and changed back; run again, undisturbed)"
+    if status:
+        return RunResult.FAILED, f" (exit {status})"
+    return RunResult.PASSED, ""

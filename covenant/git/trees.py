@@ -11,7 +11,7 @@ TYPE_CHECKING = False
 if TYPE_CHECKING:
     from covenant.git.repository import Repository
 
-    Listing = dict[str, tuple[str, str]]  # Path from the top, to mode and id.
+Listing = dict[str, tuple[str, str]]  # Path from the top, to mode and id.
 
 RAW = ("--raw", "-z", "--no-renames", "--no-abbrev", "--ignore-submodules=none")
 ABSENT, SYMLINK, GITLINK = "000000", "120000", "160000"

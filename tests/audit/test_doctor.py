@@ -79,6 +79,62 @@ def test_a_hook_that_stashes_and_rewrites_cannot_reach_the_users_work(project):
     assert everything_in(project.folder) == before
 
 
+def without_namespaces(project):
+    hook(project, "exit 1", "../bin/unshare")
+    project.env["PATH"] = f"{project.folder}/bin:{project.env['PATH']}"
+
+
+def test_nothing_in_the_copy_leads_to_the_project(project):
+    without_namespaces(project)
+    root = project.root
+    victims = {f"dist/js/{name}": "kept\n" for name in "abcdefghi"}
+    project.adopt(POLICY, {".gitignore": "dist/\n", "../outside/file": "kept\n", **victims})
+    project.sh(
+        f"""
+        ln -s {root}/dist/js absolute; ln -s ../../../{root.name}/dist/js dist/js/roundabout; ln dist/js/d hard
+        ln -s {project.folder} above; ln -s ../outside away; ln -s {root} ../alias; ln -s {root}/dist ../outside/back
+        git config core.worktree {root}; git config my.place {root}/dist/js
+        """
+    )
+    project.env["PLACE"] = f"{project.folder}/alias/dist/js"
+    attempts = f"""
+        rm -f dist/js/a absolute/b dist/js/roundabout/c above/{root.name}/dist/js/e away/file away/back/js/f
+        echo lost > hard
+        rm -f "$PLACE/g" "$(git config my.place)/h" {root}/dist/js/i
+        git clean -fdxq; git gc -q --prune=now
+    """
+    hook(project, f"{attempts}\nexec {CHECK}")
+    before = everything_in(project.folder)
+    assert not examine(project)["broken"]
+    assert everything_in(project.folder) == before
+
+
+def test_a_hook_that_finds_the_project_by_itself_cannot_write_there(project):
+    if project.run("unshare -rm unshare --map-user=1 true").exit:
+        pytest.skip("this system has no mount namespaces for users")
+    project.adopt(POLICY, {"a": "kept\n"})
+    hook(project, f'rm -f "$HOME/../{project.root.name}/a"; exec {CHECK}')
+    assert not examine(project)["broken"]
+    assert (project.root / "a").exists()
+
+
+def test_a_large_project_is_copied_whole_only_for_a_hook_that_needs_it(project):
+    files = {f"many/{number}": "" for number in range(1100)}
+    project.adopt(POLICY, {".gitignore": "many/\n", "many/deep/er/tool": "", **files})
+    hook(project, f"! test -e many/deep/er/tool && {CHECK}")
+    assert "blocked the forbidden probe" in examine(project)["ok"][1]
+    hook(project, f"test -e many/deep/er/tool && git rev-parse HEAD~ && {CHECK}")
+    assert "blocked the forbidden probe" in examine(project)["ok"][1]
+
+
+def test_a_linked_work_tree_uses_the_environment_of_the_main_one(project):
+    project.adopt(POLICY, {".gitignore": ".venv/\n"})
+    hook(project, f"exec {CHECK}", ".venv/bin/pdks")
+    hook(project, 'exec "$(git rev-parse --git-common-dir)/../.venv/bin/pdks"')
+    result = project.run("git worktree add -q ../linked; cd ../linked; pdks doctor")
+    assert "blocked the forbidden probe" in result.out, result.said
+
+
 @pytest.mark.parametrize(
     ("script", "words"),
     [

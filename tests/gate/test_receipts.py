@@ -37,6 +37,9 @@ def test_tests_of_the_work_tree_are_no_receipt_for_a_partial_commit(project):
         ("false", "", 2, "failed"),
         ("echo x >> src/a", "", 2, "incomplete"),
         ("touch stray", "", 2, "incomplete"),
+        ("git stash -q; git stash pop -q", "", 2, "changed back"),
+        ("cp -p src/a a.tmp; echo 9 > src/a; cp -p a.tmp src/a", "", 2, "changed back"),
+        ("mv src src.tmp; mv src.tmp src", "", 2, "changed back"),
         ("kill $$", "", 2, "incomplete"),
         ("kill $PPID; sleep 20", "", 2, "incomplete"),
         ("test {scope} = 'a; b'", "--scope 'a; b'", 0, "no receipt for the whole"),
@@ -47,6 +50,27 @@ def test_only_a_whole_undisturbed_pass_counts(project, command, options, code, w
     result = project.run(f"pdks verify py {options}")
     assert result.exit == code and word in result.err
     assert project.check().rows == BLOCKED
+
+
+def test_a_deleted_file_that_came_back_for_the_run(project):
+    project.adopt(policy("git stash -q; git stash pop -q"), {"src/a": "1\n", "src/b": "1\n"})
+    assert "src/a changed during the run" in project.run("rm src/a; pdks verify").err
+
+
+def test_tests_may_read_anything_and_write_what_is_ignored(project):
+    start(project, "cat src/a; git status; touch src/x.tmp; mkdir src/d.tmp; rm src/x.tmp")
+    project.sh("pdks verify")
+    assert project.check().rows == PASSED
+
+
+def test_the_newest_receipts_are_kept_whatever_the_clock_says(project):
+    start(project)
+    project.sh(
+        "pdks verify; cd .git/pdks/*/receipts/*/whole; for n in 2 3 4 5 6 7 8 9; do touch -t 209901010000 $n; done"
+    )
+    project.sh("echo 3 > src/a; pdks verify")
+    assert project.check().rows == PASSED
+    assert len(list(project.root.glob(".git/pdks/*/receipts/*/whole/*"))) == 8
 
 
 def test_a_receipt_is_bound_to_its_command(project):

@@ -12,15 +12,20 @@ from covenant.audit.doctor.upkeep import check_upkeep
 from covenant.audit.records import Records
 from covenant.audit.wording import Data, columns, page
 from covenant.core.errors import ConfigError, Failure
+from covenant.core.files import within
 from covenant.core.supervisor import supervised
 from covenant.core.text import count
+from covenant.git.project import Project
 from covenant.hosts.settings import WORKFLOW
 from covenant.policy.loader import READ_ONLY_CACHE
 
 
 def examine(cwd: str) -> Data:
     os.environ[READ_ONLY_CACHE] = "1"  # For this process and for every hook that it runs.
-    checks = list(_checks(Records(cwd)))
+    records = Records(cwd)
+    if within(os.path.realpath(os.environ.get("TMPDIR") or "/tmp"), _top(records.project)):
+        os.environ["TMPDIR"] = "/tmp"
+    checks = list(_checks(records))
     return {"healthy": all(check.status != BROKEN for check in checks), "checks": [each._asdict() for each in checks]}
 
 
@@ -35,7 +40,7 @@ def _checks(records: Records) -> Iterator[Check]:
     yield Check(OK, "policy", f"{policy.config_path} loads, with {count(len(policy.rules), 'rule')}")
     gates = [*check_commits(project, policy), *check_agents(project, probing=True)]
     yield from gates
-    top = project.repository.top if project.repository else project.root
+    top = _top(project)
     if all(check.message.startswith(NOT_GATED) for check in gates) and not os.path.exists(f"{top}/{WORKFLOW}"):
         yield Check(BROKEN, "policy", "no hook is registered, so nothing applies the policy", "Run `pdks init git`.")
     try:
@@ -44,6 +49,10 @@ def _checks(records: Records) -> Iterator[Check]:
         if failure.code == "interrupted":
             raise
         yield Check(WARNING, "policy", f"the search for dead entries stopped: {failure.message}", "Mend that first.")
+
+
+def _top(project: Project) -> str:
+    return project.repository.top if project.repository else project.root
 
 
 def _unusable_policy(error: ConfigError) -> Check:

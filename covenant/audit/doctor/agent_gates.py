@@ -9,6 +9,7 @@ from concurrent.futures import ThreadPoolExecutor
 
 from covenant.audit.doctor.checks import BROKEN, WARNING, Check
 from covenant.audit.doctor.probing import Answer, Gate, prove, run_hook
+from covenant.audit.doctor.sealing import seal
 from covenant.audit.wording import Data
 from covenant.core.errors import Failure
 from covenant.core.files import read_bytes
@@ -29,8 +30,9 @@ def check_agents(project: Project, *, probing: bool) -> list[Check]:
     checks = [check for host in hosts() if host in wired or _names_pdks(root, host) for check in _settings(root, host)]
     off = {check.subject for check in checks}
     live = {(each.host, each.command): each for each in reversed(registered) if each.host not in off}.values()
+    sealed = seal(project) if live else []
     with ThreadPoolExecutor(4) as pool:
-        checks += pool.map(prove, [_gate(root, each) for each in live if probing])
+        checks += pool.map(prove, [_gate(root, each, sealed) for each in live if probing])
     checks += [check for each in live for check in _gaps(root, each, registered)]
     if live and not project.can_keep_state:
         message = f"{project.relative(project.state)} cannot be written, so no agent's call is checked afterwards"
@@ -65,7 +67,7 @@ def _settings(root: str, host: str) -> Iterator[Check]:
         yield Check(BROKEN, host, cause.removeprefix(f"{root}/"), fix)
 
 
-def _gate(root: str, registration: Registration) -> Gate:
+def _gate(root: str, registration: Registration, sealed: list[str]) -> Gate:
     host = hosts()[registration.host]
 
     unprotected = os.path.join(tempfile.gettempdir(), f"pdks-{os.urandom(8).hex()}")
@@ -78,7 +80,7 @@ def _gate(root: str, registration: Registration) -> Gate:
             PROBE_SESSION,
         )
         env = {**os.environ, **_settings_env(root, host), **call.env}
-        return run_hook(["/bin/sh", "-c", registration.command], root, env, call.payload, _SECONDS)
+        return run_hook([*sealed, "/bin/sh", "-c", registration.command], root, env, call.payload, _SECONDS)
 
     fix = (
         f"Check that the host can find pdks on PATH. Else remove the pdks entries from {registration.file}, "

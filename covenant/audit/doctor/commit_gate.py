@@ -2,15 +2,18 @@
 
 from __future__ import annotations
 
+import functools
 import os
 import re
 import shlex
 from collections.abc import Iterator
 from pathlib import Path
 
-from covenant.audit.doctor.checks import BROKEN, WARNING, Check
+from covenant.audit.doctor.checks import BROKEN, OK, WARNING, Check
+from covenant.audit.doctor.copying import Budget
 from covenant.audit.doctor.probing import FORBIDDEN, Answer, Gate, prove, run_hook
-from covenant.audit.doctor.twin import Twin
+from covenant.audit.doctor.project_copy import ProjectCopy
+from covenant.audit.doctor.sealing import seal
 from covenant.core import files
 from covenant.core.errors import Failure
 from covenant.core.scratch import scratch_folder
@@ -26,6 +29,9 @@ from covenant.policy.model import Policy
 NOT_GATED = "commits are not gated"
 _SUBJECT = "git"
 _SECONDS = 120  # The hook may run the project's other checks too.
+# The gate itself needs little of a project. Only a hook that fails in the small copy gets the large one.
+_SMALL_COPY = Budget(files=1000, size=16 << 20)
+_LARGE_COPY = Budget(files=300_000, size=2 << 30)
 
 
 def check_commits(project: Project, policy: Policy) -> Iterator[Check]:
@@ -43,7 +49,7 @@ def check_commits(project: Project, policy: Policy) -> Iterator[Check]:
     else:
         entry = Protection(Assembly([policy], "git"), project.root).covering(FORBIDDEN)
         advises = entry is not None and entry.level != BLOCK
-        yield _try_hook(project, name, advises=advises)
+        yield _try_hook(project, policy, name, advises=advises)
         if advises:
             message = "the policy sets adapters.git.enforce to advise, so no commit is ever blocked"
             yield Check(WARNING, _SUBJECT, message, "Remove that setting once the rules have been tried.")
@@ -65,21 +71,31 @@ def _missing(git: Repository, hook: Path, name: str) -> Check:
     return Check(WARNING, _SUBJECT, f"{NOT_GATED}: there is no {name}", "Run `pdks init git`.")
 
 
-def _try_hook(project: Project, name: str, *, advises: bool) -> Check:
-    with scratch_folder() as folder:
-        try:
-            twin = Twin(project, folder)
-        except (OSError, Failure) as error:
-            message = f"{name} was not tried, because the work tree could not be copied for it: {error}"
-            return Check(WARNING, _SUBJECT, message, "Mend that, or point TMPDIR at a folder with room for a copy.")
-        env = twin.git.env | {"GIT_INDEX_FILE": ".git/index", "GIT_EDITOR": ":", "PWD": twin.git.top}
+def _try_hook(project: Project, policy: Policy, name: str, *, advises: bool) -> Check:
+    sealed = seal(project)
+    fix = f"Have {name} run `pdks covenant check` and exit with its status; `pdks init git` prints the lines."
+    for budget in (_SMALL_COPY, _LARGE_COPY):
+        with scratch_folder() as folder:
+            try:
+                copy = ProjectCopy(project, policy, folder, budget)
+            except (OSError, Failure) as error:
+                message = f"{name} was not tried, because the work tree could not be copied for it: {error}"
+                return Check(WARNING, _SUBJECT, message, "Mend that, or point TMPDIR at a folder with room for a copy.")
+            send = functools.partial(_commit_in, copy, sealed)
+            check = prove(Gate(_SUBJECT, name, send, _refuses, fix, advises, lacks_files=not copy.is_complete))
+        if check.status == OK or copy.is_complete:
+            break
+    return check
 
-        def send(path: str | None) -> Answer:
-            twin.stage_only(path)
-            return run_hook(_as_git_runs(twin.git), twin.git.top, env, b"", _SECONDS)
 
-        fix = f"Have {name} run `pdks covenant check` and exit with its status; `pdks init git` prints the lines."
-        return prove(Gate(_SUBJECT, name, send, lambda answer: answer.code != 0, fix, advises))
+def _commit_in(copy: ProjectCopy, sealed: list[str], path: str | None) -> Answer:
+    copy.stage_only(path)
+    env = copy.git.env | {"GIT_INDEX_FILE": ".git/index", "GIT_EDITOR": ":"}
+    return run_hook([*sealed, *_as_git_runs(copy.git)], copy.git.top, env, b"", _SECONDS)
+
+
+def _refuses(answer: Answer) -> bool:
+    return answer.code != 0
 
 
 def _as_git_runs(git: Repository) -> list[str]:

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import contextlib
 import os
 import signal
 import subprocess
@@ -9,7 +10,7 @@ from collections.abc import Callable, Mapping, Sequence
 from pathlib import Path
 from typing import NamedTuple
 
-from covenant.audit.doctor.checks import BROKEN, OK, Check
+from covenant.audit.doctor.checks import BROKEN, OK, WARNING, Check
 from covenant.core.scratch import scratch_folder
 from covenant.core.text import shorten
 from covenant.policy.discovery import CONFIG_NAMES
@@ -41,7 +42,7 @@ def run_hook(argv: Sequence[str], cwd: str, env: Mapping[str, str], stdin: bytes
     with scratch_folder() as scratch:
         given, out, err, log = (Path(scratch, name) for name in ("in", "out", "err", "log"))
         given.write_bytes(stdin)
-        env = {**env, "POLYDEUKES_TELEMETRY_PATH": str(log)}
+        env = {**env, "POLYDEUKES_TELEMETRY_PATH": str(log), "PDKS_RESIDENT": "0", "PYTHONDONTWRITEBYTECODE": "1"}
         with given.open("rb") as source, out.open("wb") as sink, err.open("wb") as complaints:
             process = subprocess.Popen(
                 argv, cwd=cwd, env=env, stdin=source, stdout=sink, stderr=complaints, start_new_session=True
@@ -57,9 +58,9 @@ def _wait(process: subprocess.Popen[bytes], seconds: float) -> int | None:
     except subprocess.TimeoutExpired:
         return None
     finally:
-        if process.poll() is None:
+        with contextlib.suppress(ProcessLookupError, PermissionError):  # No job of the hook outlives the probe.
             os.killpg(process.pid, signal.SIGKILL)
-            process.wait()
+        process.wait()
 
 
 class Gate(NamedTuple):
@@ -71,6 +72,7 @@ class Gate(NamedTuple):
     refuses: Callable[[Answer], bool]
     fix: str
     advises: bool = False  # The policy asks this gate never to block.
+    lacks_files: bool = False  # It runs in a copy that has only a part of the project.
 
 
 def prove(gate: Gate) -> Check:
@@ -80,6 +82,13 @@ def prove(gate: Gate) -> Check:
         if gate.refuses(answer) and any(map(answer.mentions, ("rule-broken", "protected-path", "source-missing"))):
             answer = gate.send(None)  # A policy may well object to any new file.
         fault = _fault_in_passing(gate, answer)
+    if fault and gate.lacks_files and gate.refuses(answer):
+        message = (
+            f"{gate.name} was not proved: the project is too large to copy whole, and in a part of it the hook {fault}"
+        )
+        return Check(
+            WARNING, gate.subject, message, "Stage an edit of the config, and try to commit it.", answer.last_words()
+        )
     if fault:
         return Check(BROKEN, gate.subject, f"{gate.name} {fault}", gate.fix, answer.last_words())
     did = "advised against" if gate.advises else "blocked"

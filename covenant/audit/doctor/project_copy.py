@@ -81,9 +81,10 @@ class ProjectCopy:
         for name in ("info/exclude", "info/attributes"):
             self._copier.copy(f"{self._real.common_dir}/{name}", f"{self.git.git_dir}/{name}")
         # Git expands a `~` in it, and reads a relative one from the top.
-        if hooks := self._relocation.of_path(str(hooks_folder(self._real))):
-            if str(hooks_folder(self.git)) != hooks:
-                self._run("config", "--replace-all", "core.hooksPath", hooks)
+        real_hooks = str(hooks_folder(self._real))
+        hooks = self._relocation.of_path(real_hooks) or real_hooks
+        if str(hooks_folder(self.git)) != hooks:
+            self._run("config", "--replace-all", "core.hooksPath", hooks)
 
     def _copy_what_the_gate_needs(self, project: Project, policy: Policy) -> None:
         """First, so that a small budget is enough for most hooks."""
@@ -107,7 +108,9 @@ class ProjectCopy:
                 self._copier.copy(f"{self._real.common_dir}/{name}", f"{self.git.git_dir}/{name}")
         if not self.is_complete:
             return None
-        updates = self._real.run("for-each-ref", "--format=update %(refname) %(objectname)", "refs/heads", "refs/remotes")
+        updates = self._real.run(
+            "for-each-ref", "--format=update %(refname) %(objectname)", "refs/heads", "refs/remotes"
+        )
         self.git.start(*SCRATCH_OPTIONS, "update-ref", "--no-deref", "--stdin").finish(updates)
         head = self._real.commit("HEAD")
         return head and self.git.commit(head)
