@@ -1,46 +1,64 @@
 """Running branches, loops and the other compound commands."""
 
-from __future__ import annotations
-
 from covenant.shell import simple_commands
+from covenant.shell.expansion.patterns import matches
 from covenant.shell.expansion.words import Expander
 from covenant.shell.invocation import Invocation
+from covenant.shell.machine import Shell
+from covenant.shell.programs.conditions import holds
 from covenant.shell.state import LIKELY, MAYBE, OUTER, TRUE, ShellState, merge, split, status_of
 from covenant.shell.syntax import nodes
+from covenant.shell.syntax.nodes import ShellNode
 from covenant.shell.values import UNKNOWN, known
-
-TYPE_CHECKING = False
-if TYPE_CHECKING:
-    from collections.abc import Callable
-    from typing import Any
-
-    from covenant.shell.interpreter import Shell
 
 _MAX_ROUNDS = 2000
 _BLIND_ROUNDS = 3
+_TOO_LONG = "a loop is too long to follow"
+
+States = list[ShellState]
 
 
-def _redirected(shell: Shell, node: nodes.Redirected, state: ShellState) -> list[ShellState]:
+def run_compound(shell: Shell, node: ShellNode, state: ShellState) -> States:
+    match node:
+        case nodes.Redirected():
+            return _redirected(shell, node, state)
+        case nodes.If():
+            return _if(shell, node, state)
+        case nodes.CaseCommand():
+            return _case(shell, node, state)
+        case nodes.For():
+            return _for(shell, node, state)
+        case nodes.Loop():
+            return _loop(shell, node, state)
+        case nodes.Subshell():
+            state.status = _subshell(shell, node, state)
+        case nodes.Conditional():
+            state.status = _conditional(shell, node, state)
+        case nodes.Calculation():
+            state.status = _calculation(shell, node, state)
+        case nodes.Function():
+            state.functions = {**state.functions, node.name: node.body}
+            state.status = TRUE
+    return [state]
+
+
+def _redirected(shell: Shell, node: nodes.Redirected, state: ShellState) -> States:
     before = state.descriptors
     opened = simple_commands.redirect(shell, node.redirects, state)
     return simple_commands.restore(shell.run(node.body, state), before, opened)
 
 
-def _subshell(shell: Shell, node: nodes.Subshell, state: ShellState) -> list[ShellState]:
+def _subshell(shell: Shell, node: nodes.Subshell, state: ShellState) -> str:
     status = shell.subshell(node.body, state, {})
-    shell.jobs += node.background
-    state.status = TRUE if node.background else status
-    return [state]
+    if not node.background:
+        return status
+    shell.jobs += 1
+    return TRUE
 
 
-def _function(shell: Shell, node: nodes.Function, state: ShellState) -> list[ShellState]:
-    state.functions, state.status = {**state.functions, node.name: node.body}, TRUE
-    return [state]
-
-
-def _if(shell: Shell, node: nodes.If, state: ShellState) -> list[ShellState]:
-    waiting: list[ShellState] = [state]
-    ended: list[ShellState] = []
+def _if(shell: Shell, node: nodes.If, state: ShellState) -> States:
+    waiting = [state]
+    ended: States = []
     for condition, body in node.branches:
         passed, waiting = split(shell.run_each(condition, waiting, doubtful=bool(ended)))
         ended += shell.run_each(body, passed, doubtful=bool(waiting or ended))
@@ -49,11 +67,11 @@ def _if(shell: Shell, node: nodes.If, state: ShellState) -> list[ShellState]:
     return merge(ended + shell.run_each(node.otherwise, waiting, doubtful=bool(ended)))
 
 
-def _case(shell: Shell, node: nodes.CaseCommand, state: ShellState) -> list[ShellState]:
-    from covenant.shell.expansion.patterns import matches
-
-    expander, ended = Expander(shell, state), []
-    subject, falling = expander.text(node.subject), False
+def _case(shell: Shell, node: nodes.CaseCommand, state: ShellState) -> States:
+    expander = Expander(shell, state)
+    subject = expander.text(node.subject)
+    ended = []
+    falling = False
     for words, body, ending in node.arms:
         patterns = [expander.pattern(word) for word in words]
         certain = shell.can_decide(state) and known(subject) and all(map(known, patterns))
@@ -66,22 +84,23 @@ def _case(shell: Shell, node: nodes.CaseCommand, state: ShellState) -> list[Shel
     return merge([*ended, state])
 
 
-def _for(shell: Shell, node: nodes.For, state: ShellState) -> list[ShellState]:
+def _for(shell: Shell, node: nodes.For, state: ShellState) -> States:
     items = Expander(shell, state).fields(node.words)
-    states: list[ShellState] = [state]
-    left: list[ShellState] = []
+    states = [state]
+    left: States = []
     for item in items[:_MAX_ROUNDS]:
         for each in states:
             each.variables[node.name] = item
-        states = (_round if known(item) else _some_rounds)(shell, node.body, states, left)
+        if known(item):
+            states = _round(shell, node.body, states, left)
+        else:
+            states = _some_rounds(shell, node.body, states, left)
     if len(items) > _MAX_ROUNDS:
         states = _remaining_rounds(shell, node, items[_MAX_ROUNDS:], states, left)
     return merge(states + left)
 
 
-def _some_rounds(
-    shell: Shell, body: nodes.ShellNode, states: list[ShellState], left: list[ShellState]
-) -> list[ShellState]:
+def _some_rounds(shell: Shell, body: ShellNode, states: States, left: States) -> States:
     """An item that is not known stands for any number of them, none included."""
     skipped = [state.copy() for state in states]
     ended = _round(shell, body, states, left)
@@ -90,52 +109,64 @@ def _some_rounds(
     return merge(ended + skipped, tightly=True)
 
 
-def _remaining_rounds(
-    shell: Shell, node: nodes.For, items: list[str], states: list[ShellState], left: list[ShellState]
-) -> list[ShellState]:
+def _remaining_rounds(shell: Shell, node: nodes.For, items: list[str], states: States, left: States) -> States:
     for each in states:
         each.variables[node.name] = UNKNOWN
     states = _round(shell, node.body, states, left)
-    for each in () if shell.effects.read_only else states:
-        Invocation(shell, each, ["for"]).unknown(items, "a loop is too long to follow")
+    if not shell.effects.read_only:
+        for each in states:
+            Invocation(shell, each, ["for"]).unknown(items, _TOO_LONG)
     return states
 
 
-def _round(shell: Shell, body: nodes.ShellNode, states: list[ShellState], left: list[ShellState]) -> list[ShellState]:
+def _round(shell: Shell, body: ShellNode, states: States, left: States) -> States:
     """One pass through a loop's body. States that leave the loop go to `left`, and the others are returned."""
-    staying: list[ShellState] = []
     shell.loops += 1
     try:
         ended = shell.run_each(body, states, doubtful=bool(left))
     finally:
         shell.loops -= 1
+    staying = []
     for state in ended:
-        (staying if state.flow in ("", "continue") else left).append(state)
-        state.flow = "" if state.flow in ("break", "continue") else state.flow.removeprefix(OUTER)
+        if state.flow in ("", "continue"):
+            staying.append(state)
+        else:
+            left.append(state)
+        if state.flow in ("break", "continue"):
+            state.flow = ""
+        else:
+            state.flow = state.flow.removeprefix(OUTER)
     left[:] = merge(left)
     return merge(staying, tightly=True)
 
 
-def _loop(shell: Shell, node: nodes.Loop, state: ShellState) -> list[ShellState]:
+def _loop(shell: Shell, node: nodes.Loop, state: ShellState) -> States:
     """Follows the rounds while the condition is known. After a few blind ones, what still changes is unknown."""
-    states: list[ShellState] = [state]
-    left: list[ShellState] = []
-    blind, source = 0, state.descriptors["0"]
+    states = [state]
+    left: States = []
+    source = state.descriptors["0"]
+    blind_rounds = 0
     for count in range(_MAX_ROUNDS):
-        before, reads = states[0].copy(), shell.reads
+        before = states[0].copy()
+        lines_taken = shell.lines_taken
         passed, failed = split(shell.run_each(node.condition, states))
         left += failed
         states = _round(shell, node.body, passed, left)
-        states = shell.run_each(node.step, states) if node.step else states
-        blind += bool(left) and shell.reads == reads
-        if not states or blind > _BLIND_ROUNDS or (shell.reads == reads and all(map(before.same, states))):
+        if node.step:
+            states = shell.run_each(node.step, states)
+
+        took_input = shell.lines_taken != lines_taken
+        if left and not took_input:
+            blind_rounds += 1
+        stands_still = not took_input and all(map(before.same, states))
+        if not states or stands_still or blind_rounds > _BLIND_ROUNDS:
             break
-        if blind == _BLIND_ROUNDS or count == _MAX_ROUNDS - 2:
+        if blind_rounds == _BLIND_ROUNDS or count == _MAX_ROUNDS - 2:
             for each in states:
                 each.variables |= dict.fromkeys(_changed(before, each), UNKNOWN)
     else:
         if not shell.effects.read_only:
-            shell.give_up(source.text(), before, "a loop is too long to follow")
+            shell.give_up(source.text(), before, _TOO_LONG)
     return merge([each.copy(LIKELY) for each in left + states])
 
 
@@ -143,32 +174,21 @@ def _changed(before: ShellState, after: ShellState) -> list[str]:
     return [name for name, now in after.variables.items() if now != before.variables.get(name)]
 
 
-def _conditional(shell: Shell, node: nodes.Conditional, state: ShellState) -> list[ShellState]:
-    from covenant.shell.programs.conditions import holds
-
-    expander, args = Expander(shell, state), [""]
+def _conditional(shell: Shell, node: nodes.Conditional, state: ShellState) -> str:
+    expander = Expander(shell, state)
+    args: list[str] = []
     for word in node.words:
-        args.append(expander.pattern(word) if args[-1] in ("=", "==", "!=") else expander.text(word))
+        if args and args[-1] in ("=", "==", "!="):
+            args.append(expander.pattern(word))
+        else:
+            args.append(expander.text(word))
     if "=~" in args:
         state.variables["BASH_REMATCH"] = UNKNOWN
-    state.status = status_of(holds(Invocation(shell, state, ["[["]), args[1:]))
-    return [state]
+    return status_of(holds(Invocation(shell, state, ["[["]), args))
 
 
-def _calculation(shell: Shell, node: nodes.Calculation, state: ShellState) -> list[ShellState]:
+def _calculation(shell: Shell, node: nodes.Calculation, state: ShellState) -> str:
     value = Expander(shell, state).calculate(node.expression)
-    state.status = status_of(value != "0") if known(value) and shell.can_decide(state) else MAYBE
-    return [state]
-
-
-COMPOUNDS: dict[type, Callable[[Shell, Any, ShellState], list[ShellState]]] = {
-    nodes.Calculation: _calculation,
-    nodes.CaseCommand: _case,
-    nodes.Conditional: _conditional,
-    nodes.For: _for,
-    nodes.Function: _function,
-    nodes.If: _if,
-    nodes.Loop: _loop,
-    nodes.Redirected: _redirected,
-    nodes.Subshell: _subshell,
-}
+    if known(value) and shell.can_decide(state):
+        return status_of(value != "0")
+    return MAYBE

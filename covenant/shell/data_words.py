@@ -1,9 +1,10 @@
 """Which words of a command are data: messages, printed text, search patterns and the programs of text tools."""
 
-from __future__ import annotations
+from itertools import pairwise
 
 from covenant.shell.options import Options
 from covenant.shell.overlay import basename
+from covenant.shell.values import first_index
 
 MASK = "…"
 
@@ -52,14 +53,21 @@ _TAKE_PROSE = ("test", "[", "read")
 def spellings(argv: list[str], is_function: bool) -> list[list[str]]:
     """The command as given, by the program's bare name, and without git's own options."""
     masked = without_prose(argv) if is_function else _masked(argv)
-    found = [masked, [basename(argv[0]) or argv[0], *masked[1:]]]
-    if found[1][0] == "git":
+    name = basename(argv[0]) or argv[0]
+    found = [masked, [name, *masked[1:]]]
+    if name == "git":
         found.append(["git", *masked[_subcommand_at(argv) :]])
     return [words for index, words in enumerate(found) if words not in found[:index]]
 
 
 def without_prose(words: list[str]) -> list[str]:
-    return [MASK if " " in word or "\n" in word else word for word in words]
+    return [_unless_prose(word) for word in words]
+
+
+def _unless_prose(word: str) -> str:
+    if " " in word or "\n" in word:
+        return MASK
+    return word
 
 
 def _subcommand_at(argv: list[str]) -> int:
@@ -67,42 +75,53 @@ def _subcommand_at(argv: list[str]) -> int:
 
 
 def _masked(argv: list[str]) -> list[str]:
+    if len(argv) < 2:
+        return argv
     name = basename(argv[0])
     if name in _PRINTERS:
-        return [argv[0], MASK] if argv[1:] else argv
+        return [argv[0], MASK]
     if name in (*_SHELLS.split(), *_TAKE_PROSE) or argv[:3] == ["git", "stash", "save"]:
         return without_prose(argv)
     if name == "find":
         argv = [MASK if before in _FIND_PATTERNS else word for before, word in zip(["", *argv], argv, strict=False)]
-    if name in _WRAPPERS.split() or (name in _RUNNERS and argv[1:2] == ["run"]):
+    if name in _WRAPPERS.split() or (name in _RUNNERS and argv[1] == "run"):
         return _masked_inside(argv)
     if name.startswith("python") and argv[1:3] == ["-m", "pytest"]:
         return argv[:2] + _masked(argv[2:])
     if name in _BY_NAME:
         return [argv[0], *_mask_data(argv[1:], *_BY_NAME[name])]
+
     start = _subcommand_at(argv) + 1
     command = " ".join([name, *argv[start - 1 : start]])
     if command not in _BY_NAME:
         return _without_prose_values(argv)
-    args = _mask_data(argv[start:], *_BY_NAME[command])
-    return argv[:start] + (_without_text(args, _BY_NAME[command][0]) if command in _ALL_TEXT else args)
+    spec, first_operand = _BY_NAME[command]
+    args = _mask_data(argv[start:], spec, first_operand)
+    if command in _ALL_TEXT:
+        args = _without_text(args, spec)
+    return argv[:start] + args
 
 
 def _without_prose_values(argv: list[str]) -> list[str]:
-    options, masked = _PROSE_OPTIONS.split(), argv[:1]
-    for index, word in enumerate(argv[1:]):
+    options = _PROSE_OPTIONS.split()
+    masked = argv[:1]
+    for previous, word in pairwise(argv):
         name, equals, value = word.partition("=")
-        if argv[index] in options:
-            masked += without_prose([word])
-        else:
-            masked.append(name + equals + without_prose([value])[0] if name in options else word)
+        if previous in options:
+            word = _unless_prose(word)
+        elif name in options:
+            word = name + equals + _unless_prose(value)
+        masked.append(word)
     return masked
 
 
 def _without_text(args: list[str], spec: str) -> list[str]:
     options = Options(args, spec)
-    starts = dict(options.spans)
-    masked = [arg[: (at := starts.get(index, 0))] + without_prose([arg[at:]])[0] for index, arg in enumerate(args)]
+    value_starts = dict(options.spans)
+    masked = []
+    for index, arg in enumerate(args):
+        start = value_starts.get(index, 0)
+        masked.append(arg[:start] + _unless_prose(arg[start:]))
     for (name, value), (index, offset) in zip(options.given, options.spans, strict=True):
         if name == "CODE":
             masked[index] = args[index]
@@ -113,9 +132,9 @@ def _without_text(args: list[str], spec: str) -> list[str]:
 
 def _masked_inside(argv: list[str]) -> list[str]:
     names = {"echo", "printf", *_SHELLS.split(), *(name.split()[0] for name in _BY_NAME)}
-    start = next((index for index, word in enumerate(argv) if basename(word) in names), len(argv))
-    end = next((index for index in range(start, len(argv)) if argv[index] in (";", "+")), len(argv))
-    return argv[:start] + (_masked(argv[start:end]) if start < end else []) + argv[end:]
+    start = first_index(argv, lambda word: basename(word) in names)
+    end = start + first_index(argv[start:], lambda word: word in (";", "+"))
+    return argv[:start] + _masked(argv[start:end]) + argv[end:]
 
 
 def _mask_data(args: list[str], spec: str, first_operand: bool) -> list[str]:

@@ -1,13 +1,7 @@
 """All that the analysis may ask of the world. Paths are absolute, and no answer raises."""
 
-from __future__ import annotations
-
-TYPE_CHECKING = False
-if TYPE_CHECKING:
-    import os
-    from typing import Protocol
-else:
-    Protocol = object
+import os
+from typing import Protocol
 
 FILE, FOLDER, LINK = "file", "folder", "link"
 

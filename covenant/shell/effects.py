@@ -1,60 +1,81 @@
-"""The result of analysing a command line."""
+"""The result of analysing a command line. In any text here, U+FFFD stands for a part that is not known."""
 
-from __future__ import annotations
+from collections.abc import Callable
 
-TYPE_CHECKING = False
-if TYPE_CHECKING:
-    from covenant.shell.streams import Stream
+from msgspec import Struct
+
+from covenant.shell.streams import Stream
 
 
-class Write:
-    """A file or folder that may be created, changed or removed.
+class Write(Struct, frozen=True, eq=False):
+    """A file or folder that may be created, changed or removed."""
 
-    `path` is absolute, as written. `real` has links resolved as the operation would resolve them, and `unfollowed` only
-    those among the folders. `recursive` says that what lies below the folder is affected too. Unless `exact`, the name
-    holds U+FFFD for a part that is unknown.
-    """
-
-    __slots__ = ("append", "content", "exact", "path", "real", "recursive", "removes", "unfollowed")
-
-    def __init__(
-        self,
-        path: str,
-        unfollowed: str,
-        real: str,
-        *,
-        removes: bool = False,
-        recursive: bool = False,
-        append: bool = False,
-        exact: bool = True,
-        content: Stream | None = None,
-    ) -> None:
-        self.path, self.unfollowed, self.real, self.exact = path, unfollowed, real, exact
-        self.removes, self.recursive, self.append = removes, recursive, append
-        self.content = content
+    path: str  # Absolute, as written.
+    unfollowed: str  # With the links among its folders resolved.
+    real: str  # With links resolved as the operation would resolve them.
+    removes: bool = False
+    recursive: bool = False  # What lies below the folder is affected too.
+    append: bool = False
+    exact: bool = True  # All of the name is known.
+    content: Stream | None = None
+    program: str = ""
+    by_editor: bool = False  # The program does only what the line spells out, as `sed` and a redirect do.
 
     @property
     def text(self) -> str | None:
         """What is written, when all of it stands in the command."""
-        return self.content.literal() if self.content else None
+        if self.content is None:
+            return None
+        return self.content.literal()
+
+    @property
+    def by_hand(self) -> bool:
+        """Whether the line itself edits the file. `protoc --go_out=.` does not, and nor does `./generate > file`."""
+        return self.by_editor and not (self.content and self.content.generated)
 
     def key(self) -> tuple[object, ...]:
         return self.path, self.real, self.removes, self.recursive, self.append, self.text
 
-    def __repr__(self) -> str:
-        marks = [name for name in ("removes", "recursive", "append") if getattr(self, name)]
-        return f"Write({', '.join([repr(self.path), *marks])})"
+
+class Read(Struct, frozen=True):
+    """A file whose content a program is given, or with `recursive` a folder and all below it."""
+
+    path: str  # Absolute, as written.
+    real: str  # With links resolved.
+    recursive: bool
+    program: str
 
 
-class Effects:
-    __slots__ = ("background", "handed", "side_effects", "unknown", "writes")
+class CommandRun(Struct, frozen=True):
+    """A builtin or program that may run. A wrapper and the command that it starts are one each."""
 
-    def __init__(self) -> None:
-        self.writes: list[Write] = []
-        self.handed: list[tuple[str, str]] = []  # A path, and the program of unknown effect that is given it.
-        self.unknown: list[str] = []  # Why some effect or target cannot be known.
-        self.background = False  # A job may outlive the call.
-        self.side_effects = False  # Something changes that no write lists, such as git's index or HEAD.
+    name: str  # Without its folder. For git it has the subcommand, as in `git commit`.
+    args: tuple[str, ...]  # Expanded. For git, those after the subcommand.
+    argv: tuple[str, ...]  # All of its words, expanded.
+    cwd: str  # For git, after `-C`.
+    source: str  # The simple command as it was typed, wrappers included.
+    input: Stream
+    files: dict[str, Stream]  # The arguments that name a file which the line wrote earlier.
+
+    @property
+    def stdin(self) -> str | None:
+        """The standard input, when all of it stands in the command."""
+        return self.input.literal()
+
+
+class Effects(Struct):
+    writes: list[Write] = []
+    commands: list[CommandRun] = []  # In the order in which they start.
+    handed: list[tuple[str, str]] = []  # A path, and the program of unknown effect that is given it.
+    unknown: list[str] = []  # Why some effect or target cannot be known.
+    background: bool = False  # A job may outlive the call.
+    side_effects: bool = False  # Something changes that no write lists, such as git's index or HEAD.
+    find_reads: Callable[[], list[Read]] = list
+
+    @property
+    def reads(self) -> list[Read]:
+        """Worked out when first asked for, since that may list whole folders."""
+        return self.find_reads()
 
     @property
     def read_only(self) -> bool:

@@ -1,47 +1,65 @@
 """One run of one program: what its model may ask, and how it reports what would happen."""
 
-from __future__ import annotations
+from collections.abc import Callable, Iterable
+
+from msgspec.structs import replace
 
 from covenant.shell.disk import FILE, FOLDER, LINK
-from covenant.shell.effects import Write
+from covenant.shell.effects import CommandRun, Write
+from covenant.shell.expansion.globs import glob
+from covenant.shell.machine import Shell
+from covenant.shell.mentions import paths_in_arguments, words_in_text
 from covenant.shell.options import Options
 from covenant.shell.overlay import MadeEntry, basename, join, normal
-from covenant.shell.state import LIKELY, MAYBE
+from covenant.shell.state import LIKELY, MAYBE, ShellState
 from covenant.shell.streams import Stream
-from covenant.shell.values import OR, UNKNOWN
+from covenant.shell.values import OR, UNKNOWN, Exhausted
 
-TYPE_CHECKING = False
-if TYPE_CHECKING:
-    from collections.abc import Callable, Iterable
-
-    from covenant.shell.interpreter import Shell
-    from covenant.shell.state import ShellState
+REDIRECT = "a redirect"
+"""The name under which the shell itself opens a file."""
 
 _STANDARD = {"/dev/stdin": "0", "/dev/stdout": "1", "/dev/stderr": "2"}
+_MAX_NAME = 1024
+_LOOKS_PER_WRITE = 4
+# These write and print only what the line spells out. Any other program is taken to generate its output.
+_EDITORS = """echo printf cat tee sponge sed gsed awk gawk mawk nawk perl ruby php python pypy node nodejs bun tsx
+    ts-node ed ex vi vim nvim nano pico emacs micro sudoedit patch apply_patch applypatch cp mv ln link install rename
+    dd rm unlink shred touch truncate head tail sort uniq cut tr tac rev paste grep egrep fgrep rg jq yq sd base64 xargs
+    find"""
+_EDITING = frozenset([*_EDITORS.split(), REDIRECT, "git apply"])
 
 
 class Invocation:
     """Names are as the program gets them: relative to `cwd`, and perhaps unknown in part."""
 
     def __init__(self, shell: Shell, state: ShellState, argv: list[str]) -> None:
-        self.shell, self.state, self.overlay = shell, state, shell.overlay
-        self.program, self.name, self.args = argv[0], basename(argv[0]), argv[1:]
+        self.shell = shell
+        self.state = state
+        self.overlay = shell.overlay
+        self.program = argv[0]
+        self.name = basename(argv[0])
+        self.args = argv[1:]
         self.cwd = state.cwd
         self.printed = False
+        self.followed = True  # All that it does is known.
         self.after = [state]  # More than one when a builtin may leave the shell in several ways.
+
+    # What a model may ask.
 
     def options(self, spec: str = "", stop_at_operand: bool = False) -> Options:
         """Also records the writes to the files that options marked `>` name."""
         options = Options(self.args, spec, stop_at_operand)
         if ">" in spec and any(arg.startswith(UNKNOWN) for arg in options.operands):  # It may be such an option.
-            self.shell.effects.side_effects = True
+            self.has_side_effects()
         for name in options.outputs:
             self.write(name)
         return options
 
     def variable(self, name: str, default: str = "") -> str:
         value = self.state.variables.get(name, self.shell.env.get(name))
-        return value if isinstance(value, str) and OR not in value else default
+        if isinstance(value, str) and OR not in value:
+            return value
+        return default
 
     def path(self, name: str) -> str:
         if name.startswith("/proc/self/cwd/"):
@@ -52,10 +70,24 @@ class Invocation:
         return self.overlay.resolve(self.path(name), follow)
 
     def kind(self, name: str, follow: bool = True) -> str | None:
-        return self.overlay.kind(self.real(name, follow)) if name else None
+        if not name:
+            return None
+        return self.overlay.kind(self.real(name, follow))
 
     def is_folder(self, name: str) -> bool:
         return self.kind(name) == FOLDER
+
+    def glob(self, pattern: str, hidden: bool = True) -> list[str]:
+        """A glob that the program expands itself, where `**` crosses folders."""
+        options = {"globstar"}
+        if hidden:
+            options.add("dotglob")
+        try:
+            return glob(self.overlay, self.cwd, pattern, frozenset(options))
+        except Exhausted:
+            return []
+
+    # Input and output.
 
     @property
     def stdin(self) -> Stream:
@@ -63,13 +95,19 @@ class Invocation:
 
     def descriptor(self, name: str) -> Stream | None:
         """The stream behind a name such as `/dev/stdin` or `/dev/fd/3`."""
-        number = _STANDARD.get(name) or (name[8:] if name.startswith("/dev/fd/") else "")
+        if name.startswith("/dev/fd/"):
+            number = name.removeprefix("/dev/fd/")
+        else:
+            number = _STANDARD.get(name, "")
         return self.state.descriptors.get(number) or self.shell.pipes.get(number)
 
     def open(self, name: str) -> Stream:
         if name == "/dev/null":
             return Stream()
-        return self.stdin if name == "-" else self.descriptor(name) or self.overlay.stream(self.real(name))
+        if name == "-":
+            return self.stdin
+        self.read([name])
+        return self.descriptor(name) or self.overlay.stream(self.real(name))
 
     def input(self, names: list[str]) -> Stream:
         """The named files in turn, or else standard input."""
@@ -78,23 +116,48 @@ class Invocation:
             stream.add(self.open(name))
         return stream
 
+    def read(self, names: Iterable[str], recursive: bool = False) -> None:
+        """Note that the content of these files is read, and with `recursive` all that lies in these folders."""
+        for name in names:
+            if _may_be_path(name) and name != "-" and not name.startswith("/dev/"):
+                self.shell.read[self.path(name), recursive and self.is_folder(name), self.name] = None
+
     def print(self, content: str | Callable[[], str] | Stream) -> None:
         self.printed = True
-        self.state.descriptors["1"].add(content)
+        output = self.state.descriptors["1"]
+        output.add(content)
+        if not self._edits() or self.stdin.generated:
+            output.generated = True
 
     def predict(self, produce: Callable[[], str]) -> None:
         """Print what depends on the disk, which is unknown where there is no disk to ask."""
-        self.print(produce if self.overlay.disk else UNKNOWN)
+        if self.overlay.disk:
+            self.print(produce)
+        else:
+            self.print(UNKNOWN)
+
+    def _edits(self) -> bool:
+        return self.followed and self.name in _EDITING
+
+    # Changes.
 
     def write(self, name: str, content: Stream | None = None, append: bool = False) -> None:
         """Open a file for writing, through any link."""
-        if write := self._record(name, True, append=append, content=content):
-            whole = content if not append else None
-            if append and content:
-                earlier = self.overlay.stream(write.real) if self.overlay.kind(write.real) else Stream()
-                whole = Stream(lambda: earlier.text() + content.text())
-            if self.overlay.kind(write.real) != FOLDER:
-                self.overlay.put(write.real, MadeEntry(FILE, content=whole))
+        write = self._record(name, follow=True, append=append, content=content)
+        if write is None:
+            return
+        kind = self.overlay.kind(write.real)
+        if kind == FOLDER:
+            return
+        if append and content:
+            earlier = self.overlay.stream(write.real) if kind else Stream()
+            content = _joined(earlier, content)
+        self.overlay.put(write.real, MadeEntry(FILE, content=content))
+
+    def write_output(self, name: str) -> None:
+        """As `write`, for a program that takes `-` to mean standard output."""
+        if name != "-":
+            self.write(name)
 
     def change(self, name: str, recursive: bool = False, follow: bool = True) -> None:
         """Change a mode, an owner or a time, or the content in a way that leaves it of no further use here."""
@@ -102,9 +165,10 @@ class Invocation:
 
     def replace(self, name: str, entry: MadeEntry | None = None) -> None:
         """Put something new under the name, without following a link that is there."""
-        write = self._record(name, False, content=entry.content if entry else None)
+        entry = entry or MadeEntry(FILE)
+        write = self._record(name, follow=False, content=entry.content)
         if write and not (self.shell.doubt and self.overlay.kind(write.real) == LINK):
-            self.overlay.put(write.real, entry or MadeEntry(FILE))
+            self.overlay.put(write.real, entry)
 
     def make_folder(self, name: str) -> None:
         """Unless something is there already."""
@@ -113,53 +177,96 @@ class Invocation:
 
     def remove(self, name: str, recursive: bool = False) -> None:
         recursive = recursive and self.kind(name, follow=False) not in (FILE, LINK)
-        write = self._record(name, False, removes=True, recursive=recursive)
+        write = self._record(name, follow=False, removes=True, recursive=recursive)
         if write and not self.shell.doubt:
             self.overlay.discard(write.real)
 
-    def _record(self, name: str, follow: bool, content: Stream | None = None, **marks: bool) -> Write | None:
+    def _record(self, name: str, follow: bool, content: Stream | None = None, **how: bool) -> Write | None:
         path = self.path(name)
-        if not name or (normal(path).startswith("/dev/") and not normal(path).startswith("/dev/shm/")):
+        spelled = normal(path)
+        is_device = spelled.startswith("/dev/") and not spelled.startswith("/dev/shm/")
+        if not name or is_device:
             return None
-        self.overlay.budget.spend(4)
-        if UNKNOWN in path:
+        self.overlay.budget.spend(_LOOKS_PER_WRITE)
+        exact = UNKNOWN not in path
+        if not exact:
             self.shell.note(f"{self.name} writes to a path that is not known")
             if not name.strip(UNKNOWN):
                 self.hand(["."])
                 return None
-        unfollowed = self.overlay.resolve(path, False)
-        real = self.overlay.resolve(path, True) if follow else unfollowed
-        write = Write(normal(path), unfollowed, real, exact=UNKNOWN not in path, content=content, **marks)
+        real = unfollowed = self.overlay.resolve(path, follow=False)
+        if follow:
+            real = self.overlay.resolve(path)
+        write = Write(
+            spelled, unfollowed, real, exact=exact, content=content, program=self.name, by_editor=self._edits(), **how
+        )
         self.shell.effects.writes.append(write)
         return write
+
+    def has_side_effects(self) -> None:
+        """Something may change that no write lists, so the line is not proven to be harmless."""
+        self.shell.effects.side_effects = True
+
+    # What cannot be known.
 
     def hand(self, names: Iterable[str]) -> None:
         """Note paths that are given to something whose effect is not known."""
         for name in dict.fromkeys(names):
-            if name.strip(UNKNOWN) and len(name) < 1024 and "\n" not in name:
-                for path in (normal(self.path(name)), self.real(name)):
-                    self.shell.handed[path, self.name] = None
+            if _may_be_path(name):
+                self.shell.handed[normal(self.path(name)), self.name] = None
+                self.shell.handed[self.real(name), self.name] = None
 
     def unknown(self, args: list[str] | None = None, why: str = "") -> None:
         """The effect cannot be known. The paths among `args`, by default all arguments, count as handed over."""
-        from covenant.shell.mentions import paths_in_arguments
-
+        if args is None:
+            args = self.args
+        self.followed = False
         self.shell.note(why or f"what {self.name} writes is not known")
         self.shell.runs_as_code(self.stdin)
-        self.hand(paths_in_arguments(self, [*(self.args if args is None else args), *self.state.given]))
+        paths = list(paths_in_arguments(self.name, [*args, *self.state.given], self.glob))
+        self.hand(paths)
+        self.read(paths)
         self.state.status = MAYBE
 
     def unreadable(self, code: str, why: str = "") -> None:
         """Code that cannot be followed: every word of it counts as handed over."""
-        from covenant.shell.mentions import words_in_text
-
+        words = words_in_text(code)
         self.shell.note(why or f"the code given to {self.name} cannot be followed")
-        self.hand(words_in_text(code))
+        self.hand(words)
+        self.read(words)
+
+    # Other commands.
+
+    def list_as_run(self, source: str) -> None:
+        files = {}
+        if self.name == "git" or len(self.args) < 50:
+            files = self._files_from_line()
+        argv = (self.program, *self.args)
+        self.shell.effects.commands.append(CommandRun(self.name, argv[1:], argv, self.cwd, source, self.stdin, files))
+
+    def list_as_subcommand(self) -> None:
+        """Correct the latest entry in the list of commands, once a model has got past the program's own options."""
+        commands = self.shell.effects.commands
+        files = self._files_from_line()
+        commands[-1] = replace(commands[-1], name=self.name, args=tuple(self.args), cwd=self.cwd, files=files)
+
+    def _files_from_line(self) -> dict[str, Stream]:
+        files: dict[str, Stream] = {}
+        if not self.shell.effects.writes and not self.shell.pipes:
+            return files
+        for arg in self.args:
+            name = arg.rpartition("=")[2]
+            made = self.overlay.made(normal(self.path(name)))
+            stream = self.descriptor(name) or (made and made.content)
+            if stream:
+                files[name] = stream
+        return files
 
     def child(self, cwd: str = "", stdin: Stream | None = None) -> ShellState:
         """The state in which a process started by this one begins."""
         state = self.state.copy(LIKELY)
-        state.cwd, state.traps = normal(self.path(cwd)), ()
+        state.cwd = normal(self.path(cwd))
+        state.traps = ()
         if stdin:
             state.descriptors = {**state.descriptors, "0": stdin}
         self.printed = True
@@ -169,9 +276,19 @@ class Invocation:
     def run(self, argv: list[str], cwd: str = "", stdin: Stream | None = None) -> str:
         """Start another program, and return its status."""
         state = self.child(cwd, stdin)
-        return self.shell.process(lambda: self.shell.invoke(argv, state, functions=False)) if argv else LIKELY
+        if not argv:
+            return LIKELY
+        return self.shell.process(lambda: self.shell.invoke(argv, state, functions=False))
 
     def run_script(self, code: str, arguments: list[str] | None = None, cwd: str = "") -> None:
         state = self.child(cwd)
         state.arguments = arguments or ["sh"]
         self.shell.process(lambda: self.shell.evaluate(code, state))
+
+
+def _may_be_path(name: str) -> bool:
+    return bool(name.strip(UNKNOWN)) and len(name) < _MAX_NAME and "\n" not in name
+
+
+def _joined(first: Stream, second: Stream) -> Stream:
+    return Stream(lambda: first.text() + second.text())

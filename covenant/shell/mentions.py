@@ -1,14 +1,8 @@
 """The paths that may be meant by arguments, or by text, given to something whose effect is not known."""
 
-from __future__ import annotations
+from collections.abc import Callable, Iterator
 
 from covenant.shell.values import OR
-
-TYPE_CHECKING = False
-if TYPE_CHECKING:
-    from collections.abc import Iterator
-
-    from covenant.shell.invocation import Invocation
 
 # Options and variables that by wide convention name a file to read or leave alone, or hold prose.
 _INPUTS = """config config-file config-path configuration conf rcfile settings env env-file envfile env-path dotenv
@@ -28,24 +22,27 @@ def names_an_input(option: str) -> bool:
     return name in _INPUTS.split() or any(word in name for word in ("exclude", "ignorepattern", "ignore-pattern"))
 
 
-def paths_in_arguments(call: Invocation, args: list[str]) -> Iterator[str]:
+def paths_in_arguments(program: str, args: list[str], glob: Callable[[str], list[str]]) -> Iterator[str]:
+    runs_tasks = program in _TASK_RUNNERS.split()
     for previous, arg in zip(["", *args], args, strict=False):
         name, equals, value = arg.partition("=")
-        if names_an_input(name) if equals else previous.startswith("--") and names_an_input(previous):
+        if equals and names_an_input(name):
             continue
-        if call.name in _TASK_RUNNERS.split() and not any(char in arg for char in "/.="):
+        if not equals and previous.startswith("--") and names_an_input(previous):
+            continue
+        if runs_tasks and not any(char in arg for char in "/.="):
             continue
         if " " in arg and (previous in _CODE_OPTIONS or name in _CODE_OPTIONS):
             yield from words_in_text(arg)
         if not arg.startswith("-"):
-            yield from _spellings(call, arg)
+            yield from _spellings(arg, glob)
         elif not arg.startswith("--") and len(arg) > 2:
             yield arg[2:]
         if equals:
-            yield from _spellings(call, value)
+            yield from _spellings(value, glob)
 
 
-def _spellings(call: Invocation, arg: str) -> Iterator[str]:
+def _spellings(arg: str, glob: Callable[[str], list[str]]) -> Iterator[str]:
     """Programs take lists, `HOST:CONTAINER` pairs and globs of their own."""
     if arg.endswith((":ro", ",readonly")):
         return
@@ -55,9 +52,7 @@ def _spellings(call: Invocation, arg: str) -> Iterator[str]:
     if "," in arg or ":" in arg:
         yield from arg.replace(":", ",").split(",")
     if "*" in arg and "/" in arg.lstrip("*/"):
-        from covenant.shell.expansion.globs import glob_or_nothing
-
-        yield from glob_or_nothing(call, arg)
+        yield from glob(arg)
 
 
 def words_in_text(text: str) -> list[str]:

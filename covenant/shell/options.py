@@ -5,22 +5,24 @@ the end says that the option takes a value (`=`, or `>` for a file that it write
 attached (`?`). Options that are not listed are flags. A long name may be cut short while it stays unambiguous.
 """
 
-from __future__ import annotations
+import functools
 
 
 class Options:
-    __slots__ = ("_args", "_names", "_next", "after_dashes", "given", "operand_indexes", "operands", "outputs", "spans")
-
     def __init__(self, args: list[str], spec: str = "", stop_at_operand: bool = False) -> None:
         self.given: list[tuple[str, str]] = []
         self.spans: list[tuple[int, int]] = []  # For each of `given`, the argument and offset where its value starts.
         self.outputs: list[str] = []
         self.operand_indexes: list[int] = []
         self.after_dashes: int | None = None  # How many operands came before `--`.
-        self._args, self._next, self._names = args, 0, _read_spec(spec)
-        while self._next < len(args) and self.after_dashes is None and not (stop_at_operand and self.operand_indexes):
+        self._args = args
+        self._names = _read_spec(spec)
+        self._next = 0
+        while self._next < len(args) and self.after_dashes is None:
             self._next += 1
             self._argument(args[self._next - 1])
+            if stop_at_operand and self.operand_indexes:
+                break
         self.operand_indexes += range(self._next, len(args))
         self.operands = [args[index] for index in self.operand_indexes]
 
@@ -38,15 +40,18 @@ class Options:
     def _letters(self, arg: str) -> None:
         for offset in range(1, len(arg)):
             name, mark = self._names.get(arg[offset], (arg[offset], ""))
-            self._add(name, mark, arg[offset + 1 :] or None if mark else None)
             if mark:
+                self._add(name, mark, arg[offset + 1 :] or None)
                 return
+            self._add(name, mark, None)
 
     def _long(self, name: str) -> tuple[str, str]:
         if found := self._names.get(name) or self._names.get(f"-{name}"):
             return found
         matches = {found for full, found in self._names.items() if full.startswith(name)}
-        return matches.pop() if len(matches) == 1 else (name, "")
+        if len(matches) == 1:
+            return matches.pop()
+        return name, ""
 
     def _add(self, name: str, mark: str, value: str | None) -> None:
         if value is None and mark in ("=", ">") and self._next < len(self._args):
@@ -71,11 +76,14 @@ class Options:
         return all(name in names.split() for name, _ in self.given)
 
 
+@functools.cache
 def _read_spec(spec: str) -> dict[str, tuple[str, str]]:
     """A name that starts with a dash, such as `-out`, is a long option that is written with one dash."""
     names = {}
     for row in spec.split():
-        spellings = row.rstrip("=>?").split("|")
+        unmarked = row.rstrip("=>?")
+        mark = row.removeprefix(unmarked)
+        spellings = unmarked.split("|")
         for spelling in spellings:
-            names[spelling] = spellings[0], row[-1] if row[-1] in "=>?" else ""
+            names[spelling] = spellings[0], mark
     return names

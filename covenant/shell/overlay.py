@@ -1,19 +1,14 @@
 """The tree as the command line has left it so far: the disk, under the files and links that the line made."""
 
-from __future__ import annotations
-
 import os
 import stat
+from collections.abc import Callable, Iterator
 
-from covenant.shell.disk import FILE, FOLDER, LINK
+from msgspec import Struct
+
+from covenant.shell.disk import FILE, FOLDER, LINK, Disk
 from covenant.shell.streams import Stream
 from covenant.shell.values import UNKNOWN, Budget
-
-TYPE_CHECKING = False
-if TYPE_CHECKING:
-    from collections.abc import Callable, Iterator
-
-    from covenant.shell.disk import Disk
 
 _MAX_LINKS = 40
 _MAX_PATH = 4096
@@ -22,7 +17,9 @@ _LOOKS = 400_000  # Folder entries listed, or 1 KiB blocks read.
 
 
 def join(folder: str, name: str) -> str:
-    return name if name.startswith("/") else f"{folder.rstrip('/')}/{name}"
+    if name.startswith("/"):
+        return name
+    return f"{folder.rstrip('/')}/{name}"
 
 
 def normal(path: str) -> str:
@@ -33,13 +30,12 @@ def basename(path: str) -> str:
     return path.rstrip("/").rpartition("/")[2]
 
 
-class MadeEntry:
-    """Something the line made. `origin` is a link's text, or the file on disk whose content a copy has."""
+class MadeEntry(Struct, frozen=True):
+    """A file, folder or link that the line made."""
 
-    __slots__ = ("content", "kind", "origin")
-
-    def __init__(self, kind: str, origin: str = "", content: Stream | None = None) -> None:
-        self.kind, self.origin, self.content = kind, origin, content
+    kind: str
+    origin: str = ""  # A link's text, or the file on disk whose content a copy has.
+    content: Stream | None = None
 
 
 class Overlay:
@@ -54,7 +50,7 @@ class Overlay:
 
     def made(self, real: str) -> MadeEntry | None:
         folder, _, name = real.rpartition("/")
-        return self._made[folder].get(name) if folder in self._made else None
+        return self._made.get(folder, {}).get(name)
 
     def put(self, real: str, entry: MadeEntry) -> None:
         while real and len(real) <= _MAX_PATH:
@@ -89,37 +85,54 @@ class Overlay:
     def kind(self, real: str) -> str | None:
         if entry := self.made(real):
             return entry.kind
-        if status := self.status(real):
-            return FOLDER if stat.S_ISDIR(status.st_mode) else LINK if stat.S_ISLNK(status.st_mode) else FILE
-        return None
+        status = self.status(real)
+        if status is None:
+            return None
+        if stat.S_ISDIR(status.st_mode):
+            return FOLDER
+        if stat.S_ISLNK(status.st_mode):
+            return LINK
+        return FILE
 
     def link_target(self, real: str) -> str:
-        entry = self.made(real)
-        return entry.origin if entry else self.disk.link_target(real) if self.disk else ""
+        if entry := self.made(real):
+            return entry.origin
+        if self.disk:
+            return self.disk.link_target(real)
+        return ""
 
     def resolve(self, path: str, follow: bool = True) -> str:
         """With links resolved: the last name too if `follow`, or if a slash comes after it."""
         if len(path) > _MAX_PATH:
             return normal(path)
-        real, names, links = "", path.split("/")[::-1], 0
-        while names:
-            name = names.pop()
+        real = ""
+        pending = path.split("/")[::-1]
+        links = 0
+        while pending:
+            name = pending.pop()
+            if name in ("", "."):
+                continue
+            step = f"{real}/{name}"
             if name == "..":
                 real = real.rpartition("/")[0]
-            elif name not in ("", "."):
-                step = f"{real}/{name}"
-                if (follow or names) and links < _MAX_LINKS and self.kind(step) == LINK:
-                    target, links = self.link_target(step)[:_MAX_PATH], links + 1
-                    names += target.split("/")[::-1]
-                    step = "" if target.startswith("/") else real
+            elif (follow or pending) and links < _MAX_LINKS and self.kind(step) == LINK:
+                links += 1
+                target = self.link_target(step)[:_MAX_PATH]
+                pending += target.split("/")[::-1]
+                if target.startswith("/"):
+                    real = ""
+            else:
                 real = step
         return real or "/"
 
     def entries(self, real: str) -> dict[str, str]:
-        found = self.disk.entries(real) if self.disk and not self._hidden(real) else {}
+        found = {}
+        if self.disk and not self._hidden(real):
+            found = self.disk.entries(real)
         if self._removed:
             found = {name: kind for name, kind in found.items() if join(real, name) not in self._removed}
-        found.update((name, entry.kind) for name, entry in self._made.get(real.rstrip("/"), {}).items())
+        for name, entry in self._made.get(real.rstrip("/"), {}).items():
+            found[name] = entry.kind
         self.budget.spend(len(found) + 1)
         return dict(sorted(found.items()))
 
@@ -137,27 +150,36 @@ class Overlay:
         entry = self.made(real)
         if entry and entry.content:
             return entry.content.text().encode(errors="surrogatepass")
-        return self._from_disk(entry.origin if entry else "" if self._hidden(real) else real)
+        if entry:
+            return self._from_disk(entry.origin)
+        if self._hidden(real):
+            return None
+        return self._from_disk(real)
 
     def _from_disk(self, source: str) -> bytes | None:
-        data = self.disk.read(source, _MAX_READ) if self.disk and source else None
+        data = None
+        if self.disk and source:
+            data = self.disk.read(source, _MAX_READ)
         self.budget.spend(1 + len(data or b"") // 1024)
         return data
 
     def stream(self, real: str) -> Stream:
         """A file's text as it is now, read from disk only on demand."""
-        entry, stream = self.made(real), Stream()
-        if entry and entry.content:
-            stream.add(entry.content)
-        else:
-            source = entry.origin if entry else real
-            stream.add(lambda: self._disk_text(source))
+        entry = self.made(real) or MadeEntry(FILE, origin=real)
+        stream = Stream()
+        stream.add(entry.content or (lambda: self._disk_text(entry.origin)))
         return stream
 
     def _disk_text(self, source: str) -> str:
         data = self._from_disk(source)
-        return UNKNOWN if data is None else os.fsdecode(data)
+        if data is None:
+            return UNKNOWN
+        return os.fsdecode(data)
 
     def copy_of(self, real: str) -> MadeEntry:
+        if entry := self.made(real):
+            return entry
         kind = self.kind(real) or FILE
-        return self.made(real) or MadeEntry(kind, self.link_target(real) if kind == LINK else real)
+        if kind == LINK:
+            return MadeEntry(LINK, self.link_target(real))
+        return MadeEntry(kind, real)

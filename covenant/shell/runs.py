@@ -1,51 +1,56 @@
 """The commands that a line would run, as text for rules to match. Needs no disk."""
 
-from __future__ import annotations
+import functools
 
 from covenant.shell.data_words import spellings, without_prose
-from covenant.shell.interpreter import Shell
-from covenant.shell.syntax.nodes import Parameter, Redirect, TextPart, plain
+from covenant.shell.interpreter import Interpreter
+from covenant.shell.state import ShellState
+from covenant.shell.streams import Stream
+from covenant.shell.syntax.nodes import (
+    Assignment,
+    Parameter,
+    Pipeline,
+    Redirect,
+    ShellNode,
+    Simple,
+    TextPart,
+    Word,
+    plain,
+)
 from covenant.shell.syntax.parser import Parser
 from covenant.shell.values import OR, UNKNOWN
-
-TYPE_CHECKING = False
-if TYPE_CHECKING:
-    from covenant.shell.state import ShellState
-    from covenant.shell.streams import Stream
-    from covenant.shell.syntax.nodes import Pipeline, ShellNode, Simple, Word
 
 _MAX_STAGES = 8  # How much of the rest of a pipeline follows a command.
 _MAX_SEARCHED = 1 << 28
 
-_latest: dict[str, list[str]] = {}  # Each rule asks about the same line.
 
-
+@functools.lru_cache(maxsize=1)  # Each rule asks about the same line.
 def commands_run(command: str) -> list[str]:
     """One string for each command and each layer of it, with words unquoted and data replaced by `…`."""
-    if command not in _latest:
-        tracer = _Tracer()
-        tracer.run_line(command, "/")
-        _latest.clear()
-        _latest[command] = list(dict.fromkeys(_shown(text) for text in tracer.commands if text))
-    return _latest[command]
+    tracer = _Tracer()
+    tracer.run_line(command, "/")
+    return list(dict.fromkeys(_shown(text) for text in tracer.commands if text))
 
 
 def without_heredoc_data(command: str) -> str:
     """The text, less the bodies of literal heredocs that nothing runs."""
     if "<<" not in command:
         return command
-    parser, tracer = Parser(command), _Tracer()
+    parser = Parser(command)
     parser.script()
+    tracer = _Tracer()
     tracer.run_line(command, "/")
     code = "\n".join(each if isinstance(each, str) else each.text() for each in tracer.code)
     if len(code) * len(parser.heredocs) > _MAX_SEARCHED:
         return command
-    kept, position = [], 0
+    kept = []
+    position = 0
     for heredoc in sorted(parser.heredocs, key=lambda each: each.span):
         body = plain(heredoc.target)
-        if body is not None and body.strip() not in code and heredoc.span[0] >= position:
-            kept.append(command[position : heredoc.span[0]])
-            position = heredoc.span[1]
+        start, end = heredoc.span
+        if body is not None and body.strip() not in code and start >= position:
+            kept.append(command[position:start])
+            position = end
     return "".join(kept) + command[position:]
 
 
@@ -54,20 +59,27 @@ def _shown(text: str) -> str:
 
 
 def _spelled(word: Word) -> str:
-    return "".join(
-        part.text if isinstance(part, TextPart) else f"${part.name}" if isinstance(part, Parameter) else UNKNOWN
-        for part in word
-    )
+    text = ""
+    for part in word:
+        if isinstance(part, TextPart):
+            text += part.text
+        elif isinstance(part, Parameter):
+            text += f"${part.name}"
+        else:
+            text += UNKNOWN
+    return text
 
 
 def _redirect(node: Redirect) -> list[str]:
     if node.operator.startswith("<<"):
         return []
-    operator, target = node.descriptor + node.operator, _spelled(node.target)
-    return [operator + target] if operator.endswith("&") else [operator, target]
+    operator = node.descriptor + node.operator
+    if operator.endswith("&"):
+        return [operator + _spelled(node.target)]
+    return [operator, _spelled(node.target)]
 
 
-class _Tracer(Shell):
+class _Tracer(Interpreter):
     def __init__(self) -> None:
         super().__init__(None, {})
         self.commands: list[str] = []
@@ -78,40 +90,52 @@ class _Tracer(Shell):
         self._stages_run: list[tuple[list[str], list[str]]] = []
 
     def unset_value(self, name: str) -> str:
-        return f"{UNKNOWN}${name}" if name.isidentifier() else UNKNOWN
+        if name.isidentifier():
+            return f"{UNKNOWN}${name}"
+        return UNKNOWN
 
     def runs_as_code(self, code: Stream | str) -> None:
         self.code.append(code)
 
-    def give_up(self, text: str, state: ShellState, why: str = "") -> None:
+    def give_up(self, text: str, state: ShellState, why: str) -> None:
         self.commands += [line.strip() for line in text.split("\n") if line.strip()]
         self.code.append(text)
 
     def simple(self, node: Simple, state: ShellState) -> list[ShellState]:
         outer = self._node, self._redirects
-        self._node, self._redirects = node, [word for each in node.redirects for word in _redirect(each)]
-        if (bare := not node.words) or plain(node.words[0]) == "exec":
-            pairs = ["=".join(without_prose(each.split("=", 1))) for each in _assignments(node, bare)]
-            self.commands += filter(None, [" ".join(pairs + self._redirects)])
+        self._node = node
+        self._redirects = [word for each in node.redirects for word in _redirect(each)]
+        if not node.words or plain(node.words[0]) == "exec":
+            self._list_without_program(node)
         try:
             return super().simple(node, state)
         finally:
             self._node, self._redirects = outer
 
+    def _list_without_program(self, node: Simple) -> None:
+        words = []
+        if not node.words:
+            words = ["=".join(without_prose(each.split("=", 1))) for each in _assignments(node.assignments)]
+        if words or self._redirects:
+            self.commands.append(" ".join(words + self._redirects))
+
     def invoke(self, argv: list[str], state: ShellState, functions: bool = True) -> list[ShellState]:
-        if argv == [UNKNOWN]:
-            return super().invoke(argv, state, functions)
-        node = self._node if functions else None
-        layers = [
-            " ".join(words + self._redirects) for words in spellings(argv, functions and argv[0] in state.functions)
-        ]
-        if node and node.declared:
-            layers = [" ".join([*argv[: -len(node.declared)], *_assignments(node, False)])]
-        elif node and node.assignments:
-            layers.insert(0, " ".join([*_assignments(node, True), layers[0]]))
-        self.commands += layers
-        self._heads += layers
+        if argv != [UNKNOWN]:
+            layers = self._layers(argv, state, typed=functions)
+            self.commands += layers
+            self._heads += layers
         return super().invoke(argv, state, functions)
+
+    def _layers(self, argv: list[str], state: ShellState, typed: bool) -> list[str]:
+        """The spellings of a command. One that is not `typed` was started by another program."""
+        is_function = typed and argv[0] in state.functions
+        layers = [" ".join(words + self._redirects) for words in spellings(argv, is_function)]
+        node = self._node
+        if typed and node and node.declared:
+            return [" ".join([*argv[: -len(node.declared)], *_assignments(node.declared)])]
+        if typed and node and node.assignments:
+            return [" ".join([*_assignments(node.assignments), layers[0]]), *layers]
+        return layers
 
     def capture(self, node: ShellNode, state: ShellState) -> Stream:
         heads, self._heads = self._heads, []
@@ -139,5 +163,5 @@ class _Tracer(Shell):
         return status
 
 
-def _assignments(node: Simple, leading: bool) -> list[str]:
-    return [f"{each.name}={_spelled(each.value)}" for each in (node.assignments if leading else node.declared)]
+def _assignments(assignments: list[Assignment]) -> list[str]:
+    return [f"{each.name}={_spelled(each.value)}" for each in assignments]

@@ -1,18 +1,12 @@
 """Running one simple command: its words, assignments and redirects."""
 
-from __future__ import annotations
-
 from covenant.shell.expansion.words import Expander
-from covenant.shell.invocation import Invocation
-from covenant.shell.state import TRUE, ShellState
+from covenant.shell.invocation import REDIRECT, Invocation
+from covenant.shell.machine import Shell
+from covenant.shell.state import TRUE, ShellState, Value
 from covenant.shell.streams import Stream
+from covenant.shell.syntax.nodes import Assignment, Redirect, ShellNode, Simple
 from covenant.shell.values import OR, UNKNOWN
-
-TYPE_CHECKING = False
-if TYPE_CHECKING:
-    from covenant.shell.interpreter import Shell
-    from covenant.shell.state import Value
-    from covenant.shell.syntax.nodes import Assignment, Redirect, ShellNode, Simple
 
 # These make a program that only reads run other code, so the line is no longer proven to be harmless.
 _STEERING = ("PATH", "HOME", "BASH_ENV", "LESSOPEN", "NODE_OPTIONS", "PERL5OPT", "PYTHONPATH", "RIPGREP_CONFIG_PATH")
@@ -25,9 +19,11 @@ def run_simple(shell: Shell, node: Simple, state: ShellState) -> list[ShellState
     opened = redirect(shell, node.redirects, state)
     if variants == [["exec"]]:
         return [state]
+    if len(variants) == 1:
+        return restore(_run(shell, node, variants[0], state), before, opened)
     ended = []
     for argv in variants:
-        ended += _run(shell, node, argv, state if len(variants) == 1 else state.copy())
+        ended += _run(shell, node, argv, state.copy())
     return restore(ended, before, opened)
 
 
@@ -44,17 +40,29 @@ def _run(shell: Shell, node: Simple, argv: list[str], state: ShellState) -> list
         for declared, value in zip(node.declared, values, strict=True):
             store(shell, state, declared.name, value)
         return [state]
-    outer = {each.name: state.variables[each.name] for each in node.assignments if each.name in state.variables}
-    assign(shell, node.assignments, state)
-    given = state.given
-    state.given += tuple(f"{each.name}={state.variables.get(each.name)}" for each in node.assignments)
-    ended = shell.invoke(argv, state)
+    if node.assignments:
+        ended = _run_with_assignments(shell, node.assignments, argv, state)
+    else:
+        ended = shell.invoke(argv, state)
     shell.last_argument = argv[-1]
-    for each in ended if node.assignments else ():
-        for assignment in node.assignments:
-            each.variables.pop(assignment.name, None)
-        each.variables.update(outer)
-        each.given = given
+    return ended
+
+
+def _run_with_assignments(
+    shell: Shell, assignments: list[Assignment], argv: list[str], state: ShellState
+) -> list[ShellState]:
+    """`NAME=VALUE COMMAND`, where the values last only for the command."""
+    names = [each.name for each in assignments]
+    outer_values = {name: state.variables[name] for name in names if name in state.variables}
+    outer_given = state.given
+    assign(shell, assignments, state)
+    state.given += tuple(f"{name}={state.variables.get(name)}" for name in names)
+    ended = shell.invoke(argv, state)
+    for each in ended:
+        for name in names:
+            each.variables.pop(name, None)
+        each.variables.update(outer_values)
+        each.given = outer_given
     return ended
 
 
@@ -65,10 +73,13 @@ def assign(shell: Shell, assignments: list[Assignment], state: ShellState) -> No
 
 def store(shell: Shell, state: ShellState, name: str, value: Value) -> None:
     name = state.referent(name)
+    if name in _STEERING or name.startswith(_STEERING_PREFIXES):
+        shell.effects.side_effects = True
     attribute = state.attributes.get(name)
-    shell.effects.side_effects |= name in _STEERING or name.startswith(_STEERING_PREFIXES)
-    if attribute in ("l", "u") and isinstance(value, str):
-        value = value.lower() if attribute == "l" else value.upper()
+    if attribute == "l" and isinstance(value, str):
+        value = value.lower()
+    elif attribute == "u" and isinstance(value, str):
+        value = value.upper()
     state.variables[name] = value
     if attribute == "i":  # The value is arithmetic, also after `+=`.
         state.blur([name])
@@ -77,12 +88,14 @@ def store(shell: Shell, state: ShellState, name: str, value: Value) -> None:
 def run_function(call: Invocation, body: ShellNode) -> list[ShellState]:
     state = call.state
     outer = state.arguments, state.shadowed, state.attributes
-    state.arguments, state.shadowed = [state.arguments[0], *call.args], {}
+    state.arguments = [state.arguments[0], *call.args]
+    state.shadowed = {}
     ended = call.shell.run(body, state)
     for each in ended:
         each.variables.update(each.shadowed)
         each.arguments, each.shadowed, each.attributes = outer
-        each.flow = "exit" if each.flow == "exit" else ""
+        if each.flow != "exit":
+            each.flow = ""
     return ended
 
 
@@ -97,24 +110,43 @@ def redirect(shell: Shell, redirects: list[Redirect], state: ShellState) -> list
 
 
 def restore(states: list[ShellState], before: dict[str, Stream], changed: list[str]) -> list[ShellState]:
-    for state in states if changed else ():
-        kept = {number: stream for number, stream in state.descriptors.items() if number not in changed}
-        state.descriptors = before | kept
+    """Undo the redirects of a command, and keep those that an `exec` inside it made."""
+    if changed:
+        for state in states:
+            kept = {number: stream for number, stream in state.descriptors.items() if number not in changed}
+            state.descriptors = before | kept
     return states
 
 
 def _open(shell: Shell, node: Redirect, state: ShellState) -> dict[str, Stream]:
-    operator, expander, call = node.operator, Expander(shell, state), Invocation(shell, state, ["a redirect"])
+    """The descriptors that one redirect sets."""
+    operator = node.operator
     number = node.descriptor or ("0" if operator.startswith("<") else "1")
+    expander = Expander(shell, state)
     if operator.startswith("<<"):
-        text = expander.text(node.target) + ("\n" if operator == "<<<" else "")
+        text = expander.text(node.target)
+        if operator == "<<<":
+            text += "\n"
         return {number: Stream(text.replace(OR, "\n" + OR))}
+
     names = expander.fields([node.target]) or [""]
-    if operator in (">&", "<&") and (names[0].rstrip("-").isdigit() or names[0] == "-" or operator == "<&"):
-        return {number: state.descriptors.get(names[0].rstrip("-")) or Stream(UNKNOWN)}
+    copied = names[0].rstrip("-")
+    if operator == "<&" or (operator == ">&" and (copied.isdigit() or names[0] == "-")):
+        return {number: state.descriptors.get(copied) or Stream(UNKNOWN)}
+
+    call = Invocation(shell, state, [REDIRECT])
+    if operator == "<" and len(names) == 1:
+        return {number: call.open(names[0])}
     if operator == "<":
-        return {number: call.open(names[0]) if len(names) == 1 else call.input(names)}
-    stream = call.descriptor(names[0]) or Stream(UNKNOWN if number == "2" or operator == "<>" else "")
+        return {number: call.input(names)}
+
+    stream = call.descriptor(names[0])
+    if stream is None:
+        stream = Stream()
+        if number == "2" or operator == "<>":
+            stream.add(UNKNOWN)
     for name in names:
         call.write(name, stream, append=operator.endswith(">>"))
-    return dict.fromkeys(("1", "2") if "&" in operator else (number,), stream)
+    if "&" in operator:
+        return {"1": stream, "2": stream}
+    return {number: stream}

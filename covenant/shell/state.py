@@ -1,15 +1,14 @@
 """One way that the shell may stand at some point of the line. An uncertain branch yields several."""
 
-from __future__ import annotations
+from collections.abc import Iterable
+from typing import Self
+
+from msgspec import Struct, field
+from msgspec.structs import astuple, replace
 
 from covenant.shell.streams import Stream
-from covenant.shell.values import OR, UNKNOWN, either
-
-TYPE_CHECKING = False
-if TYPE_CHECKING:
-    from collections.abc import Iterable
-
-    from covenant.shell.syntax.nodes import ShellNode
+from covenant.shell.syntax.nodes import ShellNode
+from covenant.shell.values import OR, UNKNOWN, either, numbered
 
 # Exit statuses. LIKELY is for commands that fail only by accident: `||` may run, but `&&` is not taken to stop.
 TRUE, FALSE, MAYBE, LIKELY = "true", "false", "maybe", "likely"
@@ -24,60 +23,60 @@ _MAX_ALTERNATIVES = 64
 _MAX_REFERENCES = 8
 
 
-class ShellState:
-    __slots__ = (
-        "arguments", "attributes", "cwd", "descriptors", "flow", "folders", "functions", "given", "options",
-        "shadowed", "status", "traps", "variables",
-    )  # fmt: skip
+def standard_streams() -> dict[str, Stream]:
+    return {"0": Stream(UNKNOWN), "1": Stream(), "2": Stream()}
 
-    def __init__(self, cwd: str) -> None:
-        self.cwd = cwd
-        self.folders: tuple[str, ...] = ()  # The stack of `pushd`.
-        self.variables: dict[str, Value] = {}
-        self.attributes: dict[str, str] = {}  # The letter of `declare -i`, `-l`, `-n` or `-u`, by variable.
-        self.shadowed: dict[str, Value] = {}  # What `local` hides until the function returns.
-        self.given: tuple[str, ...] = ()  # The `NAME=VALUE` words before the command that is running.
-        self.arguments = ["bash", UNKNOWN]  # From `$0`.
-        self.functions: dict[str, ShellNode] = {}
-        self.descriptors = {"0": Stream(UNKNOWN), "1": Stream(), "2": Stream()}
-        self.options: frozenset[str] = frozenset()
-        self.traps: tuple[str, ...] = ()
-        self.status = TRUE
-        self.flow = ""  # `break`, `continue`, `return` or `exit`, while it is under way; after OUTER for each loop.
 
-    def copy(self, status: str = "") -> ShellState:
+class ShellState(Struct, eq=False):
+    cwd: str
+    folders: tuple[str, ...] = ()  # The stack of `pushd`.
+    variables: dict[str, Value] = {}
+    attributes: dict[str, str] = {}  # The letter of `declare -i`, `-l`, `-n` or `-u`, by variable.
+    shadowed: dict[str, Value] = {}  # What `local` hides until the function returns.
+    given: tuple[str, ...] = ()  # The `NAME=VALUE` words before the command that is running.
+    arguments: list[str] = field(default_factory=lambda: ["bash", UNKNOWN])  # From `$0`.
+    functions: dict[str, ShellNode] = {}
+    descriptors: dict[str, Stream] = field(default_factory=standard_streams)
+    options: frozenset[str] = frozenset()
+    traps: tuple[str, ...] = ()
+    flow: str = ""  # `break`, `continue`, `return` or `exit`, while it is under way; after OUTER for each loop.
+    status: str = TRUE
+
+    def copy(self, status: str = "") -> Self:
         """Only `variables` is changed in place; every other field is replaced whole, so it can be shared."""
-        twin = ShellState.__new__(ShellState)
-        for name in ShellState.__slots__:
-            setattr(twin, name, getattr(self, name))
-        twin.variables = dict(self.variables)
-        twin.status = status or self.status
-        return twin
+        return replace(self, variables=dict(self.variables), status=status or self.status)
 
     def referent(self, name: str) -> str:
         """The variable that a name stands for, which after `declare -n` is another."""
-        for _ in range(_MAX_REFERENCES if self.attributes else 0):
+        for _ in range(_MAX_REFERENCES):
             target = self.variables.get(name)
-            name = target if self.attributes.get(name) == "n" and target and isinstance(target, str) else name
+            if self.attributes.get(name) != "n" or not target or not isinstance(target, str):
+                break
+            name = target
         return name
 
     def blur(self, names: Iterable[str]) -> None:
         """These variables may hold what they do, or anything else."""
         for name in names:
             value = self.variables.get(name)
-            extra = {str(len(value)): UNKNOWN} if isinstance(value, dict) else {}
-            self.variables[name] = extra | value if isinstance(value, dict) else either([value or "", UNKNOWN])
+            if isinstance(value, dict):
+                self.variables[name] = {str(len(value)): UNKNOWN} | value
+            else:
+                self.variables[name] = either([value or "", UNKNOWN])
 
-    def same_place(self, other: ShellState) -> bool:
+    def same_place(self, other: "ShellState") -> bool:
         return (self.cwd, self.flow) == (other.cwd, other.flow)
 
-    def same(self, other: ShellState) -> bool:
-        return all(getattr(self, name) == getattr(other, name) for name in ShellState.__slots__ if name != "status")
+    def same(self, other: "ShellState") -> bool:
+        """In all but the status."""
+        return astuple(self) == astuple(replace(other, status=self.status))
 
-    def absorb(self, other: ShellState) -> None:
+    def absorb(self, other: "ShellState") -> None:
         """Come to stand for both states."""
-        if self.status != other.status:
-            self.status = LIKELY if {self.status, other.status} == {TRUE, LIKELY} else MAYBE
+        if {self.status, other.status} == {TRUE, LIKELY}:
+            self.status = LIKELY
+        elif self.status != other.status:
+            self.status = MAYBE
         if self.variables != other.variables:
             mine, theirs = self.variables, other.variables
             self.variables = {
@@ -89,14 +88,26 @@ class ShellState:
         self.traps = tuple(dict.fromkeys(self.traps + other.traps))
 
 
+def elements_of(value: Value) -> dict[str, str]:
+    """A value as an array."""
+    if isinstance(value, dict):
+        return value
+    if value is None:
+        return {}
+    return {"0": value}
+
+
 def _blend(one: Value, other: Value) -> Value:
+    """A value that stands for both."""
     if one == other:
         return one
     if isinstance(one, dict) or isinstance(other, dict):
-        elements = [text for side in (one, other) for text in (side.values() if isinstance(side, dict) else [side])]
-        return {str(index): text for index, text in enumerate(dict.fromkeys(filter(None, elements)))}
+        elements = [*elements_of(one).values(), *elements_of(other).values()]
+        return numbered(dict.fromkeys(filter(None, elements)))
     blend = either([one or "", other or ""])
-    return blend if blend.count(OR) < _MAX_ALTERNATIVES else either([max(blend.split(OR), key=len), UNKNOWN])
+    if blend.count(OR) < _MAX_ALTERNATIVES:
+        return blend
+    return either([max(blend.split(OR), key=len), UNKNOWN])
 
 
 def merge(states: list[ShellState], tightly: bool = False) -> list[ShellState]:
@@ -106,14 +117,17 @@ def merge(states: list[ShellState], tightly: bool = False) -> list[ShellState]:
     alike = ShellState.same_place if tightly else ShellState.same
     kept: list[ShellState] = []
     for state in states:
-        twin = next((each for each in kept if alike(each, state)), None)
-        if twin:
-            twin.absorb(state)
+        for earlier in kept:
+            if alike(earlier, state):
+                earlier.absorb(state)
+                break
         else:
             kept.append(state)
     if len(kept) <= _MAX_STATES:
         return kept
-    return _lose_track(kept) if tightly else merge(kept, tightly=True)
+    if tightly:
+        return _lose_track(kept)
+    return merge(kept, tightly=True)
 
 
 def _lose_track(states: list[ShellState]) -> list[ShellState]:
@@ -128,12 +142,17 @@ def _lose_track(states: list[ShellState]) -> list[ShellState]:
 
 def split(states: list[ShellState]) -> tuple[list[ShellState], list[ShellState]]:
     """The states in which the last command succeeded, and those in which it failed."""
-    passed = [state for state in states if state.status != FALSE]
-    failed = [state if state.status == FALSE else state.copy(FALSE) for state in states if state.status != TRUE]
-    for state in passed:
+    passed, failed = [], []
+    for state in states:
+        if state.status == FALSE:
+            failed.append(state)
+            continue
+        if state.status != TRUE:
+            failed.append(state.copy(FALSE))
         state.status = TRUE
+        passed.append(state)
     return passed, failed
 
 
 def status_of(truth: bool | None) -> str:
-    return MAYBE if truth is None else TRUE if truth else FALSE
+    return {True: TRUE, False: FALSE, None: MAYBE}[truth]

@@ -1,20 +1,15 @@
 """What flows through a pipe or into a file."""
 
-from __future__ import annotations
+from collections.abc import Callable
+from contextlib import suppress
 
 from covenant.shell.values import MAX_TEXT, OR, UNKNOWN, Exhausted, known
-
-TYPE_CHECKING = False
-if TYPE_CHECKING:
-    from collections.abc import Callable
 
 _MAX_CHUNKS = 100_000
 
 
 class _Deferred:
     """Output that is worked out only if something reads it: most listings go to the terminal."""
-
-    __slots__ = ("_produce", "_text")
 
     def __init__(self, produce: Callable[[], str]) -> None:
         self._produce = produce
@@ -23,37 +18,42 @@ class _Deferred:
     def __str__(self) -> str:
         if self._text is None:
             self._text = UNKNOWN
-            try:
+            with suppress(Exhausted, RecursionError):
                 self._text = self._produce()
-            except (Exhausted, RecursionError):
-                pass
         return self._text
 
 
 class Stream:
-    __slots__ = ("_chunks", "_unread", "position")
-
     def __init__(self, content: str | Callable[[], str] = "") -> None:
         self._chunks: list[str | _Deferred] = []
-        self._unread: str | None = None
-        self.position = 0
+        self._joined: str | None = None
+        self.position = 0  # How much `read` has taken.
+        self.generated = False  # Some of it comes from a program that makes its own output.
         self.add(content)
 
-    def add(self, content: str | Callable[[], str] | Stream) -> None:
+    def add(self, content: "str | Callable[[], str] | Stream") -> None:
         """A `str` is text that stands in the command; a function gives what a program would print."""
         if isinstance(content, Stream):
-            self._chunks += [content.text()] if content.position else content._chunks
+            self.generated |= content.generated
+            if content.position:
+                self._chunks.append(content.text())
+            else:
+                self._chunks += content._chunks
+        elif callable(content):
+            self._chunks.append(_Deferred(content))
         elif content:
-            self._chunks.append(content if isinstance(content, str) else _Deferred(content))
+            self._chunks.append(content)
         if len(self._chunks) > _MAX_CHUNKS:
             self._chunks = [UNKNOWN]
-        self._unread = None
+        self._joined = None
 
     def _whole(self) -> str:
-        if self._unread is None:
+        if self._joined is None:
             texts = [str(chunk) for chunk in self._chunks]
-            self._unread = "".join(texts) if sum(map(len, texts)) <= MAX_TEXT else UNKNOWN
-        return self._unread
+            if sum(map(len, texts)) > MAX_TEXT:
+                texts = [UNKNOWN]
+            self._joined = "".join(texts)
+        return self._joined
 
     def text(self) -> str:
         """All that `read` has not taken."""
@@ -61,16 +61,21 @@ class Stream:
 
     def literal(self) -> str | None:
         """The text, if all of it stands in the command."""
-        if all(isinstance(chunk, str) for chunk in self._chunks) and known(text := self.text()):
-            return text
+        if all(isinstance(chunk, str) for chunk in self._chunks) and known(self.text()):
+            return self.text()
         return None
 
     def take(self, separator: str) -> str | None:
         """The next record, or None at the end. An unknown last record may stand for many, so it is never used up."""
         text, start = self._whole(), self.position
         end = text.find(separator, start)
-        self.position = len(text) if end < 0 else end + 1
-        record = text[start : len(text) if end < 0 else end].replace(OR, "")
-        if record == UNKNOWN and self.position == len(text):
-            self.position = start
-        return record if record or end >= 0 else None
+        terminated = end >= 0
+        if not terminated:
+            end = len(text)
+        record = text[start:end].replace(OR, "")
+        following = min(end + 1, len(text))
+        if record != UNKNOWN or following < len(text):
+            self.position = following
+        if record or terminated:
+            return record
+        return None

@@ -2,7 +2,6 @@
 
 import shutil
 import subprocess
-import sys
 
 import pytest
 
@@ -180,17 +179,3 @@ def test_an_alias_in_the_config_of_git(shop, tmp_path):
     root = shutil.copytree(shop, tmp_path / "shop", symlinks=True)
     subprocess.run(["git", "config", "alias.wipe", "reset --hard"], cwd=root, check=True)
     assert f"{root}/deploy/live.yml" in [write.path for write in analyse("git wipe", str(root), DiskTree(), {}).writes]
-
-
-def test_ordinary_commands_import_nothing_slow(shop):
-    line = "cd app && ls *.py | head; cat a; grep -rn a .; git status; find . -name a | xargs grep a"
-    line += "; rm -f a; cp a b; sed -i s/a/b/ a; echo $HOME > a; pytest; make; npm test; git commit -m a"
-    code = (
-        "import sys; before = set(sys.modules)\n"
-        "from covenant.session.disk_tree import DiskTree\n"
-        "from covenant.shell import analysis, runs\n"
-        f"analysis.analyse({line!r}, {str(shop)!r}, DiskTree(), {{}}); runs.commands_run({line!r})\n"
-        "print(*(name for name in set(sys.modules) - before if not name.startswith('covenant')))"
-    )
-    imported = subprocess.run([sys.executable, "-c", code], capture_output=True, text=True, check=True).stdout
-    assert set(imported.split()) <= {"__future__"}

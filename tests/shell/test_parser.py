@@ -44,7 +44,7 @@ def ours(node, nesting=()):
     if isinstance(node, nodes.Redirect):
         yield nesting, "redirect", our_word(node.target)
     nesting += (OUR_NESTING[type(node)],) if type(node) in OUR_NESTING else ()
-    fields = [getattr(node, name) for name in getattr(node, "__slots__", ())]
+    fields = [getattr(node, name) for name in getattr(node, "__struct_fields__", ())]
     for child in node if isinstance(node, (list, tuple)) else fields:
         yield from ours(child, nesting)
 

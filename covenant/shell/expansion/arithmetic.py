@@ -1,21 +1,23 @@
 """`$((...))`, far enough to follow counters. Anything else is unknown, and so is every variable that it may set."""
 
-from __future__ import annotations
+import re
+from collections.abc import Callable
+from contextlib import suppress
 
-from covenant.shell.syntax.words import NAME
+from covenant.shell.expansion.pieces import Expanding
 from covenant.shell.values import UNKNOWN, integer
 
-TYPE_CHECKING = False
-if TYPE_CHECKING:
-    from collections.abc import Callable
-
-    from covenant.shell.expansion.words import Expander
-
 _MAX_LENGTH = 400
+_TOKEN = re.compile(r'[\w#]+|\|\||&&|\+\+|--|[-+*/%=!<>]=|[^ \t\n"]', re.ASCII)
+_STEPS = {"++": 1, "--": -1}
 
 
 def _divide(left: int, right: int) -> int:
-    return abs(left) // abs(right) * (1 if (left < 0) == (right < 0) else -1)
+    """Rounds towards zero, as C does."""
+    quotient = abs(left) // abs(right)
+    if (left < 0) != (right < 0):
+        return -quotient
+    return quotient
 
 
 _BINARY: dict[str, tuple[int, Callable[[int, int], int]]] = {
@@ -34,40 +36,31 @@ _BINARY: dict[str, tuple[int, Callable[[int, int], int]]] = {
     "%": (6, lambda left, right: left - right * _divide(left, right)),
 }
 _ASSIGNING = ("=", "+=", "-=", "*=", "/=", "%=")
-_PAIRS = (*_BINARY, *_ASSIGNING, "++", "--")
 
 
-def calculate(expander: Expander, expression: str) -> str:
-    tokens = _tokens(expression)
-    try:
-        if len(expression) > _MAX_LENGTH:
-            raise ValueError
-        return str(_Calculator(expander, tokens).result()) if tokens else "0"
-    except (ValueError, ZeroDivisionError):
-        if any(token in (*_ASSIGNING, "++", "--") for token in tokens):
-            expander.state.variables |= dict.fromkeys(filter(str.isidentifier, tokens), UNKNOWN)
-        return UNKNOWN
-
-
-def _tokens(expression: str) -> list[str]:
-    tokens = [""]
-    for char in expression[: 10 * _MAX_LENGTH]:
-        last = tokens[-1]
-        if last and ((char in NAME + "#" and last[-1] in NAME + "#") or last + char in _PAIRS):
-            tokens[-1] += char
-        else:
-            tokens.append(char.strip(' \t\n"'))
-    return [token for token in tokens if token]
+def calculate(expander: Expanding, expression: str) -> str:
+    tokens = _TOKEN.findall(expression[: 10 * _MAX_LENGTH])
+    if len(expression) <= _MAX_LENGTH:
+        if not tokens:
+            return "0"
+        with suppress(ValueError, ZeroDivisionError):
+            return str(_Calculator(expander, tokens).result())
+    if any(token in (*_ASSIGNING, "++", "--") for token in tokens):
+        expander.state.variables |= dict.fromkeys(filter(str.isidentifier, tokens), UNKNOWN)
+    return UNKNOWN
 
 
 class _Calculator:
     """Raises ValueError for what it does not know."""
 
-    def __init__(self, expander: Expander, tokens: list[str]) -> None:
-        self.expander, self.pending = expander, ["", "", *reversed(tokens)]
+    def __init__(self, expander: Expanding, tokens: list[str]) -> None:
+        self.expander = expander
+        self.pending = ["", "", *reversed(tokens)]  # The empty ones let it look two ahead at the end.
 
     def _take(self, *tokens: str) -> str:
-        return self.pending.pop() if self.pending[-1] in tokens else ""
+        if self.pending[-1] in tokens:
+            return self.pending.pop()
+        return ""
 
     def result(self) -> int:
         value = self._assignment()
@@ -80,9 +73,13 @@ class _Calculator:
     def _assignment(self) -> int:
         if self.pending[-2] not in _ASSIGNING:
             return self._binary(0)
-        name, operator = self.pending.pop(), self.pending.pop()
+        name = self.pending.pop()
+        operator = self.pending.pop().removesuffix("=")
         value = self._assignment()
-        return self._store(name, value if operator == "=" else _BINARY[operator[0]][1](self._load(name), value))
+        if operator:
+            _, apply = _BINARY[operator]
+            value = apply(self._load(name), value)
+        return self._store(name, value)
 
     def _binary(self, floor: int) -> int:
         value = self._operand()
@@ -99,19 +96,27 @@ class _Calculator:
         if sign := self._take("-", "+", "!"):
             value = self._operand()
             return {"-": -value, "+": value, "!": int(not value)}[sign]
-        before, name = self._take("++", "--"), self._take(self.pending[-1] or "end")
+        step_before = self._take("++", "--")
+        if not self.pending[-1]:
+            raise ValueError
+        name = self.pending.pop()
         value = self._load(name)
-        if step := before or self._take("++", "--"):
-            stored = self._store(name, value + (1 if step == "++" else -1))
-            return stored if before else value
+        if step_before:
+            return self._store(name, value + _STEPS[step_before])
+        if step_after := self._take("++", "--"):
+            self._store(name, value + _STEPS[step_after])
         return value
 
     def _load(self, token: str) -> int:
-        text = self.expander.scalar(token) or "0" if token.isidentifier() else token
+        text = token
+        if token.isidentifier():
+            text = self.expander.scalar(token) or "0"
         value = integer(text.removeprefix("10#"))
         if value is None:
             raise ValueError
-        return int(text, 8) if text.startswith("0") else value
+        if text.startswith("0"):
+            return int(text, 8)
+        return value
 
     def _store(self, name: str, value: int) -> int:
         self.expander.state.variables[name] = str(value)

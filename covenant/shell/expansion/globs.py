@@ -1,16 +1,8 @@
 """Pathname expansion."""
 
-from __future__ import annotations
-
 from covenant.shell.disk import FILE, FOLDER
 from covenant.shell.expansion.patterns import is_wild, matches
-from covenant.shell.overlay import join
-from covenant.shell.values import Exhausted
-
-TYPE_CHECKING = False
-if TYPE_CHECKING:
-    from covenant.shell.invocation import Invocation
-    from covenant.shell.overlay import Overlay
+from covenant.shell.overlay import Overlay, join
 
 
 def glob(overlay: Overlay, cwd: str, pattern: str, options: frozenset[str]) -> list[str]:
@@ -19,16 +11,10 @@ def glob(overlay: Overlay, cwd: str, pattern: str, options: frozenset[str]) -> l
     prefixes = [""]
     for segment in folders:
         prefixes = [each for prefix in prefixes for each in _folders(overlay, cwd, prefix, segment, options)]
-    found = [prefix + name for prefix in prefixes for name, _ in _names(overlay, join(cwd, prefix), last, options)]
-    return sorted(name for name in set(found) if name and overlay.kind(overlay.resolve(join(cwd, name), False)))
-
-
-def glob_or_nothing(call: Invocation, pattern: str, hidden: bool = True) -> list[str]:
-    """A glob that a program expands itself, where `**` crosses folders."""
-    try:
-        return glob(call.overlay, call.cwd, pattern, frozenset(["globstar", "dotglob"] if hidden else ["globstar"]))
-    except Exhausted:
-        return []
+    found: set[str] = set()
+    for prefix in prefixes:
+        found.update(prefix + name for name, _ in _names(overlay, join(cwd, prefix), last, options))
+    return sorted(name for name in found if name and overlay.kind(overlay.resolve(join(cwd, name), follow=False)))
 
 
 def _folders(overlay: Overlay, cwd: str, prefix: str, segment: str, options: frozenset[str]) -> list[str]:

@@ -1,14 +1,11 @@
 """Shell patterns, extended ones included. Matching tracks sets of positions, so it never backtracks."""
 
-from __future__ import annotations
+import functools
+from collections.abc import Callable
 
 from covenant.shell.values import Exhausted
 
-TYPE_CHECKING = False
-if TYPE_CHECKING:
-    from collections.abc import Callable
-
-    Step = Callable[[str, set[int]], set[int]]
+Step = Callable[[str, set[int]], set[int]]
 
 _MAX_PATTERN = 1024
 _MAX_GROUPS = 6
@@ -23,7 +20,6 @@ _CLASSES: dict[str, Callable[[str], bool]] = {
     "upper": str.isupper,
     "xdigit": "0123456789abcdefABCDEF".__contains__,
 }
-_compiled: dict[str, list[Step]] = {}
 
 
 def is_wild(pattern: str) -> bool:
@@ -42,17 +38,18 @@ def match_ends(pattern: str, text: str, start: int) -> set[int]:
     """Every position at which a match that begins at `start` can end."""
     if len(pattern) > _MAX_PATTERN or len(text) > 4 * _MAX_PATTERN or pattern.count("(") > _MAX_GROUPS:
         raise Exhausted
-    if pattern not in _compiled:
-        _compiled[pattern] = _compile(pattern)
     positions = {start}
-    for step in _compiled[pattern]:
-        if not (positions := step(text, positions)):
+    for step in _compile(pattern):
+        positions = step(text, positions)
+        if not positions:
             break
     return positions
 
 
+@functools.lru_cache(maxsize=1024)
 def _compile(pattern: str) -> list[Step]:
-    steps, position = [], 0
+    steps = []
+    position = 0
     while position < len(pattern):
         step, position = _group(pattern, position) or _bracket(pattern, position) or _single(pattern, position)
         steps.append(step)
@@ -67,9 +64,11 @@ def _single(pattern: str, position: int) -> tuple[Step, int]:
     char = pattern[position]
     if char == "*":
         return lambda text, starts: set(range(min(starts), len(text) + 1)), position + 1
+    if char == "?":
+        return _one(lambda _: True), position + 1
     if char == "\\" and position + 1 < len(pattern):
-        return _one(pattern[position + 1].__eq__), position + 2
-    return _one(bool if char == "?" else char.__eq__), position + 1
+        position += 1
+    return _one(pattern[position].__eq__), position + 1
 
 
 def _bracket(pattern: str, position: int) -> tuple[Step, int] | None:
@@ -100,15 +99,22 @@ def _member(pattern: str, position: int) -> tuple[Callable[[str], bool], int]:
 def _group(pattern: str, position: int) -> tuple[Step, int] | None:
     if pattern[position] not in "?*+@!" or not pattern.startswith("(", position + 1):
         return None
-    choices, start, level = [], position + 2, 0
+    choices = []
+    start = position + 2
+    level = 0
     for index in range(start, len(pattern)):
-        char = "" if pattern[index - 1] == "\\" else pattern[index]
-        if char in ("|", ")") and not level:
+        char = pattern[index]
+        if pattern[index - 1] == "\\":
+            continue
+        if char in "|)" and not level:
             choices.append(pattern[start:index])
             start = index + 1
             if char == ")":
                 return _repetition(pattern[position], choices), start
-        level += (char == "(") - (char == ")")
+        elif char == "(":
+            level += 1
+        elif char == ")":
+            level -= 1
     return None
 
 

@@ -1,23 +1,19 @@
 """`git`: its own options, and which model takes each subcommand."""
 
-from __future__ import annotations
-
-from covenant.shell.programs.registry import load
+from covenant.shell.git.repository import GitView
+from covenant.shell.invocation import Invocation
+from covenant.shell.registry import GIT_COMMANDS, git_command, program
 from covenant.shell.state import MAYBE
 from covenant.shell.values import UNKNOWN
-
-TYPE_CHECKING = False
-if TYPE_CHECKING:
-    from covenant.shell.invocation import Invocation
 
 GLOBAL_OPTIONS = "C= c= git-dir= work-tree= namespace= config-env= exec-path?"
 
 _READS = """blame annotate cat-file check-attr check-ignore check-mailmap check-ref-format cherry count-objects describe
     for-each-ref help merge-base name-rev range-diff rev-list shortlog show-branch show-ref var verify-commit
     verify-tag verify-pack version patch-id stripspace diff-files diff-index whatchanged"""
-# These change the index, refs or objects, or bring the work tree from one commit to another.
-_KEEPS_BOOKS = """merge pull cherry-pick revert fetch push gc prune repack pack-refs maintenance fsck notes update-ref
-    symbolic-ref update-index write-tree commit-tree mktree mktag hash-object replace rerere merge-tree lfs ls-remote"""
+# These change the index, refs or objects, and leave the work tree alone.
+_KEEPS_BOOKS = """fetch push gc prune repack pack-refs maintenance fsck notes update-ref symbolic-ref update-index
+    write-tree commit-tree mktree mktag hash-object replace rerere merge-tree lfs ls-remote"""
 # With no other options than these they only list, provided that any operand is claimed by a word of the second kind.
 _LISTS = {
     "branch": ("-a -r -v -vv -av -avv --all --remotes --show-current --sort --format", "-l --list --contains --merged"),
@@ -25,57 +21,49 @@ _LISTS = {
     "remote": ("-v --verbose", "get-url"),
     "reflog": ("--all --oneline --date", "show -n"),
 }
-_MODELS = {
-    "listings.diff": "diff diff-tree log show",
-    "listings.grep": "grep",
-    "listings.list_files": "ls-files ls-tree",
-    "listings.rev_parse": "rev-parse",
-    "listings.status": "status",
-    "worktree.add": "add stage",
-    "worktree.checkout": "checkout switch",
-    "worktree.checkout_index": "checkout-index",
-    "worktree.clean": "clean",
-    "worktree.commit": "commit",
-    "worktree.move": "mv",
-    "worktree.remove": "rm",
-    "worktree.reset": "reset read-tree",
-    "worktree.restore": "restore",
-    "stash.stash": "stash",
-    "outputs.apply": "apply am",
-    "outputs.archive": "archive",
-    "outputs.config": "config",
-    "outputs.create": "init clone worktree bundle format-patch merge-file",
-    "outputs.run_commands": "rebase bisect submodule",
-}
-_BY_NAME = {name: model for model, names in _MODELS.items() for name in names.split()}
 _HARMLESS_SETTINGS = ("color.", "user.", "core.quotepath", "advice.", "log.", "safe.")
 
 
+@program("git")
 def git(call: Invocation) -> None:
     options = call.options(GLOBAL_OPTIONS, stop_at_operand=True)
     name, *call.args = options.operands or ["help"]
-    call.name, call.state.status = f"git {name}", MAYBE
+    call.name = f"git {name}"
+    call.state.status = MAYBE
     for folder in options.all("C") + options.all("work-tree"):
         call.cwd = call.real(folder)
-    call.shell.effects.side_effects |= not all(each.lower().startswith(_HARMLESS_SETTINGS) for each in options.all("c"))
-    call.shell.effects.side_effects |= options.has("config-env", "exec-path")
-    if call.args[:1] not in (["--help"], ["-h"]):
-        _dispatch(call, name, options.all("c"))
-
-
-def _dispatch(call: Invocation, name: str, settings: list[str]) -> None:
-    if name in _BY_NAME:
-        load(f"git.{_BY_NAME[name]}")(call)
-    elif name in _READS.split():
-        call.options("output>")
-    elif name in _LISTS:
-        call.shell.effects.side_effects |= not _only_lists(call.args, *_LISTS[name])
-    elif name in _KEEPS_BOOKS.split():
-        from covenant.shell.git.repository import GitView
-
-        GitView(call).remember("move" if name in ("merge", "pull", "cherry-pick", "revert") else "")
+    call.list_as_subcommand()
+    settings = options.all("c")
+    harmless = all(each.lower().startswith(_HARMLESS_SETTINGS) for each in settings)
+    if not harmless or options.has("config-env", "exec-path"):
+        call.has_side_effects()
+    if call.args[:1] in (["--help"], ["-h"]):
+        return
+    if name in GIT_COMMANDS:
+        GIT_COMMANDS[name](call)
     else:
         _run_alias(call, name, settings)
+
+
+@git_command(_READS)
+def inspect(call: Invocation) -> None:
+    call.options("output>")
+
+
+@git_command(_KEEPS_BOOKS)
+def keep_books(call: Invocation) -> None:
+    GitView(call).remember()
+
+
+@git_command("merge pull cherry-pick revert")
+def move_to_commit(call: Invocation) -> None:
+    GitView(call).remember("move")
+
+
+@git_command(" ".join(_LISTS))
+def list_or_change(call: Invocation) -> None:
+    if not _only_lists(call.args, *_LISTS[call.name.removeprefix("git ")]):
+        call.has_side_effects()
 
 
 def _only_lists(args: list[str], flags: str, claiming: str) -> bool:
@@ -86,15 +74,19 @@ def _only_lists(args: list[str], flags: str, claiming: str) -> bool:
 
 def _run_alias(call: Invocation, name: str, settings: list[str]) -> None:
     """An alias never hides a command of git's own. One that starts with `!` runs at the top of the work tree."""
-    from covenant.shell.git.repository import GitView
-
-    repository, key = GitView(call), f"alias.{name}"
-    defined = call.shell.git_aliases | {each.partition("=")[0]: each.partition("=")[2] for each in settings}
+    repository = GitView(call)
+    defined = dict(call.shell.git_aliases)
+    for setting in settings:
+        key, _, value = setting.partition("=")
+        defined[key] = value
+    key = f"alias.{name}"
     text = (defined.get(key) or repository.ask("config", "--get", key) or "").strip()
     if text.startswith("!"):
         top = "" if UNKNOWN in repository.root else repository.root
         call.run_script(f'{text[1:]} "$@"', ["git", *call.args], top)
     elif text and text.split()[0] != name:
         call.run_script(f'git {text} "$@"', ["git", *call.args])
+    elif UNKNOWN in name:
+        call.unknown(why="a git command is not known")
     else:
-        call.unknown(why="a git command is not known" if UNKNOWN in name else "")
+        call.unknown()

@@ -1,18 +1,14 @@
 """Git commands that only read. What they print is worked out when another command takes it for paths or a patch."""
 
-from __future__ import annotations
-
 import os
+from collections.abc import Callable
 
-from covenant.shell.values import UNKNOWN, join_lines
-
-TYPE_CHECKING = False
-if TYPE_CHECKING:
-    from collections.abc import Callable
-
-    from covenant.shell.git.repository import GitView
-    from covenant.shell.invocation import Invocation
-    from covenant.shell.options import Options
+from covenant.shell.git.repository import GitView
+from covenant.shell.invocation import Invocation
+from covenant.shell.options import Options
+from covenant.shell.programs.search import GREP, Search
+from covenant.shell.registry import git_command
+from covenant.shell.values import UNKNOWN, join_lines, line_end
 
 DIFF = """output> cached|staged name-only name-status diff-filter= S= G= O= n|max-count= grep= author= relative?
     ext-diff no-prefix"""
@@ -22,20 +18,20 @@ _FILE_FLAGS = "c|cached m|modified o|others d|deleted i|ignored exclude-standard
 
 def _predict(call: Invocation, produce: Callable[[GitView], str | None]) -> None:
     def output() -> str:
-        from covenant.shell.git.repository import GitView
-
         text = produce(GitView(call))
         return UNKNOWN if text is None else text
 
     call.predict(output)
 
 
+@git_command("rev-parse")
 def rev_parse(call: Invocation) -> None:
     args = [arg for arg in call.args if arg != "--path-format=absolute"]
     if (len(args) == 1 and args[0] in _PLACES) or (len(args) == 2 and args[0] == "--git-path"):
         _predict(call, lambda repository: repository.ask("rev-parse", *call.args))
 
 
+@git_command("ls-files ls-tree")
 def list_files(call: Invocation) -> None:
     if call.name == "git ls-tree":
         options = call.options()
@@ -49,6 +45,7 @@ def list_files(call: Invocation) -> None:
     _predict(call, lambda repository: repository.ask(*query))
 
 
+@git_command("status")
 def status(call: Invocation) -> None:
     def lines(repository: GitView) -> str:
         options = call.options("s|short porcelain? u|untracked-files?")
@@ -59,9 +56,8 @@ def status(call: Invocation) -> None:
     _predict(call, lines)
 
 
+@git_command("grep")
 def grep(call: Invocation) -> None:
-    from covenant.shell.programs.search import GREP, Search
-
     options = call.options(f"{GREP} O|open-files-in-pager? untracked no-index")
     search = Search(call, options, options.has("E", "P"))
     if options.has("O"):
@@ -71,15 +67,17 @@ def grep(call: Invocation) -> None:
         others = ["-co", "--exclude-standard"] if options.has("untracked", "no-index") else []
         paths = repository.paths(["ls-files", "-z", "--full-name", *others], search.paths)
         files = [os.path.relpath(path, repository.cwd) for path in paths]
-        separator, options.given = "\0" if options.has("z", "Z") else "\n", [o for o in options.given if o[0] != "z"]
+        separator, options.given = line_end(nul=options.has("z", "Z")), [o for o in options.given if o[0] != "z"]
         return search.output(files, True, separator)
 
     _predict(call, output)
 
 
+@git_command("diff diff-tree log show")
 def diff(call: Invocation) -> None:
     options = call.options(DIFF)
-    call.shell.effects.side_effects |= options.has("ext-diff")
+    if options.has("ext-diff"):
+        call.has_side_effects()
     _predict(call, lambda repository: _changes(call, repository, options))
 
 
@@ -96,7 +94,7 @@ def _changes(call: Invocation, repository: GitView, options: Options) -> str | N
     ]
     if options.has("name-only", "name-status"):
         lines = [f"M\t{name}" for name in names] if options.has("name-status") else names
-        return join_lines(lines, "\0" if options.has("z") else "\n", exact=options.only("name-only cached z"))
+        return join_lines(lines, line_end(nul=options.has("z")), exact=options.only("name-only cached z"))
     old, new = ("", "") if options.has("no-prefix") else ("a/", "b/")
     return "".join(f"--- {old}{name}\n+++ {new}{name}\n@@ {UNKNOWN}\n" for name in names)
 

@@ -1,16 +1,16 @@
 """Git commands that write where they are told to, or run other commands."""
 
-from __future__ import annotations
-
+from covenant.shell.expansion.patterns import matches
 from covenant.shell.git.disarming import DISARMING_SECTIONS, disarms
+from covenant.shell.git.listings import diff
 from covenant.shell.git.repository import GitView
+from covenant.shell.invocation import Invocation
+from covenant.shell.options import Options
 from covenant.shell.overlay import basename, join
+from covenant.shell.programs.archives import deliver
+from covenant.shell.programs.patches import patched_files
+from covenant.shell.registry import git_command
 from covenant.shell.values import UNKNOWN, integer
-
-TYPE_CHECKING = False
-if TYPE_CHECKING:
-    from covenant.shell.invocation import Invocation
-    from covenant.shell.options import Options
 
 _CONFIG = """f|file= blob= t|type= default= comment= value= e|edit global system worktree
     READ|get|get-all|get-regexp|get-urlmatch|get-color|l|list UNSET|unset|unset-all
@@ -25,13 +25,11 @@ _CREATORS = {
 }
 
 
+@git_command("apply am")
 def apply(call: Invocation) -> None:
-    from covenant.shell.expansion.patterns import matches
-    from covenant.shell.programs.patches import patched_files
-
     options = call.options("p= C= directory= exclude= include= whitespace= apply cached check stat numstat summary")
     repository = GitView(call)
-    repository.remember("")
+    repository.remember()
     inspects = options.has("check", "stat", "numstat", "summary") and not options.has("apply")
     if inspects or options.has("cached", "abort", "continue", "skip", "quit", "show-current-patch"):
         return
@@ -46,11 +44,11 @@ def apply(call: Invocation) -> None:
             call.replace(join(repository.root, name) if from_root else name)
 
 
+@git_command("archive")
 def archive(call: Invocation) -> None:
-    from covenant.shell.programs.archives import deliver
-
     options = call.options("o|output= format= prefix= remote= exec=")
-    call.shell.effects.side_effects |= options.has("remote")
+    if options.has("remote"):
+        call.has_side_effects()
     repository = GitView(call)
 
     def names() -> list[str]:
@@ -60,6 +58,7 @@ def archive(call: Invocation) -> None:
     deliver(call, options.get("o", "-"), names)
 
 
+@git_command("config")
 def config(call: Invocation) -> None:
     options, repository = call.options(_CONFIG), GitView(call)
     verb = options.operands[0] if options.operands and "." not in options.operands[0] else ""
@@ -68,7 +67,7 @@ def config(call: Invocation) -> None:
     writes = verb or len(operands) > 1 or options.has("e", "UNSET", "SECTION")
     if not writes or options.has("READ") or verb in ("get", "list"):
         return
-    repository.remember("")
+    repository.remember()
     if len(operands) > 1 and operands[0].startswith("alias."):
         call.shell.git_aliases[operands[0]] = operands[1]
     if options.has("f") and not call.real(options.get("f")).endswith("/.git/config"):
@@ -91,12 +90,13 @@ def _config_file(call: Invocation, repository: GitView, options: Options) -> str
     return (repository.ask("rev-parse", "--git-path", "config") or ".git/config").rstrip("\n")
 
 
+@git_command("init clone worktree bundle format-patch merge-file")
 def create(call: Invocation) -> None:
     options = call.options(_CREATORS[call.name])
     first, second, *rest = [*options.operands, "", ""]
     if (call.name, first) in (("git worktree", "list"), ("git bundle", "verify")):
         return
-    GitView(call).remember("")
+    GitView(call).remember()
     if call.name == "git init":
         call.make_folder(f"{first or '.'}/.git")
         if options.get("template"):
@@ -116,8 +116,6 @@ def create(call: Invocation) -> None:
 
 
 def _format_patch(call: Invocation, options: Options) -> None:
-    from covenant.shell.git.listings import diff
-
     if options.has("stdout"):
         call.name = "git log"
         diff(call)
@@ -125,6 +123,7 @@ def _format_patch(call: Invocation, options: Options) -> None:
         call.write(f"{options.get('o', '.')}/{UNKNOWN}.patch")
 
 
+@git_command("rebase bisect submodule")
 def run_commands(call: Invocation) -> None:
     if call.args[:1] in (["status"], ["log"], ["summary"]) and call.name != "git rebase":
         return

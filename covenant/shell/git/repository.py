@@ -3,43 +3,40 @@
 Revisions and pathspecs are the only text of the command that reaches git, and never where an option could stand.
 """
 
-from __future__ import annotations
-
 import os
 
+from covenant.shell.effects import Write
+from covenant.shell.invocation import Invocation
+from covenant.shell.machine import GitStep
 from covenant.shell.overlay import join
 from covenant.shell.state import LIKELY
 from covenant.shell.values import UNKNOWN, known
 
-TYPE_CHECKING = False
-if TYPE_CHECKING:
-    from covenant.shell.effects import Write
-    from covenant.shell.invocation import Invocation
-
-History = list[tuple[str, "GitView", list[str]]]
 """What git commands earlier on the line did. It is applied to git's answers only when a later one asks."""
 
 _QUERY_COST = 2000
 _MAX_PATHSPECS = 2000
+_MAX_STEPS = 50
+UNTRACKED = ("??", "!!")
 
 
 class GitView:
     """Paths that come back are absolute. A question that git cannot answer gives no paths and marks the call."""
 
-    def __init__(self, call: Invocation) -> None:
-        self.call, self.cwd = call, call.real(".")
-        self.history: History = list(call.shell.git or ())
-        self.stashed: list[Write] = []  # What this command put away, which a later `git stash pop` undoes.
-        self._root: str | None = None
+    def __init__(self, call: Invocation, cwd: str = "") -> None:
+        self.call = call
+        self.cwd = cwd or call.real(".")
+        self.history = list(call.shell.git_steps)
 
-    def remember(self, event: str, args: list[str] | None = None) -> None:
-        shell = self.call.shell
-        shell.effects.side_effects, self.call.state.status = True, LIKELY
-        if event and len(self.history) < 50:
-            shell.git = [*self.history, (event, self, args or [])]
+    def remember(self, event: str = "", args: list[str] | None = None, stashed: list[Write] | None = None) -> None:
+        """The command changes the repository. An `event` also changes what later ones are told."""
+        self.call.has_side_effects()
+        self.call.state.status = LIKELY
+        if event and len(self.history) < _MAX_STEPS:
+            self.call.shell.git_steps = [*self.history, GitStep(event, self.cwd, args or [], stashed or [])]
 
-    def did(self, *events: str) -> bool:
-        return any(event in events for event, _, _ in self.history)
+    def did(self, event: str) -> bool:
+        return any(step.event == event for step in self.history)
 
     def ask(self, *args: str) -> str | None:
         overlay = self.call.overlay
@@ -47,18 +44,23 @@ class GitView:
             return None
         overlay.budget.spend(_QUERY_COST)
         output = overlay.disk.git(self.cwd, *args)
-        return None if output is None else os.fsdecode(output)
+        if output is None:
+            return None
+        return os.fsdecode(output)
 
     @property
     def root(self) -> str:
-        if self._root is None:
-            self._root = (self.ask("rev-parse", "--show-toplevel") or UNKNOWN).rstrip("\n")
-        return self._root
+        roots = self.call.shell.git_roots
+        if self.cwd not in roots:
+            roots[self.cwd] = (self.ask("rev-parse", "--show-toplevel") or UNKNOWN).rstrip("\n")
+        return roots[self.cwd]
 
     def commit(self, name: str) -> str | None:
         """The id of the commit or tree that a name stands for."""
-        name = "@{-1}" if name == "-" else name
-        return (self.ask("rev-parse", "--verify", "-q", "--end-of-options", name) or "").strip("^\n") or None
+        if name == "-":
+            name = "@{-1}"
+        found = self.ask("rev-parse", "--verify", "-q", "--end-of-options", name) or ""
+        return found.strip("^\n") or None
 
     def _fields(self, args: list[str], pathspecs: list[str]) -> list[str]:
         output = self.ask(*args, "--", *pathspecs)
@@ -80,28 +82,32 @@ class GitView:
     def status(self, pathspecs: list[str], ignored: bool = False) -> dict[str, str]:
         """The two letters of `git status --porcelain` for each path, as the line has left them."""
         args = ["status", "--porcelain", "-z", "--no-renames", "--ignore-submodules=dirty", "-uall"]
-        fields = self._fields(args + ["--ignored=matching"] * ignored, pathspecs)
-        letters = {join(self.root, field[3:]): field[:2] for field in fields}
-        for event, earlier, details in self.history:
-            if earlier.root == self.root:
-                letters = earlier._replay(event, details, letters, self, pathspecs)
+        if ignored:
+            args.append("--ignored=matching")
+        letters = {join(self.root, field[3:]): field[:2] for field in self._fields(args, pathspecs)}
+        for step in self.history:
+            if GitView(self.call, step.cwd).root == self.root:
+                self._replay(step, letters, pathspecs)
         return letters
 
-    def _replay(
-        self, event: str, details: list[str], letters: dict[str, str], asker: GitView, pathspecs: list[str]
-    ) -> dict[str, str]:
-        if event in ("add", "add-tracked"):
-            added = self.paths(["ls-files", "-zcmo", "--exclude-standard", "--full-name"], details)
-            staged = [path for path in added if path in letters and (event == "add" or letters[path] != "??")]
-            return letters | {path: "A " if letters[path] == "??" else "M " for path in staged}
-        if event in ("commit", "commit-all"):
-            kept = ("??", "!!") if event == "commit-all" else ("??", "!!", " M", " D", "MM", "AM")
-            return {path: code for path, code in letters.items() if code in kept}
-        if event == "rewind":
-            return letters | dict.fromkeys(asker.between(details[0], "HEAD", pathspecs), "MM")
-        if event == "unstage":
-            return {path: code if code in ("??", "!!") else "MM" for path, code in letters.items()}
-        return letters
+    def _replay(self, step: GitStep, letters: dict[str, str], pathspecs: list[str]) -> None:
+        """Change the letters as an earlier command would have."""
+        tracked = [path for path, code in letters.items() if code not in UNTRACKED]
+        if step.event in ("add", "add-tracked"):
+            there = GitView(self.call, step.cwd)
+            for path in set(there.paths(["ls-files", "-zcmo", "--exclude-standard", "--full-name"], step.args)):
+                if letters.get(path, "??") != "??":
+                    letters[path] = "M "
+                elif path in letters and step.event == "add":
+                    letters[path] = "A "
+        elif step.event in ("commit", "commit-all"):
+            for path in tracked:
+                if step.event == "commit-all" or letters[path] not in (" M", " D", "MM", "AM"):
+                    del letters[path]
+        elif step.event == "rewind":
+            letters |= dict.fromkeys(self.between(step.args[0], "HEAD", pathspecs), "MM")
+        elif step.event == "unstage":
+            letters |= dict.fromkeys(tracked, "MM")
 
     def modified(self, pathspecs: list[str], staged_too: bool = True) -> list[str]:
         """Tracked files with work that no commit holds."""
@@ -110,9 +116,11 @@ class GitView:
 
     def differing(self, revision: str, pathspecs: list[str]) -> list[str]:
         """The files that would change if the work tree took them from that revision."""
-        explicit = not {".", ":/"}.intersection(pathspecs)
+        explicit = {".", ":/"}.isdisjoint(pathspecs)
         commit = self.commit(revision)
         if commit is None or (explicit and self.did("move") and revision != "HEAD"):
             self.call.unknown(pathspecs, f"what {revision} holds is not known")
-            return self.tracked(pathspecs) if explicit else self.modified(pathspecs)
+            if explicit:
+                return self.tracked(pathspecs)
+            return self.modified(pathspecs)
         return list(dict.fromkeys(self.between(commit, "HEAD", pathspecs) + self.modified(pathspecs)))

@@ -1,16 +1,13 @@
 """Git commands that can lose uncommitted work, or change a file to what the checked-out commit does not hold."""
 
-from __future__ import annotations
-
 import os
 
 from covenant.shell.git.repository import GitView
+from covenant.shell.invocation import Invocation
 from covenant.shell.options import Options
+from covenant.shell.programs import copies
+from covenant.shell.registry import git_command
 from covenant.shell.values import UNKNOWN, split_lines
-
-TYPE_CHECKING = False
-if TYPE_CHECKING:
-    from covenant.shell.invocation import Invocation
 
 COMMIT = """m|message= F|file= C|reuse-message= c|reedit-message= t|template= author= date= cleanup= fixup= squash=
     trailer= a|all S|gpg-sign? u|untracked-files?"""
@@ -27,18 +24,21 @@ def overwrite(call: Invocation, paths: list[str]) -> None:
         call.replace(path)
 
 
+@git_command("add stage")
 def add(call: Invocation) -> None:
     options = call.options("u|update n|dry-run chmod=")
     if not options.has("n"):
         GitView(call).remember("add-tracked" if options.has("u") else "add", options.operands or [":/"])
 
 
+@git_command("commit")
 def commit(call: Invocation) -> None:
     options = call.options(COMMIT)
     partial = options.operands or options.has("dry-run")
     GitView(call).remember("" if partial else "commit-all" if options.has("a") else "commit")
 
 
+@git_command("checkout switch")
 def checkout(call: Invocation) -> None:
     options = call.options("b|B|c|C|orphan|create|force-create= f|force|discard-changes conflict=" + _FROM_FILE)
     repository = GitView(call)
@@ -63,6 +63,7 @@ def _revisions(call: Invocation, repository: GitView, options: Options) -> int:
     return int(UNKNOWN in first or not repository.ask("ls-files", "--", first))
 
 
+@git_command("restore")
 def restore(call: Invocation) -> None:
     options = call.options("s|source= S|staged W|worktree conflict=" + _FROM_FILE)
     repository = GitView(call)
@@ -85,6 +86,7 @@ def _restore(call: Invocation, repository: GitView, revision: str, pathspecs: li
     overwrite(call, [path for path in paths if path not in spared])
 
 
+@git_command("checkout-index")
 def checkout_index(call: Invocation) -> None:
     options, repository = call.options("a|all f|force prefix="), GitView(call)
     pathspecs = options.operands or ["."]
@@ -93,9 +95,10 @@ def checkout_index(call: Invocation) -> None:
         overwrite(call, [prefix + os.path.relpath(path, repository.root) for path in repository.tracked(pathspecs)])
     else:
         _restore(call, repository, "", pathspecs, deletes=False)
-    repository.remember("")
+    repository.remember()
 
 
+@git_command("reset read-tree")
 def reset(call: Invocation) -> None:
     options, repository = call.options("hard soft mixed merge keep" + _FROM_FILE), GitView(call)
     target = options.operands[0] if len(options.operands) == 1 and options.after_dashes is None else ""
@@ -108,6 +111,7 @@ def reset(call: Invocation) -> None:
         repository.remember("unstage")
 
 
+@git_command("rm")
 def remove(call: Invocation) -> None:
     options, repository = call.options("n|dry-run cached" + _FROM_FILE), GitView(call)
     pathspecs = pathspecs_of(call, options, options.operands)
@@ -115,18 +119,18 @@ def remove(call: Invocation) -> None:
         staged = [path for path, code in repository.status(pathspecs).items() if code[0] == "A"]
         for path in dict.fromkeys(repository.tracked(pathspecs) + staged):
             call.remove(path)
-    repository.remember("")
+    repository.remember()
 
 
+@git_command("mv")
 def move(call: Invocation) -> None:
-    from covenant.shell.programs import copies
-
     options = call.options("n|dry-run")
     for source, target in () if options.has("n") else copies.pairs(call, options):
         copies.move_tree(call, source, target)
-    GitView(call).remember("")
+    GitView(call).remember()
 
 
+@git_command("clean")
 def clean(call: Invocation) -> None:
     options, repository = call.options("n|dry-run f|force e|exclude= i|interactive"), GitView(call)
     if options.has("n"):
@@ -143,4 +147,4 @@ def clean(call: Invocation) -> None:
     for name in names:
         if untracked is None or name.endswith("/") or untracked.get(call.real(name, follow=False)) in ("??", "!!"):
             call.remove(name.strip('"').rstrip("/"), recursive=True)
-    repository.remember("")
+    repository.remember()

@@ -1,15 +1,11 @@
 """What a library function does to the paths that it is given. The same few serve every language."""
 
-from __future__ import annotations
+from collections.abc import Callable
 
+from covenant.shell.invocation import Invocation
 from covenant.shell.overlay import basename
 from covenant.shell.programs import copies
-
-TYPE_CHECKING = False
-if TYPE_CHECKING:
-    from collections.abc import Callable
-
-    from covenant.shell.invocation import Invocation
+from covenant.shell.programs.archives import extract, members
 
 
 def _into(call: Invocation, source: str, target: str) -> str:
@@ -17,8 +13,6 @@ def _into(call: Invocation, source: str, target: str) -> str:
 
 
 def _unpack(call: Invocation, archive: str, folder: str) -> None:
-    from covenant.shell.programs.archives import extract, members
-
     extract(call, members(call, archive), folder)
 
 

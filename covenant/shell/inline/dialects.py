@@ -1,7 +1,5 @@
 """The vocabulary of the languages that are read as tokens, without a parser."""
 
-from __future__ import annotations
-
 from covenant.shell.inline.actions import by_name
 
 

@@ -1,7 +1,5 @@
 """Inline Python: walks the code with the values that are known, and leaves calls to `python_library`."""
 
-from __future__ import annotations
-
 import ast
 import operator
 import warnings
@@ -10,6 +8,7 @@ from typing import Any
 
 from covenant.shell.inline.python_library import FOREIGN, Library, Name, is_known, text_of
 from covenant.shell.invocation import Invocation
+from covenant.shell.programs.printers import format_once
 from covenant.shell.values import UNKNOWN
 
 _HOLE = "_unknown_to_pdks_"  # Parses both inside a string and outside one.
@@ -303,7 +302,5 @@ def _combine(left: Any, op: ast.operator, right: Any) -> Any:
     if isinstance(op, ast.Add) and (isinstance(left, str) or isinstance(right, str)):
         return (text_of(left) + text_of(right))[:_MAX_LENGTH]
     if isinstance(op, ast.Mod) and isinstance(left, str):
-        from covenant.shell.programs.printers import format_once
-
         return format_once(left, [text_of(each) for each in (right if isinstance(right, list) else [right])][::-1])
     return UNKNOWN

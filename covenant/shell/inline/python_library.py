@@ -3,14 +3,11 @@
 A value is a plain Python one, with lists for all sequences. What is not known is the string UNKNOWN.
 """
 
-from __future__ import annotations
-
 import posixpath
 from pathlib import PurePosixPath
 from typing import Any, NamedTuple
 
 from covenant.shell.disk import FILE, FOLDER
-from covenant.shell.expansion.globs import glob_or_nothing
 from covenant.shell.inline.actions import ON_TWO, by_name, perform
 from covenant.shell.invocation import Invocation
 from covenant.shell.values import OR, UNKNOWN, known, split_lines
@@ -96,7 +93,8 @@ class Library:
         self.call.unknown([text_of(each) for each in flat], "the Python code cannot be followed")
 
     def imported(self, dotted: str) -> None:
-        self.lost |= dotted.endswith("*") and not _within(dotted, _HARMLESS_MODULES)
+        if dotted.endswith("*") and not _within(dotted, _HARMLESS_MODULES):
+            self.lost = True
         if not _within(dotted, f"{_HARMLESS_MODULES} {_MODELLED_MODULES}"):
             self.hand([])
 
@@ -105,7 +103,8 @@ class Library:
         if isinstance(value, Name):
             method = value.dotted.startswith("pathlib.") and value.dotted.rpartition(".")[2] in _METHODS
             runner = value.dotted.startswith("subprocess.") and value.dotted.rpartition(".")[2] in _RUNNERS
-            self.lost |= method or runner or value.dotted in (*_FUNCTIONS, *_OPENERS, *_OPAQUE.split())
+            if method or runner or value.dotted in (*_FUNCTIONS, *_OPENERS, *_OPAQUE.split()):
+                self.lost = True
         return ["-c", *self.args] if value == Name("sys.argv") else value
 
     def attribute(self, owner: Any, name: str) -> Any:
@@ -113,7 +112,8 @@ class Library:
             return owner if owner is FOREIGN else Name(f"{owner.dotted}.{name}")
         if isinstance(owner, PurePosixPath) and name in _PATH_ATTRIBUTES:
             return list(owner.parts) if name == "parts" else getattr(owner, name)
-        self.lost |= name in _METHODS or name in ("__globals__", "__subclasses__")
+        if name in _METHODS or name in ("__globals__", "__subclasses__"):
+            self.lost = True
         return UNKNOWN
 
     def items(self, value: Any) -> list[Any]:
@@ -137,8 +137,10 @@ class Library:
 
     def _perform(self, action: str, values: list[Any]) -> Any:
         first, second = [*map(text_of, values), "." if action == "unpack" else UNKNOWN, UNKNOWN][:2]
-        self.lost |= first.strip("/").startswith(UNKNOWN) or first.endswith(UNKNOWN)
-        self.lost |= action in ON_TWO and not known(second)
+        if first.strip("/").startswith(UNKNOWN) or first.endswith(UNKNOWN):
+            self.lost = True
+        if action in ON_TWO and not known(second):
+            self.lost = True
         perform(self.call, action, [first], [second])
         return UNKNOWN
 
@@ -175,7 +177,8 @@ class Library:
             return self._method(PurePosixPath(text_of(first)), name, args[1:], keywords)
         result = self._computed(dotted, args, first)
         if result is not None or _within(dotted, _HARMLESS_MODULES) or not module:
-            self.lost |= dotted in _OPAQUE.split()
+            if dotted in _OPAQUE.split():
+                self.lost = True
             return UNKNOWN if result is None else result
         return self._foreign(name, args, keywords)
 
@@ -208,7 +211,7 @@ class Library:
         if not known(path) or overlay.disk is None:
             return [UNKNOWN]
         if dotted.startswith("glob."):
-            return list(glob_or_nothing(self.call, path, hidden=False)) or [UNKNOWN]
+            return list(self.call.glob(path, hidden=False)) or [UNKNOWN]
         if dotted != "os.walk":
             return list(overlay.entries(self.call.real(path))) if dotted == "os.listdir" else [UNKNOWN]
         below = [f"{path}/{name}" for name, kind in overlay.walk(self.call.real(path)) if kind == FOLDER]
@@ -221,12 +224,14 @@ class Library:
     def _run(self, command: Any, keywords: dict[str, Any]) -> Any:
         cwd = text_of(keywords.get("cwd") or "")
         words = [text_of(each) for each in command] if isinstance(command, list) else ["sh", "-c", text_of(command)]
-        self.lost |= not all(map(known, words))
+        if not all(map(known, words)):
+            self.lost = True
         self.call.run(words, cwd)
         return UNKNOWN
 
     def _edit(self, dotted: str, files: Any, keywords: dict[str, Any]) -> Any:
-        self.call.shell.effects.side_effects |= dotted == "sqlite3.connect"  # SQL can attach other files.
+        if dotted == "sqlite3.connect":  # SQL can attach other files.
+            self.call.has_side_effects()
         if keywords.get("inplace") or (dotted == "sqlite3.connect" and files != ":memory:"):
             for name in files if isinstance(files, list) else [files]:
                 self._perform("write", [name])
@@ -254,7 +259,7 @@ class Library:
     def _path_method(self, path: PurePosixPath, name: str, args: list[Any]) -> Any:
         if name in ("glob", "rglob", "iterdir"):
             pattern = f"{path}/{'**/' * (name == 'rglob')}{text_of(args[0]) if args else '*'}"
-            return [PurePosixPath(each) for each in glob_or_nothing(self.call, pattern) or [f"{path}/{UNKNOWN}"]]
+            return [PurePosixPath(each) for each in self.call.glob(pattern) or [f"{path}/{UNKNOWN}"]]
         if name in ("resolve", "absolute", "expanduser"):
             return PurePosixPath(self.call.path(self._at_home(str(path))))
         if name in ("is_file", "is_dir") and (kind := self.call.kind(str(path))):

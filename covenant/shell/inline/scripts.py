@@ -3,17 +3,12 @@
 When the target of one cannot be worked out, or the code may do anything, its strings count as handed over.
 """
 
-from __future__ import annotations
-
 from covenant.shell.inline.actions import ON_TWO, perform
-from covenant.shell.inline.tokens import STRING, WORD, Token, expression_at, last_operand, split_at, tokenize
-from covenant.shell.syntax.words import NAME
+from covenant.shell.inline.dialects import Dialect
+from covenant.shell.invocation import Invocation
+from covenant.shell.syntax.cursor import NAME
+from covenant.shell.syntax.tokens import STRING, WORD, Token, expression_at, last_operand, split_at, tokenize
 from covenant.shell.values import UNKNOWN, known
-
-TYPE_CHECKING = False
-if TYPE_CHECKING:
-    from covenant.shell.inline.dialects import Dialect
-    from covenant.shell.invocation import Invocation
 
 _ENDS = (";", "\n", "or", "||", "and", "&&", "if", "unless", "for", "foreach")
 _READERS = ("readFile", "readFileSync", "existsSync", "statSync", "read", "load_file", "file_get_contents", "require")
@@ -36,12 +31,18 @@ class TokenScript:
                 self._word(index, token.text)
             elif token.quote == "`" and self.dialect.backticks_run:
                 self._act("shell", [[Token(STRING, token.text, '"')]])
-            elif "${" in token.text or token.text.endswith("Sync"):  # A call inside a template, or by a computed name.
-                self.lost |= any(f"{name}Sync" in token.text for name in self.dialect.actions)
+            elif self._hides_call(token):
+                self.lost = True
         if self.lost:
             strings = [each.text for each in self.tokens if each.kind == STRING and id(each) not in self.read]
             built = [value for values in self.variables.values() for value in values]
             self.call.unknown(strings + built + self.args, f"the code given to {self.call.name} cannot be followed")
+
+    def _hides_call(self, token: Token) -> bool:
+        """A call inside a template, or by a computed name."""
+        if "${" not in token.text and not token.text.endswith("Sync"):
+            return False
+        return any(f"{name}Sync" in token.text for name in self.dialect.actions)
 
     def _word(self, index: int, word: str) -> None:
         self.call.shell.budget.spend(index % 20 == 0)
@@ -89,8 +90,10 @@ class TokenScript:
         if self.tokens[index].text == "exec" and dot.is_one_of("."):  # Most often that of a regular expression.
             return owner.is_one_of(")", "cp", "child_process", "childProcess")
         # Passed as a value, as in `names.forEach(fs.unlinkSync)`, it may get any path.
-        self.lost |= dot.is_one_of(".") and not (following and following[0].is_one_of("("))
-        self.lost |= bool(following) and following[0].is_one_of(":", "as")
+        if dot.is_one_of(".") and not (following and following[0].is_one_of("(")):
+            self.lost = True
+        if bool(following) and following[0].is_one_of(":", "as"):
+            self.lost = True
         return bool(following) and following[0].is_one_of("(")
 
     def _import(self, index: int) -> None:
@@ -139,7 +142,8 @@ class TokenScript:
             self.read.update(id(token) for group in arguments for token in group)
 
     def _note(self, values: list[str]) -> None:
-        self.lost |= not all(map(known, values))
+        if not all(map(known, values)):
+            self.lost = True
 
     def _perform(self, action: str, firsts: list[str], seconds: list[str]) -> None:
         self._note(firsts + seconds)
@@ -173,10 +177,8 @@ class TokenScript:
         return self._listed(callee, groups) if callee else [text for group in groups for text in group] or [UNKNOWN]
 
     def _listed(self, callee: str, groups: list[list[str]]) -> list[str]:
-        from covenant.shell.expansion.globs import glob_or_nothing
-
         if groups and callee.endswith(("glob", "globSync", "Dir")):
-            return [name for each in groups[0] for name in glob_or_nothing(self.call, each, False)] or [UNKNOWN]
+            return [name for each in groups[0] for name in self.call.glob(each, False)] or [UNKNOWN]
         return [UNKNOWN]
 
     def _string(self, token: Token) -> list[str]:

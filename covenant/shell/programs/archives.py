@@ -3,24 +3,20 @@
 An archive that the line itself makes is represented by the names of its members, one to a line, after `LISTING`.
 """
 
-from __future__ import annotations
-
 import io
 import tarfile
 import zipfile
+from collections.abc import Callable
 
 from covenant.shell.disk import FILE, FOLDER
 from covenant.shell.expansion.patterns import matches
+from covenant.shell.invocation import Invocation
+from covenant.shell.options import Options
 from covenant.shell.overlay import MadeEntry, basename, join
+from covenant.shell.programs.sed import substituted
+from covenant.shell.registry import program
 from covenant.shell.streams import Stream
 from covenant.shell.values import UNKNOWN, Exhausted, integer, join_lines, split_lines
-
-TYPE_CHECKING = False
-if TYPE_CHECKING:
-    from collections.abc import Callable
-
-    from covenant.shell.invocation import Invocation
-    from covenant.shell.options import Options
 
 LISTING = f"{UNKNOWN}archive\n"
 _TAR = """c|create x|extract|get t|list r|append u|update A|concatenate d|diff|compare delete f|file= C|directory=
@@ -95,6 +91,7 @@ def deliver(call: Invocation, archive: str, names: Callable[[], list[str]]) -> N
         call.write(archive, content)
 
 
+@program("tar gtar bsdtar")
 def tar(call: Invocation) -> None:
     call.args = _with_dashes(call.args)
     options = call.options(_TAR)
@@ -103,7 +100,8 @@ def tar(call: Invocation) -> None:
         folder = join(folder, step)
     listed = [line for name in options.all("T") for line in split_lines(call.open(name).text().replace("\0", "\n"))]
     names = options.operands + listed
-    call.shell.effects.side_effects |= options.has("I")
+    if options.has("I"):
+        call.has_side_effects()
     if options.has("to-command", "checkpoint-action") or " " in options.get("I"):
         call.unreadable(" ".join(options.all("to-command", "checkpoint-action", "I")))
     if options.has("c", "r", "u", "A", "delete"):
@@ -144,8 +142,6 @@ def _pack(call: Invocation, options: Options, archive: str, folder: str, names: 
 
 
 def _unpacked(call: Invocation, options: Options, wanted: list[str], found: list[str]) -> list[str]:
-    from covenant.shell.programs.sed import substituted
-
     exclusions, strip = _exclusions(call, options), integer(options.get("strip-components")) or 0
     names = [name for name in found if _covers(wanted or ["*"], name, anchored=not options.has("no-anchored"))]
     names = [name for name in names if not _covers(exclusions, name, anchored=False)]
@@ -154,6 +150,7 @@ def _unpacked(call: Invocation, options: Options, wanted: list[str], found: list
     return [name.split("/", strip)[-1] for name in names if name.count("/") >= strip]
 
 
+@program("unzip")
 def unzip(call: Invocation) -> None:
     cut = call.args.index("-x") if "-x" in call.args else len(call.args)
     excluded = call.args[cut + 1 :]
@@ -173,6 +170,7 @@ def unzip(call: Invocation) -> None:
     extract(call, names, options.get("d"), options.has("n"))
 
 
+@program("zip")
 def zip_files(call: Invocation) -> None:
     cut = next((index for index, arg in enumerate(call.args) if arg in ("-x", "--exclude")), len(call.args))
     call.args, excluded = call.args[:cut], call.args[cut + 1 :]
@@ -191,6 +189,7 @@ def zip_files(call: Invocation) -> None:
         call.remove(name)
 
 
+@program("cpio")
 def cpio(call: Invocation) -> None:
     options = call.options("i|extract o|create p|pass-through t|list D|directory= F|file= H|format= O> I= R=")
     if options.has("p") and options.operands:
@@ -203,12 +202,14 @@ def cpio(call: Invocation) -> None:
         call.write(options.get("F"))
 
 
+@program("zcat gzcat bzcat xzcat zstdcat")
 def decompress_to_output(call: Invocation) -> None:
     """The bytes pass unchanged, since an archive's members are found whether or not it is compressed."""
     source = call.input(call.options("S|suffix= T|threads=").operands)
     call.print(source.text)
 
 
+@program("gzip gunzip bzip2 bunzip2 xz unxz zstd unzstd lzma unlzma pigz compress")
 def compress(call: Invocation) -> None:
     options = call.options(
         "c|stdout|to-stdout d|decompress|uncompress k|keep l|list t|test r|recursive S|suffix= T|threads= o> rm"

@@ -1,13 +1,12 @@
 """`awk`: redirected output, commands that it runs, editing in place, and the fields that it prints."""
 
-from __future__ import annotations
-
-from covenant.shell.inline.tokens import PATTERN, STRING, WORD, Token, expression_at, split_at, tokenize
+from covenant.shell.invocation import Invocation
+from covenant.shell.programs.printers import format_once
+from covenant.shell.programs.regexes import Regex
+from covenant.shell.registry import program
+from covenant.shell.streams import Stream
+from covenant.shell.syntax.tokens import PATTERN, STRING, WORD, Token, expression_at, split_at, tokenize
 from covenant.shell.values import UNKNOWN, integer, join_lines, known, split_lines
-
-TYPE_CHECKING = False
-if TYPE_CHECKING:
-    from covenant.shell.invocation import Invocation
 
 SPEC = "F|field-separator= v|assign= f|file= e|source= i|include= l|load= W="
 _ENDS = (";", "\n")
@@ -16,6 +15,7 @@ _ORDERS = {"==": (0,), "!=": (-1, 1), "<": (-1,), "<=": (-1, 0), ">": (1,), ">="
 _MAX_RECORDS = 2000
 
 
+@program("awk gawk mawk nawk")
 def awk(call: Invocation) -> None:
     options = call.options(SPEC, stop_at_operand=True)
     given = options.all("e") + [call.open(name).text() for name in options.all("f")]
@@ -26,7 +26,8 @@ def awk(call: Invocation) -> None:
     program = _Program(call, tokens, files, options.get("F"))
     program.variables |= {name: value for name, _, value in (each.partition("=") for each in settings)}
     program.run()
-    call.shell.effects.side_effects |= options.has("i", "o", "p", "d") or "@include" in code or "@load" in code
+    if options.has("i", "o", "p", "d") or "@include" in code or "@load" in code:
+        call.has_side_effects()
     if UNKNOWN in given or code == UNKNOWN or options.has("l"):
         call.unknown(operands)
     for name in files if "inplace" in options.all("i") else ():
@@ -86,8 +87,6 @@ class _Program:
             for name in self._values(target):
                 self.call.write(name, append=operator[0].text == ">>")
         else:
-            from covenant.shell.streams import Stream
-
             for command in self._values(target):
                 self.call.run(["sh", "-c", command], stdin=Stream(lambda: join_lines(self._values(printed))))
 
@@ -126,8 +125,6 @@ class _Program:
         if not known(subject) or not known(last.text):
             return True
         if last.kind == PATTERN and operator in ("", "~", "!", "!~"):
-            from covenant.shell.programs.regexes import Regex
-
             return Regex(self.call, last.text, extended=True).test(subject) != operator.startswith("!")
         if last.kind == STRING and operator in ("==", "!="):
             return (subject == last.text) == (operator == "==")
@@ -143,8 +140,6 @@ class _Program:
         groups = split_at(bare[formats:], ",")
         texts = ["".join(self._operand(token, file, record, depth) for token in group) for group in groups]
         if formats and texts:
-            from covenant.shell.programs.printers import format_once
-
             return format_once(texts[0], texts[:0:-1])
         return " ".join(texts)
 

@@ -1,17 +1,15 @@
 """Builtins that change the shell itself."""
 
-from __future__ import annotations
-
+from covenant.shell.expansion.words import Expander
+from covenant.shell.invocation import Invocation
 from covenant.shell.options import Options
 from covenant.shell.overlay import normal
+from covenant.shell.registry import program
 from covenant.shell.simple_commands import store
 from covenant.shell.state import FALSE, LIKELY, MAYBE, OUTER, TRUE, status_of
 from covenant.shell.syntax.nodes import TextPart
+from covenant.shell.syntax.parser import parse
 from covenant.shell.values import OR, UNKNOWN, integer, known, split_lines
-
-TYPE_CHECKING = False
-if TYPE_CHECKING:
-    from covenant.shell.invocation import Invocation
 
 _SET_LETTERS = {"e": "errexit", "f": "noglob"}
 
@@ -20,10 +18,12 @@ def _done(call: Invocation, status: str = TRUE) -> None:
     call.printed, call.state.status = True, status
 
 
+@program(": true false")
 def constant(call: Invocation) -> None:
     _done(call, status_of(call.name != "false"))
 
 
+@program("cd pushd popd")
 def change_folder(call: Invocation) -> None:
     state, options = call.state, call.options()
     target = _destination(call, options.operands)
@@ -54,6 +54,7 @@ def _may_appear(call: Invocation, target: str) -> bool:
     )
 
 
+@program("declare typeset local export readonly")
 def declare(call: Invocation) -> None:
     state, options = call.state, call.options()
     for operand in options.operands:
@@ -76,6 +77,7 @@ def _introduce(call: Invocation, options: Options, name: str) -> None:
         state.attributes = {**state.attributes, name: letter}
 
 
+@program("unset")
 def unset(call: Invocation) -> None:
     options = call.options()
     if options.has("f"):
@@ -86,6 +88,7 @@ def unset(call: Invocation) -> None:
     _done(call)
 
 
+@program("set")
 def set_options(call: Invocation) -> None:
     args = call.args[::-1]
     while args and args[-1].startswith(("-", "+")) and args[-1] != "--":
@@ -97,6 +100,7 @@ def set_options(call: Invocation) -> None:
     _done(call)
 
 
+@program("shopt")
 def shopt(call: Invocation) -> None:
     options = call.options()
     if options.has("s", "u"):
@@ -109,6 +113,7 @@ def _switch(call: Invocation, names: list[str], on: bool) -> None:
     call.state.options = options.union(names) if on else options.difference(names)
 
 
+@program("shift")
 def shift(call: Invocation) -> None:
     first, *rest = call.state.arguments
     count = integer(call.args[0]) if call.args else 1
@@ -116,6 +121,7 @@ def shift(call: Invocation) -> None:
     _done(call, LIKELY)
 
 
+@program("return exit")
 def leave(call: Invocation) -> None:
     """Outside a function or a sourced script, `return` only fails."""
     call.state.flow = call.name if call.name == "exit" or call.shell.depth > 1 else ""
@@ -123,26 +129,28 @@ def leave(call: Invocation) -> None:
     _done(call, status_of(None if code is None else code == 0))
 
 
+@program("break continue")
 def leave_loop(call: Invocation) -> None:
     levels = min(max(integer("".join(call.args[:1])) or 1, 1), call.shell.loops)
     call.state.flow = OUTER * (levels - 1) + call.name if levels else ""
     _done(call, MAYBE)
 
 
+@program("eval")
 def evaluate(call: Invocation) -> None:
     code, call.printed = " ".join(call.args).removeprefix("-- "), True
     call.state.blur(call.state.variables if code.startswith(UNKNOWN) else ())
     call.after = call.shell.evaluate(code, call.state)
 
 
+@program("alias")
 def alias(call: Invocation) -> None:
-    from covenant.shell.syntax.parser import parse
-
     for name, equals, text in (arg.partition("=") for arg in call.args):
         if equals and text.split()[:1] != [name]:
             call.state.functions = {**call.state.functions, name: parse(f'{text} "$@"')}
 
 
+@program("trap")
 def trap(call: Invocation) -> None:
     operands = call.options().operands
     if len(operands) > 1 and operands[0] not in ("-", *call.state.traps):
@@ -150,6 +158,7 @@ def trap(call: Invocation) -> None:
     _done(call)
 
 
+@program("wait")
 def wait(call: Invocation) -> None:
     waited_for_all = not call.args or call.shell.jobs == 1
     if waited_for_all and not call.shell.doubt:
@@ -157,18 +166,19 @@ def wait(call: Invocation) -> None:
     _done(call, LIKELY)
 
 
+@program("disown bg")
 def detach(call: Invocation) -> None:
     call.shell.effects.background = True
 
 
+@program("let")
 def let(call: Invocation) -> None:
-    from covenant.shell.expansion.words import Expander
-
     for arg in call.args:
         Expander(call.shell, call.state).calculate([TextPart(arg, True)])
     _done(call, MAYBE)
 
 
+@program("getopts")
 def getopts(call: Invocation) -> None:
     call.state.variables |= dict.fromkeys([*call.args[1:2], "OPTARG", "OPTIND"], UNKNOWN)
     _done(call, MAYBE)
@@ -178,11 +188,12 @@ def _separator(options: Options) -> str:
     return options.get("d", "\n")[:1] or "\0"
 
 
+@program("read")
 def read(call: Invocation) -> None:
     options = call.options("a= d= i= n= N= p= t= u=")
     source = call.state.descriptors.get(options.get("u", "0"))
     line = source.take(_separator(options)) if source else UNKNOWN
-    call.shell.reads += line is not None and line != UNKNOWN
+    call.shell.lines_taken += line is not None and line != UNKNOWN
     names, separators = options.operands or ["REPLY"], call.variable("IFS", " \t\n")
     if options.has("a"):
         fields = _fields(line or "", separators, 1000)
@@ -206,6 +217,7 @@ def _fields(line: str, separators: str, most: int) -> list[str]:
     return [*fields, rest] if rest else fields
 
 
+@program("mapfile readarray")
 def mapfile(call: Invocation) -> None:
     options = call.options("d= n= O= s= u= C= c=")
     text = call.stdin.text() if options.only("d t") else f"{call.stdin.text()}\n{UNKNOWN}"

@@ -1,13 +1,9 @@
 """Programs that fetch or query, and may save the answer."""
 
-from __future__ import annotations
-
+from covenant.shell.invocation import Invocation
 from covenant.shell.overlay import basename, join
+from covenant.shell.registry import program
 from covenant.shell.values import UNKNOWN
-
-TYPE_CHECKING = False
-if TYPE_CHECKING:
-    from covenant.shell.invocation import Invocation
 
 _CURL = """o|output= O|remote-name|remote-name-all output-dir= D|dump-header> c|cookie-jar> trace> trace-ascii> stderr>
     etag-save> libcurl> K|config= d|data|data-binary|data-raw|data-urlencode|json= F|form= H|header= X|request=
@@ -23,6 +19,7 @@ def _remote_name(url: str) -> str:
     return basename(url.partition("?")[0].partition("#")[0]) or "index.html"
 
 
+@program("curl")
 def curl(call: Invocation) -> None:
     options = call.options(_CURL)
     names = options.all("o") + [_remote_name(url) for url in options.operands + options.all("url") if options.has("O")]
@@ -30,17 +27,19 @@ def curl(call: Invocation) -> None:
         call.write("" if name == "-" else join(options.get("output-dir", "."), name))
     if options.has("K"):
         call.unknown([])
-    call.shell.effects.side_effects = True  # A local server may write in answer.
+    call.has_side_effects()  # A local server may write in answer.
 
 
+@program("wget")
 def wget(call: Invocation) -> None:
     options = call.options(_WGET)
     if not options.has("O", "spider"):
         for url in options.operands + [UNKNOWN] * options.has("i", "r", "m"):
             call.write(join(options.get("P", "."), _remote_name(url)))
-    call.shell.effects.side_effects = True
+    call.has_side_effects()
 
 
+@program("sqlite3")
 def sqlite(call: Invocation) -> None:
     options = call.options(_SQLITE)
     database, *statements = options.operands or [":memory:"]

@@ -1,20 +1,19 @@
 """`test` and `[[`, where the answer is certain. Otherwise both branches are followed."""
 
-from __future__ import annotations
-
 from covenant.shell.disk import FILE, FOLDER, LINK
+from covenant.shell.expansion.patterns import matches
+from covenant.shell.invocation import Invocation
+from covenant.shell.programs.regexes import Regex
+from covenant.shell.registry import program
 from covenant.shell.state import status_of
 from covenant.shell.values import integer, known
-
-TYPE_CHECKING = False
-if TYPE_CHECKING:
-    from covenant.shell.invocation import Invocation
 
 _KINDS = {"-e": (FILE, FOLDER), "-s": (FILE, FOLDER), "-f": (FILE,), "-d": (FOLDER,), "-L": (LINK,), "-h": (LINK,)}
 _ORDERS = {"-eq": (0,), "-ne": (-1, 1), "-lt": (-1,), "-le": (-1, 0), "-gt": (1,), "-ge": (0, 1)}
 _MAX_WORDS = 50
 
 
+@program("test [")
 def test(call: Invocation) -> None:
     call.printed = True
     call.state.status = status_of(holds(call, call.args[:-1] if call.name == "[" else call.args))
@@ -55,12 +54,8 @@ def _overlap(one: str, other: str) -> bool:
 
 def _binary(call: Invocation, left: str, operator: str, right: str) -> bool | None:
     if operator in ("=", "==", "!="):
-        from covenant.shell.expansion.patterns import matches
-
         return (matches(right, left) if call.name == "[[" else left == right) == (operator != "!=")
     if operator == "=~":
-        from covenant.shell.programs.regexes import Regex
-
         return Regex(call, right, extended=True).test(left)
     first, second = integer(left), integer(right)
     if operator not in _ORDERS or first is None or second is None:

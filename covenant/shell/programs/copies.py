@@ -1,15 +1,12 @@
 """Programs with sources and a destination."""
 
-from __future__ import annotations
-
 from covenant.shell.disk import FILE, FOLDER, LINK
+from covenant.shell.invocation import Invocation
+from covenant.shell.options import Options
 from covenant.shell.overlay import MadeEntry, basename, join
+from covenant.shell.programs.sed import substituted
+from covenant.shell.registry import program
 from covenant.shell.values import UNKNOWN, known
-
-TYPE_CHECKING = False
-if TYPE_CHECKING:
-    from covenant.shell.invocation import Invocation
-    from covenant.shell.options import Options
 
 _MAX_LISTED = 2000  # Past this many writes, a folder that is new stands for all that is copied into it.
 _COMMON = "t|target-directory= T|no-target-directory S|suffix= b backup? "
@@ -86,6 +83,7 @@ def make_link(call: Invocation, source: str, target: str, symbolic: bool) -> Non
     call.replace(target, MadeEntry(LINK, source if symbolic else call.real(source)))
 
 
+@program("cp")
 def copy(call: Invocation) -> None:
     options = call.options(
         _COMMON + "r|R|recursive a|archive n|no-clobber l|link s|symbolic-link L|dereference P|no-dereference "
@@ -105,6 +103,7 @@ def copy(call: Invocation) -> None:
             copy_file(call, source, target)
 
 
+@program("mv")
 def move(call: Invocation) -> None:
     options = call.options(_COMMON + "n|no-clobber update?")
     for source, target in pairs(call, options):
@@ -112,6 +111,7 @@ def move(call: Invocation) -> None:
             move_tree(call, source, target)
 
 
+@program("install")
 def install(call: Invocation) -> None:
     options = call.options(_COMMON + "d|directory m|mode= o|owner= g|group=")
     if options.has("d"):
@@ -125,6 +125,7 @@ def install(call: Invocation) -> None:
         call.replace(target, MadeEntry(FILE, content=stream) if stream else call.overlay.copy_of(call.real(source)))
 
 
+@program("ln link")
 def link(call: Invocation) -> None:
     options = call.options(_COMMON + "s|symbolic r|relative n|no-dereference")
     if len(options.operands) == 1 and not options.has("t"):
@@ -133,10 +134,9 @@ def link(call: Invocation) -> None:
         make_link(call, source, target, options.has("s") and not options.has("r"))
 
 
+@program("rename rename.ul prename file-rename")
 def rename(call: Invocation) -> None:
     """Perl's `rename s/a/b/ FILES`, and util-linux's `rename a b FILES`."""
-    from covenant.shell.programs.sed import substituted
-
     options = call.options("n|no-act|nono|dry-run")
     if options.has("n") or len(options.operands) < 2:
         return

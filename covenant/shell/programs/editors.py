@@ -1,19 +1,16 @@
 """`ed`, `ex` and `vim`, driven by a script."""
 
-from __future__ import annotations
-
+from covenant.shell.invocation import Invocation
 from covenant.shell.options import Options
+from covenant.shell.registry import program
 from covenant.shell.values import UNKNOWN
-
-TYPE_CHECKING = False
-if TYPE_CHECKING:
-    from covenant.shell.invocation import Invocation
 
 _WRITES = "w W wq wa wqa wqall wall write x xa xit up update sav saveas wn"
 _OPENS = ("e", "E", "edit", "f", "file", "args", "argadd", "split", "n", "next")
 _HARMLESS = ("", "p", "n", "l", "q", "Q", "qa", "quit", "print", "number", "nu", "set", "d", "s")
 
 
+@program("ed ex vi vim nvim view")
 def edit(call: Invocation) -> None:
     options = Options(call.args, "p|prompt=" if call.name == "ed" else "c|cmd= u= U= i= S= T= t= w> W>")
     files = [name for name in options.operands if not name.startswith("+") and name != "-"]
@@ -36,7 +33,8 @@ def edit(call: Invocation) -> None:
             targets += files if call.name != "view" and not options.has("R", "M") else []
     for name in dict.fromkeys(targets):
         call.write(name)
-    call.shell.effects.side_effects |= not harmless
+    if not harmless:
+        call.has_side_effects()
 
 
 def _commands(script: list[str]) -> list[str]:

@@ -1,22 +1,18 @@
 """`fd`: an upper bound on the paths that it selects, and the command that it runs on them."""
 
-from __future__ import annotations
+from collections.abc import Callable
 
 from covenant.shell.disk import FILE, FOLDER, LINK
 from covenant.shell.expansion.patterns import matches
+from covenant.shell.invocation import Invocation
 from covenant.shell.options import Options
 from covenant.shell.overlay import basename, normal
 from covenant.shell.programs.find import TYPES
 from covenant.shell.programs.regexes import Regex
 from covenant.shell.programs.search import unignored_files
 from covenant.shell.programs.wrappers import fill_placeholders
-from covenant.shell.values import UNKNOWN, integer, join_lines
-
-TYPE_CHECKING = False
-if TYPE_CHECKING:
-    from collections.abc import Callable
-
-    from covenant.shell.invocation import Invocation
+from covenant.shell.registry import program
+from covenant.shell.values import UNKNOWN, integer, join_lines, line_end
 
 _SPEC = """extension|e= kind|t|type= excluded|E|exclude= d|max-depth= .|H|hidden no-ignore|I|no-ignore-vcs
     u|unrestricted glob|g F|fixed-strings p|full-path 0|print0 s|case-sensitive search-path= base-directory= min-depth=
@@ -24,13 +20,14 @@ _SPEC = """extension|e= kind|t|type= excluded|E|exclude= d|max-depth= .|H|hidden
 _RUNNERS = ("-x", "--exec", "-X", "--exec-batch")
 
 
+@program("fd fdfind")
 def fd(call: Invocation) -> None:
     start = next((index for index, arg in enumerate(call.args) if arg in _RUNNERS), len(call.args))
     end = [*call.args, ";"].index(";", start)
     options, argv = Options(call.args[:start] + call.args[end + 1 :], _SPEC), call.args[start + 1 : end]
     call.cwd = call.path(options.get("base-directory", "."))
     if not argv:
-        call.print(lambda: join_lines(_found(call, options), "\0" if options.has("0") else "\n", exact=False))
+        call.print(lambda: join_lines(_found(call, options), line_end(nul=options.has("0")), exact=False))
     for path in _found(call, options) if argv else ():
         call.run(fill_placeholders(argv, path))
 

@@ -1,14 +1,10 @@
 """Programs that create, change or remove the files that they are given."""
 
-from __future__ import annotations
-
 from covenant.shell.disk import FILE, FOLDER
+from covenant.shell.invocation import Invocation
 from covenant.shell.overlay import MadeEntry
+from covenant.shell.registry import program
 from covenant.shell.values import UNKNOWN
-
-TYPE_CHECKING = False
-if TYPE_CHECKING:
-    from covenant.shell.invocation import Invocation
 
 _OVERWRITERS = {
     "touch": "d|date= r|reference= t= time= h|no-dereference",
@@ -19,6 +15,7 @@ _OVERWRITERS = {
 }
 
 
+@program("rm unlink shred trash trash-put rimraf")
 def remove(call: Invocation) -> None:
     shreds = call.name == "shred"
     options = call.options("n|iterations= s|size= random-source= u|remove" if shreds else "r|R|recursive d|dir")
@@ -32,6 +29,7 @@ def remove(call: Invocation) -> None:
             call.remove(name, recursive)
 
 
+@program("rmdir")
 def remove_folder(call: Invocation) -> None:
     """Only an empty folder can go, so nothing below it is touched."""
     for name in call.options().operands:
@@ -42,11 +40,13 @@ def remove_folder(call: Invocation) -> None:
             call.change(name, follow=False)
 
 
+@program("mkdir")
 def make_folder(call: Invocation) -> None:
     for name in call.options("m|mode=").operands:
         call.make_folder(name)
 
 
+@program("touch truncate fallocate mkfifo mknod")
 def overwrite(call: Invocation) -> None:
     options = call.options(_OVERWRITERS[call.name])
     for name in options.operands[: 1 if call.name == "mknod" else None]:
@@ -56,6 +56,7 @@ def overwrite(call: Invocation) -> None:
             call.write(name)
 
 
+@program("chmod chown chgrp chattr chcon chflags setfacl setfattr")
 def attributes(call: Invocation) -> None:
     """The first operand is the mode or owner, unless an option gave it."""
     takes_values = call.name in ("setfacl", "setfattr")
@@ -66,6 +67,7 @@ def attributes(call: Invocation) -> None:
         call.change(name, options.has("R"), follow=not options.has("h"))
 
 
+@program("dd")
 def dd(call: Invocation) -> None:
     settings = {name: value for name, _, value in (arg.partition("=") for arg in call.args)}
     whole = settings.keys() <= {"if", "of", "status", "bs"}
@@ -76,6 +78,7 @@ def dd(call: Invocation) -> None:
         call.print(source)
 
 
+@program("split csplit")
 def split(call: Invocation) -> None:
     if call.name == "csplit":
         prefix = call.options("f|prefix= b|suffix-format= n|digits=").get("f", "xx")

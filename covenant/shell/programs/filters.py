@@ -1,16 +1,12 @@
 """Line filters. Their output matters when a list of paths passes through them."""
 
-from __future__ import annotations
+from collections.abc import Callable
 
+from covenant.shell.invocation import Invocation
+from covenant.shell.registry import program
+from covenant.shell.streams import Stream
 from covenant.shell.syntax.escapes import unescape
-from covenant.shell.values import UNKNOWN, integer, join_lines, known, split_lines
-
-TYPE_CHECKING = False
-if TYPE_CHECKING:
-    from collections.abc import Callable
-
-    from covenant.shell.invocation import Invocation
-    from covenant.shell.streams import Stream
+from covenant.shell.values import UNKNOWN, integer, join_lines, known, line_end, split_lines
 
 
 def filter_lines(
@@ -33,6 +29,7 @@ def scrambled(lines: list[str]) -> list[str]:
     return [*dict.fromkeys([*lines, *(word for line in lines for word in line.split())]), UNKNOWN]
 
 
+@program("head tail")
 def ends(call: Invocation) -> None:
     call.args = [f"-n{arg[1:]}" if arg.startswith("-") and arg[1:].isdigit() else arg for arg in call.args]
     options = call.options("n|lines= c|bytes= s|sleep-interval= pid=")
@@ -53,6 +50,7 @@ def ends(call: Invocation) -> None:
     filter_lines(call, source, cut_off, exact=options.only("n q"))
 
 
+@program("sort")
 def sort(call: Invocation) -> None:
     options = call.options(
         "o|output> k|key= t|field-separator= S|buffer-size= T|temporary-directory= r|reverse u|unique "
@@ -65,29 +63,34 @@ def sort(call: Invocation) -> None:
     def ordered(lines: list[str]) -> list[str]:
         return sorted(set(lines) if options.has("u") else lines, reverse=options.has("r"))
 
-    filter_lines(call, source, ordered, options.only("r u z"), "\0" if options.has("z") else "\n")
+    filter_lines(call, source, ordered, options.only("r u z"), line_end(nul=options.has("z")))
 
 
+@program("uniq")
 def uniq(call: Invocation) -> None:
     options = call.options("f|skip-fields= s|skip-chars= w|check-chars=")
     filter_lines(call, call.input(options.operands[:1]), lambda lines: list(dict.fromkeys(lines)), not options.given)
     for name in options.operands[1:2]:
-        call.write("" if name == "-" else name)
+        call.write_output(name)
 
 
+@program("tac")
 def reverse(call: Invocation) -> None:
     filter_lines(call, call.input(call.options("s|separator=").operands), lambda lines: lines[::-1])
 
 
+@program("rev")
 def mirror(call: Invocation) -> None:
     filter_lines(call, call.input(call.options().operands), lambda lines: [line[::-1] for line in lines])
 
 
+@program("paste join nl column fold fmt")
 def rearrange(call: Invocation) -> None:
     """Programs that number, join or wrap lines."""
     filter_lines(call, call.input(call.options("d|delimiters= w|width=").operands), scrambled, exact=False)
 
 
+@program("comm")
 def comm(call: Invocation) -> None:
     options = call.options()
     sources = [call.open(name) for name in [*options.operands, "", ""][:2]]
@@ -103,6 +106,7 @@ def comm(call: Invocation) -> None:
     call.print(output)
 
 
+@program("cut")
 def cut(call: Invocation) -> None:
     options = call.options("d|delimiter= f|fields= c|b|characters|bytes= output-delimiter=")
     spans = [_span(item) for item in (options.get("f") or options.get("c")).split(",")]
@@ -125,6 +129,7 @@ def _span(item: str) -> slice:
     return slice((integer(first) or 1) - 1, integer(last if dash else first))
 
 
+@program("tr")
 def translate(call: Invocation) -> None:
     options, source = call.options("d|delete s|squeeze-repeats"), call.stdin
     sets = [_characters(operand) for operand in options.operands]

@@ -1,18 +1,16 @@
 """`find`: the paths that it selects, and what it does to them. A test that is not known may pass."""
 
-from __future__ import annotations
-
 from covenant.shell.disk import FILE, FOLDER, LINK
 from covenant.shell.expansion.patterns import matches
+from covenant.shell.invocation import Invocation
 from covenant.shell.overlay import basename
 from covenant.shell.programs.find_status import status_test
 from covenant.shell.programs.on_demand import only_reads, print_on_demand
+from covenant.shell.programs.regexes import Regex
+from covenant.shell.registry import program
 from covenant.shell.state import FALSE, TRUE
+from covenant.shell.syntax.escapes import unescape
 from covenant.shell.values import OR, UNKNOWN, integer, known
-
-TYPE_CHECKING = False
-if TYPE_CHECKING:
-    from covenant.shell.invocation import Invocation
 
 _RUNNERS = ("-exec", "-execdir", "-ok", "-okdir")
 _TO_FILE = ("-fprint", "-fprint0", "-fprintf", "-fls")
@@ -37,7 +35,7 @@ TYPES = {"f": FILE, "d": FOLDER, "l": LINK}
 class _Term:
     """An operator with its operands, or a primary with its arguments and the paths on which it was reached."""
 
-    def __init__(self, name: str, args: list[str], operands: list[_Term]) -> None:
+    def __init__(self, name: str, args: list[str], operands: list["_Term"]) -> None:
         self.name, self.args, self.operands = name, args, operands
         self.reached: list[str] = []
         self.harmless = False
@@ -161,8 +159,6 @@ class _Walk:
         if name == "-type":
             return kind in [TYPES.get(letter) for letter in value.split(",")]
         if name in ("-regex", "-iregex"):
-            from covenant.shell.programs.regexes import Regex
-
             flavour = self.expression.setting("-regextype", "emacs")
             value = value.replace("+", "\\+").replace("?", "\\?") if flavour == "emacs" else value
             extended = flavour.endswith(("extended", "egrep", "awk"))
@@ -171,8 +167,6 @@ class _Walk:
 
 
 def _printed(term: _Term, path: str) -> str:
-    from covenant.shell.syntax.escapes import unescape
-
     if term.name != "-printf":
         return path + ("\0" if term.name == "-print0" else "\n")
     fields = {"p": path, "f": basename(path), "h": path.rpartition("/")[0] or ".", "P": path.partition("/")[2]}
@@ -180,6 +174,7 @@ def _printed(term: _Term, path: str) -> str:
     return first + "".join(fields.get(field[:1], UNKNOWN) + field[1:] for field in rest)
 
 
+@program("find")
 def find(call: Invocation) -> None:
     flags = [arg for arg in call.args[:2] if arg in ("-H", "-L", "-P", "-E")]
     args = call.args[len(flags) :]

@@ -1,18 +1,12 @@
 """The tests of `find` that look at a file's size, age or mode."""
 
-from __future__ import annotations
-
+import os
 import time
+from collections.abc import Callable
 
 from covenant.shell.disk import FOLDER, LINK
+from covenant.shell.invocation import Invocation
 from covenant.shell.values import integer
-
-TYPE_CHECKING = False
-if TYPE_CHECKING:
-    import os
-    from collections.abc import Callable
-
-    from covenant.shell.invocation import Invocation
 
 _UNITS = {"c": 1, "w": 2, "b": 512, "k": 1 << 10, "M": 1 << 20, "G": 1 << 30}
 

@@ -1,17 +1,16 @@
 """`jq` writes nothing. What it prints is worked out for filters made of paths, such as `.files[].name`."""
 
-from __future__ import annotations
+import json
 
+from covenant.shell.invocation import Invocation
+from covenant.shell.registry import program
 from covenant.shell.values import UNKNOWN, integer, join_lines, known
-
-TYPE_CHECKING = False
-if TYPE_CHECKING:
-    from covenant.shell.invocation import Invocation
 
 _SPEC = "r|raw-output c|compact-output e|exit-status n|null-input M|monochrome-output"
 _MAX_FILTER = 1000
 
 
+@program("jq gojq jaq")
 def jq(call: Invocation) -> None:
     options = call.options(_SPEC)
     code, *files = options.operands or ["."]
@@ -21,8 +20,6 @@ def jq(call: Invocation) -> None:
 
 
 def _output(call: Invocation, code: str, text: str) -> str:
-    import json
-
     stages = [stage.strip().removesuffix("// empty").strip() for stage in code.split("|")]
     steps = [stage for stage in stages if not (stage.startswith("select(") and stage.endswith(")"))]
     try:

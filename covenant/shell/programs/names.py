@@ -1,26 +1,24 @@
 """Programs that print file names, which another command may then write."""
 
-from __future__ import annotations
-
 import os
 
 from covenant.shell import overlay
 from covenant.shell.disk import FILE, FOLDER, LINK
+from covenant.shell.invocation import Invocation
+from covenant.shell.options import Options
+from covenant.shell.registry import program
 from covenant.shell.state import MAYBE
 from covenant.shell.values import UNKNOWN, integer, join_lines
-
-TYPE_CHECKING = False
-if TYPE_CHECKING:
-    from covenant.shell.invocation import Invocation
-    from covenant.shell.options import Options
 
 _MAX_SEQUENCE = 1000
 
 
+@program("pwd")
 def pwd(call: Invocation) -> None:
     call.print(lambda: (call.real(".") if "-P" in call.args else call.cwd) + "\n")
 
 
+@program("dirname")
 def dirname(call: Invocation) -> None:
     names = call.options().operands
     call.print(lambda: join_lines(_parent(name) for name in names))
@@ -30,6 +28,7 @@ def _parent(name: str) -> str:
     return os.path.dirname(name.rstrip("/") or name) or (UNKNOWN if UNKNOWN in name else ".")
 
 
+@program("basename")
 def basename(call: Invocation) -> None:
     options = call.options("a|multiple s|suffix=")
     names, suffix = options.operands, options.get("s")
@@ -38,6 +37,7 @@ def basename(call: Invocation) -> None:
     call.print(lambda: join_lines(base.removesuffix(suffix) or base for base in map(overlay.basename, names)))
 
 
+@program("realpath readlink")
 def realpath(call: Invocation) -> None:
     options = call.options("f|canonicalize e|canonicalize-existing m|canonicalize-missing s|no-symlinks relative-to=")
 
@@ -51,6 +51,7 @@ def realpath(call: Invocation) -> None:
     call.predict(lambda: join_lines(map(resolved, options.operands)))
 
 
+@program("mktemp")
 def mktemp(call: Invocation) -> None:
     """The name is random, but it is new and its folder is known, so any stand-in will do."""
     options = call.options("d|directory u|dry-run p= tmpdir? suffix= t")
@@ -63,12 +64,14 @@ def mktemp(call: Invocation) -> None:
     call.print(lambda: name + "\n")
 
 
+@program("which")
 def which(call: Invocation) -> None:
     """Any usual folder will do, since programs are told apart by name."""
     call.state.status = MAYBE
     call.print(lambda: join_lines(f"/usr/bin/{name}" for name in call.options().operands))
 
 
+@program("seq")
 def seq(call: Invocation) -> None:
     numbers = [number for number in map(integer, call.args) if number is not None]
     if len(numbers) == len(call.args) and 0 < len(numbers) <= 3 and (step := numbers[1] if numbers[2:] else 1):
@@ -76,6 +79,7 @@ def seq(call: Invocation) -> None:
         call.print(lambda: join_lines(map(str, span[:_MAX_SEQUENCE])) + UNKNOWN * bool(span[_MAX_SEQUENCE:]))
 
 
+@program("ls dir")
 def ls(call: Invocation) -> None:
     options = call.options("a|all A|almost-all d|directory r|reverse R|recursive I|ignore= w|width= T|tabsize= color?")
     columns = f"{UNKNOWN} " * 8 * options.has("l")

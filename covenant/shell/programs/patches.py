@@ -1,16 +1,12 @@
 """Programs that take the names of the files that they change from a patch."""
 
-from __future__ import annotations
+from collections.abc import Iterator
 
+from covenant.shell.invocation import Invocation
 from covenant.shell.overlay import basename
+from covenant.shell.registry import program
 from covenant.shell.syntax.escapes import unescape
 from covenant.shell.values import UNKNOWN, integer, split_lines
-
-TYPE_CHECKING = False
-if TYPE_CHECKING:
-    from collections.abc import Iterator
-
-    from covenant.shell.invocation import Invocation
 
 _PATCH = """p|strip= i|input= d|directory= o|output= r|reject-file= dry-run|check|C b|backup z|suffix= B|prefix=
     F|fuzz= D|ifdef= V|version-control= R|reverse"""
@@ -51,6 +47,7 @@ def _unquoted(name: str) -> str:
     return unescape(name.strip('"')).encode("latin-1", "replace").decode(errors="surrogateescape")
 
 
+@program("patch")
 def patch(call: Invocation) -> None:
     options = call.options(_PATCH)
     if options.has("dry-run"):
@@ -59,7 +56,7 @@ def patch(call: Invocation) -> None:
     text = call.input(options.all("i") or options.operands[1:2]).text()
     names = options.all("o") or options.operands[:1] or _targets(call, text, integer(options.get("p")))
     for name in names + options.all("r"):
-        call.write("" if name == "-" else name)
+        call.write_output(name)
     for name in names if options.has("b") else ():
         call.replace(name + options.get("z", ".orig"))
 
@@ -69,6 +66,7 @@ def _targets(call: Invocation, text: str, strip: int | None) -> list[str]:
     return whole or patched_files(call, text, strip)
 
 
+@program("apply_patch applypatch")
 def apply_patch(call: Invocation) -> None:
     text, updated = call.args[0] if call.args else call.stdin.text(), ""
     if UNKNOWN in split_lines(text):

@@ -1,17 +1,14 @@
 """Programs through which literal text reaches a file or another program."""
 
-from __future__ import annotations
-
+from covenant.shell.invocation import Invocation
+from covenant.shell.registry import program
 from covenant.shell.simple_commands import store
 from covenant.shell.streams import Stream
 from covenant.shell.syntax.escapes import unescape
 from covenant.shell.values import MAX_TEXT, OR, UNKNOWN, Exhausted, integer, known
 
-TYPE_CHECKING = False
-if TYPE_CHECKING:
-    from covenant.shell.invocation import Invocation
 
-
+@program("echo")
 def echo(call: Invocation) -> None:
     args, flags = call.args[::-1], ""
     while args and len(args[-1]) > 1 and args[-1].startswith("-") and not args[-1][1:].strip("neE"):
@@ -20,6 +17,7 @@ def echo(call: Invocation) -> None:
     call.print((unescape(text) if flags.rfind("e") > flags.rfind("E") else text) + ("" if "n" in flags else "\n"))
 
 
+@program("printf")
 def printf(call: Invocation) -> None:
     options = call.options("v=", stop_at_operand=True)
     template, *values = options.operands or [""]
@@ -62,12 +60,14 @@ def _convert(flags: str, letter: str, value: str) -> str:
         return UNKNOWN
 
 
+@program("cat")
 def cat(call: Invocation) -> None:
     options = call.options()
     source = call.input(options.operands)
     call.print(source if options.only("u") else lambda: OR + source.text() + UNKNOWN)
 
 
+@program("tee sponge")
 def tee(call: Invocation) -> None:
     options, content = call.options("a|append"), Stream()
     content.add(call.stdin)

@@ -1,22 +1,14 @@
 """Programs that write no file, except where an option marked `>` names one."""
 
-from __future__ import annotations
+import binascii
 
+from covenant.shell.invocation import Invocation
+from covenant.shell.programs.filters import filter_lines
+from covenant.shell.registry import program
 from covenant.shell.state import MAYBE
 from covenant.shell.values import UNKNOWN, join_lines
 
-TYPE_CHECKING = False
-if TYPE_CHECKING:
-    from covenant.shell.invocation import Invocation
-
-_PLAIN = """od hexdump hd strings stat df more most pr expand unexpand tsort look numfmt cksum sum md5 base32 basenc
-    envsubst zgrep zegrep zless zmore zdiff zipinfo lsattr getfacl getfattr namei pathchk vdir eza exa lsd whoami id
-    groups uname arch hostname nproc uptime free ps pstree lsof fuser pv who w users tty logname locale getconf getent
-    printenv date cal sleep yes expr bc factor dirs jobs times umask ulimit help unalias compgen caller clear tput sync
-    whereis whatis apropos ss netstat dig nslookup host lscpu lsblk readelf objdump nm size tokei colordiff difft delta
-    diffstat gron glow hexyl mdcat csvlook csvcut shellcheck hadolint yamllint actionlint"""
 _MEASURES = "wc du md5sum sha1sum sha224sum sha256sum sha384sum sha512sum b2sum shasum"  # A figure, then the name.
-_TESTS = "diff cmp type pgrep"
 # An option that is first named MORE makes the program run another, or write files that it does not name.
 _WITH_OUTPUTS = {
     "ack": "MORE|pager=",
@@ -39,30 +31,60 @@ _WITH_OUTPUTS = {
     "xmllint": "o|output|-output> xpath= schema=",
     "xsv": "o|output>",
 }
+# These show the content of their operands.
+_VIEWERS = """od hexdump hd strings more most pr expand unexpand tsort look cksum sum md5 base32 basenc zgrep zegrep
+    zless zmore zdiff zipinfo pv readelf objdump nm size tokei colordiff difft delta diffstat gron glow hexyl mdcat
+    csvlook csvcut shellcheck hadolint yamllint actionlint"""
+# These open no file that they are given.
+_INFORMERS = """stat df numfmt envsubst lsattr getfacl getfattr namei pathchk vdir eza exa lsd whoami id groups uname
+    arch hostname nproc uptime free ps pstree lsof fuser who w users tty logname locale getconf getent printenv date cal
+    sleep yes expr bc factor dirs jobs times umask ulimit help unalias compgen caller clear tput sync whereis whatis
+    apropos ss netstat dig nslookup host lscpu lsblk"""
 
 
-def reader(call: Invocation) -> None:
-    if call.name in _TESTS.split():
-        call.state.status = MAYBE
-        if call.name == "diff":
-            call.print(lambda: _diff_headers(call))
-    elif call.name in _MEASURES.split():
-        call.print(lambda: _measured(call))
-    elif call.name in _WITH_OUTPUTS:
-        _with_outputs(call)
-    elif call.name not in _PLAIN.split():
-        from covenant.shell.programs.tools import tool
-
-        tool(call)
+@program(_INFORMERS)
+def inform(call: Invocation) -> None:
+    """Nothing is written, and what is printed is not known."""
 
 
-def _with_outputs(call: Invocation) -> None:
+@program(_VIEWERS)
+def view(call: Invocation) -> None:
+    call.read(call.options().operands)
+
+
+@program("type pgrep")
+def look_up(call: Invocation) -> None:
+    call.state.status = MAYBE
+
+
+@program("diff cmp")
+def compare(call: Invocation) -> None:
+    names = call.options("U= C= x= I= label=").operands
+    call.read(names, recursive=True)
+    call.state.status = MAYBE
+    if call.name == "diff" and len(names) == 2:
+        call.print(lambda: f"--- {names[0]}\n+++ {names[1]}\n{UNKNOWN}\n")
+
+
+@program(_MEASURES)
+def measure(call: Invocation) -> None:
+    names = call.options("a=" if call.name == "shasum" else "d|max-depth= exclude=").operands
+    gap = "\t"
+    if call.name != "du":
+        gap = "  "
+        call.read(names)
+    if names:
+        call.print(lambda: join_lines((UNKNOWN + gap + name for name in names), exact=False))
+
+
+@program(" ".join(_WITH_OUTPUTS))
+def with_outputs(call: Invocation) -> None:
     options = call.options(_WITH_OUTPUTS[call.name])
+    if call.name not in ("file", "hash", "tree"):
+        call.read(options.operands, recursive=call.name in ("ack", "ag"))
     if options.has("MORE"):
         call.unknown(options.all("MORE"))
     elif call.name == "shuf":
-        from covenant.shell.programs.filters import filter_lines
-
         filter_lines(call, call.input(options.operands), list, exact=False)
     elif call.name == "base64" and options.has("d", "D", "decode"):
         source = call.input(options.operands)
@@ -70,20 +92,7 @@ def _with_outputs(call: Invocation) -> None:
 
 
 def _decoded(text: str) -> str:
-    import binascii
-
     try:
         return binascii.a2b_base64(text).decode(errors="replace")
     except ValueError:
         return UNKNOWN
-
-
-def _measured(call: Invocation) -> str:
-    gap = "\t" if call.name == "du" else "  "
-    names = call.options("a=" if call.name == "shasum" else "d|max-depth= exclude=").operands
-    return join_lines((UNKNOWN + gap + name for name in names), exact=False) if names else UNKNOWN
-
-
-def _diff_headers(call: Invocation) -> str:
-    names = call.options("U= C= x= I= label=").operands
-    return f"--- {names[0]}\n+++ {names[1]}\n{UNKNOWN}\n" if len(names) == 2 else UNKNOWN

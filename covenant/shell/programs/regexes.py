@@ -1,15 +1,10 @@
 """POSIX regular expressions, tried only where the match is sure to be quick and to mean the same here."""
 
-from __future__ import annotations
-
 import re
 import warnings
 
+from covenant.shell.invocation import Invocation
 from covenant.shell.values import any_true, known
-
-TYPE_CHECKING = False
-if TYPE_CHECKING:
-    from covenant.shell.invocation import Invocation
 
 _CLASSES = {"alpha": "a-zA-Z", "digit": "0-9", "alnum": "a-zA-Z0-9", "upper": "A-Z", "lower": "a-z", "space": r"\s"}
 _TOKEN = re.compile(r"\[\^?\]?(?:\[:\w+:\]|[^]])*+\]|\\.|.", re.DOTALL)

@@ -1,17 +1,13 @@
 """`rsync` and `scp`, for their local side."""
 
-from __future__ import annotations
-
 from covenant.shell.disk import FOLDER
 from covenant.shell.expansion.patterns import matches
+from covenant.shell.invocation import Invocation
+from covenant.shell.options import Options
 from covenant.shell.overlay import basename
 from covenant.shell.programs import copies
+from covenant.shell.registry import program
 from covenant.shell.values import UNKNOWN, split_lines
-
-TYPE_CHECKING = False
-if TYPE_CHECKING:
-    from covenant.shell.invocation import Invocation
-    from covenant.shell.options import Options
 
 _SPEC = """a|archive r|recursive d|dirs R|relative n|dry-run list-only e|rsh= f|filter= exclude= include= exclude-from=
     include-from= files-from= delete|del|delete-before|delete-during|delete-delay|delete-after delete-excluded
@@ -24,6 +20,7 @@ def _is_remote(name: str) -> bool:
     return ":" in name.partition("/")[0]
 
 
+@program("scp")
 def scp(call: Invocation) -> None:
     options = call.options("c= F= i= J= l= o= P= S=")
     call.unknown([], "scp reaches another machine")
@@ -34,6 +31,7 @@ def scp(call: Invocation) -> None:
             copies.copy_tree(call, source, target)
 
 
+@program("rsync")
 def rsync(call: Invocation) -> None:
     options = call.options(_SPEC)
     if options.has("n", "list-only") or len(options.operands) < 2:

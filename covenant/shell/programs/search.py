@@ -1,19 +1,16 @@
 """`grep` and `rg`: the lines or file names that they would print."""
 
-from __future__ import annotations
-
 import os
 
 from covenant.shell.disk import FILE, FOLDER
+from covenant.shell.expansion.patterns import matches
+from covenant.shell.invocation import Invocation
+from covenant.shell.options import Options
 from covenant.shell.overlay import basename
+from covenant.shell.programs.regexes import Regex
+from covenant.shell.registry import program
 from covenant.shell.state import MAYBE, status_of
-from covenant.shell.values import UNKNOWN, any_true, join_lines, known, split_lines
-
-TYPE_CHECKING = False
-if TYPE_CHECKING:
-    from covenant.shell.invocation import Invocation
-    from covenant.shell.options import Options
-    from covenant.shell.programs.regexes import Regex
+from covenant.shell.values import UNKNOWN, any_true, join_lines, known, line_end, split_lines
 
 SHARED = """e|regexp= f|file= m|max-count= A|after-context= B|before-context= C|context= i|ignore-case v|invert-match
     w|word-regexp x|line-regexp F|fixed-strings l|files-with-matches|name-only o|only-matching c|count
@@ -44,8 +41,6 @@ class Search:
         call.state.status = MAYBE
 
     def _regexes(self) -> list[Regex]:
-        from covenant.shell.programs.regexes import Regex
-
         options = self.options
         patterns = self.patterns + [line for name in options.all("f") for line in self._lines([name])]
         fixed, fold = options.has("F") or self.call.name == "fgrep", options.has("i", "S")
@@ -88,7 +83,7 @@ class Search:
         return status_of(any_true([self._listed(regexes, name) for name in self.paths]))
 
     def _matching_lines(self, regexes: list[Regex], files: list[str]) -> str:
-        separator, options = "\0" if self.options.has("z") else "\n", self.options
+        separator, options = line_end(nul=self.options.has("z")), self.options
         text = (self.call.input(files) if files else self.stdin).text()
         exact, kept = known(text) and options.only("e f i v w x F E P o z h s color"), []
         for line in split_lines(text, separator):
@@ -103,8 +98,6 @@ class Search:
 
 
 def _matches_any(patterns: list[str], name: str) -> bool:
-    from covenant.shell.expansion.patterns import matches
-
     return any(matches(pattern.rstrip("/"), name) for pattern in patterns)
 
 
@@ -112,6 +105,7 @@ def below(folder: str, path: str) -> str:
     return f"{folder.rstrip('/')}/{path}" if folder else path
 
 
+@program("grep egrep fgrep")
 def grep(call: Invocation) -> None:
     options = call.options(GREP)
     search = Search(call, options, options.has("E", "P") or call.name == "egrep")
@@ -132,14 +126,13 @@ def grep(call: Invocation) -> None:
     def output() -> str:
         paths = search.paths or [""] * recursive
         named = (recursive or len(paths) > 1 or options.has("H")) and not options.has("h")
-        return search.output(
-            [each for name in paths for each in files(name)], named, "\0" if options.has("Z") else "\n"
-        )
+        return search.output([each for name in paths for each in files(name)], named, line_end(nul=options.has("Z")))
 
     (call.predict if search.paths or recursive else call.print)(output)
     call.state.status = search.status()
 
 
+@program("rg")
 def ripgrep(call: Invocation) -> None:
     options = call.options(RIPGREP)
     search = Search(call, options, extended=True)
@@ -151,7 +144,7 @@ def ripgrep(call: Invocation) -> None:
         if not search.paths and not listing and search.stdin.text() != UNKNOWN:
             return search.output([], named=False)
         found = [each for name in search.paths or [""] for each in unignored_files(call, options, name)]
-        return search.output(found, found != search.paths[:1], "\0" if options.has("0") else "\n", exact=False)
+        return search.output(found, found != search.paths[:1], line_end(nul=options.has("0")), exact=False)
 
     call.predict(output)
 

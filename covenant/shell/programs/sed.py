@@ -1,13 +1,11 @@
 """`sed`: files edited in place, `w` and `e` commands, and the output of simple scripts."""
 
-from __future__ import annotations
-
-from covenant.shell.syntax.words import DIGITS, WordReader
+from covenant.shell.invocation import Invocation
+from covenant.shell.programs.filters import scrambled
+from covenant.shell.programs.regexes import Regex
+from covenant.shell.registry import program
+from covenant.shell.syntax.cursor import DIGITS, Cursor
 from covenant.shell.values import UNKNOWN, join_lines, known, split_lines
-
-TYPE_CHECKING = False
-if TYPE_CHECKING:
-    from covenant.shell.invocation import Invocation
 
 SPEC = """e|expression= f|file= i|I|in-place? n|quiet|silent E|r|regexp-extended l|line-length= follow-symlinks
     s|separate z|null-data"""
@@ -21,7 +19,7 @@ class _Command:
         self.pattern = self.replacement = self.flags = self.argument = ""
 
 
-class _Script(WordReader):
+class _Script(Cursor):
     def commands(self) -> list[_Command]:
         found = []
         self.take_run(" \t\n;")
@@ -43,14 +41,14 @@ class _Script(WordReader):
         self.take_run(DIGITS + ",$~+! \t")
         while self.at(("/", "\\")):
             self.take("\\")
-            self._delimited(self.take(self.peek()))
+            self._delimited(self.take_character())
             self.take_run(DIGITS + ",$~+! \tIM")
         return self.text[start : self.position].strip()
 
     def _command(self) -> _Command:
-        command = _Command(self._address(), self.take(self.peek()))
+        command = _Command(self._address(), self.take_character())
         if command.letter in ("s", "y"):
-            delimiter = self.take(self.peek())
+            delimiter = self.take_character()
             command.pattern, command.replacement = self._delimited(delimiter), self._delimited(delimiter, False)
             command.flags = self.take_run("gpiImMe" + DIGITS) + self.take("w")
         if command.letter in tuple("aicrRwWe#") or "w" in command.flags:
@@ -62,6 +60,7 @@ class _Script(WordReader):
         return command
 
 
+@program("sed gsed")
 def sed(call: Invocation) -> None:
     call.args = _without_detached_suffix(call.args)
     options = call.options(SPEC)
@@ -80,8 +79,6 @@ def sed(call: Invocation) -> None:
         lines = split_lines(source.text())
         edited = _run(call, commands, lines, options.has("E"), options.has("n")) if options.only("e n E") else None
         if edited is None:
-            from covenant.shell.programs.filters import scrambled
-
             return join_lines(scrambled(lines), exact=False)
         return join_lines(edited, exact=known(source.text()))
 
@@ -120,8 +117,6 @@ def substituted(call: Invocation, script: str, text: str) -> str | None:
 
 def _run(call: Invocation, commands: list[_Command], lines: list[str], extended: bool, quiet: bool) -> list[str] | None:
     """The output of a script of `s`, `d` and `p` commands, or None for any other."""
-    from covenant.shell.programs.regexes import Regex
-
     if any(each.letter not in ("s", "d", "p") or each.flags.strip("gpI") for each in commands):
         return None
     output = []
@@ -145,8 +140,6 @@ def _run(call: Invocation, commands: list[_Command], lines: list[str], extended:
 
 
 def _selects(call: Invocation, address: str, line: str, number: int, last: int, extended: bool) -> bool | None:
-    from covenant.shell.programs.regexes import Regex
-
     if address.startswith("/") and address.endswith("/") and "/,/" not in address:
         return Regex(call, address[1:-1], extended).test(line)
     bounds = address.replace("$", str(last)).split(",")

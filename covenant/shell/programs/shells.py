@@ -1,16 +1,12 @@
 """Programs that take shell code. A script on disk is not followed; one that the line itself wrote is."""
 
-from __future__ import annotations
-
+from covenant.shell.invocation import Invocation
 from covenant.shell.options import Options
 from covenant.shell.overlay import basename
+from covenant.shell.registry import program
 from covenant.shell.syntax.nodes import Simple, plain
 from covenant.shell.syntax.parser import parse
 from covenant.shell.values import UNKNOWN
-
-TYPE_CHECKING = False
-if TYPE_CHECKING:
-    from covenant.shell.invocation import Invocation
 
 _MAX_SETTINGS = 1 << 16
 
@@ -23,12 +19,14 @@ def written_here(call: Invocation, name: str) -> str | None:
     return None
 
 
+@program("sh bash dash zsh ksh ash")
 def shell(call: Invocation) -> None:
     args = [f"-{arg[1:]}" if arg[:2] in ("+o", "+O", "+e", "+x") else arg for arg in call.args]
     options = Options(args, "o= O= rcfile= init-file= version help", stop_at_operand=True)
     if options.has("n", "version", "help"):
         return
-    call.shell.effects.side_effects |= options.has("i", "l", "login")  # These run the user's profile first.
+    if options.has("i", "l", "login"):  # These run the user's profile first.
+        call.has_side_effects()
     call.state = call.state.copy()
     call.state.options = frozenset(options.all("O", "o") + ["errexit"] * options.has("e"))
     first, *rest = options.operands or ["-"]
@@ -48,6 +46,7 @@ def _run_input(call: Invocation, code: str, arguments: list[str]) -> None:
     call.run_script(code, arguments)
 
 
+@program("source .")
 def source(call: Invocation) -> None:
     name, *args = call.args or [""]
     code = written_here(call, name)
@@ -85,6 +84,7 @@ def execute_file(call: Invocation) -> None:
     call.run([basename(name), *flags, call.program, *call.args])
 
 
+@program("su runuser script flock")
 def with_command_option(call: Invocation) -> None:
     """`su`, `runuser`, `script` and `flock`."""
     spec = "c|command= " + ("w|wait|timeout= E|conflict-exit-code=" if call.name == "flock" else "s|shell= g= u|user=")
@@ -104,6 +104,7 @@ def with_command_option(call: Invocation) -> None:
         call.run(["sh"])
 
 
+@program("make gmake")
 def make(call: Invocation) -> None:
     """The recipes of a makefile that the line wrote are taken to run, all of them."""
     options = call.options("f|file|makefile= C|directory= n|dry-run|just-print")
@@ -114,6 +115,7 @@ def make(call: Invocation) -> None:
     call.unknown([] if options.has("n") else None)
 
 
+@program("at batch")
 def later(call: Invocation) -> None:
     options = call.options("f= q= t=")
     call.shell.effects.background = True

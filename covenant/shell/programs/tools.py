@@ -5,16 +5,11 @@ named EDIT makes the tool edit its operands, and one named CHECK stops it from d
 write files that are not known.
 """
 
-from __future__ import annotations
-
 from covenant.shell.disk import FILE
+from covenant.shell.invocation import Invocation
 from covenant.shell.options import Options
 from covenant.shell.overlay import basename
 from covenant.shell.state import MAYBE
-
-TYPE_CHECKING = False
-if TYPE_CHECKING:
-    from covenant.shell.invocation import Invocation
 
 READS = "reads"  # Writes nothing.
 RUNS = "runs"  # Leaves its operands alone, but keeps caches or runs code of the project.

@@ -1,18 +1,19 @@
 """Programs that run another one."""
 
-from __future__ import annotations
+import shlex
 
+from covenant.shell.invocation import Invocation
 from covenant.shell.options import Options
 from covenant.shell.overlay import basename
+from covenant.shell.programs.names import which
 from covenant.shell.programs.on_demand import only_reads, print_on_demand
+from covenant.shell.programs.tools import tool
+from covenant.shell.registry import program
 from covenant.shell.simple_commands import store
 from covenant.shell.state import MAYBE
 from covenant.shell.streams import Stream
+from covenant.shell.syntax.escapes import unescape
 from covenant.shell.values import OR, UNKNOWN, integer, split_lines
-
-TYPE_CHECKING = False
-if TYPE_CHECKING:
-    from covenant.shell.invocation import Invocation
 
 # The options of each, and how many operands come before the command. FOLDER is where it runs; CODE is shell text.
 _WRAPPERS = {
@@ -36,6 +37,8 @@ _WRAPPERS = {
     "watch": ("n|interval=", 0),
     "xvfb-run": ("n= s|server-args= f= e>", 0),
 }
+_PLAIN_WRAPPERS = """nohup setsid busybox unbuffer chronic caffeinate fakeroot bunx cross-env prlimit unshare nocache
+    eatmydata"""
 _DETACHING = ("nohup", "setsid")
 _FETCHING = ("npx", "bunx", "uvx")
 _RUNNER_OPTIONS = """FOLDER|directory|C|cwd|dir= project= with= p|python|package= env-file= extra= group= n|name=
@@ -44,12 +47,14 @@ XARGS = """a|arg-file= d|delimiter= E= e|eof? I= i|replace? J= L|max-lines= l? n
     0|null r|no-run-if-empty process-slot-var="""
 
 
+@program(" ".join([*_WRAPPERS, _PLAIN_WRAPPERS]))
 def wrap(call: Invocation) -> None:
     spec, skipped = _WRAPPERS.get(call.name, ("", 0))
     options = call.options(spec, stop_at_operand=True)
     argv = options.operands[skipped:]
     call.shell.effects.background |= call.name in _DETACHING
-    call.shell.effects.side_effects |= call.name in _FETCHING
+    if call.name in _FETCHING:
+        call.has_side_effects()
     if call.name == "dotenv" and argv[:1] in (["set"], ["unset"]):
         call.write(options.get("f", ".env"))
     elif options.has("EDIT"):
@@ -77,27 +82,26 @@ def _run_with_assignments(call: Invocation, argv: list[str], cwd: str) -> None:
     call.run(argv[count:], cwd)
 
 
+@program("env")
 def env(call: Invocation) -> None:
     options = call.options("u|unset= C|chdir= S|split-string=", stop_at_operand=True)
     argv = [word.strip("'\"") for word in options.get("S").split()] + _after(options.operands, "-")
     _run_with_assignments(call, argv, options.get("C"))
 
 
+@program("command builtin")
 def command(call: Invocation) -> None:
     options = call.options(stop_at_operand=True)
     if options.has("v", "V"):
-        from covenant.shell.programs.names import which
-
         which(call)
     elif options.operands:
         call.printed = True
         call.after = call.shell.invoke(options.operands, call.state, functions=False)
 
 
+@program("uv poetry pipenv pdm hatch pipx rye conda bundle npm pnpm yarn direnv mise")
 def run_subcommand(call: Invocation) -> None:
     """Package managers. `npm run` and its like name a script of the project, and not a program."""
-    from covenant.shell.programs.tools import tool
-
     outer = Options(call.args, _RUNNER_OPTIONS, stop_at_operand=True)
     verb, *rest = outer.operands or [""]
     if verb not in ("exec", "dlx") and (verb != "run" or call.name in ("npm", "pnpm", "yarn", "mise")):
@@ -113,6 +117,7 @@ def run_subcommand(call: Invocation) -> None:
     call.run(argv, inner.get("FOLDER") or outer.get("FOLDER"))
 
 
+@program("xargs")
 def xargs(call: Invocation) -> None:
     options = call.options(XARGS, stop_at_operand=True)
     argv, source = options.operands or ["echo"], call.input(options.all("a"))
@@ -134,8 +139,6 @@ def xargs(call: Invocation) -> None:
 
 
 def _items(text: str, options: Options, whole_lines: bool) -> list[str]:
-    from covenant.shell.syntax.escapes import unescape
-
     if options.has("0", "d"):
         return split_lines(text, unescape(options.get("d"))[:1] or "\0")
     lines = [line.strip() for line in split_lines(text) if line.strip()]
@@ -145,8 +148,6 @@ def _items(text: str, options: Options, whole_lines: bool) -> list[str]:
 def _words(line: str) -> list[str]:
     if not any(char in line for char in "'\"\\"):
         return line.split()
-    import shlex
-
     try:
         return shlex.split(line[:65536])
     except ValueError:
@@ -164,6 +165,7 @@ def fill_placeholders(argv: list[str], path: str) -> list[str]:
     return filled if filled != argv else [*argv, path]
 
 
+@program("parallel")
 def parallel(call: Invocation) -> None:
     options = call.options("j|jobs|P= n|N= a|arg-file= 0|null joblog> dry-run halt= delay=", stop_at_operand=True)
     argv = options.operands

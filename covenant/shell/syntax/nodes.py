@@ -1,42 +1,47 @@
 """The syntax tree."""
 
-from __future__ import annotations
+from msgspec import Struct
 
 
-class TextPart:
-    __slots__ = ("quoted", "text")
-
-    def __init__(self, text: str, quoted: bool) -> None:
-        self.text, self.quoted = text, quoted
+class ShellNode(Struct, eq=False):
+    """A command of any kind."""
 
 
-class Parameter:
+class Script(ShellNode):
+    """Commands in sequence. `rest` is the text from the first command that does not parse."""
+
+    commands: list[ShellNode]
+    rest: str = ""
+
+
+class TextPart(Struct, frozen=True):
+    text: str
+    quoted: bool
+
+
+class Parameter(Struct):
     """`${PREFIX NAME [INDEX] OPERATOR OPERAND / REPLACEMENT}`, where all but the name may be missing."""
 
-    __slots__ = ("index", "name", "operand", "operator", "prefix", "quoted", "replacement")
+    name: str
+    quoted: bool
+    prefix: str = ""
+    index: "Word | None" = None
+    operator: str = ""
+    operand: "Word" = []
+    replacement: "Word" = []
 
-    def __init__(self, name: str, quoted: bool, prefix: str = "") -> None:
-        self.name, self.quoted, self.prefix = name, quoted, prefix
-        self.operator = ""
-        self.index: Word | None = None
-        self.operand: Word = []
-        self.replacement: Word = []
 
-
-class Substitution:
+class Substitution(Struct, frozen=True):
     """`$(...)` or backticks when `kind` is `$`, else `<(...)` or `>(...)`."""
 
-    __slots__ = ("body", "kind", "quoted")
+    body: Script
+    kind: str
+    quoted: bool
 
-    def __init__(self, body: Script, kind: str, quoted: bool) -> None:
-        self.body, self.kind, self.quoted = body, kind, quoted
 
-
-class Arithmetic:
-    __slots__ = ("expression", "quoted")
-
-    def __init__(self, expression: Word, quoted: bool) -> None:
-        self.expression, self.quoted = expression, quoted
+class Arithmetic(Struct, frozen=True):
+    expression: "Word"
+    quoted: bool
 
 
 Part = TextPart | Parameter | Substitution | Arithmetic
@@ -46,140 +51,96 @@ Word = list[Part]
 def plain(word: Word) -> str | None:
     """The text of a word that expands nothing."""
     texts = [part.text for part in word if isinstance(part, TextPart)]
-    return "".join(texts) if len(texts) == len(word) else None
+    if len(texts) < len(word):
+        return None
+    return "".join(texts)
 
 
-class Assignment:
-    """`elements` is set for `name=(...)`."""
-
-    __slots__ = ("append", "elements", "index", "name", "value")
-
-    def __init__(self, name: str, index: Word | None, append: bool) -> None:
-        self.name, self.index, self.append = name, index, append
-        self.value: Word = []
-        self.elements: list[Word] | None = None
+class Assignment(Struct):
+    name: str
+    index: Word | None
+    append: bool
+    value: Word = []
+    elements: list[Word] | None = None  # For `name=(...)`.
 
 
-class Redirect:
+class Redirect(Struct):
     """For a heredoc, `target` is the body and `span` is where the body lies in the text."""
 
-    __slots__ = ("descriptor", "operator", "span", "target")
-
-    def __init__(self, descriptor: str, operator: str, target: Word) -> None:
-        self.descriptor, self.operator, self.target = descriptor, operator, target
-        self.span = (0, 0)
-
-
-class ShellNode:
-    """A command of any kind."""
-
-    __slots__ = ()
-
-
-class Script(ShellNode):
-    """Commands in sequence. `rest` is the text from the first command that does not parse."""
-
-    __slots__ = ("commands", "rest")
-
-    def __init__(self, commands: list[ShellNode], rest: str = "") -> None:
-        self.commands, self.rest = commands, rest
+    descriptor: str
+    operator: str
+    target: Word
+    span: tuple[int, int] = (0, 0)
 
 
 class Simple(ShellNode):
-    """`declared` holds the assignments that follow `export`, `local` and their like."""
-
-    __slots__ = ("assignments", "declared", "redirects", "source", "words")
-
-    def __init__(self) -> None:
-        self.assignments: list[Assignment] = []
-        self.declared: list[Assignment] = []
-        self.words: list[Word] = []
-        self.redirects: list[Redirect] = []
-        self.source = ""
+    assignments: list[Assignment] = []
+    declared: list[Assignment] = []  # Those that follow `export`, `local` and their like.
+    words: list[Word] = []
+    redirects: list[Redirect] = []
+    source: str = ""
 
 
 class Redirected(ShellNode):
-    __slots__ = ("body", "redirects")
-
-    def __init__(self, body: ShellNode, redirects: list[Redirect]) -> None:
-        self.body, self.redirects = body, redirects
+    body: ShellNode
+    redirects: list[Redirect]
 
 
 class Pipeline(ShellNode):
-    __slots__ = ("commands", "negated")
-
-    def __init__(self, commands: list[ShellNode], negated: bool) -> None:
-        self.commands, self.negated = commands, negated
+    commands: list[ShellNode]
+    negated: bool
 
 
 class Chain(ShellNode):
     """`first`, then commands that each follow `&&` or `||`."""
 
-    __slots__ = ("first", "links")
-
-    def __init__(self, first: ShellNode, links: list[tuple[str, ShellNode]]) -> None:
-        self.first, self.links = first, links
+    first: ShellNode
+    links: list[tuple[str, ShellNode]]
 
 
 class Subshell(ShellNode):
-    __slots__ = ("background", "body")
-
-    def __init__(self, body: ShellNode, background: bool = False) -> None:
-        self.body, self.background = body, background
+    body: ShellNode
+    background: bool = False
 
 
 class If(ShellNode):
-    __slots__ = ("branches", "otherwise")
-
-    def __init__(self, branches: list[tuple[ShellNode, ShellNode]], otherwise: ShellNode) -> None:
-        self.branches, self.otherwise = branches, otherwise
+    branches: list[tuple[ShellNode, ShellNode]]
+    otherwise: ShellNode
 
 
 class Loop(ShellNode):
     """`while`, `until`, and `for ((...))` with its `step`."""
 
-    __slots__ = ("body", "condition", "step")
-
-    def __init__(self, condition: ShellNode, body: ShellNode, step: ShellNode | None = None) -> None:
-        self.condition, self.body, self.step = condition, body, step
+    condition: ShellNode
+    body: ShellNode
+    step: ShellNode | None = None
 
 
 class For(ShellNode):
-    __slots__ = ("body", "name", "words")
-
-    def __init__(self, name: str, words: list[Word], body: ShellNode) -> None:
-        self.name, self.words, self.body = name, words, body
+    name: str
+    words: list[Word]
+    body: ShellNode
 
 
 class CaseCommand(ShellNode):
     """Each arm is its patterns, its body and the `;;`, `;&` or `;;&` that ends it."""
 
-    __slots__ = ("arms", "subject")
-
-    def __init__(self, subject: Word, arms: list[tuple[list[Word], ShellNode, str]]) -> None:
-        self.subject, self.arms = subject, arms
+    subject: Word
+    arms: list[tuple[list[Word], ShellNode, str]]
 
 
 class Function(ShellNode):
-    __slots__ = ("body", "name")
-
-    def __init__(self, name: str, body: ShellNode) -> None:
-        self.name, self.body = name, body
+    name: str
+    body: ShellNode
 
 
 class Conditional(ShellNode):
     """`[[ ... ]]`, with its operators among the words."""
 
-    __slots__ = ("words",)
-
-    def __init__(self, words: list[Word]) -> None:
-        self.words = words
+    words: list[Word]
 
 
 class Calculation(ShellNode):
     """`(( ... ))`."""
 
-    __slots__ = ("expression",)
-
-    def __init__(self, expression: Word) -> None:
-        self.expression = expression
+    expression: Word

@@ -1,13 +1,12 @@
 """Bash's grammar above the simple command: lists, pipelines and compound commands."""
 
-from __future__ import annotations
-
 import sys
 
 from covenant.shell.syntax import nodes
+from covenant.shell.syntax.cursor import NAME
 from covenant.shell.syntax.nodes import Script, ShellNode, TextPart, Word
 from covenant.shell.syntax.simple import CommandReader
-from covenant.shell.syntax.words import MAX_DEPTH, NAME, BadSyntax
+from covenant.shell.syntax.words import MAX_DEPTH, BadSyntax
 
 _CLOSERS = frozenset(("then", "elif", "else", "fi", "do", "done", "esac", "}"))
 _FRAMES_PER_LEVEL = 40
@@ -33,11 +32,13 @@ class Parser(CommandReader):
         return Script(commands)
 
     def enclosed_script(self) -> Script:
-        outer = self.awaited, self.enclosed
-        self.awaited, self.enclosed = [], True
+        outer_awaited, outer_enclosed = self.awaited, self.enclosed
+        self.awaited = []
+        self.enclosed = True
         body = self._block(may_be_empty=True)
         self.expect(")")
-        self.awaited, self.enclosed = outer[0] + self.awaited, outer[1]
+        self.awaited = outer_awaited + self.awaited
+        self.enclosed = outer_enclosed
         return body
 
     def _block(self, may_be_empty: bool = False) -> Script:
@@ -69,22 +70,28 @@ class Parser(CommandReader):
         return command
 
     def _chain(self) -> ShellNode:
-        first, links = self._pipeline(), []
+        first = self._pipeline()
+        links = []
         while operator := self.take("&&", "||"):
             self.skip_lines()
             links.append((operator, self._pipeline()))
-        return nodes.Chain(first, links) if links else first
+        if links:
+            return nodes.Chain(first, links)
+        return first
 
     def _pipeline(self) -> ShellNode:
         negated = False
         while keyword := self.take_keyword("!", "time"):
-            negated ^= keyword == "!"
+            if keyword == "!":
+                negated = not negated
             self.take_keyword("-p")
         commands = [self._command()]
         while not self.at("||") and self.take("|&", "|"):
             self.skip_lines()
             commands.append(self._command())
-        return nodes.Pipeline(commands, negated) if negated or len(commands) > 1 else commands[0]
+        if negated or len(commands) > 1:
+            return nodes.Pipeline(commands, negated)
+        return commands[0]
 
     def _command(self) -> ShellNode:
         if self.keyword() in _CLOSERS:
@@ -100,14 +107,16 @@ class Parser(CommandReader):
         return nodes.Redirected(compound, redirects) if redirects else compound
 
     def _compound(self) -> ShellNode | None:
-        if (expression := self.arithmetic()) is not None:
+        expression = self.arithmetic()
+        if expression is not None:
             return nodes.Calculation(self.expression(expression))
         if self.take("("):
             body = self._block()
             self.expect(")")
             return nodes.Subshell(body)
-        keyword = self.take_keyword(*_COMPOUNDS)
-        return _COMPOUNDS[keyword](self) if keyword else None
+        if keyword := self.take_keyword(*_COMPOUNDS):
+            return _COMPOUNDS[keyword](self)
+        return None
 
     def _simple_or_function(self) -> ShellNode:
         command = self.simple()
@@ -174,11 +183,14 @@ class Parser(CommandReader):
 
     def _for(self) -> ShellNode:
         self.skip_blanks()
-        if (header := self.arithmetic()) is not None:
+        header = self.arithmetic()
+        if header is not None:
             return self._counting_for(header.split(";"))
         name = nodes.plain(self.required_word()) or ""
         self.skip_lines()
-        words: list[Word] = self._words() if self.take_keyword("in") else [[nodes.Parameter("@", True)]]
+        words: list[Word] = [[nodes.Parameter("@", True)]]
+        if self.take_keyword("in"):
+            words = self._words()
         return nodes.For(name, words, self._loop_body())
 
     def _counting_for(self, header: list[str]) -> ShellNode:
@@ -219,10 +231,10 @@ class Parser(CommandReader):
         while not self.take_keyword("]]"):
             if words and nodes.plain(words[-1]) == "=~":
                 words.append(self._regular_expression())
-            elif not self.at(("<(", ">(")) and (operator := self.take("&&", "||", *"()<>")):
-                words.append([TextPart(operator, False)])
+            elif self.at(("&&", "||", "(", ")", "<", ">", "!(")) and not self.at(("<(", ">(")):
+                words.append([TextPart(self.take("&&", "||") or self.take_character(), False)])
             else:
-                words.append([TextPart(self.take("!"), False)] if self.at("!(") else self.required_word())
+                words.append(self.required_word())
             self.skip_lines()
         return nodes.Conditional(words)
 

@@ -1,12 +1,14 @@
 """Reading one simple command: assignments, words, redirects and the heredocs that follow its line."""
 
-from __future__ import annotations
+import re
 
+from covenant.shell.syntax.cursor import DIGITS, NAME, Cursor
 from covenant.shell.syntax.nodes import Assignment, Redirect, Script, Simple, Substitution, TextPart, Word, plain
-from covenant.shell.syntax.words import BREAKS, DIGITS, NAME, BadSyntax, WordReader
+from covenant.shell.syntax.words import BREAKS, BadSyntax, WordReader
 
 DECLARATIONS = ("export", "local", "declare", "typeset", "readonly")
 _REDIRECTS = ("<<<", "<<-", "<<", "<>", "<&", "<", ">>", ">|", ">&", ">", "&>>", "&>")
+_DESCRIPTOR = re.compile(r"(?:[0-9]+|\{\w+\})(?=[<>])", re.ASCII)
 
 
 class CommandReader(WordReader):
@@ -62,24 +64,29 @@ class CommandReader(WordReader):
     def _assignment(self) -> Assignment | None:
         start = self.position
         name = self.take_run(NAME)
-        index = self.bracketed("[", "]")[1:-1] if name and self._at_subscript() else None
+        index = None
+        if name and self._at_subscript():
+            index = self.bracketed("[", "]")[1:-1]
         operator = self.take("=", "+=")
         if not name or name[0] in DIGITS or not operator:
             self.position = start
             return None
-        assignment = Assignment(name, index, operator == "+=")
+        append = operator == "+="
         if self.take("("):
-            assignment.elements = self._elements()
-        else:
-            assignment.value = self.word()
-        return assignment
+            return Assignment(name, index, append, elements=self._elements())
+        return Assignment(name, index, append, value=self.word())
 
     def _at_subscript(self) -> bool:
         """Looks ahead without parsing, so that nested subscripts are not read twice at every level."""
-        ahead = self.text[self.position : self.position + 200] if self.at("[") else ""
+        if not self.at("["):
+            return False
+        ahead = self.text[self.position : self.position + 200]
         level = 0
         for offset, char in enumerate(ahead):
-            level += (char == "[") - (char == "]")
+            if char == "[":
+                level += 1
+            elif char == "]":
+                level -= 1
             if not level:
                 return ahead.startswith(("=", "+="), offset + 1)
         return False
@@ -88,16 +95,17 @@ class CommandReader(WordReader):
         words = []
         self.skip_lines()
         while not self.take(")"):
-            key = self.bracketed("[", "]") if self._at_subscript() else []
+            key: Word = []
+            if self._at_subscript():
+                key = self.bracketed("[", "]")
             words.append(key + self.required_word())
             self.skip_lines()
         return words
 
     def redirect(self) -> Redirect | None:
         start = self.position
-        descriptor = self.take_run(DIGITS) or self._named_descriptor()
-        possible = self.at(("<", ">") if descriptor else ("<", ">", "&>")) and not self.at(("<(", ">("))
-        if not possible:
+        descriptor = self.take_match(_DESCRIPTOR).strip("{}")
+        if not self.at(("<", ">", "&>")) or self.at(("<(", ">(")):
             self.position = start
             return None
         operator = self.take(*_REDIRECTS)
@@ -108,13 +116,6 @@ class CommandReader(WordReader):
             self._await_body(redirect, self.text[start : self.position].replace("\\\n", ""))
         return redirect
 
-    def _named_descriptor(self) -> str:
-        start = self.position
-        if self.take("{") and (name := self.take_run(NAME)) and self.take("}"):
-            return name
-        self.position = start
-        return ""
-
     def _await_body(self, redirect: Redirect, spelling: str) -> None:
         bare = spelling.replace("'", "").replace('"', "").replace("\\", "")
         self.awaited.append((redirect, plain(redirect.target) or bare, bare != spelling))
@@ -122,11 +123,16 @@ class CommandReader(WordReader):
 
     def _read_body(self, redirect: Redirect, delimiter: str, quoted: bool) -> None:
         indent = "\t" if redirect.operator == "<<-" else ""
-        redirect.span = self.position, self._pass_delimiter(delimiter, indent, quoted)
-        body = self.text[slice(*redirect.span)]
+        start = self.position
+        end = self._pass_delimiter(delimiter, indent, quoted)
+        body = self.text[start:end]
         if indent:
             body = "\n".join(line.lstrip(indent) for line in body.split("\n"))
-        redirect.target = [TextPart(body, True)] if quoted else self._interpolate(body)
+        redirect.span = start, end
+        if quoted:
+            redirect.target = [TextPart(body, True)]
+        else:
+            redirect.target = self._interpolate(body)
         self.heredocs.append(redirect)
 
     def _interpolate(self, body: str) -> Word:
@@ -138,36 +144,36 @@ class CommandReader(WordReader):
 
     def _pass_delimiter(self, delimiter: str, indent: str, quoted: bool) -> int:
         """Move past the closing line, and return where the body ends."""
-        text, start, joined = self.text, self.position, ""
-        line_start = start
-        while start < len(text):
-            end = text.find("\n", start)
-            end = len(text) if end < 0 else end
-            line = text[start:end].lstrip(indent)
-            if not quoted and (len(line) - len(line.rstrip("\\"))) % 2:
-                joined, start = (joined + line[:-1])[: len(delimiter) + 1], end + 1
+        line_start = self.position
+        continued = ""  # The start of a line that a backslash joins to the next.
+        while self.peek():
+            line = self.take_until("\n").lstrip(indent)
+            line_end = self.position
+            self.take("\n")
+            backslashes = len(line) - len(line.rstrip("\\"))
+            if not quoted and backslashes % 2:
+                continued = (continued + line[:-1])[: len(delimiter) + 1]
                 continue
-            if joined + line == delimiter:
-                self.position = min(end + 1, len(text))
+            if continued + line == delimiter:
                 return line_start
-            if self.enclosed and not joined and line.startswith(delimiter + ")"):
-                self.position = end - len(line) + len(delimiter)
+            if self.enclosed and not continued and line.startswith(delimiter + ")"):
+                self.position = line_end - len(line) + len(delimiter)
                 return line_start
-            joined, start, line_start = "", end + 1, end + 1
-        self.position = len(text)
-        return len(text)
+            continued = ""
+            line_start = self.position
+        return len(self.text)
 
     def keyword(self) -> str:
         """The unquoted word that stands here, if it is short enough to be reserved."""
         ahead = self.text[self.position : self.position + 10].replace("\\\n", " ")
-        for offset, char in enumerate(ahead):
-            if char in BREAKS:
-                return ahead[:offset]
-        return ahead
+        return Cursor(ahead).take_until(BREAKS)
 
     def take_keyword(self, *keywords: str) -> str:
         self.skip_blanks()
-        return self.take(found) if (found := self.keyword()) in keywords else ""
+        found = self.keyword()
+        if found in keywords:
+            return self.take(found)
+        return ""
 
     def expect_keyword(self, keyword: str) -> None:
         if not self.take_keyword(keyword):

@@ -1,14 +1,12 @@
 """Reading one word: quotes, escapes and everything that starts with `$`."""
 
-from __future__ import annotations
-
 from covenant.core.errors import Failure
+from covenant.shell.syntax.cursor import DIGITS, NAME, Cursor
+from covenant.shell.syntax.escapes import unescape
 from covenant.shell.syntax.nodes import Arithmetic, Parameter, Part, Script, Substitution, TextPart, Word
 
 MAX_DEPTH = 200
 BREAKS = " \t\n;&|<>()"
-DIGITS = "0123456789"
-NAME = "abcdefghijklmnopqrstuvwxyzABCDEFGHIJKLMNOPQRSTUVWXYZ_" + DIGITS
 _SPECIAL_NAMES = frozenset("@*#?-$!" + DIGITS)
 _OPERATORS = (":-", ":=", ":?", ":+", "##", "%%", "//", "/#", "/%", "^^", ",,", *"-=?+#%/^,:@")
 
@@ -21,11 +19,12 @@ def too_deep() -> Failure:
     return Failure("too-deep", f"the command nests more than {MAX_DEPTH} levels deep")
 
 
-class WordReader:
-    """A position in a text. The parser adds the two methods that read commands inside a word."""
+class WordReader(Cursor):
+    """The parser adds the two methods that read commands inside a word."""
 
     def __init__(self, text: str, depth: int = 0) -> None:
-        self.text, self.position, self.depth = text, 0, depth
+        super().__init__(text)
+        self.depth = depth
 
     def enclosed_script(self) -> Script:
         """The commands up to and including the closing parenthesis."""
@@ -34,7 +33,7 @@ class WordReader:
     def script(self) -> Script:
         raise NotImplementedError
 
-    def within(self, text: str) -> WordReader:
+    def within(self, text: str) -> "WordReader":
         return type(self)(text, self.depth)
 
     def descend(self) -> None:
@@ -42,39 +41,9 @@ class WordReader:
         if self.depth > MAX_DEPTH:
             raise too_deep()
 
-    def peek(self, offset: int = 0) -> str:
-        return self.text[self.position + offset : self.position + offset + 1]
-
-    def at(self, prefix: str | tuple[str, ...]) -> bool:
-        return self.text.startswith(prefix, self.position)
-
-    def take(self, *candidates: str) -> str:
-        """Pass the first candidate that stands here and return it, or return nothing."""
-        for candidate in candidates:
-            if self.text.startswith(candidate, self.position):
-                self.position += len(candidate)
-                return candidate
-        return ""
-
     def expect(self, token: str) -> None:
         if not self.take(token):
             raise BadSyntax
-
-    def take_run(self, alphabet: str) -> str:
-        text, start = self.text, self.position
-        end = start
-        while end < len(text) and text[end] in alphabet:
-            end += 1
-        self.position = end
-        return text[start:end]
-
-    def take_until(self, stops: str) -> str:
-        text, start = self.text, self.position
-        end, size = start, len(text)
-        while end < size and text[end] not in stops:
-            end += 1
-        self.position = end
-        return text[start:end]
 
     def word(self, stops: str = BREAKS, weak_quotes: bool = False) -> Word:
         """Unquoted text up to one of `stops`. `weak_quotes` stay and stop no expansion, as in `"${a:-'$b'}"`."""
@@ -107,12 +76,13 @@ class WordReader:
 
     def _unquoted_piece(self, char: str, stops: str) -> Word:
         if char in "$`":
-            return self._expansion(False)
+            return self._expansion(quoted=False)
         self.position += 1
         if char == "\\":
-            escaped = self.peek()
-            self.position += len(escaped)
-            return [] if escaped == "\n" else [TextPart(escaped or "\\", True)]
+            escaped = self.take_character()
+            if escaped == "\n":
+                return []
+            return [TextPart(escaped or "\\", True)]
         if char == "'":
             return [TextPart(self._up_to("'"), True)]
         if char == '"':
@@ -143,12 +113,14 @@ class WordReader:
     def interpolated(self, closing: str = "") -> Word:
         """Text in which only `$`, backticks and some backslashes count: double quotes, or a heredoc's body."""
         parts: Word = []
-        while (char := self.peek()) and char != closing:
-            if char in "$`":
+        while self.peek() not in ("", closing):
+            if self.at(("$", "`")):
                 parts += self._expansion(True, closing)
+            elif self.take("\\\n"):
+                parts.append(TextPart("", True))
             elif self.take("\\"):
-                escaped = self.take("$", "`", "\\", "\n", closing)
-                parts.append(TextPart("" if escaped == "\n" else escaped or "\\", True))
+                escaped = self.take("$", "`", "\\", closing)
+                parts.append(TextPart(escaped or "\\", True))
             else:
                 parts.append(TextPart(self.take_until("$`\\" + closing), True))
         return parts
@@ -160,13 +132,12 @@ class WordReader:
         if not quoted and self.take('"'):
             return self._double_quoted()
         if not quoted and self.take("'"):
-            from covenant.shell.syntax.escapes import unescape
-
             return [TextPart(unescape(self._up_to_unescaped("'")).partition("\0")[0], True)]
         return [self._dollar(quoted)]
 
     def _dollar(self, quoted: bool) -> Part:
-        if (expression := self.arithmetic()) is not None:
+        expression = self.arithmetic()
+        if expression is not None:
             return Arithmetic(self.expression(expression), quoted)
         if self.take("("):
             return Substitution(self.enclosed_script(), "$", quoted)
@@ -174,8 +145,14 @@ class WordReader:
             return Arithmetic(self.expression(self._up_to("]")), quoted)
         if self.take("{"):
             return self._braced(quoted)
-        name = self.take(self.peek()) if self.peek() in _SPECIAL_NAMES else self.take_run(NAME)
-        return Parameter(name, quoted) if name else TextPart("$", quoted)
+        if name := self._special_name() or self.take_run(NAME):
+            return Parameter(name, quoted)
+        return TextPart("$", quoted)
+
+    def _special_name(self) -> str:
+        if self.peek() in _SPECIAL_NAMES:
+            return self.take_character()
+        return ""
 
     def _backticks(self, quoted: bool, closing: str) -> Substitution:
         """A backslash escapes `"` only inside double quotes, and not in a heredoc."""
@@ -187,10 +164,15 @@ class WordReader:
     def arithmetic(self) -> str | None:
         """The text between `((` and `))`. None, without moving, where the parentheses open two subshells."""
         start = self.position
-        level = 2 if self.take("((") else 0
+        if not self.take("(("):
+            return None
+        level = 2
         while level > 1 and self.peek():
             self.take_until("()")
-            level += {"(": 1, ")": -1, "": 0}[self.take("(", ")")]
+            if self.take("("):
+                level += 1
+            elif self.take(")"):
+                level -= 1
             if level > MAX_DEPTH:
                 raise too_deep()
         if level == 1 and self.take(")"):
@@ -205,14 +187,18 @@ class WordReader:
 
     def _braced(self, quoted: bool) -> Parameter:
         self.descend()
-        prefix = self.take("#", "!") if self.peek(1) not in ("}", ":") else ""
-        name = self.take_run(NAME) or (self.take(self.peek()) if self.peek() in _SPECIAL_NAMES else "")
-        parameter = Parameter(name, quoted, prefix)
+        prefix = ""
+        if self.peek(1) not in ("}", ":"):
+            prefix = self.take("#", "!")
+        parameter = Parameter(self.take_run(NAME) or self._special_name(), quoted, prefix)
         if self.at("["):
             parameter.index = self.bracketed("[", "]")[1:-1]
         parameter.operator = self.take(*_OPERATORS)
-        weak_quotes = quoted and parameter.operator.endswith(("-", "=", "+"))
-        parameter.operand = self.word("/}" if parameter.operator.startswith("/") else "}", weak_quotes)
+        if parameter.operator.startswith("/"):
+            parameter.operand = self.word("/}")
+        else:
+            weak_quotes = quoted and parameter.operator.endswith(("-", "=", "+"))
+            parameter.operand = self.word("}", weak_quotes)
         if self.take("/"):
             parameter.replacement = self.word("}")
         self.expect("}")
