@@ -12,6 +12,8 @@ MASK = "[masked]"
 
 Span = tuple[int, int]
 
+_CONTEXT = 200  # Characters on either side of a name that decide, so that the cost stays linear.
+
 
 class TextKind(enum.Enum):
     SOURCE_CODE = enum.auto()
@@ -70,7 +72,7 @@ _STRING_OR_COMMENT = r"""(["'`])(?:\\.|(?!\1).)*+\1?|(?:\#|//|/\*|^\s*\*).*"""
 _PLACEHOLDER = (
     r"(?i)\$[A-Z_]+\d?|\$\{[\w.]+\}?|\$\(.*|[$#]?\{\{.*|[#%]?\{[a-z_.]*\}|<[a-z_ -]+>|<%.*|%\w+%|%s"
     r"|\W{0,3}|\*+|[|>][+-]|\[masked\]|true|false|yes|no|null|none|nil|undefined|str|string"
-    r"|bearer|basic|required|\d{1,3}"
+    r"|bearer|basic|required|\d{1,3}|\d+:[\d:]*"
 )
 _EXPRESSION = (
     r"[A-Za-z_.]+(?:\(.*\)|\[.*\])[,;]?|[A-Za-z_.]+\($|\{[A-Za-z_. ]+\}/?>?|(?:process\.env|self|this)\.[\w.]+;?"
@@ -143,56 +145,76 @@ def _named_values(text: str, kind: TextKind) -> Iterator[Span]:
 
 def _value_of(name: re.Match[str], text: str, kind: TextKind) -> Span | None:
     """Where the name's value stands, if it has one that could be a secret."""
-    words = " ".join(re.findall(_WORD, name[0])).lower()
+    is_code = kind is TextKind.SOURCE_CODE
+    own_name = name[0].rpartition(".")[2] if is_code else name[0]  # `token.line` is a line.
+    words = " ".join(re.findall(_WORD, own_name)).lower()
     is_certain = bool(re.search(_SECRET_WORD, words))
     if re.search(_ABOUT_A_SECRET, words) or not (is_certain or re.search(_DOUBTFUL_WORD, words)):
         return None
     separator = re.compile(_SEPARATOR).match(text, name.end())
     if separator is None:
         return None
-    before = text[max(name.start() - 500, 0) : name.start()].rpartition("\n")[2]
-    quoted = re.compile(_QUOTED).match(text, separator.end())
+
+    before = text[max(name.start() - _CONTEXT, 0) : name.start()].rpartition("\n")[2]
+    bare_value = _bare_value_pattern(separator, before, kind)
+    start = separator.end()
+    quoted = re.compile(_QUOTED).match(text, start)
     if quoted:
-        start, end = quoted.start(2), max(quoted.end(2), quoted.end("more"))
+        start = quoted.start(2)
+        end = max(quoted.end(2), quoted.end("more"))
     else:
-        start, end = separator.end(), _end_of_bare_value(text, separator, before, kind)
+        end = _end_of(bare_value, text, start, start + _CONTEXT)
     value = text[start:end]
 
     if re.fullmatch(_PLACEHOLDER, value) or value == name[0] or _is_label(value, kind):
         return None
     if not quoted and re.fullmatch(_EXPRESSION, value):
         return None
-    if not is_certain and not (_is_scrambled(value) or re.search(r"[A-Za-z0-9]{8}", value)):
+    is_scrambled = _is_scrambled(value)
+    is_long_word = re.search(r"^[A-Za-z]{8,}$" if is_code else r"[A-Za-z]{8}", value)
+    if not (is_certain or is_scrambled or is_long_word):
         return None
+
     if separator["space"]:
         is_setting = name[0].startswith("-") or bool(re.search(r"(?:ENV|ARG|define|config|set) +$", before))
-        is_given = (is_setting and not value.startswith("-")) or (is_certain and _is_scrambled(value))
+        is_given = (is_setting and not value.startswith("-")) or (is_certain and is_scrambled)
     elif separator["argument"]:
-        is_given = name[0].isupper() or bool(re.search(r"\b(?:set|with) ", words)) or _is_scrambled(value)
+        has_default = name[0].isupper() and before.endswith(("('", '("'))
+        is_given = is_scrambled or has_default or words.startswith(("set ", "with "))
+    elif is_code and re.search(r"[=!]=", separator[0]):  # Parsers compare tokens and keys with plain words.
+        is_given = is_scrambled or (bool(quoted) and not words.endswith(("token", "key")))
     elif quoted or separator["tag"]:
         is_given = True
-    elif kind is TextKind.SOURCE_CODE and not _ends_in_string_or_comment(before):
-        is_given = _is_scrambled(value) and not re.search(r"[.(\[{]", value)
+    elif is_code and not _ends_in_string_or_comment(before + name[0] + separator[0]):
+        is_given = is_scrambled and not re.search(r"[.(\[{]", value)
     else:
         runs_on_as_prose = separator[0].endswith(": ") and re.match(r",? \w", text[end : end + 3])
-        is_given = _is_scrambled(value) or not runs_on_as_prose
-    return (start, end) if is_given else None
+        is_given = is_scrambled or not runs_on_as_prose
+
+    if not is_given:
+        return None
+    if not quoted:
+        end = _end_of(bare_value, text, start, len(text))
+    return start, end
 
 
-def _end_of_bare_value(text: str, separator: re.Match[str], before: str, kind: TextKind) -> int:
-    opens_line = re.fullmatch(r"[\s#;-]*", before)
+def _bare_value_pattern(separator: re.Match[str], before: str, kind: TextKind) -> str:
+    """How far a value without quotes reaches depends on where its name stands."""
     if separator["tag"]:
-        value = r"[^<]*"
-    elif before.endswith(("?", "&")):  # In the query of a URL.
-        value = r"[^\s&\"'`]*"
-    elif kind is TextKind.SOURCE_CODE:
-        value = r"[^\s\"'`]*(?<![,;)])"
-    elif opens_line and separator["operator"] and separator[0].endswith(" "):
-        value = r"(?:(?!\s+#).)*"
-    else:
-        value = r"(?:\\ |\S)*(?<![,;\"'`])"
-    match = re.compile(value).match(text, separator.end())
-    return match.end() if match else separator.end()
+        return r"[^<]*"
+    if before.endswith(("?", "&")):  # In the query of a URL.
+        return r"[^\s&\"'`]*"
+    if kind is TextKind.SOURCE_CODE:
+        return r"[^\s\"'`]*(?<![,;)])"
+    opens_line = re.fullmatch(r"[\s#;-]*", before)
+    if opens_line and separator["operator"] and separator[0].endswith(" "):
+        return r"(?:(?!\s#).)*"
+    return r"(?:\\ |\S)*(?<![,;\"'`])"
+
+
+def _end_of(source: str, text: str, start: int, limit: int) -> int:
+    match = re.compile(source).match(text, start, limit)
+    return match.end() if match else start
 
 
 def _is_label(value: str, kind: TextKind) -> bool:

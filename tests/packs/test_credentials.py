@@ -101,6 +101,8 @@ ORDINARY = [
     ("a.py", 'token_type = "refresh"; password = ""; max_tokens = 4096'),
     ("a.py", 'monkey = "capuchin monkey"; keyboard = "international"; bypass = "everything"'),
     ("a.py", 'headers = {"Authorization": f"Bearer {token}"}'),
+    ("a.py", 'if token == "with" or key == "environments": token.markup = "linkify"'),
+    ("a.py", '{"password": config.get(server, "password"), "cache_key": "shop.products.recent"}'),
     ("a.js", 'if (event.key === "Enter") return'),
     ("a.rs", "let token = Token::Identifier(name);"),
     ("ci.yml", "  token: ${{ secrets.GITHUB_TOKEN }}"),
@@ -139,5 +141,5 @@ def test_a_secret_is_masked_anywhere_on_a_long_line():
 
 def test_a_message_loses_tokens_and_keeps_its_own_words():
     assert hide_credentials("no revision ghp_" + "q7Lw2Zt9Rk4H" * 3) == f"no revision ghp_{MASK}"
-    plain = f"polydeukes.config.yaml:3: witness.token: must be a string, at {'0a1b' * 10}"
+    plain = f"pack secrets:40: witness.token: must be a string, at {'0a1b' * 10}"
     assert hide_credentials(plain) == plain
