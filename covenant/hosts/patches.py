@@ -1,15 +1,11 @@
 """The `apply_patch` format: `*** Add File`, `*** Delete File` and `*** Update File` sections with `@@` hunks."""
 
-from __future__ import annotations
+from collections.abc import Callable
 
+from covenant.core.apply_patch import PatchVerb, read_header
 from covenant.hosts.catalog import bad_payload
 from covenant.hosts.replacing import STRAIGHT_QUOTES, Unpredictable, unix, with_endings_of
 
-TYPE_CHECKING = False
-if TYPE_CHECKING:
-    from collections.abc import Callable
-
-_ADD, _DELETE, _UPDATE, _MOVE = "*** Add File", "*** Delete File", "*** Update File", "*** Move to"
 _END_OF_FILE, _END_OF_PATCH = "*** End of File", "*** End Patch"
 _PLAIN = STRAIGHT_QUOTES | str.maketrans("‐‑‒–—―−\xa0", "------- ")
 
@@ -17,27 +13,30 @@ _PLAIN = STRAIGHT_QUOTES | str.maketrans("‐‑‒–—―−\xa0", "------- "
 _LENIENCIES: tuple[Callable[[str], str], ...] = (str, str.rstrip, str.strip, lambda s: s.translate(_PLAIN).strip())
 
 
-class Section:
+class PatchSection:
     """What a patch does to one file. A move has two paths."""
 
-    def __init__(self, verb: str, path: str) -> None:
+    def __init__(self, verb: PatchVerb, path: str) -> None:
         self.verb = verb
         self.paths = [path]
         self.lines: list[str] = []
         self.certain = True
 
+    def awaits_move(self) -> bool:
+        return self.verb is PatchVerb.UPDATE and len(self.paths) == 1
+
     def apply(self, text: str | None) -> str | None:
         """The text that ends up at the last path."""
-        if self.certain and self.verb == _DELETE:
+        if self.certain and self.verb is PatchVerb.DELETE:
             return None
-        if self.certain and self.verb == _ADD and all(line[:1] in ("+", "") for line in self.lines):
+        if self.certain and self.verb is PatchVerb.ADD and all(line[:1] in ("+", "") for line in self.lines):
             return "".join(f"{line[1:]}\n" for line in self.lines if line)
-        if self.certain and self.verb == _UPDATE and text is not None:
+        if self.certain and self.verb is PatchVerb.UPDATE and text is not None:
             return with_endings_of(text, _update(unix(text), _hunks(self.lines)))
         raise Unpredictable
 
 
-class _Hunk:
+class _PatchHunk:
     def __init__(self, anchor: str = "") -> None:
         self.anchor = anchor
         self.old: list[str] = []
@@ -45,16 +44,15 @@ class _Hunk:
         self.at_end = False
 
 
-def sections(patch: str) -> list[Section]:
-    """Every line that could be read as a header counts as one, so that no target goes unlisted."""
-    found: list[Section] = []
+def sections(patch: str) -> list[PatchSection]:
+    found: list[PatchSection] = []
     body: list[str] = []
     for line in unix(patch).strip().split("\n"):
-        verb, _, path = (part.strip() for part in line.partition(":"))
-        if verb == _MOVE and found and found[-1].verb == _UPDATE and len(found[-1].paths) == 1 and not body:
-            found[-1].paths.append(path)
-        elif verb in (_ADD, _DELETE, _UPDATE, _MOVE):
-            section = Section(verb, path)
+        header = read_header(line)
+        if header and header.verb is PatchVerb.MOVE and found and found[-1].awaits_move() and not body:
+            found[-1].paths.append(header.path)
+        elif header:
+            section = PatchSection(header.verb, header.path)
             if line[0].isspace() and found:  # It may be a line of context instead.
                 section.certain = found[-1].certain = False
             found.append(section)
@@ -85,12 +83,12 @@ def heredoc_patch(command: str) -> dict[str, str] | None:
     return {"patch": patch, "folder": folder} if literal else None
 
 
-def _hunks(lines: list[str]) -> list[_Hunk]:
-    hunks = [_Hunk()]
+def _hunks(lines: list[str]) -> list[_PatchHunk]:
+    hunks = [_PatchHunk()]
     for line in lines:
         hunk, mark = hunks[-1], line[:1]
         if line.startswith("@@"):
-            hunks.append(_Hunk(line[3:]))
+            hunks.append(_PatchHunk(line[3:]))
         elif line.rstrip() == _END_OF_FILE:
             hunk.at_end = True
         elif mark not in ("", " ", "+", "-"):
@@ -103,7 +101,7 @@ def _hunks(lines: list[str]) -> list[_Hunk]:
     return hunks
 
 
-def _update(text: str, hunks: list[_Hunk]) -> str:
+def _update(text: str, hunks: list[_PatchHunk]) -> str:
     lines = text.removesuffix("\n").split("\n") if text else []
     result: list[str] = []
     appended: list[str] = []
@@ -120,7 +118,7 @@ def _update(text: str, hunks: list[_Hunk]) -> str:
     return "".join(f"{line}\n" for line in result + lines[copied:] + appended)
 
 
-def _locate(lines: list[str], hunk: _Hunk, position: int) -> int:
+def _locate(lines: list[str], hunk: _PatchHunk, position: int) -> int:
     """A last empty line may only stand for the file's final newline, and is then dropped from the hunk."""
     try:
         return _seek(lines, hunk.old, max(position, len(lines) - len(hunk.old)) if hunk.at_end else position)

@@ -14,7 +14,7 @@ DELEGATOR_SECONDS = 25
 _OURS = re.compile(r"covenant-pretooluse(?![.\w-])|\b(pdks|polydeukes) hook\b")
 
 
-class Hook:
+class RegisteredHook:
     """One handler, and the group that holds its matcher. In a flat layout they are the same object."""
 
     def __init__(self, host: Json, group: Json, handler: Json) -> None:
@@ -50,10 +50,12 @@ def before_event(host: Json) -> str:
     return str(next(name for name, kind in host["events"].items() if kind == "before"))
 
 
-def our_hooks(host: Json, document: Json, event: str) -> list[Hook]:
+def our_hooks(host: Json, document: Json, event: str) -> list[RegisteredHook]:
     events = document.get("hooks")
     groups = _objects(events.get(event) if isinstance(events, dict) else None)
-    hooks = [Hook(host, group, handler) for group in groups for handler in _objects(group.get("hooks", [group]))]
+    hooks = [
+        RegisteredHook(host, group, handler) for group in groups for handler in _objects(group.get("hooks", [group]))
+    ]
     return [hook for hook in hooks if _OURS.search(hook.command)]
 
 

@@ -3,13 +3,14 @@
 from __future__ import annotations
 
 from covenant.core.errors import Failure
+from covenant.git.project import locate
 from covenant.hosts.catalog import hosts
 from covenant.install.agents import wire_agent
 from covenant.install.git_hook import wire_git
 from covenant.install.github import wire_github
-from covenant.install.plan import Plan
+from covenant.install.plan import InstallPlan
 from covenant.install.probes import disarmed
-from covenant.install.scaffold import locate, scaffold
+from covenant.install.scaffold import scaffold
 
 __all__ = ["run_init", "targets"]
 
@@ -25,7 +26,7 @@ def run_init(target: str, cwd: str) -> str:
     if target not in targets():
         raise Failure("usage", f"there is no init target {target!r}; choose from {', '.join(targets())}")
     try:
-        plan = Plan(*locate(cwd))
+        plan = InstallPlan(locate(cwd))
         scaffold(plan)
         if target in _WIRINGS:
             _WIRINGS[target](plan)

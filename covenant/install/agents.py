@@ -7,16 +7,16 @@ import json
 import re
 
 from covenant.hosts.catalog import hosts
-from covenant.hosts.registrations import DELEGATOR_SECONDS, Hook, before_event, command_key, our_hooks
+from covenant.hosts.registrations import DELEGATOR_SECONDS, RegisteredHook, before_event, command_key, our_hooks
 from covenant.install.commands import Json, command, generated_group
-from covenant.install.plan import EXECUTABLE, Plan, refuse, template
+from covenant.install.plan import EXECUTABLE, InstallPlan, refuse, template
 from covenant.install.scaffold import need_pdks
 
 
-class Settings:
+class SettingsFile:
     """One of a host's JSON files, to which we only ever add."""
 
-    def __init__(self, plan: Plan, host: Json, name: str) -> None:
+    def __init__(self, plan: InstallPlan, host: Json, name: str) -> None:
         self.plan, self.host, self.name = plan, host, name
         try:
             self._text = (plan.read(name) or b"").decode("utf-8-sig")
@@ -28,7 +28,7 @@ class Settings:
             raise refuse(f"{name} must hold an object whose `hooks` maps each event to a list")
         self._original = copy.deepcopy(self.document)
 
-    def ours(self, event: str) -> list[Hook]:
+    def ours(self, event: str) -> list[RegisteredHook]:
         return our_hooks(self.host, self.document, event)
 
     def register(self, event: str, group: Json) -> None:
@@ -48,10 +48,10 @@ class Settings:
         self.plan.write(self.name, text.encode(errors="backslashreplace"))
 
 
-def wire_agent(plan: Plan, host: Json) -> None:
+def wire_agent(plan: InstallPlan, host: Json) -> None:
     need_pdks(plan)
     registration = host["registration"]
-    settings, leader = Settings(plan, host, registration["file"]), _leader(plan, host)
+    settings, leader = SettingsFile(plan, host, registration["file"]), _leader(plan, host)
     if not leader:
         script = template("hooks", "delegator.sh", host=host["name"], seconds=str(DELEGATOR_SECONDS))
         plan.create(registration["delegator"], script, EXECUTABLE)
@@ -70,9 +70,9 @@ def wire_agent(plan: Plan, host: Json) -> None:
     plan.next_steps += registration["next_steps"]
 
 
-def _copy_privately(shared: Settings, name: str) -> None:
+def _copy_privately(shared: SettingsFile, name: str) -> None:
     """The commands are the same in both files, which is what makes the host run each once."""
-    private = Settings(shared.plan, shared.host, name)
+    private = SettingsFile(shared.plan, shared.host, name)
     for event in shared.host["events"]:
         hook = shared.ours(event)[0]
         private.register(event, {**hook.group, "hooks": [hook.handler]})
@@ -82,25 +82,25 @@ def _copy_privately(shared: Settings, name: str) -> None:
         shared.plan.ignore(f"**/{name}", f"{git.common_dir}/info/exclude")
 
 
-def _leader(plan: Plan, host: Json) -> Settings | None:
+def _leader(plan: InstallPlan, host: Json) -> SettingsFile | None:
     """The settings of another host that this one also runs, if they are wired."""
     other = hosts().get(host["registration"].get("follows", ""))
     if other is None or plan.read(other["registration"]["delegator"]) is None:
         return None
-    settings = Settings(plan, other, other["registration"]["file"])
+    settings = SettingsFile(plan, other, other["registration"]["file"])
     return settings if settings.ours(before_event(other)) else None
 
 
-def _followers(plan: Plan, host: Json) -> list[Settings]:
+def _followers(plan: InstallPlan, host: Json) -> list[SettingsFile]:
     files = ((other, other["registration"]) for other in hosts().values())
     return [
-        Settings(plan, other, registration["file"])
+        SettingsFile(plan, other, registration["file"])
         for other, registration in files
         if registration.get("follows") == host["name"] and plan.read(registration["file"]) is not None
     ]
 
 
-def _follow(follower: Settings, leader: Settings) -> None:
+def _follow(follower: SettingsFile, leader: SettingsFile) -> None:
     """A host that reads both files runs the hook once only if command and matcher are the same in each."""
     for event, kind in follower.host["events"].items():
         for model in leader.ours(event)[:1]:

@@ -8,8 +8,8 @@ import shlex
 import textwrap
 from pathlib import Path
 
-from covenant.install.managers import Manager, find_manager, hooks_folder
-from covenant.install.plan import EXECUTABLE, Plan, refuse, template
+from covenant.install.managers import HookManager, find_manager, hooks_folder
+from covenant.install.plan import EXECUTABLE, InstallPlan, refuse, template
 from covenant.install.scaffold import need_pdks
 from covenant.policy.discovery import CONFIG_NAMES
 
@@ -53,7 +53,7 @@ def _words(text: str) -> list[str]:
         return []
 
 
-def wire_git(plan: Plan) -> None:
+def wire_git(plan: InstallPlan) -> None:
     repository = plan.need_repository()
     command = _command(plan)
     hook, manager = hooks_folder(repository) / "pre-commit", find_manager(repository)
@@ -75,7 +75,7 @@ def wire_git(plan: Plan) -> None:
         _write_hook(plan, hook)
 
 
-def _write_hook(plan: Plan, hook: Path) -> None:
+def _write_hook(plan: InstallPlan, hook: Path) -> None:
     repository = plan.need_repository()
     if hook.parent.exists() and not hook.parent.is_dir():
         raise refuse(f"git looks for hooks in {hook.parent}, which is not a folder: check core.hooksPath")
@@ -87,7 +87,7 @@ def _write_hook(plan: Plan, hook: Path) -> None:
         plan.next_steps.append(f"Check that you want this hook in every repository that uses {hook.parent}.")
 
 
-def _defer_to(plan: Plan, manager: Manager, command: str, installed: bool) -> None:
+def _defer_to(plan: InstallPlan, manager: HookManager, command: str, installed: bool) -> None:
     config = Path(plan.need_repository().top, manager.file)
     if _gates(plan.read(config), plan.folder()):
         plan.keep(config)
@@ -98,12 +98,12 @@ def _defer_to(plan: Plan, manager: Manager, command: str, installed: bool) -> No
         plan.next_steps.append(f"{_NOT_GATED}: this clone has no hook from {manager.name}. Run: {manager.install}")
 
 
-def _command(plan: Plan) -> str:
+def _command(plan: InstallPlan) -> str:
     """Hooks start at the repository's top, and the check has to start beside the config."""
     check, folder = f"{need_pdks(plan)} covenant check", plan.folder()
     return check if folder == "." else shlex.join(["sh", "-c", f"cd {shlex.quote(folder)} && {check}"])
 
 
-def _with_snippet(plan: Plan, advice: str, snippet: str, command: str) -> str:
+def _with_snippet(plan: InstallPlan, advice: str, snippet: str, command: str) -> str:
     job = "-".join(["pdks", *re.findall(r"\w+", plan.folder())])
     return f"{advice}\n\n{textwrap.indent(template('hooks', 'managers', snippet, job=job, command=command), '  ')}"

@@ -11,12 +11,12 @@ from typing import Any
 from urllib.parse import urlsplit
 
 from covenant.hosts.settings import WORKFLOW
-from covenant.install.plan import Plan, template
+from covenant.install.plan import InstallPlan, template
 
 _VARIABLE = "vars.PDKS_SOURCE"
 
 
-def wire_github(plan: Plan) -> None:
+def wire_github(plan: InstallPlan) -> None:
     source = remote_source(_origin())
     expression = f"{_VARIABLE} || '{source}'" if source else _VARIABLE
     workflow = template("hooks", "github-workflow.yml", source=expression, folder=json.dumps(plan.folder()))

@@ -11,7 +11,7 @@ from covenant.hosts.catalog import hook_managers
 
 
 @dataclass(frozen=True)
-class Manager:
+class HookManager:
     """`marker` shows that it is in use. `snippet` goes `where` in `file`, and `install` then activates it."""
 
     name: str
@@ -22,12 +22,12 @@ class Manager:
     install: str
 
 
-def find_manager(repository: Repository) -> Manager | None:
+def find_manager(repository: Repository) -> HookManager | None:
     for each in hook_managers():
         for file in each["files"]:
             marker = each.get("folder", file)
             if Path(repository.top, marker).exists():
-                return Manager(each["name"], marker, file, each["snippet"], each["where"], each["install"])
+                return HookManager(each["name"], marker, file, each["snippet"], each["where"], each["install"])
     return None
 
 

@@ -11,6 +11,7 @@ from pathlib import Path
 from covenant.core.errors import Failure
 from covenant.core.files import write_atomically
 from covenant.core.resources import data_path
+from covenant.git.project import Project
 from covenant.git.repository import Repository
 
 EXECUTABLE = 0o777
@@ -28,12 +29,12 @@ def template(*parts: str, **values: str) -> str:
     return text
 
 
-class Plan:
+class InstallPlan:
     """Paths are absolute, or relative to `root`, the config's folder."""
 
-    def __init__(self, root: Path, repository: Repository | None) -> None:
-        self.root = root
-        self.repository = repository
+    def __init__(self, project: Project) -> None:
+        self.root = Path(project.root)
+        self.repository = project.repository
         self.next_steps: list[str] = []
         self._writes: dict[Path, tuple[bytes, int]] = {}
         self._outcomes: dict[Path, str] = {}

@@ -14,7 +14,7 @@ from covenant.hosts.settings import disarms, parse, registration_files
 
 
 @dataclass(frozen=True)
-class Registration:
+class RegisteredCommand:
     """`command` is what the host gives `sh -c` before a tool call, in the project's folder."""
 
     host: str
@@ -31,7 +31,7 @@ class Probe:
     env: dict[str, str]
 
 
-def registrations(root: str) -> list[Registration]:
+def registrations(root: str) -> list[RegisteredCommand]:
     """Ours, in every host's files. A file that cannot be read has none; `disarmed` reports it."""
     found = []
     for name, host in hosts().items():
@@ -42,7 +42,7 @@ def registrations(root: str) -> list[Registration]:
                 continue
             missing = tuple(event for event in host["events"] if not our_hooks(host, document, event))
             hooks = our_hooks(host, document, before_event(host))
-            found += [Registration(name, file, hook.command, missing) for hook in hooks]
+            found += [RegisteredCommand(name, file, hook.command, missing) for hook in hooks]
     return found
 
 

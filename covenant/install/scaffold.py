@@ -3,30 +3,20 @@
 from __future__ import annotations
 
 import json
-import os
 import re
 import shutil
-from pathlib import Path
 
 from covenant.core.errors import ConfigError
-from covenant.git.repository import Repository, find_repository
 from covenant.hosts.settings import STARTER_CONFIG, guarded_paths
 from covenant.install.managers import find_manager, hooks_folder
-from covenant.install.plan import Plan, refuse, template
-from covenant.policy.discovery import CONFIG_NAMES, config_name, find_root
+from covenant.install.plan import InstallPlan, refuse, template
+from covenant.policy.discovery import CONFIG_NAMES, config_name
 from covenant.policy.loader import disk_reader, load_policy
 
 ENVIRONMENTS = (".venv", "venv")
 
 
-def locate(cwd: str) -> tuple[Path, Repository | None]:
-    """The project is where its config is, else the top of the repository."""
-    repository = find_repository(cwd)
-    top = repository.top if repository else os.path.realpath(cwd)
-    return Path(find_root(cwd, top) or top), repository
-
-
-def need_pdks(plan: Plan) -> str:
+def need_pdks(plan: InstallPlan) -> str:
     """How a hook that starts in the project's folder will reach pdks."""
     for command in ("pdks", *(f"{folder}/bin/pdks" for folder in ENVIRONMENTS)):
         if shutil.which(plan.root / command if "/" in command else command):
@@ -34,7 +24,7 @@ def need_pdks(plan: Plan) -> str:
     raise refuse("a hook could not run pdks: put it on PATH, or install it in this project's .venv")
 
 
-def scaffold(plan: Plan) -> None:
+def scaffold(plan: InstallPlan) -> None:
     if any(plan.read(name) is not None for name in CONFIG_NAMES):
         plan.keep(config_name(plan.read))
         try:
@@ -48,7 +38,7 @@ def scaffold(plan: Plan) -> None:
     plan.ignore(".polydeukes/")
 
 
-def _gate_files(plan: Plan) -> list[str]:
+def _gate_files(plan: InstallPlan) -> list[str]:
     """The user's own settings are left out: they are guarded anyway, and their place differs between machines."""
     paths = [".git/hooks", ".git/config"]
     if plan.repository:

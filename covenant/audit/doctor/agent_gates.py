@@ -18,7 +18,7 @@ from covenant.git.project import Project
 from covenant.hosts.catalog import hosts
 from covenant.hosts.registrations import DELEGATOR_SECONDS
 from covenant.hosts.settings import parse, registration_files
-from covenant.install.probes import Registration, disarmed, probe, registrations, wired_hosts
+from covenant.install.probes import RegisteredCommand, disarmed, probe, registrations, wired_hosts
 
 _SECONDS = DELEGATOR_SECONDS + 5
 
@@ -40,7 +40,7 @@ def check_agents(project: Project, *, probing: bool) -> list[Check]:
     return sorted(checks, key=lambda check: check.subject)
 
 
-def _gaps(root: str, registration: Registration, registered: list[Registration]) -> Iterator[Check]:
+def _gaps(root: str, registration: RegisteredCommand, registered: list[RegisteredCommand]) -> Iterator[Check]:
     host, fix = registration.host, f"Run `pdks init {registration.host}`."
     if registration.missing_events:
         missing = ", ".join(registration.missing_events)
@@ -67,7 +67,7 @@ def _settings(root: str, host: str) -> Iterator[Check]:
         yield Check(BROKEN, host, cause.removeprefix(f"{root}/"), fix)
 
 
-def _gate(root: str, registration: Registration, sealed: list[str]) -> Gate:
+def _gate(root: str, registration: RegisteredCommand, sealed: list[str]) -> Gate:
     host = hosts()[registration.host]
 
     unprotected = os.path.join(tempfile.gettempdir(), f"pdks-{os.urandom(8).hex()}")

@@ -5,13 +5,13 @@ from collections.abc import Iterator
 from covenant.shell.invocation import Invocation
 from covenant.shell.overlay import basename
 from covenant.shell.registry import program
+from covenant.core.apply_patch import PatchVerb, read_header
 from covenant.shell.syntax.escapes import unescape
 from covenant.shell.values import UNKNOWN, integer, split_lines
 
 _PATCH = """p|strip= i|input= d|directory= o|output= r|reject-file= dry-run|check|C b|backup z|suffix= B|prefix=
     F|fuzz= D|ifdef= V|version-control= R|reverse"""
 _MOVES = ("rename from ", "rename to ", "copy to ")
-_CODEX = ("*** Add File: ", "*** Update File: ", "*** Delete File: ", "*** Move to: ")
 
 
 def patched_files(call: Invocation, text: str, strip: int | None) -> list[str]:
@@ -68,12 +68,15 @@ def _targets(call: Invocation, text: str, strip: int | None) -> list[str]:
 
 @program("apply_patch applypatch")
 def apply_patch(call: Invocation) -> None:
-    text, updated = call.args[0] if call.args else call.stdin.text(), ""
+    text = call.args[0] if call.args else call.stdin.text()
     if UNKNOWN in split_lines(text):
         call.unknown([], "the patch is not known")
-    for line in (line.strip() for line in split_lines(text)):
-        if line.startswith(_CODEX):
-            header, _, name = line.partition(": ")
-            (call.remove if header.endswith("Delete File") else call.write)(name.strip())
-            call.remove(updated if header.endswith("Move to") else "")
-            updated = name.strip()
+    previous = ""
+    for header in filter(None, map(read_header, split_lines(text))):
+        if header.verb is PatchVerb.DELETE:
+            call.remove(header.path)
+        else:
+            call.write(header.path)
+        if header.verb is PatchVerb.MOVE:
+            call.remove(previous)
+        previous = header.path
