@@ -2,10 +2,10 @@
 
 from collections.abc import Iterator
 
+from covenant.core.apply_patch import PatchVerb, read_header
 from covenant.shell.invocation import Invocation
 from covenant.shell.overlay import basename
 from covenant.shell.registry import program
-from covenant.core.apply_patch import PatchVerb, read_header
 from covenant.shell.syntax.escapes import unescape
 from covenant.shell.values import UNKNOWN, integer, split_lines
 
