@@ -1,15 +1,17 @@
 """Recognising a tool call: what it does, and its arguments under names that are the same for every host."""
 
-from __future__ import annotations
-
 from enum import StrEnum
+from typing import Annotated, Literal
+
+import msgspec
 
 from covenant.core import jsontext
-from covenant.hosts.catalog import bad_payload, fits, fits_any
+from covenant.hosts.mentions import only_reads
+from covenant.hosts.model import CallFormat, CallShape, Host, JsonObject, Quirk, Trait, fits, fits_any
+from covenant.hosts.patches import heredoc_patch
+from covenant.hosts.payloads import bad_payload
 
-TYPE_CHECKING = False
-if TYPE_CHECKING:
-    from covenant.hosts.catalog import Json
+_Path = Annotated[str, msgspec.Meta(min_length=1)]
 
 
 class Action(StrEnum):
@@ -22,53 +24,93 @@ class Action(StrEnum):
     NONE = "none"
 
 
-_ABSENT = type(None)
-_STEP: Json = {"old": str, "new": str, "all": (bool, _ABSENT)}
-_STEP_NAMES = {"old": "old_string", "new": "new_string", "all": "replace_all"}
+class FileArguments(msgspec.Struct, frozen=True):
+    """By itself, an edit of which only the file is known."""
 
-# Each format's action, and the types of its arguments.
-_FORMATS: dict[str, tuple[Action, Json]] = {
-    "write": (Action.EDIT, {"path": str, "content": str}),
-    "replace": (Action.EDIT, {"path": str, **_STEP}),
-    "batch": (Action.EDIT, {"path": str, "edits": list}),
-    "notebook": (Action.EDIT, {"path": str, "cell": (str, _ABSENT), "source": (str, _ABSENT), "mode": (str, _ABSENT)}),
-    "patch": (Action.EDIT, {"patch": str}),
-    "opaque": (Action.EDIT, {"path": str}),
-    "shell": (Action.SHELL, {"command": str, "folder": (str, _ABSENT)}),
-    "foreign-shell": (Action.FOREIGN_SHELL, {"command": str}),
-    "mcp": (Action.MCP, {}),
-    "none": (Action.NONE, {}),
+    path: _Path
+
+
+class WriteArguments(FileArguments, frozen=True):
+    content: str
+
+
+class ReplaceStep(msgspec.Struct, frozen=True):
+    old: str
+    new: str
+    all: bool | None = None
+
+
+class ReplaceArguments(FileArguments, frozen=True):
+    edits: list[ReplaceStep]
+
+
+class NotebookArguments(FileArguments, frozen=True):
+    cell: str | None = None
+    source: str | None = None
+    mode: Literal["replace", "insert", "delete"] | None = None
+
+    def __post_init__(self) -> None:
+        if self.source is None and self.mode != "delete":
+            raise ValueError("the cell has no source")
+
+
+class PatchArguments(msgspec.Struct, frozen=True):
+    patch: str
+    folder: str | None = None
+
+
+class ShellArguments(msgspec.Struct, frozen=True):
+    command: str
+    folder: str | None = None
+
+
+class McpArguments(msgspec.Struct, frozen=True):
+    input: object
+
+
+ToolArguments = FileArguments | PatchArguments | ShellArguments | McpArguments
+
+
+class ToolCall(msgspec.Struct, frozen=True):
+    action: Action = Action.NONE
+    arguments: ToolArguments | None = None
+    quirks: frozenset[Quirk] = frozenset()
+    background: bool = False
+
+
+_FORMATS: dict[CallFormat, tuple[Action, type[ToolArguments]]] = {
+    CallFormat.WRITE: (Action.EDIT, WriteArguments),
+    CallFormat.REPLACE: (Action.EDIT, ReplaceArguments),
+    CallFormat.BATCH: (Action.EDIT, ReplaceArguments),
+    CallFormat.NOTEBOOK: (Action.EDIT, NotebookArguments),
+    CallFormat.PATCH: (Action.EDIT, PatchArguments),
+    CallFormat.OPAQUE: (Action.EDIT, FileArguments),
+    CallFormat.SHELL: (Action.SHELL, ShellArguments),
+    CallFormat.FOREIGN_SHELL: (Action.FOREIGN_SHELL, ShellArguments),
 }
 
 
-class ToolCall:
-    __slots__ = ("action", "args", "background", "format", "quirks")
-
-    def __init__(self, format: str, args: Json, quirks: list[str] | None = None, background: bool = False) -> None:
-        self.format = format
-        self.action = _FORMATS[format][0]
-        self.args = args
-        self.quirks = quirks or []
-        self.background = background
-
-
-def recognise(tool: str, given: object, candidates: list[Json]) -> tuple[Json, ToolCall]:
+def recognise(tool: str, given: object, candidates: list[Host]) -> tuple[Host, ToolCall]:
     """The first of the candidate hosts that has such a call, and the call."""
-    named = False
+    is_known_tool = False
     for host in candidates:
-        for name in host.get("aliases", {}).get(tool, [tool]):
-            for shape in host["tools"].get(name, ()):
-                named = True
-                if call := _read(shape, _arguments(host, given)):
-                    return host, _as_patch(call) if "patch-heredoc" in host["traits"] else call
-    if named:
+        for name in host.aliases.get(tool, [tool]):
+            for shape in host.tools.get(name, ()):
+                is_known_tool = True
+                call = _read(shape, _decoded(host, given))
+                if call is None:
+                    continue
+                if Trait.PATCH_HEREDOC in host.traits:
+                    call = _as_patch(call)
+                return host, call
+    if is_known_tool:
         raise bad_payload(f"gives {tool} arguments that this version of pdks does not recognise")
     return candidates[0], _other_call(tool, given, candidates)
 
 
-def _arguments(host: Json, given: object) -> object:
+def _decoded(host: Host, given: object) -> object:
     """A host with text arguments sends either JSON in a string, or a free-form tool's whole input."""
-    if not isinstance(given, str) or "text-arguments" not in host["traits"]:
+    if not isinstance(given, str) or Trait.TEXT_ARGUMENTS not in host.traits:
         return given
     try:
         return jsontext.loads(given)
@@ -76,49 +118,47 @@ def _arguments(host: Json, given: object) -> object:
         return {"input": given}
 
 
-def _read(shape: Json, given: object) -> ToolCall | None:
-    if not isinstance(given, dict) or not fits(given, shape.get("when", {})):
+def _read(shape: CallShape, given: object) -> ToolCall | None:
+    if not isinstance(given, dict) or not fits(given, shape.when):
         return None
-    format = shape["format"]
-    args = _typed(given, shape.get("args", {}), _FORMATS[format][1])
-    if args is None or args.get("path") == "":
+    if shape.format is CallFormat.NONE:
+        return ToolCall()
+    fields = _renamed(given, shape)
+    steps = fields.get("edits")
+    if shape.format is CallFormat.REPLACE:
+        fields["edits"] = [_renamed(given, shape)]
+    elif isinstance(steps, list):
+        fields["edits"] = [_renamed(step, shape) for step in steps]
+    action, kind = _FORMATS[shape.format]
+    try:
+        arguments = msgspec.convert(fields, kind)
+    except (msgspec.ValidationError, UnicodeError):
         return None
-    if format == "batch":
-        args["edits"] = [_typed(step, _STEP_NAMES, _STEP) for step in args["edits"]]
-        if None in args["edits"]:
-            return None
-    if format == "notebook" and not _is_cell_edit(args):
-        return None
-    return ToolCall(format, args, shape.get("quirks"), fits_any(given, shape.get("background", [])))
+    return ToolCall(action, arguments, shape.quirks, fits_any(given, shape.background))
 
 
-def _typed(given: object, names: dict[str, str], types: Json) -> Json | None:
+def _renamed(given: object, shape: CallShape) -> JsonObject:
     if not isinstance(given, dict):
-        return None
-    args = {key: given.get(names[key]) if key in names else None for key in types}
-    return args if all(isinstance(args[key], types[key]) for key in types) else None
-
-
-def _is_cell_edit(args: Json) -> bool:
-    return args["mode"] == "delete" or (args["mode"] in (None, "replace", "insert") and args["source"] is not None)
+        return {}
+    return {ours: given[theirs] for ours, theirs in shape.args.items() if theirs in given}
 
 
 def _as_patch(call: ToolCall) -> ToolCall:
     """A command that is nothing but `apply_patch` and a heredoc is that edit, which the host then announces again."""
-    if call.format != "shell" or "apply_patch" not in call.args["command"]:
+    if call.action is not Action.SHELL or not isinstance(call.arguments, ShellArguments):
         return call
-    from covenant.hosts.patches import heredoc_patch
+    found = heredoc_patch(call.arguments.command)
+    if found is None:
+        return call
+    return ToolCall(Action.EDIT, PatchArguments(*found))
 
-    args = heredoc_patch(call.args["command"])
-    return ToolCall("patch", args) if args else call
 
-
-def _other_call(tool: str, given: object, candidates: list[Json]) -> ToolCall:
+def _other_call(tool: str, given: object, candidates: list[Host]) -> ToolCall:
     for host in candidates:
-        prefix, separator = host["mcp"]["prefix"], host["mcp"]["separator"]
-        if tool.startswith(prefix) and (name := tool[len(prefix) :].partition(separator)[2]):
-            from covenant.hosts.mentions import only_reads
-
-            # A name proves nothing, so it spares the arguments a check, but not the result.
-            return ToolCall("mcp", {"input": {} if only_reads(name) else _arguments(host, given)})
-    return ToolCall("none", {})
+        name = tool.removeprefix(host.mcp.prefix).partition(host.mcp.separator)[2]
+        if not name or not tool.startswith(host.mcp.prefix):
+            continue
+        if only_reads(name):  # A name proves nothing, so it spares the arguments a check, but not the result.
+            return ToolCall(Action.MCP, McpArguments({}))
+        return ToolCall(Action.MCP, McpArguments(_decoded(host, given)))
+    return ToolCall()

@@ -1,50 +1,39 @@
-"""The hosts that `adapters/` describes. `docs/hosts.md` explains the keys of a `host.json`."""
+"""The bundled descriptions of agent hosts and of hook managers."""
 
-from __future__ import annotations
+import functools
+from pathlib import Path
 
-from covenant.core import jsontext
-from covenant.core.errors import Failure
-from covenant.core.files import names_in, read_bytes
+import msgspec
+
 from covenant.core.resources import data_path
-
-TYPE_CHECKING = False
-if TYPE_CHECKING:
-    from typing import Any
-
-    Json = dict[str, Any]
+from covenant.hosts.model import Host
 
 # Other hosts copy this one's payload, so it is the sender of whatever shows no other signature.
 DEFAULT_HOST = "claude-code"
 
-_hosts: dict[str, Json] = {}
+
+class HookManager(msgspec.Struct, frozen=True, forbid_unknown_fields=True):
+    """A program that runs git's hooks. `snippet` goes `where` in one of `files`, and `install` then activates it."""
+
+    name: str
+    files: list[str]
+    snippet: str
+    where: str
+    install: str
+    folder: str | None = None  # Shows that it is in use, even before it has a file.
 
 
-def hosts() -> dict[str, Json]:
-    """Every host's description, by name."""
-    if not _hosts:
-        folder = data_path("adapters")
-        for name in names_in(folder):
-            if data := read_bytes(f"{folder}/{name}/host.json"):
-                _hosts[name] = {"name": name, **jsontext.loads(data.decode())}
-    return _hosts
+@functools.cache
+def hosts() -> dict[str, Host]:
+    found = {}
+    for folder in sorted(Path(data_path("adapters")).iterdir()):
+        description = folder / "host.json"
+        if description.is_file():
+            host = msgspec.json.decode(description.read_bytes(), type=Host)
+            found[folder.name] = msgspec.structs.replace(host, name=folder.name)
+    return found
 
 
-def hook_managers() -> list[Json]:
-    """The programs that run git's hooks from a config of their own."""
-    return list(jsontext.loads((read_bytes(data_path("hooks", "managers", "index.json")) or b"").decode()))
-
-
-def fits(fields: Json, signature: Json) -> bool:
-    """In a signature `true` asks for a field, `false` for its absence, and a list for one of its values."""
-    for key, wanted in signature.items():
-        if not ((key in fields) == wanted if isinstance(wanted, bool) else fields.get(key) in wanted):
-            return False
-    return True
-
-
-def fits_any(fields: Json, signatures: list[Json]) -> bool:
-    return any(fits(fields, signature) for signature in signatures)
-
-
-def bad_payload(cause: str) -> Failure:
-    return Failure("bad-payload", f"the hook's payload {cause}")
+def hook_managers() -> list[HookManager]:
+    index = Path(data_path("hooks", "managers", "index.json"))
+    return msgspec.json.decode(index.read_bytes(), type=list[HookManager])

@@ -1,58 +1,52 @@
 """Predicting what an editing tool will leave on disk."""
 
-from __future__ import annotations
-
 import os
+
+import msgspec
 
 from covenant.core import jsontext
 from covenant.core.errors import Failure
 from covenant.core.files import read_bytes
 from covenant.core.text import decode
+from covenant.hosts import patches
+from covenant.hosts.calls import FileArguments, NotebookArguments, PatchArguments, ReplaceArguments, WriteArguments
+from covenant.hosts.events import HookEvent
+from covenant.hosts.model import Quirk
 from covenant.hosts.replacing import Unpredictable, replace, with_endings_of
 from covenant.hosts.targets import reachable
 
-TYPE_CHECKING = False
-if TYPE_CHECKING:
-    from collections.abc import Callable
 
-    from covenant.hosts.calls import ToolCall
-    from covenant.hosts.catalog import Json
-    from covenant.hosts.events import HookEvent
+class Edit(msgspec.Struct):
+    """A side is None where there is no file."""
 
-    Sides = tuple[str | None, str | None]
-
-
-class Edit:
-    """A side is None where there is no file. Unless `known`, only the path means anything.
-
-    `whole` is false where the sides are those of one notebook cell.
-    """
-
-    __slots__ = ("known", "path", "post", "pre", "whole")
-
-    def __init__(self, path: str, pre: str | None, post: str | None, known: bool = True, whole: bool = True) -> None:
-        self.path, self.pre, self.post, self.known, self.whole = path, pre, post, known, whole
+    path: str
+    pre: str | None = None
+    post: str | None = None
+    known: bool = True  # If not, only the path means anything.
+    whole: bool = True  # If not, the sides are those of one notebook cell.
 
 
 def predict(event: HookEvent) -> list[Edit]:
-    call = event.call
-    if call.action != "edit":
+    arguments = event.call.arguments
+    if isinstance(arguments, PatchArguments):
+        return _patched(arguments.patch, event)
+    if not isinstance(arguments, FileArguments):
         return []
-    if call.format == "patch":
-        return _patched(call, event.cwd)
-    paths, whole = _files(call.args["path"], event.cwd, call), call.format != "notebook"
-    try:
-        if len(paths) == 1 and call.format in _PREDICTORS:
-            return [Edit(paths[0], *_PREDICTORS[call.format](_read(paths[0]), call), whole=whole)]
-    except Unpredictable:
-        pass
-    return [Edit(path, None, None, known=False, whole=whole) for path in paths]
+    paths = _files(arguments.path, event)
+    if len(paths) == 1:
+        try:
+            return [_edited(paths[0], arguments, event.call.quirks)]
+        except Unpredictable:
+            pass
+    whole = not isinstance(arguments, NotebookArguments)
+    return [Edit(path, known=False, whole=whole) for path in paths]
 
 
-def _files(path: str, cwd: str, call: ToolCall) -> list[str]:
-    paths = reachable(path, cwd, call.quirks)
-    if folder := next(filter(os.path.isdir, paths), None):
-        raise Failure("target-is-folder", f"{folder} is a folder, so it cannot be written as a file")
+def _files(name: str, event: HookEvent) -> list[str]:
+    paths = reachable(name, event.cwd, event.call.quirks)
+    for path in paths:
+        if os.path.isdir(path):
+            raise Failure("target-is-folder", f"{path} is a folder, so it cannot be written as a file")
     return paths
 
 
@@ -62,66 +56,64 @@ def _read(path: str) -> str | None:
         data = read_bytes(path)
     except (Failure, OSError):
         raise Unpredictable from None
-    text = None if data is None else decode(data)
-    if data is not None and text is None:
+    if data is None:
+        return None
+    text = decode(data)
+    if text is None:
         raise Unpredictable
     return text
 
 
-def _written(pre: str | None, call: ToolCall) -> Sides:
-    # A byte order mark is no part of the text that a commit check will read.
-    post = call.args["content"].removeprefix("\ufeff")
-    return pre, with_endings_of(pre, post) if "spread-crlf" in call.quirks else post
+def _edited(path: str, arguments: FileArguments, quirks: frozenset[Quirk]) -> Edit:
+    pre = _read(path)
+    if isinstance(arguments, WriteArguments):
+        # A byte order mark is no part of the text that a commit check will read.
+        content = arguments.content.removeprefix("\ufeff")
+        if Quirk.SPREAD_CRLF in quirks:
+            content = with_endings_of(pre, content)
+        return Edit(path, pre, content)
+    if isinstance(arguments, ReplaceArguments):
+        post = pre
+        for step in arguments.edits:
+            post = replace(post, step.old, step.new, bool(step.all), quirks)
+        return Edit(path, pre, post)
+    if isinstance(arguments, NotebookArguments):
+        old = "" if arguments.mode == "insert" else _cell_source(pre or "", arguments.cell or "")
+        new = "" if arguments.mode == "delete" else arguments.source
+        return Edit(path, old, new, whole=False)
+    raise Unpredictable
 
 
-def _replaced(pre: str | None, call: ToolCall) -> Sides:
-    post = pre
-    for step in call.args.get("edits", [call.args]):
-        post = replace(post, step["old"], step["new"], bool(step["all"]), call.quirks)
-    return pre, post
-
-
-def _cell_edited(notebook: str | None, call: ToolCall) -> Sides:
-    mode, source = call.args["mode"], call.args["source"]
-    if mode == "insert":
-        return "", source
+def _cell_source(notebook: str, name: str) -> str:
+    """A cell is found by its id, else by its position, which is written `cell-N`."""
     try:
-        old = "".join(_cell(jsontext.loads(notebook or "")["cells"], call.args["cell"] or "").get("source", ""))
+        cells = jsontext.loads(notebook)["cells"]
+        named = [cell for cell in cells if cell.get("id") == name]
+        cell = named[0] if named else cells[int(name.removeprefix("cell-"))]
+        return "".join(cell.get("source", ""))
     except (ValueError, LookupError, TypeError, AttributeError):
         raise Unpredictable from None
-    return old, "" if mode == "delete" else source
 
 
-def _cell(cells: list[Json], name: str) -> Json:
-    """By its id, else by its position, which is written `cell-N`."""
-    named = [cell for cell in cells if cell.get("id") == name]
-    return named[0] if named else cells[int(name.removeprefix("cell-"))]
-
-
-_PREDICTORS: dict[str, Callable[[str | None, ToolCall], Sides]] = {
-    "write": _written,
-    "replace": _replaced,
-    "batch": _replaced,
-    "notebook": _cell_edited,
-}
-
-
-def _patched(call: ToolCall, cwd: str) -> list[Edit]:
+def _patched(patch: str, event: HookEvent) -> list[Edit]:
     """One edit for each file, however many of the patch's sections touch it."""
-    from covenant.hosts import patches
-
     edits: dict[str, Edit] = {}
-    for section in patches.sections(call.args["patch"]):
-        paths = [path for name in section.paths for path in _files(name, cwd, call)]
-        touched = [edits.get(path) or edits.setdefault(path, _untouched(path)) for path in paths]
+    for section in patches.sections(patch):
+        paths = []
+        for name in section.paths:
+            paths += _files(name, event)
+        for path in paths:
+            if path not in edits:
+                edits[path] = _untouched(path)
+        source, destination = edits[paths[0]], edits[paths[-1]]
         try:
-            if len(touched) > len(section.paths) or not touched[0].known:
+            if len(paths) > len(section.paths) or not source.known:
                 raise Unpredictable
-            result = section.apply(touched[0].post)
-            touched[0].post = None
-            touched[-1].post = result
+            result = section.apply(source.post)
+            source.post = None
+            destination.post = result
         except Unpredictable:
-            edits.update((path, Edit(path, None, None, known=False)) for path in paths)
+            edits.update((path, Edit(path, known=False)) for path in paths)
     return list(edits.values())
 
 
@@ -129,5 +121,5 @@ def _untouched(path: str) -> Edit:
     try:
         text = _read(path)
     except Unpredictable:
-        return Edit(path, None, None, known=False)
+        return Edit(path, known=False)
     return Edit(path, text, text)

@@ -1,14 +1,10 @@
 """The paths that a call names, where what it does with them cannot be known."""
 
-from __future__ import annotations
-
 import os
+import re
+from collections.abc import Iterable, Iterator
 
 from covenant.hosts.targets import from_url, is_path
-
-TYPE_CHECKING = False
-if TYPE_CHECKING:
-    from collections.abc import Iterable, Iterator
 
 _READING = """
     blame browse cat count describe diff exists fetch find get glob grep head info inspect list log lookup ls peek
@@ -27,11 +23,8 @@ _WRITING = """
 
 def only_reads(tool: str) -> bool:
     """Whether an MCP tool's name, less its server's, says so."""
-    spaced = "".join(
-        " " if not char.isalpha() else f" {char}" if char.isupper() and previous.islower() else char
-        for previous, char in zip(" " + tool, tool, strict=False)
-    )
-    words = set(spaced.lower().split())
+    spaced = re.sub(r"(?<=[a-z])(?=[A-Z])", " ", tool)
+    words = set(re.findall(r"[^\W\d_]+", spaced.lower()))
     return words.isdisjoint(_WRITING.split()) and not words.isdisjoint(_READING.split())
 
 
@@ -52,14 +45,15 @@ def _strings(value: object) -> Iterator[str]:
 
 
 def in_powershell(command: str, cwd: str) -> list[str]:
-    import re
-
     text = command.replace("\\", "/").replace("`", "")
     text = re.sub(r"(?i)\$\{?(home|env:home|env:userprofile)\b\}?", "~", text)
     text = re.sub(r"(?i)\$\{?(pwd|env:pwd)\b\}?", ".", text)
     quoted = [single or double for single, double in re.findall(r"'([^']*)'|\"([^\"]*)\"", text)]
     # Quotes may wrap a word, or only a part of one.
-    words = [word for quote in (" ", "") for word in re.split(r"[\s;|&(){}<>,=:]+", re.sub("['\"]", quote, text))]
+    words = []
+    for stand_in in (" ", ""):
+        unquoted = re.sub("['\"]", stand_in, text)
+        words += re.split(r"[\s;|&(){}<>,=:]+", unquoted)
     return _absolute([*words, *quoted], cwd)
 
 

@@ -3,7 +3,7 @@
 from collections.abc import Callable
 
 from covenant.core.apply_patch import PatchVerb, read_header
-from covenant.hosts.catalog import bad_payload
+from covenant.hosts.payloads import bad_payload
 from covenant.hosts.replacing import STRAIGHT_QUOTES, Unpredictable, unix, with_endings_of
 
 _END_OF_FILE, _END_OF_PATCH = "*** End of File", "*** End Patch"
@@ -66,8 +66,10 @@ def sections(patch: str) -> list[PatchSection]:
     return found
 
 
-def heredoc_patch(command: str) -> dict[str, str] | None:
+def heredoc_patch(command: str) -> tuple[str, str] | None:
     """The patch and its folder, if the command is a plain `cd` at most, and `apply_patch` with a literal heredoc."""
+    if "apply_patch" not in command:
+        return None
     opening, *lines = command.strip().split("\n")
     folder = ""
     if opening.startswith("cd "):
@@ -80,7 +82,7 @@ def heredoc_patch(command: str) -> dict[str, str] | None:
         return None
     patch = "\n".join(lines[:-1])
     literal = word in (f"'{end}'", f'"{end}"') or (word == end and not any(char in patch for char in "$`\\"))
-    return {"patch": patch, "folder": folder} if literal else None
+    return (patch, folder) if literal else None
 
 
 def _hunks(lines: list[str]) -> list[_PatchHunk]:
@@ -94,10 +96,12 @@ def _hunks(lines: list[str]) -> list[_PatchHunk]:
         elif mark not in ("", " ", "+", "-"):
             raise Unpredictable
         elif line or hunk.old or hunk.new:
+            if mark == "+":
+                hunk.new.append(line[1:])
+                continue
             if mark != "-":
-                hunk.new.append(line[1:] if mark == "+" else len(hunk.old))
-            if mark != "+":
-                hunk.old.append(line[1:])
+                hunk.new.append(len(hunk.old))
+            hunk.old.append(line[1:])
     return hunks
 
 
@@ -113,15 +117,19 @@ def _update(text: str, hunks: list[_PatchHunk]) -> str:
             appended += map(str, hunk.new)
             continue
         start = _locate(lines, hunk, position)
-        result += lines[copied:start] + [lines[start + new] if isinstance(new, int) else new for new in hunk.new]
+        result += lines[copied:start]
+        result += [lines[start + new] if isinstance(new, int) else new for new in hunk.new]
         copied = position = start + len(hunk.old)
     return "".join(f"{line}\n" for line in result + lines[copied:] + appended)
 
 
 def _locate(lines: list[str], hunk: _PatchHunk, position: int) -> int:
     """A last empty line may only stand for the file's final newline, and is then dropped from the hunk."""
+    earliest = position
+    if hunk.at_end:
+        earliest = max(position, len(lines) - len(hunk.old))
     try:
-        return _seek(lines, hunk.old, max(position, len(lines) - len(hunk.old)) if hunk.at_end else position)
+        return _seek(lines, hunk.old, earliest)
     except Unpredictable:
         if hunk.old[-1] or len(hunk.old) == 1:
             raise

@@ -1,6 +1,8 @@
 """Search and replace, as the hosts' editing tools do it."""
 
-from __future__ import annotations
+import re
+
+from covenant.hosts.model import Quirk
 
 STRAIGHT_QUOTES = str.maketrans("“”‘’", "\"\"''")
 
@@ -9,26 +11,29 @@ class Unpredictable(Exception):
     """The host will refuse the edit, or apply it in a way that we cannot work out."""
 
 
-def replace(text: str | None, old: str, new: str, everywhere: bool, quirks: list[str]) -> str:
+def replace(text: str | None, old: str, new: str, everywhere: bool, quirks: frozenset[Quirk]) -> str:
     if not old:
-        if text and text.strip() and "empty-overwrites" not in quirks:
+        if text and text.strip() and Quirk.EMPTY_OVERWRITES not in quirks:
             raise Unpredictable
         return new
     if text is None:
         raise Unpredictable
     plain = unix(text)
-    if old not in plain and "fold-quotes" in quirks:
+    if old not in plain and Quirk.FOLD_QUOTES in quirks:
         old, new = _as_quoted_in(plain, old, new)
     hits = plain.count(old)
     if not hits or (hits > 1 and not everywhere):
         raise Unpredictable
-    if not new and "delete-line-end" in quirks and not old.endswith("\n") and old + "\n" in plain:
+    if not new and Quirk.DELETE_LINE_END in quirks and not old.endswith("\n") and old + "\n" in plain:
         old += "\n"
-    if "spread-crlf" not in quirks:
+    if Quirk.SPREAD_CRLF not in quirks:
         return _splice(text, plain.split(old), old, new)
     result = plain.replace(old, new)
-    if "keep-final-newline" in quirks and result.endswith("\n") != plain.endswith("\n"):
-        result = result + "\n" if plain.endswith("\n") else result[:-1]
+    if Quirk.KEEP_FINAL_NEWLINE in quirks:
+        if not plain.endswith("\n"):
+            result = result.removesuffix("\n")
+        elif not result.endswith("\n"):
+            result += "\n"
     return with_endings_of(text, result)
 
 
@@ -64,8 +69,11 @@ def _as_quoted_in(text: str, old: str, new: str) -> tuple[str, str]:
     found = text[start : start + len(old)]
     for straight, opening, closing in (('"', "“", "”"), ("'", "‘", "’")):
         if opening in found or closing in found:
-            new = "".join(
-                char if char != straight else opening if previous in " \t\n\r([{–—" else closing
-                for previous, char in zip(" " + new, new, strict=False)
-            )
+            new = _curled(new, straight, opening, closing)
     return found, new
+
+
+def _curled(text: str, straight: str, opening: str, closing: str) -> str:
+    """A quote opens at the start, and after white space, an opening bracket or a dash."""
+    opened = re.sub(rf"(?<![^ \t\n\r(\[{{–—]){straight}", opening, text)
+    return opened.replace(straight, closing)

@@ -1,46 +1,41 @@
 """The files through which a host runs our hooks, or can be told not to."""
 
-from __future__ import annotations
-
 import os
+import re
+import tomllib
 
 from covenant.core import jsontext
 from covenant.core.errors import Failure
 from covenant.core.files import digest, read_bytes
 from covenant.hosts.catalog import hook_managers, hosts
-
-TYPE_CHECKING = False
-if TYPE_CHECKING:
-    from typing import Any
-
-    from covenant.hosts.catalog import Json
+from covenant.hosts.model import Host, HostSettings, JsonObject
+from covenant.hosts.registrations import gap
 
 STARTER_CONFIG = "polydeukes.config.yaml"
 WORKFLOW = ".github/workflows/pdks.yml"
+
+_STRING_OR_COMMENT = r'("(?:[^"\\]|\\.)*")|//[^\n]*|/\*.*?\*/'
 
 
 def guarded_paths() -> list[str]:
     """What no agent may write: relative to the project, below `~/`, or absolute where a variable moves that folder."""
     paths = []
     for host in hosts().values():
-        settings = host["settings"]
-        paths.append(host["registration"]["delegator"])
-        for name in settings["files"] + settings.get("trust_files", []):
-            paths += [name, *_relocated(settings, name)]
+        paths.append(host.registration.delegator)
+        for name in host.settings.files + host.settings.trust_files:
+            paths += [name, *_relocated(host.settings, name)]
     return paths
 
 
 def installed_paths() -> list[str]:
     """The project's files that some `pdks init` writes or gives lines for, less the hook whose folder git chooses."""
-    paths = [STARTER_CONFIG, ".gitignore", WORKFLOW, *(file for each in hook_managers() for file in each["files"])]
+    paths = [STARTER_CONFIG, ".gitignore", WORKFLOW]
+    for manager in hook_managers():
+        paths += manager.files
     for host in hosts().values():
-        registration = host["registration"]
-        paths += [registration["delegator"], *registration_files(host), *registration.get("documents", ())]
+        registration = host.registration
+        paths += [registration.delegator, *registration.files, *registration.documents]
     return paths
-
-
-def registration_files(host: Json) -> list[str]:
-    return [host["registration"][key] for key in ("file", "private_copy") if key in host["registration"]]
 
 
 def gate_keys(path: str, data: bytes) -> str | None:
@@ -52,12 +47,13 @@ def gate_keys(path: str, data: bytes) -> str | None:
         document = parse(host, name, data)
     except ValueError:
         return f"unreadable {digest(data)}"
-    settings = host["settings"]
-    values = {key: value for pattern in settings["keys"] for key, value in _select(document, pattern)}
-    return jsontext.dumps([_canonical(values), _switches(settings, document), _mistyped(settings, document)])
+    values: JsonObject = {}
+    for pattern in host.settings.keys:
+        values |= _select(document, pattern)
+    return jsontext.dumps([_canonical(values), _switches(host.settings, document), _mistyped(host.settings, document)])
 
 
-def disarms(path: str, reader: Json | None = None) -> str | None:
+def disarms(path: str, reader: Host | None = None) -> str | None:
     """Why this settings file, as it is on disk, keeps our hooks from judging a call.
 
     `reader` is the host to answer for, where that is not the one that the file belongs to.
@@ -70,89 +66,98 @@ def disarms(path: str, reader: Json | None = None) -> str | None:
     try:
         document = parse(host, name, read_bytes(path) or b"")
     except (ValueError, OSError, Failure) as error:
-        # The user's own file holds no registration of ours, so losing it costs the gate nothing.
-        return f"{path} cannot be read, so {host['title']} ignores it: {error}" if name[0] != "~" else None
-    if switches := _switches(host["settings"], document):
+        if name.startswith("~"):  # The user's own file holds no registration, so losing it costs the gate nothing.
+            return None
+        return f"{path} cannot be read, so {host.title} ignores it: {error}"
+    switches = _switches(host.settings, document)
+    if switches:
         return f"{path} switches hooks off with {switches[0]}"
-    if name not in registration_files(host):
+    if name not in host.registration.files:
         return None
-    if mistyped := _mistyped(host["settings"], document):
-        return f"{path} gives {mistyped[0]} a value of the wrong type, so {host['title']} ignores the whole file"
+    mistyped = _mistyped(host.settings, document)
+    if mistyped:
+        return f"{path} gives {mistyped[0]} a value of the wrong type, so {host.title} ignores the whole file"
     problem = _dropped(host, path.removesuffix(name), name, document)
     return problem and f"{path} {problem}"
 
 
-def parse(host: Json, name: str, data: bytes) -> Json:
+def parse(host: Host, name: str, data: bytes) -> JsonObject:
     """Raises ValueError. An empty file holds no settings."""
     text = data.decode().removeprefix("\ufeff")
     if name.endswith(".toml"):
-        import tomllib
-
         return tomllib.loads(text)
-    if host["settings"].get("comments") and ("//" in text or "/*" in text):
-        import re
-
-        text = re.sub(r'("(?:[^"\\]|\\.)*")|//[^\n]*|/\*.*?\*/', lambda found: found[1] or " ", text, flags=re.DOTALL)
-    document = jsontext.loads(text) if text.strip() else {}
+    if host.settings.comments:
+        text = re.sub(_STRING_OR_COMMENT, lambda found: found[1] or " ", text, flags=re.DOTALL)
+    if not text.strip():
+        return {}
+    document = jsontext.loads(text)
     if not isinstance(document, dict):
         raise ValueError("it is not a JSON object")
     return document
 
 
-def _relocated(settings: Json, name: str) -> list[str]:
+def _relocated(settings: HostSettings, name: str) -> list[str]:
     """Where a file of the user's is when the environment moves the host's folder."""
-    moves = ((os.environ.get(variable), usual) for variable, usual in settings.get("home_variables", {}).items())
-    return [os.path.abspath(moved + name[len(usual) :]) for moved, usual in moves if moved and name.startswith(usual)]
+    paths = []
+    for variable, usual in settings.home_variables.items():
+        moved = os.environ.get(variable)
+        if moved and name.startswith(usual):
+            paths.append(os.path.abspath(moved + name.removeprefix(usual)))
+    return paths
 
 
-def _identify(path: str) -> tuple[Json | None, str]:
+def _identify(path: str) -> tuple[Host | None, str]:
     """The host that reads this file, and its name there. A project's files may stand in any folder."""
     path = os.path.expanduser(path)
-    names = [(host, name) for host in hosts().values() for name in host["settings"]["files"]]
+    names = [(host, name) for host in hosts().values() for name in host.settings.files]
     for host, name in names:
-        if name[0] == "~" and path in (os.path.expanduser(name), *_relocated(host["settings"], name)):
+        if name.startswith("~") and path in (os.path.expanduser(name), *_relocated(host.settings, name)):
             return host, name
-    return next(((host, name) for host, name in names if f"/{path}".endswith(f"/{name.lstrip('~/')}")), (None, ""))
+    for host, name in names:
+        if f"/{path}".endswith(f"/{name.removeprefix('~/')}"):
+            return host, name
+    return None, ""
 
 
-def _dropped(host: Json, root: str, name: str, document: Json) -> str | None:
+def _dropped(host: Host, root: str, name: str, document: JsonObject) -> str | None:
     """A project without the delegator was never wired, and a private copy is missed only if it was the last."""
-    from covenant.hosts.registrations import gap
-
-    registration = host["registration"]
-    if not os.path.exists(root + registration["delegator"]) and not (registration.get("own_file") and document):
+    registration = host.registration
+    if not os.path.exists(root + registration.delegator) and not (registration.own_file and document):
         return None
-    if name != registration["file"] and not disarms(root + registration["file"]):
+    if name != registration.file and not disarms(root + registration.file):
         return None
     return gap(host, document)
 
 
-def _select(document: Json, pattern: str) -> list[tuple[str, Any]]:
+def _select(document: JsonObject, pattern: str) -> JsonObject:
     """The values at a dotted key, whose last part may end in `*`."""
     *parents, last = pattern.split(".")
-    holder: Any = document
+    holder = document
     for parent in parents:
-        holder = holder.get(parent) if isinstance(holder, dict) else None
-    if not isinstance(holder, dict):
-        return []
-    keys = [key for key in holder if key == last or (last[-1] == "*" and key.startswith(last[:-1]))]
-    return [(".".join([*parents, key]), holder[key]) for key in keys]
+        member = holder.get(parent)
+        if not isinstance(member, dict):
+            return {}
+        holder = member
+    keys = [key for key in holder if key == last or (last.endswith("*") and key.startswith(last[:-1]))]
+    return {".".join([*parents, key]): holder[key] for key in keys}
 
 
-def _switches(settings: Json, document: Json) -> list[str]:
-    found = [
-        f"{key}: {jsontext.dumps(value)}"
-        for pattern, off in settings["switches"].items()
-        for key, value in _select(document, pattern)
-        if value in off
-    ]
-    listed = _select(document, settings["disabled_list"]) if "disabled_list" in settings else []
-    return found + [key for key, names in listed if "pdks" in str(names)]
+def _switches(settings: HostSettings, document: JsonObject) -> list[str]:
+    found = []
+    for pattern, off in settings.switches.items():
+        selected = _select(document, pattern)
+        found += [f"{key}: {jsontext.dumps(value)}" for key, value in selected.items() if value in off]
+    if settings.disabled_list:
+        selected = _select(document, settings.disabled_list)
+        found += [key for key, names in selected.items() if "pdks" in str(names)]
+    return found
 
 
-def _mistyped(settings: Json, document: Json) -> list[str]:
-    samples = settings.get("types", {})
-    return [key for key in samples for _, value in _select(document, key) if type(value) is not type(samples[key])]
+def _mistyped(settings: HostSettings, document: JsonObject) -> list[str]:
+    keys = []
+    for pattern, sample in settings.types.items():
+        keys += [key for key, value in _select(document, pattern).items() if type(value) is not type(sample)]
+    return keys
 
 
 def _canonical(value: object) -> object:
@@ -160,4 +165,6 @@ def _canonical(value: object) -> object:
     if isinstance(value, dict):
         members = ((key, _canonical(value[key])) for key in sorted(value))
         return {key: member for key, member in members if member not in ({}, [])}
-    return [_canonical(member) for member in value] if isinstance(value, list) else repr(value)
+    if isinstance(value, list):
+        return [_canonical(member) for member in value]
+    return repr(value)

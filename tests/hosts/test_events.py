@@ -1,6 +1,4 @@
 import json
-import subprocess
-import sys
 
 import pytest
 from hypothesis import given
@@ -223,19 +221,3 @@ def test_powershell_mentions(command):
     event = read(call("PowerShell", {"command": command}))
     assert event.action == "foreign-shell"
     assert "/shop/ops/key" in event.mentions
-
-
-def test_an_ordinary_call_imports_nothing_costly(tmp_path):
-    (tmp_path / "a").write_text("x")
-    edit = json.dumps(call("Edit", {"file_path": str(tmp_path / "a"), "old_string": "x", "new_string": "y"})).encode()
-    script = f"""
-import sys
-at_start = set(sys.modules)
-from covenant.hosts import edits, events, replies, settings
-event = events.read_event({edit!r}, "claude-code", {{}})
-edits.predict(event), replies.reply(event, advice="a"), settings.guarded_paths()
-settings.gate_keys(".claude/settings.json", b"{{}}")
-print(*set(sys.modules) - at_start)
-"""
-    loaded = subprocess.check_output([sys.executable, "-c", script], text=True).split()
-    assert not {"re", "json", "typing", "enum", "collections", "functools", "pathlib", "hashlib"} & set(loaded)

@@ -1,0 +1,168 @@
+"""A host as its `adapters/NAME/host.json` describes it. `docs/hosts.md` explains the keys."""
+
+import re
+from enum import StrEnum
+
+import msgspec
+
+JsonObject = dict[str, object]
+
+# `true` asks for a field, `false` for its absence, and a list for one of its values.
+Signature = dict[str, bool | list[object]]
+
+
+class EventKind(StrEnum):
+    BEFORE = "before"
+    AFTER = "after"
+    STOP = "stop"
+    START = "start"
+    SETTINGS = "settings"
+    OTHER = "other"
+
+
+class Trait(StrEnum):
+    HISTORY = "history"  # The transcript proves a human.
+    LATE_ADVICE = "late-advice"  # Advice waits for the event after the call.
+    TEXT_ARGUMENTS = "text-arguments"  # A tool's arguments may be one string.
+    PATCH_HEREDOC = "patch-heredoc"  # A patch sent through the shell is announced twice.
+    REPEATS_HOOKS = "repeats-hooks"  # Equal commands in two files are not merged.
+
+
+class CallFormat(StrEnum):
+    WRITE = "write"
+    REPLACE = "replace"
+    BATCH = "batch"
+    NOTEBOOK = "notebook"
+    PATCH = "patch"
+    OPAQUE = "opaque"
+    SHELL = "shell"
+    FOREIGN_SHELL = "foreign-shell"
+    NONE = "none"
+
+
+class Quirk(StrEnum):
+    """A way in which an editing tool departs from a plain write, or a plain search and replace."""
+
+    DECODE_PATH = "decode-path"
+    SEARCH_PATH = "search-path"
+    FOLD_QUOTES = "fold-quotes"
+    DELETE_LINE_END = "delete-line-end"
+    EMPTY_OVERWRITES = "empty-overwrites"
+    SPREAD_CRLF = "spread-crlf"
+    KEEP_FINAL_NEWLINE = "keep-final-newline"
+
+
+class _HostData(msgspec.Struct, frozen=True, forbid_unknown_fields=True):
+    """A misspelt key is an error, since it would otherwise leave a host ungated."""
+
+
+class CallShape(_HostData, frozen=True):
+    format: CallFormat
+    args: dict[str, str] = {}  # Our name for each argument, to the host's.
+    quirks: frozenset[Quirk] = frozenset()
+    when: Signature = {}
+    background: list[Signature] = []
+
+
+class McpNaming(_HostData, frozen=True):
+    prefix: str
+    separator: str  # Between the server's name and the tool's.
+
+
+class ReplyForms(_HostData, frozen=True):
+    """What goes on standard output, with `@TEXT@` and `@EVENT@` still to be filled in."""
+
+    denial: JsonObject  # Stops a call that has not run.
+    block: JsonObject  # Objects at any other event.
+    context: JsonObject  # Tells the model.
+    notice: JsonObject  # Tells the human.
+
+
+class HostSettings(_HostData, frozen=True):
+    files: list[str]
+    keys: list[str]
+    switches: dict[str, list[object]] = {}
+    borrowed_files: list[str] = []
+    trust_files: list[str] = []
+    home_variables: dict[str, str] = {}
+    types: JsonObject = {}
+    disabled_list: str | None = None
+    comments: bool = False
+
+
+class TimeoutKey(_HostData, frozen=True):
+    key: str
+    per_second: int
+
+
+class HookRegistration(_HostData, frozen=True):
+    file: str
+    delegator: str
+    timeout: TimeoutKey
+    next_steps: list[str]
+    private_copy: str | None = None
+    follows: str | None = None  # The host whose registration this one runs too.
+    own_file: bool = False  # The file holds nothing but our hooks.
+    flat: bool = False  # Matcher and handler are one object.
+    login_shell: bool = False
+    command_key: str = "command"
+    enter: str = ""  # What a command starts with.
+    skeleton: JsonObject = {}
+    handler: JsonObject = {}  # Further keys of every handler,
+    before: JsonObject = {}  # and of the one before a call.
+    documents: dict[str, str] = {}
+
+    @property
+    def files(self) -> list[str]:
+        if self.private_copy:
+            return [self.file, self.private_copy]
+        return [self.file]
+
+
+class Host(_HostData, frozen=True):
+    title: str
+    signatures: list[Signature]
+    events: dict[str, EventKind]
+    tools: dict[str, list[CallShape]]
+    mcp: McpNaming
+    replies: ReplyForms
+    settings: HostSettings
+    registration: HookRegistration
+    probe: JsonObject
+    name: str = ""  # That of its folder.
+    spellings: dict[str, str] = {}  # The host's name for a field of the payload, to Claude Code's.
+    unnamed_events: dict[str, Signature] = {}
+    aliases: dict[str, list[str]] = {}
+    project_variable: str | None = None
+    traits: frozenset[Trait] = frozenset()
+
+    @property
+    def before_event(self) -> str:
+        return next(name for name, kind in self.events.items() if kind is EventKind.BEFORE)
+
+
+def fits(fields: JsonObject, signature: Signature) -> bool:
+    for key, wanted in signature.items():
+        if isinstance(wanted, bool):
+            if (key in fields) != wanted:
+                return False
+        elif fields.get(key) not in wanted:
+            return False
+    return True
+
+
+def fits_any(fields: JsonObject, signatures: list[Signature]) -> bool:
+    return any(fits(fields, signature) for signature in signatures)
+
+
+def filled(form: JsonObject, **values: str) -> JsonObject:
+    """A form with each `@NAME@` in its texts replaced. What is put in is not searched again."""
+    result: JsonObject = {}
+    for key, member in form.items():
+        if isinstance(member, dict):
+            result[key] = filled(member, **values)
+        elif isinstance(member, str):
+            result[key] = re.sub("@([A-Z]+)@", lambda found: values[found[1].lower()], member)
+        else:
+            result[key] = member
+    return result
