@@ -1,7 +1,5 @@
 """`pdks sync`: fetch what the config extends, check that the whole compiles, and only then write the lock."""
 
-from __future__ import annotations
-
 import os
 
 from covenant.core import files

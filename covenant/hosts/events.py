@@ -19,7 +19,7 @@ from covenant.hosts.payloads import bad_payload
 PROJECT_VARIABLE = "POLYDEUKES_PROJECT_DIR"
 
 
-class HookEvent(msgspec.Struct, frozen=True, kw_only=True):
+class HookEvent(msgspec.Struct, kw_only=True):
     sender: Host
     name: str  # In the spelling that a reply uses.
     kind: EventKind

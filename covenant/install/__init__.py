@@ -1,7 +1,5 @@
 """`pdks init`: wiring the gate into git, a forge or an agent host."""
 
-from __future__ import annotations
-
 from covenant.core.errors import Failure
 from covenant.git.project import locate
 from covenant.hosts.catalog import hosts

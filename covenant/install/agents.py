@@ -1,14 +1,13 @@
 """`pdks init HOST`: the delegator, its registration, and the documents that the host's model reads."""
 
-from __future__ import annotations
-
 import copy
 import json
 import re
 
 from covenant.hosts.catalog import hosts
-from covenant.hosts.registrations import DELEGATOR_SECONDS, RegisteredHook, before_event, command_key, our_hooks
-from covenant.install.commands import Json, command, generated_group
+from covenant.hosts.model import Host, JsonObject
+from covenant.hosts.registrations import DELEGATOR_SECONDS, RegisteredHook, our_hooks
+from covenant.install.commands import command, followers, generated_group
 from covenant.install.plan import EXECUTABLE, InstallPlan, refuse, template
 from covenant.install.scaffold import need_pdks
 
@@ -16,7 +15,7 @@ from covenant.install.scaffold import need_pdks
 class SettingsFile:
     """One of a host's JSON files, to which we only ever add."""
 
-    def __init__(self, plan: InstallPlan, host: Json, name: str) -> None:
+    def __init__(self, plan: InstallPlan, host: Host, name: str) -> None:
         self.plan, self.host, self.name = plan, host, name
         try:
             self._text = (plan.read(name) or b"").decode("utf-8-sig")
@@ -24,19 +23,20 @@ class SettingsFile:
         except (ValueError, RecursionError) as error:
             raise refuse(f"{name} is not plain JSON, so the hooks cannot be added to it ({error})") from None
         events = self.document.get("hooks", {}) if isinstance(self.document, dict) else None
-        if not isinstance(events, dict) or not all(isinstance(events.get(event, []), list) for event in host["events"]):
+        if not isinstance(events, dict) or not all(isinstance(events.get(event, []), list) for event in host.events):
             raise refuse(f"{name} must hold an object whose `hooks` maps each event to a list")
         self._original = copy.deepcopy(self.document)
 
     def ours(self, event: str) -> list[RegisteredHook]:
         return our_hooks(self.host, self.document, event)
 
-    def register(self, event: str, group: Json) -> None:
+    def register(self, event: str, group: JsonObject) -> None:
         """In a file that is ours alone, another command is the user's choice, and stays the only one."""
-        registration = self.host["registration"]
-        self.document = {**registration.get("skeleton", {}), **self.document}
+        registration = self.host.registration
+        self.document = {**registration.skeleton, **self.document}
         groups = self.document.setdefault("hooks", {}).setdefault(event, [])
-        if not (groups if registration.get("own_file") else self.ours(event)):
+        is_taken = registration.own_file and groups
+        if not is_taken and not self.ours(event):
             groups.append(group)
 
     def save(self) -> None:
@@ -48,64 +48,60 @@ class SettingsFile:
         self.plan.write(self.name, text.encode(errors="backslashreplace"))
 
 
-def wire_agent(plan: InstallPlan, host: Json) -> None:
+def wire_agent(plan: InstallPlan, host: Host) -> None:
     need_pdks(plan)
-    registration = host["registration"]
-    settings, leader = SettingsFile(plan, host, registration["file"]), _leader(plan, host)
+    registration = host.registration
+    settings = SettingsFile(plan, host, registration.file)
+    leader = _leader(plan, host)
     if not leader:
-        script = template("hooks", "delegator.sh", host=host["name"], seconds=str(DELEGATOR_SECONDS))
-        plan.create(registration["delegator"], script, EXECUTABLE)
-    for event in host["events"]:
+        script = template("hooks", "delegator.sh", host=host.name, seconds=str(DELEGATOR_SECONDS))
+        plan.create(registration.delegator, script, EXECUTABLE)
+    for event in host.events:
         settings.register(event, generated_group(host, event))
     if leader:
         _follow(settings, leader)
     settings.save()
-    if "private_copy" in registration:
-        _copy_privately(settings, registration["private_copy"])
-    for follower in _followers(plan, host):
-        _follow(follower, settings)
-        follower.save()
-    for name, source in registration.get("documents", {}).items():
-        plan.create(name, template("adapters", host["name"], source))
-    plan.next_steps += registration["next_steps"]
+    if registration.private_copy:
+        _copy_privately(settings, registration.private_copy)
+    for other in followers(host):
+        if plan.read(other.registration.file) is not None:
+            follower = SettingsFile(plan, other, other.registration.file)
+            _follow(follower, settings)
+            follower.save()
+    for name, source in registration.documents.items():
+        plan.create(name, template("adapters", host.name, source))
+    plan.next_steps += registration.next_steps
 
 
 def _copy_privately(shared: SettingsFile, name: str) -> None:
     """The commands are the same in both files, which is what makes the host run each once."""
     private = SettingsFile(shared.plan, shared.host, name)
-    for event in shared.host["events"]:
+    for event in shared.host.events:
         hook = shared.ours(event)[0]
         private.register(event, {**hook.group, "hooks": [hook.handler]})
     private.save()
     shared.plan.ignore(name)
-    if git := shared.plan.repository:  # A branch from before adoption lacks the ignore line, and would commit the file.
+    git = shared.plan.repository
+    if git:  # A branch from before adoption lacks the ignore line, and would commit the file.
         shared.plan.ignore(f"**/{name}", f"{git.common_dir}/info/exclude")
 
 
-def _leader(plan: InstallPlan, host: Json) -> SettingsFile | None:
+def _leader(plan: InstallPlan, host: Host) -> SettingsFile | None:
     """The settings of another host that this one also runs, if they are wired."""
-    other = hosts().get(host["registration"].get("follows", ""))
-    if other is None or plan.read(other["registration"]["delegator"]) is None:
+    other = hosts().get(host.registration.follows or "")
+    if other is None or plan.read(other.registration.delegator) is None:
         return None
-    settings = SettingsFile(plan, other, other["registration"]["file"])
-    return settings if settings.ours(before_event(other)) else None
-
-
-def _followers(plan: InstallPlan, host: Json) -> list[SettingsFile]:
-    files = ((other, other["registration"]) for other in hosts().values())
-    return [
-        SettingsFile(plan, other, registration["file"])
-        for other, registration in files
-        if registration.get("follows") == host["name"] and plan.read(registration["file"]) is not None
-    ]
+    settings = SettingsFile(plan, other, other.registration.file)
+    return settings if settings.ours(other.before_event) else None
 
 
 def _follow(follower: SettingsFile, leader: SettingsFile) -> None:
     """A host that reads both files runs the hook once only if command and matcher are the same in each."""
-    for event, kind in follower.host["events"].items():
+    for event, kind in follower.host.events.items():
         for model in leader.ours(event)[:1]:
             for hook in follower.ours(event):
                 if hook.command in (command(follower.host, kind), model.command):
-                    hook.handler[command_key(follower.host)] = model.command
+                    hook.handler[follower.host.registration.command_key] = model.command
                     hook.group.pop("matcher", None)
-                    hook.group.update({"matcher": model.group["matcher"]} if "matcher" in model.group else {})
+                    if "matcher" in model.group:
+                        hook.group["matcher"] = model.group["matcher"]

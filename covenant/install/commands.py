@@ -1,61 +1,69 @@
 """What a host is told to run, and for which tools."""
 
-from __future__ import annotations
-
-import json
 import shlex
-from typing import Any
 
+from covenant.core import jsontext
 from covenant.hosts.catalog import hosts
-from covenant.hosts.registrations import command_key
+from covenant.hosts.model import EventKind, Host, JsonObject, McpNaming
 from covenant.hosts.replies import denial
-
-Json = dict[str, Any]
 
 _HOST_TIMEOUT_SECONDS = 60
 _CANNOT_RUN = "Refused: pdks could not run. Ask the human to install it and run pdks doctor."
 
 
-def generated_group(host: Json, event: str) -> Json:
+def generated_group(host: Host, event: str) -> JsonObject:
     """The entry that registers our hook for one event."""
-    registration, kind = host["registration"], host["events"][event]
-    timeout = registration["timeout"]
+    registration = host.registration
+    kind = host.events[event]
     handler = {
-        **registration.get("handler", {}),
+        **registration.handler,
         "type": "command",
-        command_key(host): command(host, kind),
-        timeout["key"]: _HOST_TIMEOUT_SECONDS * timeout["per_second"],
-        **registration.get(kind, {}),
+        registration.command_key: command(host, kind),
+        registration.timeout.key: _HOST_TIMEOUT_SECONDS * registration.timeout.per_second,
     }
-    matcher = {"matcher": _matcher(host)} if kind in ("before", "after") else {}
-    return {**matcher, **(handler if registration.get("flat") else {"hooks": [handler]})}
+    if kind is EventKind.BEFORE:
+        handler |= registration.before
+    group: JsonObject = {}
+    if kind in (EventKind.BEFORE, EventKind.AFTER):
+        group["matcher"] = _matcher(host)
+    if registration.flat:
+        return group | handler
+    return group | {"hooks": [handler]}
 
 
-def command(host: Json, kind: str) -> str:
+def command(host: Host, kind: EventKind) -> str:
     """Walks up to the delegator, and calls pdks itself on a branch that has none.
 
     It holds no machine's path, and no variable of its own: Grok skips a command that names an unset one.
     """
-    registration = host["registration"]
-    delegator = registration["delegator"]
+    delegator = host.registration.delegator
     walk = f"until [ -s {delegator} ] || [ -e .git ] || [ . -ef .. ] || ! cd -P ..; do :; done"
-    if kind == "before":
-        refuse = f"echo {shlex.quote(json.dumps(denial(_CANNOT_RUN), separators=(',', ':')))}"
-        mode, ending = "", f"case $? in 0) ;; 2) exit 2;; *) {refuse}; echo {_CANNOT_RUN} >&2; exit 2;; esac"
+    if kind == EventKind.BEFORE:
+        refuse = f"echo {shlex.quote(jsontext.dumps(denial(_CANNOT_RUN)))}"
+        mode = ""
+        ending = f"case $? in 0) ;; 2) exit 2;; *) {refuse}; echo {_CANNOT_RUN} >&2; exit 2;; esac"
     else:
-        mode, ending = " report", "[ $? != 3 ] || exit 2"
-    run = f"if [ -s {delegator} ]; then /bin/sh {delegator}{mode}; else pdks hook {host['name']}; fi"
-    script = f"{registration.get('enter', '')}{walk}; {run}; {ending}"
-    # The user's own shell need not speak POSIX.
-    return f"/bin/sh -c {shlex.quote(script)}" if registration.get("login_shell") else script
+        mode = " report"
+        ending = "[ $? != 3 ] || exit 2"
+    run = f"if [ -s {delegator} ]; then /bin/sh {delegator}{mode}; else pdks hook {host.name}; fi"
+    script = f"{host.registration.enter}{walk}; {run}; {ending}"
+    if host.registration.login_shell:  # The user's own shell need not speak POSIX.
+        return f"/bin/sh -c {shlex.quote(script)}"
+    return script
 
 
-def _matcher(host: Json) -> str:
-    """A host that follows this one's registration needs its tools in the same matcher."""
-    followers = [other for other in hosts().values() if other["registration"].get("follows") == host["name"]]
-    names = [name for each in (host, *followers) for name in (*each["tools"], _mcp_pattern(each["mcp"]))]
+def followers(host: Host) -> list[Host]:
+    """The hosts that run this one's registration too."""
+    return [other for other in hosts().values() if other.registration.follows == host.name]
+
+
+def _matcher(host: Host) -> str:
+    """A follower needs its tools in the same matcher."""
+    names = []
+    for each in (host, *followers(host)):
+        names += [*each.tools, _mcp_pattern(each.mcp)]
     return f"^({'|'.join(dict.fromkeys(names))})$"
 
 
-def _mcp_pattern(mcp: Json) -> str:
-    return f"{mcp['prefix']}.*" if mcp["prefix"] else f".*{mcp['separator']}.*"
+def _mcp_pattern(mcp: McpNaming) -> str:
+    return f"{mcp.prefix}.*" if mcp.prefix else f".*{mcp.separator}.*"

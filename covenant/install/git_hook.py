@@ -1,14 +1,12 @@
 """`pdks init git`: the pre-commit hook, or the lines to add to whatever is there already."""
 
-from __future__ import annotations
-
 import os
 import re
 import shlex
 import textwrap
 from pathlib import Path
 
-from covenant.install.managers import HookManager, find_manager, hooks_folder
+from covenant.install.managers import ManagerConfig, find_manager_config, hooks_folder
 from covenant.install.plan import EXECUTABLE, InstallPlan, refuse, template
 from covenant.install.scaffold import need_pdks
 from covenant.policy.discovery import CONFIG_NAMES
@@ -26,24 +24,40 @@ def calls_pdks(text: bytes | None) -> bool:
 def _gates(text: bytes | None, folder: str) -> bool:
     """Whether it runs the check in this folder, which is named from the repository's top."""
     lines = [line for line in os.fsdecode(text or b"").splitlines() if not line.lstrip().startswith("#")]
-    checked, current, ids = [], ".", 0
+    checked = []
+    current = "."
+    ids = 0
     for line in lines:
-        named = [name for name in _FOLDER.findall(_unwrapped(line)) if "$" not in name or name[0] == "'"]
-        here = os.path.normpath("".join(_words(named[-1]))) if named else None
+        here = _folder_named(line)
         if re.match(r"[^#]*\bcovenant check\b", line):
             checked.append(here or current)
         elif calls_pdks(os.fsencode(line)):
             ids += 1
-        elif here and not re.search(r"[;&|]", _FOLDER.sub("", line).partition("|| exit")[0]):
+        elif here and _only_changes_folder(line):
             current = here
     # A manager's hook that has an id and no command is the published one, which runs at the top.
     return folder in checked or (folder == "." and ids > len(checked))
 
 
+def _folder_named(line: str) -> str | None:
+    """The last one that the line enters, unless a variable names it."""
+    names = _FOLDER.findall(_unwrapped(line))
+    literal = [name for name in names if "$" not in name or name.startswith("'")]
+    if not literal:
+        return None
+    return os.path.normpath("".join(_words(literal[-1])))
+
+
+def _only_changes_folder(line: str) -> bool:
+    rest = _FOLDER.sub("", line).partition("|| exit")[0]
+    return not re.search(r"[;&|]", rest)
+
+
 def _unwrapped(line: str) -> str:
     """The script of an `sh -c`, or else the line."""
-    _, found, rest = line.partition("sh -c ")
-    return next(iter(_words(rest) or _words(rest.rstrip('"'))), line) if found else line
+    rest = line.partition("sh -c ")[2]
+    words = _words(rest) or _words(rest.rstrip('"'))
+    return words[0] if words else line
 
 
 def _words(text: str) -> list[str]:
@@ -56,7 +70,8 @@ def _words(text: str) -> list[str]:
 def wire_git(plan: InstallPlan) -> None:
     repository = plan.need_repository()
     command = _command(plan)
-    hook, manager = hooks_folder(repository) / "pre-commit", find_manager(repository)
+    hook = hooks_folder(repository) / "pre-commit"
+    managed = find_manager_config(repository)
     script = plan.read(hook)
     if calls_pdks(script):
         plan.keep(hook)
@@ -65,8 +80,8 @@ def wire_git(plan: InstallPlan) -> None:
             plan.next_steps.append(_with_snippet(plan, advice, "script.sh", command))
         if not os.access(hook, os.X_OK):
             plan.next_steps.append(f"{_NOT_GATED}: git skips a hook that is not executable. Run: chmod +x {hook}")
-    elif manager:
-        _defer_to(plan, manager, command, installed=script is not None)
+    elif managed:
+        _defer_to(plan, managed, command, installed=script is not None)
     elif script is not None:
         plan.keep(hook)
         advice = f"{_NOT_GATED}: there is another hook. Add this near the top of {hook}:"
@@ -87,12 +102,13 @@ def _write_hook(plan: InstallPlan, hook: Path) -> None:
         plan.next_steps.append(f"Check that you want this hook in every repository that uses {hook.parent}.")
 
 
-def _defer_to(plan: InstallPlan, manager: HookManager, command: str, installed: bool) -> None:
-    config = Path(plan.need_repository().top, manager.file)
+def _defer_to(plan: InstallPlan, managed: ManagerConfig, command: str, installed: bool) -> None:
+    manager = managed.manager
+    config = Path(plan.need_repository().top, managed.file)
     if _gates(plan.read(config), plan.folder()):
         plan.keep(config)
     else:
-        advice = f"{_NOT_GATED}: {manager.name} runs the hooks here. Add this {manager.where} {manager.file}:"
+        advice = f"{_NOT_GATED}: {manager.name} runs the hooks here. Add this {manager.where} {managed.file}:"
         plan.next_steps.append(_with_snippet(plan, advice, manager.snippet, command))
     if not installed:
         plan.next_steps.append(f"{_NOT_GATED}: this clone has no hook from {manager.name}. Run: {manager.install}")

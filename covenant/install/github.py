@@ -1,19 +1,36 @@
 """`pdks init github`: a workflow that judges each pull request."""
 
-from __future__ import annotations
-
 import json
 import os
 import re
 from importlib import metadata
 from pathlib import Path
-from typing import Any
 from urllib.parse import urlsplit
+
+import msgspec
 
 from covenant.hosts.settings import WORKFLOW
 from covenant.install.plan import InstallPlan, template
 
 _VARIABLE = "vars.PDKS_SOURCE"
+
+
+class _Archive(msgspec.Struct, frozen=True):
+    hashes: dict[str, str] = {}
+
+
+class _Checkout(msgspec.Struct, frozen=True):
+    vcs: str
+    commit_id: str
+
+
+class DirectUrl(msgspec.Struct, frozen=True):
+    """Where a package was installed from, as its `direct_url.json` says."""
+
+    url: str = ""
+    archive_info: _Archive = _Archive()
+    vcs_info: _Checkout | None = None
+    subdirectory: str | None = None
 
 
 def wire_github(plan: InstallPlan) -> None:
@@ -39,24 +56,27 @@ def wire_github(plan: InstallPlan) -> None:
     )
 
 
-def remote_source(origin: dict[str, Any]) -> str | None:
-    """What pip needs to install this very version, given its `direct_url.json`. None if only this machine can."""
-    url = urlsplit(origin.get("url", ""))
+def remote_source(origin: DirectUrl) -> str | None:
+    """What pip needs to install this very version. None if only this machine can."""
+    url = urlsplit(origin.url)
     if url.scheme not in ("https", "ssh") or url.hostname in (None, "localhost", "127.0.0.1", "::1") or url.query:
         return None
     if url.scheme == "https":  # A user name may be a token.
         url = url._replace(netloc=url.netloc.rpartition("@")[2])
-    source, options = url.geturl(), dict(origin.get("archive_info", {}).get("hashes", {}))
-    if version := origin.get("vcs_info"):
-        source = f"{version['vcs']}+{source}@{version['commit_id']}"
-    if "subdirectory" in origin:
-        options["subdirectory"] = origin["subdirectory"]
-    fragment = "&".join(f"{key}={value}" for key, value in options.items())
-    return (f"{source}#{fragment}" if fragment else source).replace("'", "%27")
+    source = url.geturl()
+    if origin.vcs_info:
+        source = f"{origin.vcs_info.vcs}+{source}@{origin.vcs_info.commit_id}"
+    options = dict(origin.archive_info.hashes)
+    if origin.subdirectory:
+        options["subdirectory"] = origin.subdirectory
+    if options:
+        source += "#" + "&".join(f"{key}={value}" for key, value in options.items())
+    return source.replace("'", "%27")
 
 
-def _origin() -> dict[str, Any]:
+def _origin() -> DirectUrl:
     try:
-        return dict(json.loads(metadata.distribution("pdks-covenant").read_text("direct_url.json") or "{}"))
-    except (metadata.PackageNotFoundError, ValueError):
-        return {}
+        text = metadata.distribution("pdks-covenant").read_text("direct_url.json")
+        return msgspec.json.decode(text or "{}", type=DirectUrl)
+    except (metadata.PackageNotFoundError, msgspec.DecodeError):
+        return DirectUrl()

@@ -1,33 +1,32 @@
 """The programs that may already own a repository's git hooks."""
 
-from __future__ import annotations
-
 import os
-from dataclasses import dataclass
 from pathlib import Path
 
+import msgspec
+
 from covenant.git.repository import Repository
-from covenant.hosts.catalog import hook_managers
+from covenant.hosts.catalog import HookManager, hook_managers
 
 
-@dataclass(frozen=True)
-class HookManager:
-    """`marker` shows that it is in use. `snippet` goes `where` in `file`, and `install` then activates it."""
+class ManagerConfig(msgspec.Struct, frozen=True):
+    """The file in which a project tells its hook manager what to run."""
 
-    name: str
-    marker: str
+    manager: HookManager
     file: str
-    snippet: str
-    where: str
-    install: str
+
+    @property
+    def marker(self) -> str:
+        """What shows that the manager is in use."""
+        return self.manager.folder or self.file
 
 
-def find_manager(repository: Repository) -> HookManager | None:
-    for each in hook_managers():
-        for file in each["files"]:
-            marker = each.get("folder", file)
-            if Path(repository.top, marker).exists():
-                return HookManager(each["name"], marker, file, each["snippet"], each["where"], each["install"])
+def find_manager_config(repository: Repository) -> ManagerConfig | None:
+    for manager in hook_managers():
+        for file in manager.files:
+            config = ManagerConfig(manager, file)
+            if Path(repository.top, config.marker).exists():
+                return config
     return None
 
 

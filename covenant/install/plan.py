@@ -1,7 +1,5 @@
 """The files that one `init` will write, gathered first so that it writes all of them or none."""
 
-from __future__ import annotations
-
 import contextlib
 import os
 import shutil
@@ -87,12 +85,15 @@ class InstallPlan:
             undo.pop_all()
 
     def report(self, cwd: str) -> str:
-        lines = [
-            f"{outcome}  {os.path.relpath(path, os.path.realpath(cwd))}{' (already there)' * (outcome == 'skipped')}"
-            for path, outcome in self._outcomes.items()
-        ]
-        steps = [f"- {textwrap.indent(step.rstrip(), '  ').lstrip()}" for step in self.next_steps]
-        return "\n".join([*lines, *(["", "Still to do:", *steps] if steps else [])]) + "\n"
+        lines = []
+        for path, outcome in self._outcomes.items():
+            remark = " (already there)" if outcome == "skipped" else ""
+            lines.append(f"{outcome}  {os.path.relpath(path, os.path.realpath(cwd))}{remark}")
+        if self.next_steps:
+            lines += ["", "Still to do:"]
+        for step in self.next_steps:
+            lines.append("- " + textwrap.indent(step.rstrip(), "  ").lstrip())
+        return "\n".join(lines) + "\n"
 
 
 def _put(path: Path, data: bytes, mode: int, undo: contextlib.ExitStack) -> None:

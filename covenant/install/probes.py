@@ -1,20 +1,19 @@
 """What an audit needs in order to run a project's agent hooks as each host would."""
 
-from __future__ import annotations
-
 import json
 import os
-from dataclasses import dataclass
+
+import msgspec
 
 from covenant.core.errors import Failure
 from covenant.core.files import read_bytes
 from covenant.hosts.catalog import hosts
-from covenant.hosts.registrations import before_event, our_hooks
-from covenant.hosts.settings import disarms, parse, registration_files
+from covenant.hosts.model import filled
+from covenant.hosts.registrations import our_hooks
+from covenant.hosts.settings import disarms, parse
 
 
-@dataclass(frozen=True)
-class RegisteredCommand:
+class RegisteredCommand(msgspec.Struct, frozen=True):
     """`command` is what the host gives `sh -c` before a tool call, in the project's folder."""
 
     host: str
@@ -23,8 +22,7 @@ class RegisteredCommand:
     missing_events: tuple[str, ...]
 
 
-@dataclass(frozen=True)
-class Probe:
+class ProbeCall(msgspec.Struct, frozen=True):
     """A hook's stdin, and the variables that the host adds to its environment."""
 
     payload: bytes
@@ -35,13 +33,13 @@ def registrations(root: str) -> list[RegisteredCommand]:
     """Ours, in every host's files. A file that cannot be read has none; `disarmed` reports it."""
     found = []
     for name, host in hosts().items():
-        for file in registration_files(host):
+        for file in host.registration.files:
             try:
                 document = parse(host, file, read_bytes(f"{root}/{file}") or b"")
             except (ValueError, OSError, Failure):
                 continue
-            missing = tuple(event for event in host["events"] if not our_hooks(host, document, event))
-            hooks = our_hooks(host, document, before_event(host))
+            missing = tuple(event for event in host.events if not our_hooks(host, document, event))
+            hooks = our_hooks(host, document, host.before_event)
             found += [RegisteredCommand(name, file, hook.command, missing) for hook in hooks]
     return found
 
@@ -52,23 +50,24 @@ def wired_hosts(root: str) -> list[str]:
     return [
         name
         for name, host in hosts().items()
-        if name in registered or os.path.lexists(f"{root}/{host['registration']['delegator']}")
+        if name in registered or os.path.lexists(f"{root}/{host.registration.delegator}")
     ]
 
 
-def disarmed(host: str, root: str) -> list[str]:
+def disarmed(name: str, root: str) -> list[str]:
     """Each reason why this host's settings, the user's included, would keep it from asking us."""
-    description = hosts()[host]
-    names = description["settings"]["files"] + description["settings"].get("borrowed_files", [])
-    return [why for name in names if (why := disarms(os.path.join(root, os.path.expanduser(name)), description))]
+    host = hosts()[name]
+    files = host.settings.files + host.settings.borrowed_files
+    reasons = [disarms(os.path.join(root, os.path.expanduser(file)), host) for file in files]
+    return [reason for reason in reasons if reason]
 
 
-def probe(host: str, root: str, path: str, session: str = "pdks-probe") -> Probe:
+def probe(name: str, root: str, path: str, session: str = "pdks-probe") -> ProbeCall:
     """The event that this host sends before it writes a blank file at `path`."""
-    description = hosts()[host]
-    text = json.dumps(description["probe"])
-    for name, value in {"@SESSION@": session, "@ROOT@": root, "@PATH@": os.path.join(root, path)}.items():
-        text = text.replace(name, json.dumps(value)[1:-1])
+    host = hosts()[name]
+    payload = filled(host.probe, session=session, root=root, path=os.path.join(root, path))
     # Every host that runs Claude Code's registration also sets Claude Code's variable.
-    variables = {description.get("project_variable"), "CLAUDE_PROJECT_DIR"}
-    return Probe(text.encode(), {variable: root for variable in variables if variable})
+    env = {"CLAUDE_PROJECT_DIR": root}
+    if host.project_variable:
+        env[host.project_variable] = root
+    return ProbeCall(json.dumps(payload).encode(), env)

@@ -1,14 +1,12 @@
 """What every `init` target shares: the project's folder, a starter config and the ignore line."""
 
-from __future__ import annotations
-
 import json
 import re
 import shutil
 
 from covenant.core.errors import ConfigError
 from covenant.hosts.settings import STARTER_CONFIG, guarded_paths
-from covenant.install.managers import find_manager, hooks_folder
+from covenant.install.managers import find_manager_config, hooks_folder
 from covenant.install.plan import InstallPlan, refuse, template
 from covenant.policy.discovery import CONFIG_NAMES, config_name
 from covenant.policy.loader import disk_reader, load_policy
@@ -18,9 +16,11 @@ ENVIRONMENTS = (".venv", "venv")
 
 def need_pdks(plan: InstallPlan) -> str:
     """How a hook that starts in the project's folder will reach pdks."""
-    for command in ("pdks", *(f"{folder}/bin/pdks" for folder in ENVIRONMENTS)):
-        if shutil.which(plan.root / command if "/" in command else command):
-            return command
+    if shutil.which("pdks"):
+        return "pdks"
+    for folder in ENVIRONMENTS:
+        if shutil.which(plan.root / folder / "bin/pdks"):
+            return f"{folder}/bin/pdks"
     raise refuse("a hook could not run pdks: put it on PATH, or install it in this project's .venv")
 
 
@@ -42,11 +42,14 @@ def _gate_files(plan: InstallPlan) -> list[str]:
     """The user's own settings are left out: they are guarded anyway, and their place differs between machines."""
     paths = [".git/hooks", ".git/config"]
     if plan.repository:
-        folder, manager = hooks_folder(plan.repository), find_manager(plan.repository)
-        if manager:
-            paths.append(manager.marker)
+        folder = hooks_folder(plan.repository)
+        managed = find_manager_config(plan.repository)
+        if managed:
+            paths.append(managed.marker)
+        elif folder == plan.root:
+            paths.append("pre-commit")
         elif folder.is_relative_to(plan.root):
-            paths.append(str(folder.relative_to(plan.root)) if folder != plan.root else "pre-commit")
+            paths.append(str(folder.relative_to(plan.root)))
     paths += [".github/workflows", *(path for path in guarded_paths() if path[0] not in "~/")]
     return list(dict.fromkeys(paths))
 

@@ -42,5 +42,9 @@ def test_only_a_first_refusal_holds_the_turn():
     assert answer("codex", "SessionStart", refusal="no") == (0, {"systemMessage": "no"}, "")
 
 
+def test_a_text_that_looks_like_a_placeholder_stays_text():
+    assert answer("codex", "PreToolUse", refusal=r"@EVENT@ @X@ \1")[1]["reason"] == r"@EVENT@ @X@ \1"
+
+
 def test_a_file_name_that_is_not_unicode_cannot_spoil_a_reply():
     assert answer("codex", "PreToolUse", refusal="caf\udce9")[1]["reason"] == "caf?"

@@ -71,7 +71,7 @@ def test_missing_events_are_added_and_a_changed_command_is_kept(project, init):
     init("claude-code")
     assert hooks(project, CLAUDE) == hooks(project, LOCAL)
     assert hooks(project, CLAUDE)["PreToolUse"] == ours
-    assert set(hooks(project, CLAUDE)) == set(hosts()["claude-code"]["events"])
+    assert set(hooks(project, CLAUDE)) == set(hosts()["claude-code"].events)
 
 
 def test_matchers_leave_reading_tools_alone(project, init):

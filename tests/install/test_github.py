@@ -1,3 +1,4 @@
+import msgspec
 import pytest
 import yaml
 
@@ -72,7 +73,7 @@ COMMIT = {"vcs_info": {"vcs": "git", "commit_id": "c0ffee"}}
     ],
 )
 def test_the_source_follows_the_installed_package(project, init, monkeypatch, origin, source):
-    monkeypatch.setattr(github, "_origin", lambda: origin)
+    monkeypatch.setattr(github, "_origin", lambda: msgspec.convert(origin, github.DirectUrl))
     assert ("PDKS_SOURCE" in init("github")) == (source is None)
     expected = f"vars.PDKS_SOURCE || '{source}' }}}}" if source else "vars.PDKS_SOURCE }}"
     assert expected in (project.root / WORKFLOW).read_text()

@@ -10,14 +10,14 @@ from concurrent.futures import ThreadPoolExecutor
 from covenant.audit.doctor.checks import BROKEN, WARNING, Check
 from covenant.audit.doctor.probing import Answer, Gate, prove, run_hook
 from covenant.audit.doctor.sealing import seal
-from covenant.audit.wording import Data
 from covenant.core.errors import Failure
 from covenant.core.files import read_bytes
 from covenant.gates.session import PROBE_SESSION
 from covenant.git.project import Project
 from covenant.hosts.catalog import hosts
+from covenant.hosts.model import Host
 from covenant.hosts.registrations import DELEGATOR_SECONDS
-from covenant.hosts.settings import parse, registration_files
+from covenant.hosts.settings import parse
 from covenant.install.probes import RegisteredCommand, disarmed, probe, registrations, wired_hosts
 
 _SECONDS = DELEGATOR_SECONDS + 5
@@ -26,14 +26,24 @@ _SECONDS = DELEGATOR_SECONDS + 5
 def check_agents(project: Project, *, probing: bool) -> list[Check]:
     """A host runs a command once, however many of its files name it. One that is switched off runs none."""
     root = project.root
-    wired, registered = wired_hosts(root), registrations(root)
-    checks = [check for host in hosts() if host in wired or _names_pdks(root, host) for check in _settings(root, host)]
-    off = {check.subject for check in checks}
-    live = {(each.host, each.command): each for each in reversed(registered) if each.host not in off}.values()
-    sealed = seal(project) if live else []
-    with ThreadPoolExecutor(4) as pool:
-        checks += pool.map(prove, [_gate(root, each, sealed) for each in live if probing])
-    checks += [check for each in live for check in _gaps(root, each, registered)]
+    wired = wired_hosts(root)
+    checks: list[Check] = []
+    for name, host in hosts().items():
+        if name in wired or _names_pdks(root, host):
+            checks += _settings(root, name)
+    switched_off = {check.subject for check in checks}
+    registered = registrations(root)
+    first_of_each: dict[tuple[str, str], RegisteredCommand] = {}
+    for each in registered:
+        if each.host not in switched_off:
+            first_of_each.setdefault((each.host, each.command), each)
+    live = first_of_each.values()
+    if live and probing:
+        sealed = seal(project)
+        with ThreadPoolExecutor(4) as pool:
+            checks += pool.map(prove, [_gate(root, each, sealed) for each in live])
+    for each in live:
+        checks += _gaps(root, each, registered)
     if live and not project.can_keep_state:
         message = f"{project.relative(project.state)} cannot be written, so no agent's call is checked afterwards"
         checks.append(Check(BROKEN, "state", message, "Make that folder writable for the user who runs the agent."))
@@ -45,17 +55,18 @@ def _gaps(root: str, registration: RegisteredCommand, registered: list[Registere
     if registration.missing_events:
         missing = ", ".join(registration.missing_events)
         yield Check(WARNING, host, f"{registration.file} registers no pdks hook for {missing}", fix)
-    delegator, copy = (hosts()[host]["registration"].get(key) for key in ("delegator", "private_copy"))
+    delegator = hosts()[host].registration.delegator
+    copy = hosts()[host].registration.private_copy
     if copy and not any(each.file == copy for each in registered):
         yield Check(WARNING, host, f"{copy} has no pdks hook, so a client started in a subfolder is not gated", fix)
     if delegator in registration.command and not os.path.exists(f"{root}/{delegator}"):
         yield Check(WARNING, host, f"{delegator} is missing, so nothing would stop a hook that hangs", fix)
 
 
-def _names_pdks(root: str, host: str) -> bool:
+def _names_pdks(root: str, host: Host) -> bool:
     """A registration that no longer parses still shows that the host was wired."""
     try:
-        texts = [read_bytes(f"{root}/{name}") or b"" for name in registration_files(hosts()[host])]
+        texts = [read_bytes(f"{root}/{name}") or b"" for name in host.registration.files]
     except (OSError, Failure):
         return True
     return any(word in text for text in texts for word in (b"covenant-pretooluse", b"pdks hook"))
@@ -84,7 +95,7 @@ def _gate(root: str, registration: RegisteredCommand, sealed: list[str]) -> Gate
 
     fix = (
         f"Check that the host can find pdks on PATH. Else remove the pdks entries from {registration.file}, "
-        f"delete {host['registration']['delegator']} and run `pdks init {registration.host}`."
+        f"delete {host.registration.delegator} and run `pdks init {registration.host}`."
     )
     return Gate(registration.host, f"the hook in {registration.file}", send, _refuses, fix)
 
@@ -94,16 +105,20 @@ def _refuses(answer: Answer) -> bool:
     return answer.code == 2 and bool(answer.err.strip()) and (not answer.out.strip() or '"deny"' in answer.out)
 
 
-def _settings_env(root: str, host: Data) -> dict[str, str]:
+def _settings_env(root: str, host: Host) -> dict[str, str]:
     """What a host whose settings have `env` adds to its hooks' environment. The project's files override the user's."""
-    env: dict[str, str] = {}
-    if "env.PATH" in host["settings"]["keys"]:
-        for name in sorted(host["settings"]["files"], key=lambda name: name[0] != "~"):
-            try:
-                values = parse(host, name, read_bytes(os.path.join(root, os.path.expanduser(name))) or b"")["env"]
-                env |= {
-                    key: str(value) for key, value in values.items() if "=" not in key and "\0" not in f"{key}{value}"
-                }
-            except (ValueError, OSError, Failure, KeyError, AttributeError):
-                continue
+    if "env.PATH" not in host.settings.keys:
+        return {}
+    env = {}
+    for name in sorted(host.settings.files, key=lambda name: not name.startswith("~")):
+        try:
+            data = read_bytes(os.path.join(root, os.path.expanduser(name)))
+            values = parse(host, name, data or b"").get("env")
+        except (ValueError, OSError, Failure):
+            continue
+        if not isinstance(values, dict):
+            continue
+        for key, value in values.items():
+            if "=" not in key and "\0" not in f"{key}{value}":
+                env[key] = str(value)
     return env

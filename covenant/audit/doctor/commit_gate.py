@@ -21,7 +21,7 @@ from covenant.core.verdict import BLOCK
 from covenant.git.project import Project
 from covenant.git.repository import Repository
 from covenant.install.git_hook import calls_pdks
-from covenant.install.managers import find_manager, hooks_folder
+from covenant.install.managers import find_manager_config, hooks_folder
 from covenant.judge.assembly import Assembly
 from covenant.judge.protection import Protection
 from covenant.policy.model import Policy
@@ -57,10 +57,10 @@ def check_commits(project: Project, policy: Policy) -> Iterator[Check]:
 
 def _missing(git: Repository, hook: Path, name: str) -> Check:
     """A hook that was set up and is out of git's sight is broken. One that never was is a choice."""
-    manager = find_manager(git)
-    if manager and calls_pdks(files.read_bytes(f"{git.top}/{manager.file}")):
-        message = f"{manager.file} runs pdks, but this clone has no hook from {manager.name}"
-        return Check(BROKEN, _SUBJECT, message, f"Run `{manager.install}`.")
+    managed = find_manager_config(git)
+    if managed and calls_pdks(files.read_bytes(f"{git.top}/{managed.file}")):
+        message = f"{managed.file} runs pdks, but this clone has no hook from {managed.manager.name}"
+        return Check(BROKEN, _SUBJECT, message, f"Run `{managed.manager.install}`.")
     if calls_pdks(files.read_bytes(f"{git.common_dir}/hooks/pre-commit")):
         origin = (git.ask("config", "--show-origin", "core.hooksPath") or "").partition("\t")[0]
         message = f"git skips the pdks hook, because core.hooksPath ({origin}) sends it to {hook.parent}"
