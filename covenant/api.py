@@ -7,10 +7,12 @@ from collections.abc import Callable
 from dataclasses import dataclass
 from typing import Literal
 
+from msgspec.structs import replace
+
+from covenant.check.gate import check, failed, settle
+from covenant.check.request import CheckRequest, Domain
 from covenant.core.supervisor import as_failure, supervised
 from covenant.core.verdict import Finding, Verdict
-from covenant.gates.check import Check
-from covenant.gates.request import Request
 from covenant.git.project import open_project
 from covenant.policy.model import Policy
 
@@ -49,21 +51,18 @@ def run_covenant_check(
     `tty_prompt` shows a question to a human and returns the answer. Without it nothing can open a block.
     """
     try:
-        options = {"domain": domain} if domain in ("staged", "worktree") else {"domain": "range", "range": domain}
         log_path = os.path.abspath(telemetry_path) if telemetry_path else None
-        check = _judged(Check(Request(os.path.realpath(repo_root, strict=True), log_path=log_path, **options)))
-        check.settle(tty_prompt and _refusing_on_error(tty_prompt))
-        verdict = check.verdict
+        request = CheckRequest(os.path.realpath(repo_root, strict=True), Domain.RANGE, domain, log_path=log_path)
+        if domain in (Domain.STAGED, Domain.WORKTREE):
+            request = replace(request, domain=Domain(domain))
+        try:
+            checked = supervised(lambda: check(request))
+        except Exception as error:
+            checked = failed(request, error)
+        verdict = settle(request, checked, tty_prompt and _refusing_on_error(tty_prompt))
     except Exception as error:
         verdict = Verdict.failed(as_failure(error))
     return CheckOutcome(2 if verdict.exit_code else 0, tuple(verdict.findings()))
-
-
-def _judged(check: Check) -> Check:
-    try:
-        return supervised(check.judge)
-    except Exception as error:
-        return check.fail(error)
 
 
 def _refusing_on_error(prompt: Callable[[str], str | None]) -> Callable[[str], str | None]:

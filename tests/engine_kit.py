@@ -3,8 +3,10 @@
 import json
 
 from covenant.core.observation import Change, Observation, Target
-from covenant.judge.assembly import Assembly
+from covenant.core.verdict import Stage
+from covenant.judge.approval import decide
 from covenant.judge.judge import judge
+from covenant.judge.rulebook import Rulebook
 from covenant.policy.loader import load_policy
 
 
@@ -15,10 +17,10 @@ def policy_of(config, cache=None, **files):
 
 
 class Given(Observation):
-    def __init__(self, changes, files=None, surface="git"):
+    def __init__(self, changes, files=None, stage=Stage.GIT):
         """`changes` maps a path to its (pre, post)."""
-        super().__init__("/project", surface, [Change.between(path, *sides) for path, sides in changes.items()])
-        self.changed_paths = list(changes) if surface == "git" else None
+        super().__init__("/project", stage, [Change.between(path, *sides) for path, sides in changes.items()])
+        self.changed_paths = list(changes) if stage == Stage.GIT else None
         self.targets = [Target("self-mod", [path], "is changed") for path in changes]
         self._files = files or {}
 
@@ -31,7 +33,7 @@ class Given(Observation):
 
 def verdict_of(config, changes, files=None):
     policy = config if hasattr(config, "rules") else policy_of(config)
-    return judge(Assembly([policy], "git"), Given(changes, files))
+    return decide(judge(Rulebook([policy], Stage.GIT), Given(changes, files)))
 
 
 def located(verdict):

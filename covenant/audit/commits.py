@@ -9,7 +9,7 @@ from covenant.core.files import read_bytes
 from covenant.git.domains import Comparison
 from covenant.git.process import fields
 from covenant.git.repository import Repository
-from covenant.git.trees import RAW, Entry, Tree
+from covenant.git.trees import RAW, DiffEntry, Tree
 
 
 @dataclass
@@ -49,25 +49,15 @@ def read_changes(repository: Repository, commits: list[Commit]) -> None:
     for (commit, parent), entries in zip(pairs, changes, strict=True):
         base = parent or repository.empty_tree()
         commit.comparisons.append(Comparison("range", base, Tree(repository, commit.id), entries))
-    for commit in commits:
-        if len(commit.parents) > 1:
-            _leave_out_inherited(commit.comparisons)
 
 
-def _split(output: list[str]) -> list[list[Entry]]:
+def _split(output: list[str]) -> list[list[DiffEntry]]:
     """A commit's id opens its entries, each of which is a header and a path."""
-    changes: list[list[Entry]] = []
+    changes: list[list[DiffEntry]] = []
     parts = iter(output)
     for part in parts:
         if part.startswith(":"):
-            changes[-1].append(Entry(part, next(parts)))
+            changes[-1].append(DiffEntry.parse(part, next(parts)))
         else:
             changes.append([])
     return changes
-
-
-def _leave_out_inherited(comparisons: list[Comparison]) -> None:
-    own = set.intersection(*({entry.path for entry in each.entries} for each in comparisons))
-    for each in comparisons:
-        each.inherited = [entry for entry in each.entries if entry.path not in own]
-        each.entries = [entry for entry in each.entries if entry.path in own]

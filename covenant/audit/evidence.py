@@ -18,7 +18,7 @@ from covenant.core.verdict import PROTECTION_LABELS, WITNESSED, Finding, names_o
 from covenant.git.project import Project
 from covenant.git.repository import find_repository
 from covenant.hosts.settings import disarms
-from covenant.judge.findings import has_expired, waiver_fits
+from covenant.judge.waivers import has_expired, waiver_fits
 
 REPAIRED, EXCUSED, STANDS, UNTOLD = "repaired", "excused", "stands", "untold"
 
@@ -196,7 +196,7 @@ class Evidence(ExitStack):
         return [] if tree.is_unchanged(case.base, changed) else None
 
     def _is_waived(self, case: Case, state: State) -> bool:
-        waivers = [each for each in self._waivers if each["rule"] in names_of(case.rule)]
+        waivers = [each for each in self._waivers if each.rule in names_of(case.rule)]
         if not waivers:
             return False
         tree, line, path = self._tree(case.root), case.message, state.path or case.path

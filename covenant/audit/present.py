@@ -18,8 +18,9 @@ from covenant.git.observations import GitObservation
 from covenant.git.project import Project
 from covenant.git.repository import Repository
 from covenant.git.trees import RAW, Tree, parse_raw, stage_everything
-from covenant.judge.assembly import Assembly
+from covenant.judge.approval import decide
 from covenant.judge.judge import judge
+from covenant.judge.rulebook import Rulebook
 from covenant.policy.model import Rule
 
 
@@ -94,7 +95,7 @@ class Present:
         assert comparison is not None
         observation = GitObservation(self._project, comparison, self._blobs)
         observation.changes = [change for change in observation.changes if subject in (None, change.path)]
-        return judge(Assembly.of_rule(rule, BLOCK, list(masks)), observation)
+        return decide(judge(Rulebook.of_rule(rule, BLOCK, list(masks)), observation))
 
     def _compare(self, base: str) -> Comparison | None:
         """None if the commit has been pruned, or git cannot stage the work tree."""

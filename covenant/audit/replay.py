@@ -7,19 +7,19 @@ from collections.abc import Iterator, Sequence
 
 from covenant.audit.commits import Commit, is_cut_off, list_commits, read_changes
 from covenant.audit.wording import Data, page, place
+from covenant.check.policies import leave_out_adoption
 from covenant.core import scopes, watchdog
 from covenant.core.errors import Failure
 from covenant.core.observation import Change, Side, side_of
 from covenant.core.text import count, shorten
-from covenant.core.verdict import ADVISED, BLOCKED, SKIPPED, WITNESSED, Finding, Verdict
-from covenant.gates.check import leave_out_adoption
+from covenant.core.verdict import ADVISED, BLOCKED, SKIPPED, WITNESSED, Finding, Stage, Verdict
 from covenant.git.blobs import Blobs, fetch_missing
 from covenant.git.committed import CommittedPolicy
-from covenant.git.domains import Comparison
+from covenant.git.domains import Comparison, of_merge
 from covenant.git.observations import DiskObservation, GitObservation
 from covenant.git.project import Project
 from covenant.git.trees import blobs_of
-from covenant.judge.assembly import Assembly
+from covenant.judge.approval import decide
 from covenant.judge.judge import judge
 from covenant.judge.masking import Mask
 from covenant.policy.discovery import CONFIG_NAMES
@@ -27,7 +27,7 @@ from covenant.policy.model import Policy
 from covenant.report.text import distinct
 
 _BATCH = 2000  # Commits whose changes are in memory together.
-_WORDS = {BLOCKED: "would block", ADVISED: "would advise on", WITNESSED: "would waive"}
+_WORDS: dict[str, str] = {BLOCKED: "would block", ADVISED: "would advise on", WITNESSED: "would waive"}
 
 
 class _Past(GitObservation):
@@ -56,7 +56,7 @@ class _Past(GitObservation):
 class _Replay:
     def __init__(self, project: Project, policy: Policy, blobs: Blobs) -> None:
         self._project, self._policy, self._blobs = project, policy, blobs
-        self._assembly = Assembly([policy], "git")
+        self._rulebook = project.rulebook([policy], Stage.GIT)
         self._configs = {project.prefix + name for name in CONFIG_NAMES}
 
     def verdicts(self, commits: list[Commit]) -> Iterator[tuple[Commit, Verdict]]:
@@ -64,7 +64,7 @@ class _Replay:
             watchdog.stage(f"reading commit {start + 1:,} of {len(commits):,}")
             batch = commits[start : start + _BATCH]
             read_changes(self._project.git, batch)
-            self._announce([commit.comparisons[0] for commit in batch])
+            self._announce([of_merge(commit.comparisons) for commit in batch])
             for number, commit in enumerate(batch, start + 1):
                 watchdog.stage(f"replaying commit {number:,} of {len(commits):,}")
                 yield commit, self._judge_commit(commit)
@@ -74,7 +74,7 @@ class _Replay:
         """Let git read ahead the blobs that content rules will ask for."""
         entries = [(self._project.from_git(entry.path), entry) for each in comparisons for entry in each.entries]
         paths, read = [path for path in dict(entries) if path[0] != "/"], set()
-        rules = (each.rule for each in self._assembly.registrations if each.rule.reads_text)
+        rules = (each.rule for each in self._rulebook.rules if each.rule.reads_text)
         for rule in {str(rule.paths): rule for rule in rules}.values():
             watchdog.watch(rule.label)
             read.update(scopes.admitted(rule.paths, paths))
@@ -87,32 +87,24 @@ class _Replay:
     def _judge_commit(self, commit: Commit) -> Verdict:
         """A merge answers only for what it adds to every parent."""
         try:
-            verdict = self._judge(commit.comparisons[0])
-            for other in commit.comparisons[1:] if verdict.findings() else ():
-                _keep_common(verdict, self._judge(other))
+            return self._judge(commit.comparisons[0])
         except Failure as failure:
             if failure.code != "too-large":
                 raise
             return Verdict.failed(failure)
-        return verdict
 
     def _judge(self, comparison: Comparison) -> Verdict:
         observation = _Past(self._project, comparison, self._blobs)
         adds_config = any(entry.status == "A" and entry.path in self._configs for entry in comparison.entries)
         if adds_config and not CommittedPolicy(self._project, self._blobs, comparison.base).exists():
             leave_out_adoption(observation, self._project, self._policy)
-        return judge(self._assembly, observation)
-
-
-def _keep_common(verdict: Verdict, other: Verdict) -> None:
-    common = {(finding.rule, finding.path, finding.mark) for finding in other.findings()}
-    verdict.withdraw(lambda finding: (finding.rule, finding.path, finding.mark) not in common)
+        return decide(judge(self._rulebook, observation))
 
 
 def replay(project: Project, span: str | None, limit: int | None, layer: str | None) -> Data:
     policy, listed = project.policy(layer), list_commits(project.git, span, limit)
     cut_off = [commit.id for commit in listed if is_cut_off(project.git, commit)]
-    rules = {rule.label: _tally(rule.label) for rule in policy.rules if "git" in rule.levels}
+    rules = {rule.label: _tally(rule.label) for rule in policy.rules if Stage.GIT in rule.levels}
     totals: Counter[str] = Counter()
     mask = Mask(policy.masks)
     with Blobs(project.git) as blobs:
@@ -126,7 +118,7 @@ def replay(project: Project, span: str | None, limit: int | None, layer: str | N
         BLOCKED: totals[BLOCKED],
         ADVISED: totals[ADVISED],
         "rules": list(rules.values()),
-        "agent_only": [rule.label for rule in policy.rules if "git" not in rule.levels],
+        "agent_only": [rule.label for rule in policy.rules if Stage.GIT not in rule.levels],
         "cut_off": cut_off,
     }
 

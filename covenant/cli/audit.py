@@ -91,7 +91,9 @@ def why(back: int, log: str | None, form: str) -> None:
 @click.command("log")
 @click.option("--open", "standing", is_flag=True, help="List the findings that still stand.")
 @_rule
-@click.option("--event", "events", multiple=True, type=click.Choice([*SEVERITY, "waived"]), help="Repeatable.")
+@click.option(
+    "--event", "events", multiple=True, type=click.Choice([*map(str, SEVERITY), "waived"]), help="Repeatable."
+)
 @_since
 @_until
 @click.option("-n", "limit", type=click.IntRange(0, 10**9), metavar="N", help=f"The latest N rows ({_ROWS}); 0: all.")

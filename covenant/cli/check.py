@@ -1,71 +1,75 @@
 """`pdks covenant check`: run the git gate under a supervisor, and tell its verdict."""
 
-from __future__ import annotations
-
 import os
 
+from covenant.check.gate import Checked, check, failed, settle
+from covenant.check.prompt import ask_terminal, automation
+from covenant.check.request import CheckRequest, Domain
 from covenant.cli.console import say, tell, wants_colour
 from covenant.core.errors import Failure, Interruption
 from covenant.core.supervisor import as_failure, supervised
-from covenant.core.verdict import RUN_LABEL
+from covenant.core.verdict import RUN_LABEL, Event, Verdict
+from covenant.report import text
+from covenant.report.formats import FORMATS
 
-TYPE_CHECKING = False
-if TYPE_CHECKING:
-    from covenant.gates.check import Check
-    from covenant.gates.request import Request
+_NOTHING = {
+    Domain.STAGED: "no change is staged",
+    Domain.WORKTREE: "the work tree is as HEAD has it",
+    Domain.RANGE: "the range changes no file",
+    Domain.DIFF: "the diff is empty",
+    Domain.INPUT: "the observation has no call that writes a file or runs a command",
+}
 
 
-def run(request: Request) -> int:
+def run(request: CheckRequest) -> int:
     try:
-        return supervised(lambda: _conclude(_new_check(request).judge()), progress=True)
+        return supervised(lambda: conclude(request, check(request)), progress=True)
     except (Failure, Interruption) as error:
-        failure = as_failure(error)
-        if failure.code == "io-failed":  # Judging turns its failures into a verdict, so it was telling that failed.
+        if as_failure(error).code == "io-failed":  # Judging turns its failures into a verdict, so telling has failed.
             raise
-        return _conclude(_new_check(request).fail(failure))
+        return conclude(request, failed(request, error))
 
 
-def _new_check(request: Request) -> Check:
-    from covenant.gates.check import Check
-
-    return Check(request)
-
-
-def _conclude(check: Check) -> int:
-    verdict, request = check.verdict, check.request
-    on_terminal = os.isatty(2)
-    if not verdict.rulings and not on_terminal and request.format == "text":
-        check.settle(None)
-        return 0
-    from covenant.gates.valve import ask_terminal
-    from covenant.report import text
-
-    colour, refusals = wants_colour(2), verdict.refusals()
-    standing = refusals + verdict.findings("advised")
+def conclude(request: CheckRequest, checked: Checked) -> int:
+    colour, refusals = wants_colour(2), checked.verdict.refusals()
     if request.format == "text" or any(each.rule == RUN_LABEL for each in refusals):
+        standing = refusals + checked.verdict.findings(Event.ADVISED)
         tell("".join(text.by_rule(standing, colour).values()))
-    check.settle(ask_terminal)
+    verdict = settle(request, checked, ask_terminal)
     if request.format != "text":
-        from covenant.report.formats import FORMATS
-
-        say(FORMATS[request.format](verdict, check.project.prefix), annotations=request.format == "github")
+        say(FORMATS[request.format](verdict, checked.project.prefix), annotations=request.format == "github")
     if verdict.exit_code:
-        tell(text.refusal_line(verdict, _next_step(check), colour))
+        tell(text.refusal_line(verdict, _next_step(request, checked, verdict), colour))
     elif refusals:
-        tell(text.approval_line(refusals))
-    elif on_terminal:
-        tell(text.clean_line(verdict, check.files))
+        waived = set(checked.verdict.findings(Event.WITNESSED))
+        tell(text.approval_line([each for each in verdict.findings(Event.WITNESSED) if each not in waived]))
+    elif checked.is_empty and not verdict.findings():
+        tell(_nothing_judged(request))
+    elif os.isatty(2):
+        tell(text.clean_line(verdict, checked.files))
     return verdict.exit_code
 
 
-def _next_step(check: Check) -> str:
-    from covenant.gates.valve import automation
+def _nothing_judged(request: CheckRequest) -> str:
+    hint = ""
+    if request.domain == Domain.STAGED and _has_piped_input():
+        hint = " Standard input is read only with --diff, or with --enforce for JSON."
+    return f"pdks: nothing was judged: {_NOTHING[request.domain]}.{hint}\n"
 
-    only_protected = all(each.code == "protected-path" for each in check.verdict.refusals())
-    own = "the author takes these paths out of the change" if only_protected else "the author fixes the findings above"
-    if check.request.domain == "range":
+
+def _has_piped_input() -> bool:
+    """Git gives a hook /dev/null."""
+    return not os.isatty(0) and not os.path.samestat(os.fstat(0), os.stat(os.devnull))
+
+
+def _next_step(request: CheckRequest, checked: Checked, verdict: Verdict) -> str:
+    own = "the author fixes the findings above"
+    if all(each.code == "protected-path" for each in verdict.refusals()):
+        own = "the author takes these paths out of the change"
+    if request.domain == Domain.RANGE:
         return f"{own}, or a human reviewer approves the change (CI then passes --approved-by)."
-    if not check.tokens:
+    if not checked.tokens:
         return f"{own}. The config has no `witness` block, so only a human who edits the policy can allow this."
-    shut = f" (no prompt is offered here, because {name} is set)" if (name := automation()) else ""
+    variable = automation()
+    shut = f" (no prompt is offered here, because {variable} is set)" if variable else ""
     return f"{own}, or a human commits from their own terminal and types the witness token{shut}."

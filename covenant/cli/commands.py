@@ -7,13 +7,15 @@ from typing import Any
 
 import click
 
+from covenant.check.request import CheckRequest, Domain
 from covenant.cli import audit, check, console, hook
 from covenant.cli.console import say
 from covenant.core.errors import Failure
 from covenant.core.resources import host_names
 from covenant.core.supervisor import supervised
+from covenant.core.verdict import Level
 from covenant.core.version import __version__
-from covenant.gates.request import Request
+from covenant.git import nested
 from covenant.git.domains import split_range
 from covenant.git.project import open_project
 
@@ -70,7 +72,8 @@ def check_command(staged: bool, worktree: bool, span: str | None, diff: bool, **
         if os.isatty(0):
             raise Failure("bad-input", "standard input is a terminal; pipe the change in, or use --staged")
         options["stdin"] = console.read_input()
-    return check.run(Request(os.getcwd(), domain=chosen[0], range=span or "", **options))
+    options["enforce"] = options["enforce"] and Level(options["enforce"])
+    return check.run(CheckRequest(os.getcwd(), Domain(chosen[0]), range=span or "", **options))
 
 
 @pdks.command("hook")
@@ -94,7 +97,8 @@ def explain() -> None:
     """List what judges each surface, without judging."""
     from covenant.report.explain import explain
 
-    say(explain(open_project(os.getcwd()).policy()))
+    project = open_project(os.getcwd())
+    say(explain(project.policy(), nested.policies_on_disk(project, nested.config_folders(project))))
 
 
 @pdks.command()

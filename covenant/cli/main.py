@@ -59,10 +59,10 @@ def _dispatch(args: list[str]) -> int:
 
         return hook.run(args[1])
     if args[:2] == ["covenant", "check"] and tuple(args[2:]) in _PLAIN_CHECKS:
+        from covenant.check.request import CheckRequest, Domain
         from covenant.cli import check
-        from covenant.gates.request import Request
 
-        return check.run(Request(os.getcwd(), domain=_PLAIN_CHECKS[tuple(args[2:])]))
+        return check.run(CheckRequest(os.getcwd(), Domain(_PLAIN_CHECKS[tuple(args[2:])])))
     from covenant.cli import commands
 
     return commands.run(args)

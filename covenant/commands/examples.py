@@ -8,12 +8,13 @@ from typing import TYPE_CHECKING, Any
 
 from covenant.core.observation import Change, History
 from covenant.core.text import count, printable, shorten
-from covenant.core.verdict import BLOCK
+from covenant.core.verdict import BLOCK, Stage
 from covenant.git.observations import DiskObservation
 from covenant.git.project import Project
-from covenant.judge.assembly import Assembly
+from covenant.judge.approval import decide
 from covenant.judge.judge import judge
 from covenant.judge.masking import Mask
+from covenant.judge.rulebook import Rulebook
 from covenant.policy.loader import disk_reader, load_policy
 from covenant.policy.model import Policy, Rule
 
@@ -30,7 +31,7 @@ class _Example(DiskObservation):
             if "path" in example
             else []
         )
-        super().__init__(project, "session", changes)
+        super().__init__(project, Stage.BEFORE, changes)
         self.changed_paths = [change.path for change in changes]
         self.command = example.get("command")
         self.actor = {}
@@ -62,7 +63,7 @@ def run_examples(project: Project) -> tuple[int, str]:
 
 
 def _try(project: Project, policy: Policy, rule: Rule, example: dict[str, Any]) -> tuple[str, str]:
-    verdict = judge(Assembly.of_rule(rule, BLOCK, policy.masks), _Example(project, example))
+    verdict = decide(judge(Rulebook.of_rule(rule, BLOCK, policy.masks), _Example(project, example)))
     if refusals := verdict.refusals():
         broken = all(finding.code == "rule-broken" for finding in refusals)
         return "breaks" if broken else "error", f"{'breaks the rule' if broken else 'fails'}: {refusals[0].message}"

@@ -1,23 +1,29 @@
-"""What a surface shows the judge. Everything costly is behind a call, so it is read only when a rule asks."""
+"""What the judge is shown. Everything costly is behind a call, so it is read only when a rule asks."""
 
-from __future__ import annotations
+import copy
+import os
+import re
+from collections.abc import Callable, Hashable, Sequence
+from typing import Any, Literal, Self
 
-from covenant.core.diff import differing_runs
+from msgspec import Struct
+
+from covenant.core.diff import Run, differing_runs
 from covenant.core.errors import Failure
-from covenant.core.files import read_bytes
+from covenant.core.files import read_bytes, relative
+from covenant.core.scopes import Scope
 from covenant.core.text import SNIFF_BYTES, decode, starts_binary, too_large
+from covenant.core.verdict import Ruling, Stage
 
-TYPE_CHECKING = False
-if TYPE_CHECKING:
-    from collections.abc import Callable, Sequence
-    from typing import Any
+Record = dict[str, Any]  # A host's JSON, which rules take apart as they like.
+Reducer = Callable[[list[Any], list[Record]], list[Any]]
+ChangeKind = Literal["create", "modify", "delete"]
 
-    from covenant.core.diff import Run
-    from covenant.core.scopes import Scope
-    from covenant.core.verdict import Ruling
-
-    Record = dict[str, Any]
-    Reducer = Callable[[list[Any], list[Record]], list[Any]]
+# A diff of two pointers shows only the lines that differ.
+_LFS_POINTER = re.compile(
+    rb"(version https://git-lfs\.github\.com/spec/v1\r?\n)?(ext-\d-\w+ sha256:[0-9a-f]{64}\r?\n)*"
+    rb"oid sha256:[0-9a-f]{64}\r?\n(size \d+\r?\n)?"
+)
 
 
 class NoText:
@@ -29,10 +35,13 @@ Side = str | NoText | None  # None where there is no file.
 
 
 def side_of(data: bytes | None) -> Side:
+    """A Git LFS pointer counts as a binary, since the content that it stands for is not read."""
     if data is None:
         return None
     text = decode(data)
-    return BINARY if text is None else text
+    if text is None or _LFS_POINTER.fullmatch(data):
+        return BINARY
+    return text
 
 
 def oversized(name: str, head: bytes) -> Side:
@@ -53,25 +62,35 @@ def side_on_disk(path: str) -> Side:
 class Change:
     """One file's creation, modification or deletion."""
 
-    __slots__ = ("_load", "_runs", "_sides", "kind", "line_numbers", "path", "whole")
-
-    def __init__(self, path: str, kind: str, load: Callable[[], tuple[Side, Side]]) -> None:
+    def __init__(self, path: str, kind: ChangeKind, load: Callable[[], tuple[Side, Side]]) -> None:
         self.path = path
         self.kind = kind
         self.whole = True  # False where the sides are excerpts, such as a notebook's cell.
         self.line_numbers: dict[str, list[int]] | None = None  # For each side of an excerpt, its lines in the file.
+        self.old_blob: str | None = None  # Git's ids of the two sides, where git holds them.
+        self.new_blob: str | None = None
         self._load = load
         self._sides: tuple[Side, Side] | None = None
         self._runs: tuple[list[Run], list[Run]] | None = None
 
-    @classmethod
-    def between(cls, path: str, pre: Side, post: Side) -> Change:
-        return cls(path, kind_of_change(pre is not None, post is not None), lambda: (pre, post))
+    @staticmethod
+    def between(path: str, pre: Side, post: Side) -> "Change":
+        return Change(path, kind_of_change(pre is not None, post is not None), lambda: (pre, post))
+
+    def at(self, path: str) -> Self:
+        """The same change under another spelling of its path."""
+        other = copy.copy(self)
+        other.path = path
+        return other
 
     def sides(self) -> tuple[Side, Side]:
         if self._sides is None:
             self._sides = self._load()
         return self._sides
+
+    def without_old_text(self) -> "Change":
+        """As if the file had been empty, for when its old text is too large to read."""
+        return self
 
     def runs(self) -> tuple[list[Run], list[Run]] | None:
         """The removed and the added lines, or None if they cannot be told. Text that replaces a binary is all new."""
@@ -79,7 +98,9 @@ class Change:
             pre, post = self.sides()
             if isinstance(post, NoText) or pre is UNKNOWN or (pre is BINARY and post is None):
                 return None
-            self._runs = differing_runs(pre if isinstance(pre, str) else "", post or "")
+            if not isinstance(pre, str):
+                pre = ""
+            self._runs = differing_runs(pre, post or "")
         return self._runs
 
     def release(self) -> None:
@@ -87,32 +108,28 @@ class Change:
         self._sides = self._runs = None
 
 
-def kind_of_change(existed: bool, exists: bool) -> str:
-    return "delete" if not exists else "modify" if existed else "create"
+def kind_of_change(existed: bool, exists: bool) -> ChangeKind:
+    if not exists:
+        return "delete"
+    return "modify" if existed else "create"
 
 
-class Target:
+class Target(Struct, frozen=True):
     """A place that is written, for the protection of paths."""
 
-    __slots__ = ("action", "as_parent", "label", "paths")
-
-    def __init__(self, label: str, paths: Sequence[str], action: str, *, as_parent: bool = True) -> None:
-        self.label = label  # self-mod or shell-mod.
-        self.paths = paths  # Each spelling: relative inside the project, absolute outside it.
-        self.action = action  # What happens to it, as in "is changed".
-        self.as_parent = as_parent  # Whether it takes along what lies below it.
+    label: str  # self-mod or shell-mod.
+    paths: Sequence[str]  # Each spelling: relative inside the project, absolute outside it.
+    action: str  # What happens to it, as in "is changed".
+    as_parent: bool = True  # Whether it takes along what lies below it.
 
 
-class Guard:
-    """A path that is protected whatever the config lists."""
+class AlwaysProtected(Struct, frozen=True):
+    """A path that an agent may not write, whatever the config lists."""
 
-    __slots__ = ("exists", "label", "path", "subject")
-
-    def __init__(self, path: str, subject: str, label: str = "", *, exists: bool = True) -> None:
-        self.path = path  # Absolute.
-        self.subject = subject
-        self.label = label  # In place of the target's own.
-        self.exists = exists  # If not, removing its parent takes nothing away.
+    path: str  # Absolute.
+    subject: str
+    label: str = ""  # In place of the target's own.
+    exists: bool = True  # If not, removing its parent takes nothing away.
 
 
 class History:
@@ -128,22 +145,48 @@ class History:
 
 
 class Observation:
-    """The defaults are those of a surface that has nothing but its changes."""
+    """The defaults are those of an observer that has nothing but its changes."""
 
-    def __init__(self, root: str, surface: str, changes: Sequence[Change] = ()) -> None:
+    def __init__(self, root: str, stage: Stage, changes: Sequence[Change] = ()) -> None:
         self.root = root
-        self.surface = surface  # "git"; for an agent, "session" before a call, "after" it, and "turn" at the end.
+        self.stage = stage
+        self.base: str | None = None  # The commit that the change starts from.
         self.changes = list(changes)
         self.inherited: list[Change] = []  # What a merge takes as it is. Not judged, but a line can move out of one.
+        self.outside: list[Change] = []  # Changes elsewhere in the repository, by absolute path.
+        self.other_parents: list[Observation] = []  # For a merge, its result as seen from each further parent.
         self.targets: list[Target] = []
-        self.guards: list[Guard] = []
+        self.always_protected: list[AlwaysProtected] = []
         self.changed_paths: list[str] | None = None  # None where the whole change is not in view.
         self.command: str | None = None
         self.actor: Record | None = None
         self.history: History | None = None
         self.made_this_turn: Callable[[str], bool] = lambda path: False  # Such a file is still new.
-        self.unjudged: list[Ruling] = []  # Skips that the surface itself knows of.
-        self.memo: dict[Any, Any] = {}
+        self.unjudged: list[Ruling] = []  # Skips that the observer itself knows of.
+        self.memo: dict[Hashable, Any] = {}
+
+    def seen_from(self, folder: str) -> Self:
+        """The changed files as the policy in another folder sees them: those below it, by their paths from there."""
+        view = copy.copy(self)
+        view.root = os.path.normpath(os.path.join(self.root, folder))
+
+        def respelled(path: str) -> str:
+            return relative(os.path.join(self.root, path), view.root)
+
+        def below(changes: list[Change]) -> list[Change]:
+            spellings = ((change, respelled(change.path)) for change in changes)
+            return [change.at(path) for change, path in spellings if not os.path.isabs(path)]
+
+        view.changes = below(self.changes)
+        view.inherited = below(self.inherited + self.outside)
+        view.other_parents = [parent.seen_from(folder) for parent in self.other_parents]
+        if self.changed_paths is not None:
+            paths = map(respelled, [*self.changed_paths, *(change.path for change in self.outside)])
+            view.changed_paths = [path for path in paths if not os.path.isabs(path)]
+        view.made_this_turn = lambda path: self.made_this_turn(relative(f"{view.root}/{path}", self.root))
+        view.command = None
+        view.memo = {}
+        return view
 
     def expect(self, changes: Sequence[Change]) -> None:
         """These changes are about to be read, in this order."""
@@ -155,6 +198,10 @@ class Observation:
     def paths(self) -> list[str]:
         """Every file of the project after the change."""
         return [change.path for change in self.changes if change.kind != "delete"]
+
+    def ignored(self, paths: set[str]) -> set[str]:
+        """Those of the changed paths that git ignores, and that will therefore never be committed."""
+        return set()
 
     def sidecar(self) -> str | None:
         return None

@@ -1,6 +1,6 @@
 """Bytes to text, and text that is safe to show."""
 
-from __future__ import annotations
+import webencodings
 
 from covenant.core.errors import Failure
 
@@ -19,8 +19,6 @@ _UNPRINTABLE = (
 
 def decode(data: bytes) -> str | None:
     """The text of a file, or None for a binary: one with both a NUL and bytes that do not decode."""
-    import webencodings
-
     try:
         text: str = webencodings.decode(data, "utf-8", "strict" if b"\0" in data else "replace")[0]
     except UnicodeDecodeError:

@@ -2,12 +2,15 @@
 
 from __future__ import annotations
 
+from msgspec.structs import replace
+
 from covenant.core import files
 from covenant.core.errors import Failure, Interruption
-from covenant.core.verdict import UNATTRIBUTED, WITNESSED, Finding, Ruling, Verdict
-from covenant.judge.assembly import Assembly
+from covenant.core.verdict import UNATTRIBUTED, WITNESSED, Finding, Passes, Ruling, Stage, Verdict
+from covenant.judge.approval import approve, decide
 from covenant.judge.judge import judge
 from covenant.judge.protection import WHY_PROTECTED
+from covenant.judge.rulebook import Rulebook
 from covenant.session import activity, watch
 from covenant.session.aftermath import Aftermath
 from covenant.session.baseline import Baseline
@@ -18,22 +21,29 @@ from covenant.session.turn import finding_key
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
-    from collections.abc import Iterable
+    from collections.abc import Callable, Iterable
     from typing import Any
 
     from covenant.gates.session import Session
     from covenant.hosts.replies import Reply
 
 
-def changed_protected(session: Session, paths: Iterable[str], when: str) -> list[Ruling]:
-    rulings: dict[str, Ruling] = {}
+def changed_protected(session: Session, paths: Iterable[str], when: str) -> tuple[Ruling, ...]:
+    findings: dict[str, list[Finding]] = {}
     for path in map(session.workspace.spell, dict.fromkeys(paths)):
         entry = session.protection.covering(path)
-        subject, defined_at = (entry.name, entry.data["defined_at"]) if entry else (path, "")
-        finding = Finding("baseline", "protected-path", f"this protected file changed {when}", event=UNATTRIBUTED)
-        finding.path, finding.defined_at, finding.why = path, defined_at, WHY_PROTECTED
-        rulings.setdefault(subject, Ruling("baseline", subject, [])).findings.append(finding)
-    return list(rulings.values())
+        subject, defined_at = (entry.name, entry.defined_at) if entry else (path, "")
+        message = f"this protected file changed {when}"
+        finding = Finding("baseline", "protected-path", message, path, event=UNATTRIBUTED, why=WHY_PROTECTED)
+        findings.setdefault(subject, []).append(replace(finding, defined_at=defined_at))
+    return tuple(Ruling("baseline", subject, tuple(each)) for subject, each in findings.items())
+
+
+def without(verdict: Verdict, mistaken: Callable[[Finding], bool]) -> Verdict:
+    kept = [(each, tuple(f for f in each.findings if not mistaken(f))) for each in verdict.rulings]
+    rulings = tuple(replace(each, findings=left) for each, left in kept if left or not each.findings)
+    passed = Passes.of(((each.label,), each.subject) for each, left in kept if each.findings and not left)
+    return replace(verdict, rulings=rulings) + Verdict(passed=passed)
 
 
 def after_call(session: Session, call: dict[str, Any] | None, since: float, advice: str) -> Reply:
@@ -46,7 +56,7 @@ def after_call(session: Session, call: dict[str, Any] | None, since: float, advi
         new_roots = filter(session.workspace.is_checked_out, sorted(set(session.workspace.roots) - set(call["roots"])))
         snapshots = call["snapshots"] + [of_new_work_tree(root, call["snapshots"][0]) for root in new_roots]
         for snapshot in filter(session.workspace.still_has, snapshots):
-            verdict.extend(_judge_tree(session, snapshot, since, witnessed=call["witnessed"]))
+            verdict += _judge_tree(session, snapshot, since, witnessed=call["witnessed"])
         if call["background"]:
             _watch_job(session, call["snapshots"][0]["root"], baseline)
     baseline.save()
@@ -55,8 +65,8 @@ def after_call(session: Session, call: dict[str, Any] | None, since: float, advi
 
 def _judge_by_baseline(session: Session, baseline: Baseline) -> Verdict:
     """With no snapshot, this is all that is left to go by."""
-    verdict = Verdict([*changed_protected(session, baseline.unexplained(), "during this call"), unseen_effect()])
-    session.open_if_witnessed(verdict)
+    verdict = Verdict((*changed_protected(session, baseline.unexplained(), "during this call"), unseen_effect()))
+    verdict = session.open_if_witnessed(verdict)
     if not session.project.can_keep_state:
         session.could_not_check(f"{session.project.state} cannot be written")
     elif not baseline.existed:
@@ -71,18 +81,18 @@ def _judge_tree(session: Session, snapshot: dict[str, Any], since: float, *, wit
     # A file that was only put back is no finding, but the turn has touched it.
     images = difference.unexplained_images() if difference.head_moved else difference.images
     stash = snapshot["stashes"][-1:] if "stash" in command else []
-    with Aftermath(difference.project, "after", images) as seen:
+    with Aftermath(difference.project, Stage.AFTER, images) as seen:
         words, seen.made_this_turn = seen.differing_words(), session.turn.creations(session.tree, snapshot["head"])
         parallel = {path for path, digest in seen.digests.items() if (path, digest) in judged}
         seen.leave_out(parallel | difference.explained | difference.conflicted)
-        verdict = judge_result(session, Assembly(session.force.policies, "after"), seen)
-        verdict.withdraw(seen.merged_in(dict.fromkeys(images, difference.merged + stash)))
+        verdict = judge_result(session, session.project.rulebook(session.force.policies, Stage.AFTER), seen)
+        verdict = without(verdict, seen.merged_in(dict.fromkeys(images, difference.merged + stash)))
     protected = difference.protected_digests(judged)
-    verdict.rulings += changed_protected(session, protected, "during this call")
+    verdict += Verdict(changed_protected(session, protected, "during this call"))
     if witnessed:
-        verdict.open("the witness that opened this call")
+        verdict = approve(verdict, "the witness that opened this call")
         session.force.accept()
-    session.open_if_witnessed(verdict)
+    verdict = session.open_if_witnessed(verdict)
     session.turn.add(
         root=difference.project.root,
         images={path: images[path] for path in seen.digests},
@@ -109,12 +119,12 @@ def _watch_until_stop(session: Session, root: str, paths: list[str]) -> None:
     session.turn.add(root, images={path: take_image(path) for path in paths}, protected=fingerprints)
 
 
-def judge_result(session: Session, assembly: Assembly, seen: Aftermath) -> Verdict:
+def judge_result(session: Session, rulebook: Rulebook, seen: Aftermath) -> Verdict:
     """A rule that cannot be judged must not hide what else has happened."""
     try:
         if session.runaway:
             raise session.runaway
-        return judge(assembly, seen)
+        return decide(judge(rulebook, seen))
     except (Failure, Interruption) as error:
         session.could_not_check(str(error.failure if isinstance(error, Interruption) else error))
         return Verdict()

@@ -7,7 +7,9 @@ import os
 from covenant.core import files
 from covenant.core.marks import differing_words
 from covenant.core.observation import UNKNOWN, NoText
-from covenant.core.verdict import WITNESSED, Verdict
+from covenant.core.verdict import WITNESSED, Stage, Verdict
+from covenant.git import nested
+from covenant.judge.approval import decide
 from covenant.judge.judge import judge
 from covenant.session.baseline import Baseline
 from covenant.session.calls import CallObservation
@@ -64,29 +66,30 @@ def _observe(session: Session, effects: Effects | None) -> CallObservation:
         call.command = event.command
         call.add_mentions("self-mod" if event.action == "mcp" else "shell-mod", event.mentions, event.tool)
     call.actor, call.made_this_turn = event.actor, session.turn.creations(call.project, "HEAD")
-    if any(each.rule.reads_history for each in session.assembly.registrations) and session.history:
+    if any(each.rule.reads_history for each in session.rulebook.rules) and session.history:
         call.history, call.read_sidecar = session.history, session.history.sidecar
-    call.guards = session.workspace.guards(session.log, event.transcript_path) if call.targets else []
+    call.always_protected = session.workspace.guards(session.log, event.transcript_path) if call.targets else []
     return call
 
 
 def _judge(session: Session, call: CallObservation) -> Verdict:
     if session.force.error:
         return Verdict.failed(session.force.error)
-    verdict = judge(session.assembly, call)
-    if verdict.findings():
-        call.spare_ignored_files(verdict, session.assembly)
-    return verdict
+    written = [path for target in call.targets for path in target.paths]
+    below = nested.policies_on_disk(session.project, nested.folders_above(written))
+    if below:
+        return decide(judge(session.project.rulebook([*session.force.policies, *below], Stage.BEFORE), call))
+    return decide(judge(session.rulebook, call, session.protection))
 
 
 def _judge_with_witness(session: Session, call: CallObservation) -> Verdict:
     """The transcript lags the hook, so evidence that is missing is looked for once more."""
     verdict = _judge(session, call)
-    session.open_if_witnessed(verdict)
+    verdict = session.open_if_witnessed(verdict)
     if (verdict.lacks_evidence or (verdict.exit_code and session.token_works)) and session.history:
         session.history.catch_up(session.event.call_id)
         verdict = _judge(session, call) if verdict.lacks_evidence else verdict
-        session.open_if_witnessed(verdict)
+        verdict = session.open_if_witnessed(verdict)
     return verdict
 
 

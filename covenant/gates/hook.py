@@ -115,9 +115,9 @@ class Hook:
         session = self._session(event)
         path, why = session.workspace.spell(event.settings_path), "A session keeps the gate that it began with."
         verdict = Verdict(
-            [Ruling("self-mod", path, [Finding("self-mod", "hooks-disabled", cause, path=path, why=why)])]
+            (Ruling("self-mod", path, (Finding("self-mod", "hooks-disabled", cause, path=path, why=why),)),)
         )
-        session.open_if_witnessed(verdict)
+        verdict = session.open_if_witnessed(verdict)
         return session.answer(verdict)
 
     def answer_failure(self, raw: bytes, failure: Failure) -> Answer:

@@ -6,8 +6,9 @@ import os
 import time
 
 from covenant.core import files
+from covenant.core.verdict import Event, Stage
 from covenant.hosts.replies import reply
-from covenant.judge.assembly import Assembly
+from covenant.judge.approval import approve
 from covenant.judge.protection import Protection
 from covenant.policy.discovery import find_root
 from covenant.report.telemetry import record
@@ -66,8 +67,8 @@ class Session:
         if self.force.is_contested and self.token_is_live():
             self._token_was_live = True  # The accepted config may have another token.
             self.force.accept()
-        self.assembly = Assembly(self.force.policies, "session")
-        self.protection = Protection(self.assembly, project.root)
+        self.rulebook = project.rulebook(self.force.policies, Stage.BEFORE)
+        self.protection = Protection(self.rulebook, project.root)
         # An agent's config must not be able to send the records elsewhere.
         self.log = project.log_path(self.force.trusted[0] if self.force.trusted else None, log)
 
@@ -89,11 +90,12 @@ class Session:
 
         return self._token_was_live or (self.token_works and token_is_live(self.history, self.force.trusted))
 
-    def open_if_witnessed(self, verdict: Verdict) -> None:
+    def open_if_witnessed(self, verdict: Verdict) -> Verdict:
         if verdict.exit_code and self.token_is_live():
             from covenant.session.witness import OPENED_BY_TOKEN
 
-            verdict.open(OPENED_BY_TOKEN)
+            return approve(verdict, OPENED_BY_TOKEN)
+        return verdict
 
     def could_not_check(self, cause: str) -> None:
         from covenant.core.text import printable
@@ -136,7 +138,7 @@ class Session:
 
     def answer(self, verdict: Verdict, *, advice: str = "", notice: str = "") -> Reply:
         """Record the verdict and word it for the model."""
-        if not verdict.findings("blocked", "unattributed", "advised"):
+        if not verdict.findings(Event.BLOCKED, Event.UNATTRIBUTED, Event.ADVISED):
             self.record(verdict)
             return reply(self.event, advice=advice, notice=notice)
         from covenant.report import agent

@@ -3,10 +3,11 @@
 from __future__ import annotations
 
 from covenant.core import files
-from covenant.core.verdict import Verdict
-from covenant.gates.after import changed_protected, judge_result
+from covenant.core.verdict import Passes, Stage, Verdict
+from covenant.gates.after import changed_protected, judge_result, without
 from covenant.hosts.replies import reply
-from covenant.judge.assembly import Assembly
+from covenant.judge.approval import approve
+from covenant.judge.rulebook import Rulebook
 from covenant.report.agent import left_open
 from covenant.session import activity, watch
 from covenant.session.aftermath import Aftermath
@@ -26,7 +27,7 @@ def end_of_turn(session: Session) -> Reply:
     ledger = session.turn.read()
     session.base = ledger.base
     verdict = _judge_turn(session, ledger)
-    session.open_if_witnessed(verdict)
+    verdict = session.open_if_witnessed(verdict)
     activity.close_turn(session.project, event.session_id, event.background_running)
     notice, open_keys = session.unchecked + left_open(verdict), set(map(finding_key, verdict.refusals()))
     # A hold can outlive its turn if the human interrupts. Only a host that says when it repeats may hold again.
@@ -59,23 +60,21 @@ def _judge_turn(session: Session, ledger: Ledger) -> Verdict:
     accepted = force.on_disk.files if force.on_disk and not force.is_contested else {}
     unaccepted = [path for path in still_changed if session.project.relative(path) not in accepted]
     verdict = Verdict(changed_protected(session, unaccepted, "during this turn"))
-    assembly = Assembly(force.policies, "turn")
+    rulebook = session.project.rulebook(force.policies, Stage.TURN)
     for root in session.workspace.roots:
         if images := ledger.images.get(root):
-            with Aftermath(session.workspace.project_at(root), "turn", images) as seen:
-                verdict.extend(_judge_own_work(session, assembly, seen, ledger))
-    verdict.passed.forget({each.rule.label for each in assembly.registrations if "after" in each.rule.levels})
-    for finding in verdict.refusals():
-        if finding_key(finding) in ledger.opened:
-            finding.open("a witness earlier in this turn")
-    return verdict
+            with Aftermath(session.workspace.project_at(root), Stage.TURN, images) as seen:
+                verdict += _judge_own_work(session, rulebook, seen, ledger)
+    repeated = {each.rule.label for each in rulebook.rules if Stage.AFTER in each.rule.levels}
+    passed = Passes.of(((label,), subject) for label, subject in verdict.passed if label not in repeated)
+    verdict = Verdict(verdict.rulings, passed)
+    return approve(verdict, "a witness earlier in this turn", lambda finding: finding_key(finding) in ledger.opened)
 
 
-def _judge_own_work(session: Session, assembly: Assembly, seen: Aftermath, ledger: Ledger) -> Verdict:
+def _judge_own_work(session: Session, rulebook: Rulebook, seen: Aftermath, ledger: Ledger) -> Verdict:
     foreign, merged_in = seen.leave_out_others_work(ledger.words), seen.merged_in(ledger.merged)
-    verdict = judge_result(session, assembly, seen)
-    verdict.withdraw(
-        lambda each: finding_key(each) not in ledger.blamed and ((each.path, each.mark) in foreign or merged_in(each))
+    verdict = judge_result(session, rulebook, seen)
+    return without(
+        verdict,
+        lambda each: finding_key(each) not in ledger.blamed and ((each.path, each.mark) in foreign or merged_in(each)),
     )
-    seen.spare_ignored_files(verdict, assembly)
-    return verdict

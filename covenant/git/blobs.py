@@ -1,21 +1,19 @@
 """Reading blobs through `git cat-file --batch`."""
 
-from __future__ import annotations
-
+import contextlib
+import fcntl
 import os
+from collections.abc import Iterator
+from typing import Self
 
 from covenant.core.errors import Failure
-from covenant.core.files import names_in, write_all
-from covenant.core.observation import oversized, side_of
+from covenant.core.files import names_in
+from covenant.core.observation import Side, oversized, side_of
 from covenant.core.text import MAX_TEXT_BYTES, SNIFF_BYTES
-
-TYPE_CHECKING = False
-if TYPE_CHECKING:
-    from covenant.core.observation import Side
-    from covenant.git.repository import Repository
+from covenant.git.repository import Repository
 
 # Requests sent ahead of the answers. They must fit in the smallest pipe, or both ends would wait to write.
-_WINDOW = 128
+_WINDOW, _WINDOW_BYTES = 128, 2048
 _WORTH_A_STREAM = 24
 _PIPE_BYTES = 1 << 20
 
@@ -25,17 +23,18 @@ class _Batch:
 
     def __init__(self, repository: Repository) -> None:
         self._process = repository.start("cat-file", "--batch", "--follow-symlinks")
-        self._answers = open(self._process.stdout, "rb", closefd=False)  # noqa: SIM115
+        self._answers = self._process.stdout
         self._unread = 0
 
     def request(self, names: list[str]) -> None:
         try:
-            write_all(self._process.stdin, os.fsencode("".join(f"{name}\n" for name in names)))
+            self._process.stdin.write(os.fsencode("".join(f"{name}\n" for name in names)))
+            self._process.stdin.flush()
         except BrokenPipeError:
             raise self._failure() from None
 
-    def answer(self) -> tuple[bytes, bool] | None:
-        """A blob and whether it is whole: of one above the limit only the start is read. None for no blob."""
+    def answer(self, kind: bytes = b"blob") -> tuple[bytes, bool] | None:
+        """An object and whether it is whole: of one above the limit only the start is read. None for no such object."""
         while self._unread:
             self._unread -= len(self._read(min(self._unread, _PIPE_BYTES)))
         *words, last = self._answers.readline().split() or [b""]
@@ -46,16 +45,12 @@ class _Batch:
         size = int(last)
         data = self._read(size if size <= MAX_TEXT_BYTES else SNIFF_BYTES)
         self._unread = size - len(data) + 1
-        return (data, len(data) == size) if words[-1] == b"blob" else None
+        return (data, len(data) == size) if words[-1] == kind else None
 
     def widen(self) -> None:
         """Let git inflate further ahead of us."""
-        import fcntl
-
-        try:
+        with contextlib.suppress(AttributeError, OSError):  # Only Linux can.
             fcntl.fcntl(self._process.stdout, fcntl.F_SETPIPE_SZ, _PIPE_BYTES)
-        except (AttributeError, OSError):
-            pass
 
     def close(self) -> None:
         self._process.abandon()
@@ -111,7 +106,7 @@ class Blobs:
         self._batch = _Batch(repository)
         self._streams: list[_Stream] = []
 
-    def __enter__(self) -> Blobs:
+    def __enter__(self) -> Self:
         return self
 
     def __exit__(self, *error: object) -> None:
@@ -126,6 +121,17 @@ class Blobs:
         self._batch.request([name])
         answer = self._batch.answer()
         return answer[0] if answer and answer[1] else None
+
+    def trees(self, names: list[str]) -> Iterator[bytes]:
+        """Folders such as `HEAD:src/`, as git stores them. Empty for one that is not there."""
+        window: list[str] = []
+        for number, name in enumerate(names, 1):
+            window.append(name.replace("\n", "/"))  # Git cannot be asked for a name with a line break.
+            if number == len(names) or sum(map(len, window)) > _WINDOW_BYTES:
+                self._batch.request(window)
+                answers = [self._batch.answer(b"tree") for _ in window]
+                yield from (answer[0] if answer else b"" for answer in answers)
+                window = []
 
     def text(self, blob: str, path: str) -> Side:
         streams = [each for each in self._streams if each.is_next(blob)]

@@ -1,20 +1,13 @@
 """The policy that a commit holds."""
 
-from __future__ import annotations
-
-import os
-
 from covenant.core.errors import ConfigError
+from covenant.git.blobs import Blobs
 from covenant.git.process import fields
 from covenant.git.project import Project
 from covenant.git.trees import GITLINK
 from covenant.policy.discovery import CONFIG_NAMES
 from covenant.policy.loader import disk_reader, load_policy
-
-TYPE_CHECKING = False
-if TYPE_CHECKING:
-    from covenant.git.blobs import Blobs
-    from covenant.policy.model import Policy
+from covenant.policy.model import Policy
 
 
 class CommittedPolicy:
@@ -73,11 +66,12 @@ class CommittedPolicy:
         except ConfigError:
             return None
 
-    def enclosing(self) -> CommittedPolicy | None:
+    def enclosing(self) -> "CommittedPolicy | None":
         """That of the nearest folder above the project which has a config in this revision."""
         project = self.project
         while project.prefix:
-            project = Project(os.path.dirname(project.root), project.repository)
-            if (outer := CommittedPolicy(project, self._blobs, self._revision)).exists():
+            project = project.at("..")
+            outer = CommittedPolicy(project, self._blobs, self._revision)
+            if outer.exists():
                 return outer
         return None

@@ -1,30 +1,47 @@
 """The three changes that git can show: staged, in the work tree, and between two commits."""
 
-from __future__ import annotations
-
 import os
+from collections.abc import Callable
+
+from msgspec import Struct
 
 from covenant.core.errors import Failure
 from covenant.core.files import read_bytes
-from covenant.git.trees import RAW, Tree, diff_trees, parse_raw, stage_everything
-
-TYPE_CHECKING = False
-if TYPE_CHECKING:
-    from covenant.git.repository import Repository
-    from covenant.git.trees import Entry
+from covenant.core.scratch import scratch_folder
+from covenant.git.process import fields
+from covenant.git.repository import Repository
+from covenant.git.trees import RAW, DiffEntry, Tree, diff_trees, in_scratch, parse_raw, stage_everything
 
 _DIFF_INDEX = ("diff-index", "--cached", "--ita-invisible-in-index", *RAW, "--end-of-options")
 
 
-class Comparison:
+class Comparison(Struct):
     """`kind` is staged, worktree or range."""
 
-    def __init__(self, kind: str, base: str, post: Tree, entries: list[Entry]) -> None:
-        self.kind = kind
-        self.base = base
-        self.post = post
-        self.entries = entries
-        self.inherited: list[Entry] = []  # What a merge takes unchanged from the parent that changed it.
+    kind: str
+    base: str
+    post: Tree
+    entries: list[DiffEntry]
+    inherited: list[DiffEntry] = []  # What a merge takes as git or another parent made it.
+    other_parents: list["Comparison"] = []  # The same result, from each further parent of a merge.
+
+    def set_aside(self, is_inherited: Callable[[DiffEntry], bool]) -> None:
+        entries, self.entries = self.entries, []
+        for entry in entries:
+            if is_inherited(entry):
+                self.inherited.append(entry)
+            else:
+                self.entries.append(entry)
+
+
+def of_merge(comparisons: list[Comparison]) -> Comparison:
+    """One result against each of its parents, as a merge: a file that some parent has in that state is not judged."""
+    own = set.intersection(*({entry.path for entry in each.entries} for each in comparisons))
+    for each in comparisons:
+        each.set_aside(lambda entry: entry.path not in own)
+    first = comparisons[0]
+    first.other_parents = comparisons[1:]
+    return first
 
 
 def staged(repository: Repository, kind: str = "staged") -> Comparison:
@@ -36,23 +53,51 @@ def staged(repository: Repository, kind: str = "staged") -> Comparison:
         base = repository.empty_tree()
         output = repository.run(*_DIFF_INDEX, base, "--")
     comparison = Comparison(kind, base, Tree(repository), parse_raw(output))
-    if conflict := next((entry for entry in comparison.entries if entry.status == "U"), None):
-        raise Failure("unresolved-conflict", f"{conflict.path} has an unresolved conflict; resolve it and `git add` it")
+    for entry in comparison.entries:
+        if entry.status == "U":
+            raise Failure(
+                "unresolved-conflict", f"{entry.path} has an unresolved conflict; resolve it and `git add` it"
+            )
+    # Git keeps this in a file with any ref store, since it can hold several commits.
     for parent in (read_bytes(f"{repository.git_dir}/MERGE_HEAD") or b"").decode().split():
-        _leave_out_inherited(repository, comparison, parent)
+        _add_merged_parent(repository, comparison, parent)
     return comparison
 
 
-def _leave_out_inherited(repository: Repository, comparison: Comparison, parent: str) -> None:
+def _add_merged_parent(repository: Repository, comparison: Comparison, parent: str) -> None:
+    """The commit that ends a merge answers only for what the resolver added."""
     bases = (repository.ask("merge-base", "--all", "HEAD", parent) or "").split()
     if not bases and _is_shallow(repository):
         return  # The histories may well be related, and then nobody can tell which side changed a file.
     changes = [diff_trees(repository, base, parent) for base in bases or [repository.empty_tree()]]
-    theirs = set.intersection(*({(entry.path, entry.new_mode, entry.new) for entry in each} for each in changes))
-    entries, comparison.entries = comparison.entries, []
-    for entry in entries:
-        taken = (entry.path, entry.new_mode, entry.new) in theirs
-        (comparison.inherited if taken else comparison.entries).append(entry)
+    theirs = set.intersection(*({entry.result for entry in each} for each in changes))
+    comparison.set_aside(lambda entry: entry.result in theirs)
+    if not comparison.entries:
+        return
+    by_git = _merged_cleanly(repository, parent)
+    comparison.set_aside(lambda entry: entry.result in by_git)
+
+    # Only a file that they have changed can hold a line of theirs. In any other, a difference undoes our own work.
+    shared = {entry.path for entry in comparison.entries} & {path for path, _, _ in theirs}
+    if shared:
+        other = Comparison(
+            comparison.kind, parent, comparison.post, parse_raw(repository.run(*_DIFF_INDEX, parent, "--"))
+        )
+        other.set_aside(lambda entry: entry.path not in shared)
+        comparison.other_parents.append(other)
+
+
+def _merged_cleanly(repository: Repository, parent: str) -> set[tuple[str, str, str]]:
+    """The files that git makes of both sides by itself. None before git 2.38, which cannot tell."""
+    with scratch_folder() as scratch:
+        aside = in_scratch(repository, scratch)
+        options = ("--write-tree", "--name-only", "--no-messages", "-z", "--allow-unrelated-histories")
+        status, output = aside.start("merge-tree", *options, "HEAD", parent).communicate()
+        if status not in (0, 1) or not output:
+            return set()
+        tree, *conflicted = fields(output)
+        unsettled = set(conflicted)
+        return {entry.result for entry in diff_trees(aside, "HEAD", tree) if entry.path not in unsettled}
 
 
 def worktree(repository: Repository, scratch: str) -> Comparison:

@@ -1,26 +1,22 @@
 """Observations of a project: with its files on disk, or as git holds them."""
 
-from __future__ import annotations
-
+import functools
 import os
+from collections.abc import Sequence
+from typing import Self
 
 from covenant.core.errors import Failure
-from covenant.core.observation import BINARY, Change, Observation, Target, kind_of_change, side_on_disk
+from covenant.core.files import nearest_existing, relative
+from covenant.core.observation import BINARY, Change, Observation, Side, Target, kind_of_change, side_on_disk
+from covenant.core.scopes import Scope
+from covenant.core.verdict import Stage
+from covenant.git.blobs import Blobs, fetch_missing
+from covenant.git.domains import Comparison
 from covenant.git.process import fields
-from covenant.git.trees import ABSENT, GITLINK, Tree, blobs_of
-
-TYPE_CHECKING = False
-if TYPE_CHECKING:
-    from collections.abc import Sequence
-
-    from covenant.core.observation import Side
-    from covenant.core.scopes import Scope
-    from covenant.core.verdict import Verdict
-    from covenant.git.blobs import Blobs
-    from covenant.git.domains import Comparison
-    from covenant.git.project import Project
-    from covenant.git.trees import Entry, Listing
-    from covenant.judge.assembly import Assembly
+from covenant.git.project import Project
+from covenant.git.receipts import why_untested
+from covenant.git.repository import find_repository
+from covenant.git.trees import ABSENT, GITLINK, DiffEntry, Listing, Tree
 
 ACTIONS = {"create": "is created", "modify": "is changed", "delete": "is deleted"}
 
@@ -28,10 +24,15 @@ ACTIONS = {"create": "is created", "modify": "is changed", "delete": "is deleted
 class DiskObservation(Observation):
     """Files that the change does not hold are read from disk."""
 
-    def __init__(self, project: Project, surface: str, changes: Sequence[Change] = ()) -> None:
-        super().__init__(project.root, surface, changes)
+    def __init__(self, project: Project, stage: Stage, changes: Sequence[Change] = ()) -> None:
+        super().__init__(project.root, stage, changes)
         self.project = project
         self._branches: dict[str, Listing] = {}
+
+    def seen_from(self, folder: str) -> Self:
+        view = super().seen_from(folder)
+        view.project = self.project.at(folder)
+        return view
 
     def read(self, path: str) -> Side:
         changed = [change for change in self.changes if change.path == path and change.whole]
@@ -51,56 +52,85 @@ class DiskObservation(Observation):
             self._branches[branch] = Tree(self.project.git, self._tip(branch)).listing()
         return self.project.prefix + path in self._branches[branch]
 
-    def spare_ignored_files(self, verdict: Verdict, assembly: Assembly) -> None:
-        """Packs are about what gets committed. An ignored file is where a secret belongs."""
-        packs = {each.rule.label for each in assembly.registrations if each.rule.defined_by_pack}
-        paths = {each.path for each in verdict.findings() if each.rule in packs and each.path != "-"}
-        if paths and self.project.repository:
-            asked = os.fsencode("\0".join(f"./{self.project.prefix}{path}" for path in paths))
-            ignored = fields(self.project.git.start("check-ignore", "-z", "--stdin").finish(asked) or b"")
-            names = set(self.project.inside([path[2:] for path in ignored]))
-            verdict.withdraw(lambda finding: finding.rule in packs and finding.path in names)
+    def ignored(self, paths: set[str]) -> set[str]:
+        """A file in a submodule goes by that submodule's rules."""
+        if self.stage == Stage.GIT:
+            return set()
+        by_folder: dict[str, list[str]] = {}
+        for path in paths:
+            absolute = f"{self.project.root}/{path}"
+            by_folder.setdefault(nearest_existing(os.path.dirname(absolute)), []).append(absolute)
+        repositories, by_top = {}, dict[str, list[str]]()
+        for folder, files in by_folder.items():
+            repository = find_repository(folder)
+            if repository:
+                repositories[repository.top] = repository
+                by_top.setdefault(repository.top, []).extend(files)
+        ignored = []
+        for top, files in by_top.items():
+            asking = repositories[top].start("check-ignore", "-z", "--stdin")
+            ignored += fields(asking.finish(os.fsencode("\0".join(files))) or b"")
+        return {relative(path, self.project.root) for path in ignored}
 
     def _tip(self, branch: str) -> str:
         git = self.project.git
         for refs in (f"heads/{branch}", f"remotes/{branch}", f"remotes/origin/{branch}", f"remotes/*/{branch}"):
             rows = (git.ask("for-each-ref", "--format=%(objectname) %(refname)", f"refs/{refs}") or "").split("\n")
-            if tip := next((row.split()[0] for row in rows if row.endswith(f"/{branch}")), None):
-                return tip
+            for row in rows:
+                if row.endswith(f"/{branch}"):
+                    return row.split()[0]
         raise Failure("branch-missing", f"the branch {branch} is neither here nor on a remote; fetch it")
 
 
+class _BlobChange(Change):
+    """A change whose two sides git holds."""
+
+    def __init__(self, path: str, entry: DiffEntry, blobs: Blobs) -> None:
+        self._old = functools.partial(_side, blobs, entry.old_mode, entry.old, path)
+        self._new = functools.partial(_side, blobs, entry.new_mode, entry.new, path)
+        old, new = self._old, self._new
+        super().__init__(
+            path, kind_of_change(entry.old_mode != ABSENT, entry.new_mode != ABSENT), lambda: (old(), new())
+        )
+        if entry.old_mode not in (ABSENT, GITLINK):
+            self.old_blob = entry.old
+        if entry.new_mode not in (ABSENT, GITLINK):
+            self.new_blob = entry.new
+
+    def without_old_text(self) -> Change:
+        return Change(self.path, self.kind, lambda: ("", self._new()))
+
+
+def _side(blobs: Blobs, mode: str, blob: str, path: str) -> Side:
+    if mode == ABSENT:
+        return None
+    if mode == GITLINK:
+        return BINARY
+    return blobs.text(blob, path)
+
+
 class GitObservation(DiskObservation):
-    def __init__(self, project: Project, comparison: Comparison, blobs: Blobs) -> None:
-        super().__init__(project, "git")
+    def __init__(self, project: Project, comparison: Comparison, blobs: Blobs, stage: Stage = Stage.GIT) -> None:
+        super().__init__(project, stage)
+        self.base = comparison.base
         self._comparison, self._blobs = comparison, blobs
-        self._entries: dict[str, Entry] = {}
         self._listing: Listing | None = None
-        own = [self._change(entry) for entry in comparison.entries]
+        own = [_BlobChange(project.from_git(entry.path), entry, blobs) for entry in comparison.entries]
+        inherited = [_BlobChange(project.from_git(entry.path), entry, blobs) for entry in comparison.inherited]
         self.targets = [Target("self-mod", [change.path], ACTIONS[change.kind]) for change in own]
         self.changes = [change for change in own if change.path[0] != "/"]
-        self.inherited = [change for change in map(self._change, comparison.inherited) if change.path[0] != "/"]
+        self.inherited = [change for change in inherited if change.path[0] != "/"]
+        self.outside = [change for change in own + inherited if change.path[0] == "/"]
         self.changed_paths = [change.path for change in self.changes + self.inherited]
-
-    def _change(self, entry: Entry) -> Change:
-        path = self.project.from_git(entry.path)
-        self._entries[path] = entry
-        kind = kind_of_change(entry.old_mode != ABSENT, entry.new_mode != ABSENT)
-        return Change(path, kind, lambda: self._sides(entry, path))
-
-    def _sides(self, entry: Entry, path: str) -> tuple[Side, Side]:
-        return self._side(entry.old_mode, entry.old, path), self._side(entry.new_mode, entry.new, path)
-
-    def _side(self, mode: str, blob: str, path: str) -> Side:
-        return None if mode == ABSENT else BINARY if mode == GITLINK else self._blobs.text(blob, path)
+        self.other_parents = [type(self)(project, other, blobs, stage) for other in comparison.other_parents]
 
     def expect(self, changes: Sequence[Change]) -> None:
         if not changes:
             return
-        old, new = blobs_of([self._entries[change.path] for change in changes])
-        if head := self._comparison.post.commit:
-            from covenant.git.blobs import fetch_missing
-
+        old = [change.old_blob for change in changes if change.old_blob]
+        new = [change.new_blob for change in changes if change.new_blob]
+        head = self._comparison.post.commit
+        if head:
             fetch_missing(self.project.git, [self._comparison.base, head], {*old, *new})
         self._blobs.expect(old, new)
 
@@ -110,7 +140,7 @@ class GitObservation(DiskObservation):
         found = listed if listed and listed[0].startswith("100") else self._comparison.post.resolve(name)
         if found is None and self._comparison.kind == "worktree":
             return side_on_disk(f"{self.root}/{path}")  # It may be an ignored file.
-        return found and self._side(*found, path)
+        return found and _side(self._blobs, *found, path)
 
     def paths(self) -> list[str]:
         return self.project.inside(list(self._whole_listing()))
@@ -127,7 +157,6 @@ class GitObservation(DiskObservation):
         return self._comparison.base if merged else tip
 
     def untested(self, language: str, command: str, scope: Scope) -> list[str] | None:
-        from covenant.git.receipts import why_untested
-
-        is_range = self._comparison.kind == "range"
-        return None if is_range else why_untested(self.project, self._whole_listing(), language, command, scope)
+        if self._comparison.kind == "range":
+            return None
+        return why_untested(self.project, self._whole_listing(), language, command, scope)

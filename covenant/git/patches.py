@@ -1,7 +1,5 @@
 """A unified diff as an observation. A modification's two sides are its removed and its added lines."""
 
-from __future__ import annotations
-
 import codecs
 import io
 import os
@@ -15,6 +13,7 @@ from unidiff.patch import PatchSet
 from covenant.core.errors import Failure
 from covenant.core.observation import BINARY, UNKNOWN, Change, Side, Target, side_of
 from covenant.core.text import decode
+from covenant.core.verdict import Stage
 from covenant.git.observations import ACTIONS, DiskObservation
 from covenant.git.project import Project
 
@@ -27,7 +26,7 @@ class DiffObservation(DiskObservation):
     """Paths count from the repository's top, as git writes them."""
 
     def __init__(self, project: Project, diff: bytes) -> None:
-        super().__init__(project, "git")
+        super().__init__(project, Stage.GIT)
         top = project.repository.top if project.repository else project.root
         for section in _sections(diff):
             for change in _changes(section):

@@ -1,19 +1,17 @@
 """A project: the folder that holds a config, the repository around it, and where pdks keeps its state."""
 
-from __future__ import annotations
-
 import os
+from collections.abc import Sequence
 
 from covenant.core.errors import Failure
 from covenant.core.files import nearest_existing, relative, short_name, within
-from covenant.git.repository import find_repository
+from covenant.core.verdict import Level, Stage
+from covenant.git.repository import Repository, find_repository
+from covenant.git.settings import path_folding
+from covenant.judge.rulebook import Rulebook
 from covenant.policy.discovery import find_root, missing_config
 from covenant.policy.loader import disk_reader, load_policy
-
-TYPE_CHECKING = False
-if TYPE_CHECKING:
-    from covenant.git.repository import Repository
-    from covenant.policy.model import Policy
+from covenant.policy.model import Policy
 
 RECORDS_FOLDER = ".polydeukes"
 
@@ -44,6 +42,14 @@ class Project:
         """The policy on disk. Raises ConfigError."""
         return load_policy(disk_reader(self.root), self.cache, layer)
 
+    def at(self, folder: str) -> "Project":
+        """The project whose config lies in another folder, given from this one's root."""
+        return Project(os.path.normpath(os.path.join(self.root, folder)), self.repository)
+
+    def rulebook(self, policies: Sequence[Policy], stage: Stage, enforce: Level | None = None) -> Rulebook:
+        """With paths matched as this file system spells them."""
+        return Rulebook(policies, stage, enforce, path_folding(self.repository, f"{self.state_home}/folding"))
+
     def relative(self, path: str) -> str:
         """An absolute path as the judge spells it: relative inside the project, unchanged outside."""
         return relative(path, self.root)
@@ -62,7 +68,7 @@ class Project:
 
 
 def _user_state_folder() -> str:
-    import platformdirs
+    import platformdirs  # Slow to load, and only needed outside git.
 
     return platformdirs.user_state_dir("pdks")
 

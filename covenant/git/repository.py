@@ -1,9 +1,9 @@
 """Finding the repository that a folder belongs to."""
 
-from __future__ import annotations
-
+import copy
 import os
 
+from covenant.core import caller
 from covenant.core.files import ancestors, names_in, read_bytes
 from covenant.git.process import Process, query
 
@@ -15,16 +15,16 @@ class Repository:
         self.top = top
         self.git_dir = git_dir
         self.common_dir = _pointer(git_dir, "commondir") or git_dir
-        self.env = dict(os.environ)
+        self.env = caller.program_environment()
         if "GIT_DIR" in self.env:
             # With GIT_DIR alone, as hooks get it, git would take any folder that the hook entered for the top.
             self.env["GIT_DIR"] = git_dir
             if top != git_dir:
                 self.env["GIT_WORK_TREE"] = top
 
-    def with_env(self, **env: str) -> Repository:
-        other = Repository(self.top, self.git_dir)
-        other.env |= env
+    def with_env(self, **env: str) -> "Repository":
+        other = copy.copy(self)
+        other.env = self.env | env
         return other
 
     def start(self, *args: str) -> Process:

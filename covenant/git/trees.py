@@ -1,15 +1,12 @@
 """Git's raw diff format, and the trees that a change can end in."""
 
-from __future__ import annotations
-
 import os
+
+from msgspec import Struct
 
 from covenant.core import files
 from covenant.git.process import fields
-
-TYPE_CHECKING = False
-if TYPE_CHECKING:
-    from covenant.git.repository import Repository
+from covenant.git.repository import Repository
 
 Listing = dict[str, tuple[str, str]]  # Path from the top, to mode and id.
 
@@ -20,29 +17,38 @@ _SCRATCH = ("splitIndex=false", "safecrlf=false", "compression=0", "looseCompres
 SCRATCH_OPTIONS = [word for setting in _SCRATCH for word in ("-c", f"core.{setting}")]
 
 
-class Entry:
+class DiffEntry(Struct, frozen=True):
     """One changed path, from the repository's top."""
 
-    __slots__ = ("new", "new_mode", "old", "old_mode", "path", "status")
+    path: str
+    old_mode: str
+    new_mode: str
+    old: str
+    new: str
+    status: str
 
-    def __init__(self, header: str, path: str) -> None:
-        self.old_mode, self.new_mode, self.old, self.new, self.status = header[1:].split(" ")
-        self.path = path
+    @classmethod
+    def parse(cls, header: str, path: str) -> "DiffEntry":
+        return cls(path, *header[1:].split(" "))
+
+    @property
+    def result(self) -> tuple[str, str, str]:
+        return self.path, self.new_mode, self.new
 
 
-def blobs_of(entries: list[Entry]) -> tuple[list[str], list[str]]:
+def blobs_of(entries: list[DiffEntry]) -> tuple[list[str], list[str]]:
     """The ids of the old files and of the new ones."""
     old = [entry.old for entry in entries if entry.old_mode not in (ABSENT, GITLINK)]
     new = [entry.new for entry in entries if entry.new_mode not in (ABSENT, GITLINK)]
     return old, new
 
 
-def parse_raw(output: bytes) -> list[Entry]:
+def parse_raw(output: bytes) -> list[DiffEntry]:
     parts = fields(output)
-    return list(map(Entry, parts[::2], parts[1::2]))
+    return list(map(DiffEntry.parse, parts[::2], parts[1::2]))
 
 
-def diff_trees(repository: Repository, old: str, new: str) -> list[Entry]:
+def diff_trees(repository: Repository, old: str, new: str) -> list[DiffEntry]:
     return parse_raw(repository.run("diff-tree", "-r", *RAW, "--end-of-options", old, new, "--"))
 
 

@@ -1,80 +1,127 @@
-"""From a rule's outcome to findings. The level, the rule's witness and the waivers are applied here alone."""
+"""Wording what the judge found, with no secret in it."""
 
-from __future__ import annotations
+from collections.abc import Iterator
 
-import time
+from msgspec import Struct
 
-from covenant.core import scopes, watchdog
-from covenant.core.patterns import pattern
-from covenant.core.text import trim
+from covenant.core import watchdog
+from covenant.core.credentials import hide_credentials, hide_credentials_in_path
+from covenant.core.observation import Change
 from covenant.core.values import display
-from covenant.core.verdict import ADVISE, ADVISED, BLOCK, BLOCKED, Finding
+from covenant.core.verdict import Finding
+from covenant.judge.judge import Breach, Judgment, from_root
+from covenant.judge.masking import Mask
+from covenant.judge.protection import Trespass
+from covenant.rules.items import Place, Step, Unjudgeable
+from covenant.rules.relations import Violation
 
-TYPE_CHECKING = False
-if TYPE_CHECKING:
-    from covenant.core.observation import Change
-    from covenant.judge.assembly import Registration
-    from covenant.judge.masking import Mask
-    from covenant.policy.model import Data
-    from covenant.rules.evaluation import Outcome
-    from covenant.rules.items import Place, Step
-    from covenant.rules.relations import Violation
+_FIX_PROTECTED = "Leave the protected path as it is, or have a human make or approve the change."
+_FIX_UNJUDGEABLE = "Repair what the rule reads, or have a human change the rule."
 
 
-def findings_of(registration: Registration, change: Change | None, outcome: Outcome, mask: Mask) -> list[Finding]:
-    if error := outcome.error:
-        finding = _located(registration, change, error.code, error.place)
-        finding.message, finding.text = mask.hide([error.message, finding.text])
-        finding.fix = "Repair what the rule reads, or have a human change the rule."
-        return [finding]
-    findings: list[Finding] = []
-    last = None
-    for comparison, violation in outcome.breaks:
+class Charge(Struct, frozen=True):
+    """A finding that has no level yet, with what a waiver is matched against."""
+
+    finding: Finding
+    path: str  # As the rule's own policy spells it.
+    line: str  # Not masked.
+    times: int  # A minified line can repeat one match many thousand times. Each counts, but they share a finding.
+
+
+def trespass_finding(trespass: Trespass, judgment: Judgment) -> Finding:
+    shown = hide_credentials_in_path(trespass.target.paths[0])
+    route = ""
+    if trespass.path != trespass.target.paths[0]:
+        route = f", which leads to {hide_credentials_in_path(trespass.path)},"
+    return Finding(
+        trespass.label,
+        "protected-path",
+        f"{shown}{route} {hide_credentials(trespass.target.action)}, and {trespass.entry} is protected",
+        path=shown,
+        why=trespass.why,
+        fix=_FIX_PROTECTED,
+        defined_at=trespass.defined_at,
+        root=judgment.root,
+        base=judgment.base,
+    )
+
+
+def error_finding(error: Unjudgeable, breach: Breach, judgment: Judgment, mask: Mask) -> Finding:
+    place, rule = error.place, breach.rule.rule
+    message, text = mask.hide([error.message, place.text if place else ""])
+    return Finding(
+        rule.label,
+        error.code,
+        message,
+        path=from_root(judgment.root, breach.rule.folder, place.path if place else breach.subject),
+        line=_line_number(place, breach.change),
+        why=rule.plan["why"],
+        fix=_FIX_UNJUDGEABLE,
+        text=text,
+        removed=bool(place and place.removed),
+        defined_at=breach.rule.folder + rule.defined_at,
+        root=judgment.root,
+        base=judgment.base,
+    )
+
+
+def charges(breach: Breach, judgment: Judgment, mask: Mask) -> Iterator[Charge]:
+    breaks = breach.outcome.breaks
+    first = 0
+    for number, (comparison, violation) in enumerate(breaks, 1):
+        if number < len(breaks) and _is_repeated(breaks[number - 1], breaks[number]):
+            continue
         watchdog.tick()
-        item = violation.item
-        same = (comparison["id"], item.place, item.key, id(item.value), violation.side)
-        # A minified line can repeat one match many thousand times. Each counts, but they share one finding.
-        repeated = same == last and item.place
-        findings.append(
-            findings[-1] if repeated else _break(registration, change, comparison, violation, outcome, mask)
-        )
-        last = same
-    return findings
+        yield _charge(comparison, violation, number - first, breach, judgment, mask)
+        first = number
 
 
-def _located(registration: Registration, change: Change | None, code: str, place: Place | None) -> Finding:
-    rule = registration.rule
-    finding = Finding(rule.label, code, "", why=rule.plan["why"], fix=rule.plan.get("fix", ""))
-    finding.defined_at, finding.path = rule.defined_at, change.path if change else "-"
-    if place:
-        finding.path, finding.line, finding.text, finding.removed = place.path, place.line, place.text, place.removed
-        if place.line and change and change.line_numbers and change.path == place.path:
-            numbers = change.line_numbers["pre" if place.removed else "post"]
-            finding.line = numbers[place.line - 1] if place.line <= len(numbers) else None
-    return finding
+def _is_repeated(one: tuple[Step, Violation], other: tuple[Step, Violation]) -> bool:
+    first, second = one[1].item, other[1].item
+    if first.place is None or first.place is not second.place:
+        return False
+    return (
+        one[0] is other[0] and one[1].side == other[1].side and first.key == second.key and first.value is second.value
+    )
 
 
-def _break(
-    registration: Registration,
-    change: Change | None,
-    comparison: Step,
-    violation: Violation,
-    outcome: Outcome,
-    mask: Mask,
-) -> Finding:
-    item = violation.item
-    finding = _located(registration, change, "rule-broken", item.place)
-    finding.comparison, finding.text = comparison["id"], finding.text.removesuffix("\r")
-    _apply_terms(finding, registration, finding.text or display(item.value))
-    if outcome.vouched and finding.event == BLOCKED:
-        finding.open("the rule's own witness")
-    finding.mark = mask.mark(finding.text) if finding.line else ""
-    quote = mask.quote(finding.rule, item, violation.before, finding.text)
-    finding.key, finding.value, finding.text = quote.key, quote.value, quote.text
-    finding.note = finding.note and mask.hide([finding.note])[0]
+def _charge(
+    comparison: Step, violation: Violation, times: int, breach: Breach, judgment: Judgment, mask: Mask
+) -> Charge:
+    item, rule = violation.item, breach.rule.rule
+    place = item.place or Place(breach.subject, removed=False)
+    line, number = place.text.removesuffix("\r"), _line_number(place, breach.change)
+    quote = mask.quote(rule.label, item, violation.before, line)
     template = comparison["messages"].get(violation.side, comparison["messages"]["left"])
-    finding.message = _fill(template, {"key": finding.key, "value": finding.value, "before": quote.before})
-    return finding
+    finding = Finding(
+        rule.label,
+        "rule-broken",
+        _fill(template, {"key": quote.key, "value": quote.value, "before": quote.before}),
+        path=from_root(judgment.root, breach.rule.folder, place.path),
+        line=number,
+        why=rule.plan["why"],
+        fix=rule.plan.get("fix", ""),
+        text=quote.text,
+        mark=mask.mark(line) if number else "",
+        removed=place.removed,
+        defined_at=breach.rule.folder + rule.defined_at,
+        comparison=comparison["id"],
+        key=quote.key,
+        value=quote.value,
+        root=judgment.root,
+        base=judgment.base,
+    )
+    return Charge(finding, place.path, line or display(item.value), times)
+
+
+def _line_number(place: Place | None, change: Change | None) -> int | None:
+    """In the file, also where the change shows only an excerpt of it."""
+    if place is None or place.line is None:
+        return None
+    if change is None or change.line_numbers is None or change.path != place.path:
+        return place.line
+    numbers = change.line_numbers["pre" if place.removed else "post"]
+    return numbers[place.line - 1] if place.line <= len(numbers) else None
 
 
 def _fill(template: str, values: dict[str, str]) -> str:
@@ -82,34 +129,8 @@ def _fill(template: str, values: dict[str, str]) -> str:
     filled, *parts = template.split("{")
     for part in parts:
         name, brace, rest = part.partition("}")
-        filled += values[name] + rest if brace and name in values else "{" + part
+        if brace and name in values:
+            filled += values[name] + rest
+        else:
+            filled += "{" + part
     return filled
-
-
-def _apply_terms(finding: Finding, registration: Registration, line: str) -> None:
-    """The finding stands at the highest level among the policies that have the rule and do not waive it."""
-    standing, granted = [], None
-    for level, waivers in registration.terms:
-        fitting = [waiver for waiver in waivers if waiver_fits(waiver, finding.path, line)]
-        if live := [waiver for waiver in fitting if not has_expired(waiver)]:
-            granted = live[0]
-            continue
-        standing.append(level)
-        if fitting:
-            finding.note = f"the waiver at {fitting[0]['defined_at']} expired on {fitting[0]['expires']}"
-    if granted and not standing:
-        finding.level, finding.note = registration.level, granted["reason"]
-        finding.open(f"the waiver at {granted['defined_at']}")
-    else:
-        finding.level, finding.event = (BLOCK, BLOCKED) if BLOCK in standing else (ADVISE, ADVISED)
-        if granted:
-            finding.note = f"the waiver at {granted['defined_at']} is new, and counts once a human has approved it"
-
-
-def waiver_fits(waiver: Data, path: str, line: str) -> bool:
-    """The pattern may be written for the line as it stands or as the finding shows it."""
-    return scopes.admits(waiver["scope"], path) and any(map(pattern(waiver["match"] or "").test, (line, trim(line))))
-
-
-def has_expired(waiver: Data) -> bool:
-    return bool(waiver["expires"]) and waiver["expires"] < time.strftime("%Y-%m-%d", time.gmtime())

@@ -1,139 +1,213 @@
-"""Judging an observation: every rule on every world in its scope, one file at a time."""
+"""Judging an observation: every rule on every subject in its scope, one file at a time.
 
-from __future__ import annotations
+The judge says what breaks. What that costs is decided afterwards, in `approval.py`.
+"""
 
-from covenant.core import watchdog
+import os
+from collections.abc import Hashable
+
+from msgspec import Struct
+
+from covenant.core import scopes, watchdog
 from covenant.core.errors import Failure
-from covenant.core.verdict import BLOCK, Passes, Ruling, Verdict
-from covenant.judge.protection import Protection
-from covenant.judge.selection import RuleSet, for_rule, rules_by_path
-
-TYPE_CHECKING = False
-if TYPE_CHECKING:
-    from covenant.core.observation import Change, Observation
-    from covenant.judge.assembly import Assembly, Registration
-    from covenant.rules.evaluation import Outcome
-
-    Pending = tuple[Registration, Change | None, Outcome]
+from covenant.core.files import relative
+from covenant.core.folding import Folding
+from covenant.core.observation import Change, Observation
+from covenant.core.text import trim
+from covenant.core.verdict import Level, PassGroup, Ruling
+from covenant.judge.protection import Protection, Trespass
+from covenant.judge.rulebook import Rulebook, RuleInForce
+from covenant.judge.selection import RuleSet, rules_by_path
+from covenant.rules.evaluation import Outcome, evaluate
+from covenant.rules.moves import settle
+from covenant.rules.relations import Violation
+from covenant.rules.sources import World
 
 _FILES_PER_REPORT = 32
 
 
-def judge(assembly: Assembly, observation: Observation) -> Verdict:
-    verdict = Verdict(list(Protection(assembly, observation.root).rulings(observation)) if observation.targets else [])
-    verdict.rulings += observation.unjudged
-    observation.memo.clear()
+class Breach(Struct):
+    """A rule that did not plainly pass on a file, or on the command if `change` is None."""
+
+    rule: RuleInForce
+    change: Change | None
+    outcome: Outcome
+
+    @property
+    def subject(self) -> str:
+        """As the rule's own policy spells it."""
+        return self.change.path if self.change else "-"
+
+
+class Judgment(Struct, frozen=True):
+    rulebook: Rulebook
+    root: str
+    base: str | None
+    trespasses: list[Trespass]
+    breaches: list[Breach]
+    skips: list[Ruling]
+    passes: list[PassGroup]
+
+
+def judge(rulebook: Rulebook, observation: Observation, protection: Protection | None = None) -> Judgment:
+    """`protection` is for a caller that has built that of this rulebook already."""
+    judgment = Judgment(rulebook, observation.root, observation.base, [], [], list(observation.unjudged), [])
     try:
-        pending = _judge_files(assembly.registrations, observation, observation.changes, verdict)
-        pending += _judge_command(assembly.registrations, observation, verdict)
-        if pending:
-            _settle_moves(pending, observation)
-            _rule_on([each for each in pending if each[2].applies], assembly, verdict)
+        if observation.targets:
+            protection = protection or Protection(rulebook, observation.root)
+            judgment.trespasses.extend(protection.trespasses(observation))
+        for folder, rules in rulebook.by_folder().items():
+            view = observation.seen_from(folder) if folder else observation
+            hearing = _Hearing(view, rulebook.folding)
+            judgment.breaches.extend(hearing.own_breaches(rules))
+            for labels, subject in hearing.passes:
+                judgment.passes.append((labels, from_root(observation.root, folder, subject)))
     finally:
         watchdog.rest()
-    if len({each.rule.label for each in assembly.registrations}) < len(assembly.registrations):
-        _merge_namesakes(verdict, {each.rule.label for each in assembly.registrations})
-    return verdict
+    return judgment
 
 
-def _judge_files(
-    registrations: list[Registration], observation: Observation, changes: list[Change], verdict: Verdict
-) -> list[Pending]:
-    """Record what plainly passes, and return the rest."""
-    pending = []
-    rules = rules_by_path(registrations, [change.path for change in changes])
-    watchdog.rest()
-    observation.expect([change for change in changes if rules[change.path].reads_text])
-    for number, change in enumerate(changes):
-        if number % _FILES_PER_REPORT == 1:
-            watchdog.progress(f"judging file {number:,} of {len(changes):,}")
-        cleared, others = rules[change.path].sift(change)
-        verdict.passed.add(cleared, change.path)
-        pending += _evaluate(others, observation, change, verdict)
-        change.release()
-    return pending
+def from_root(root: str, folder: str, path: str) -> str:
+    """A path of the policy in a folder, as the observed project spells it."""
+    if not folder or path == "-":
+        return path
+    return relative(os.path.normpath(os.path.join(root, folder, path)), root)
 
 
-def _judge_command(registrations: list[Registration], observation: Observation, verdict: Verdict) -> list[Pending]:
-    if observation.command is None:
-        return []
-    about_calls = RuleSet([each for each in registrations if each.rule.world != "file"])
-    cleared, others = about_calls.sift_command(observation.command)
-    verdict.passed.add(cleared, "-")
-    return _evaluate(others, observation, None, verdict)
+class _Hearing:
+    """The rules of one folder on one observation."""
+
+    def __init__(self, observation: Observation, folding: Folding) -> None:
+        self.passes: list[PassGroup] = []
+        self._observation = observation
+        self._folding = folding
+        observation.memo.clear()
+
+    def own_breaches(self, rules: list[RuleInForce]) -> list[Breach]:
+        """A merge answers only for what is new against every parent."""
+        breaches = self._outside_ignored_files(self._breaches(rules))
+        broken = list(dict.fromkeys(breach.rule for breach in breaches if breach.outcome.breaks))
+        for parent in self._observation.other_parents if broken else ():
+            theirs = _Hearing(parent, self._folding)._breaches(broken)
+            _keep_common(breaches, theirs, {change.path for change in parent.changes})
+        return breaches
+
+    def _breaches(self, rules: list[RuleInForce]) -> list[Breach]:
+        breaches = self._judge_files(rules, self._observation.changes) + self._judge_command(rules)
+        self._settle_moves(breaches)
+        return [breach for breach in breaches if breach.outcome.applies]
+
+    def _judge_files(self, rules: list[RuleInForce], changes: list[Change]) -> list[Breach]:
+        in_scope = rules_by_path(rules, [change.path for change in changes], self._folding)
+        self._observation.expect([change for change in changes if in_scope[change.path].reads_text])
+        breaches = []
+        for number, change in enumerate(changes):
+            if number % _FILES_PER_REPORT == 1:
+                watchdog.progress(f"judging file {number:,} of {len(changes):,}")
+            try:
+                breaches += self._judge_file(in_scope[change.path], change)
+            except Failure as failure:
+                if failure.code != "too-large":
+                    raise
+                breaches += self._judge_oversized(in_scope[change.path].rules, change)
+            change.release()
+        return breaches
+
+    def _judge_file(self, rules: RuleSet, change: Change) -> list[Breach]:
+        cleared, others = rules.screen(change)
+        breaches = self._evaluate(others, change)
+        self.passes.append((cleared, change.path))
+        return breaches
+
+    def _judge_oversized(self, rules: list[RuleInForce], change: Change) -> list[Breach]:
+        """Text above the limit refuses the change only for a rule that cannot do without it."""
+        same_text = self._holders_of_same_text(change)
+        breaches = []
+        for each in rules:
+            if each.rule.compares_lines and scopes.admitted(each.rule.paths, same_text, self._folding):
+                self.passes.append(((each.rule.label,), change.path))
+                continue
+            try:
+                breaches += self._evaluate([each], change.without_old_text() if each.rule.only_additions else change)
+            except Failure as failure:
+                if failure.code != "too-large":
+                    raise
+                advice = f"(rule {each.rule.label}); leave it out of that scope"
+                raise Failure(failure.code, f"{failure.message} {advice}") from None
+        return breaches
+
+    def _holders_of_same_text(self, change: Change) -> list[str]:
+        """The file itself if only its mode has changed, or its other name if it was only renamed."""
+        if change.kind == "modify":
+            return [change.path] if change.old_blob and change.old_blob == change.new_blob else []
+        blobs = change.old_blob, change.new_blob
+        others = self._observation.changes if any(blobs) else []
+        return [other.path for other in others if (other.new_blob, other.old_blob) == blobs]
+
+    def _judge_command(self, rules: list[RuleInForce]) -> list[Breach]:
+        if self._observation.command is None:
+            return []
+        about_calls = RuleSet([each for each in rules if each.rule.world != "file"])
+        cleared, others = about_calls.screen_command(self._observation.command)
+        self.passes.append((cleared, "-"))
+        return self._evaluate(others, None)
+
+    def _evaluate(self, rules: list[RuleInForce], change: Change | None) -> list[Breach]:
+        if not rules:
+            return []
+        world = World(self._observation, change)
+        breaches, passed = [], []
+        for each in rules:
+            watchdog.watch(each.rule.label, change.path if change else "the command")
+            outcome = evaluate(each.rule.plan, world, blocking=each.level != Level.ADVISE)
+            if outcome is None:
+                continue
+            if outcome.clean:
+                passed.append(each.rule.label)
+            else:
+                breaches.append(Breach(each, change, outcome))
+        watchdog.rest()
+        self.passes.append((tuple(passed), world.subject))
+        return breaches
+
+    def _settle_moves(self, breaches: list[Breach]) -> None:
+        """A line that one file gains is old if another file of the change has lost it."""
+        owing = [breach.rule for breach in breaches if breach.outcome.balance and breach.outcome.balance.owed]
+        inherited = []
+        if owing and self._observation.inherited:
+            aside = _Hearing(self._observation, self._folding)
+            inherited = aside._judge_files(list(dict.fromkeys(owing)), self._observation.inherited)
+        by_rule: dict[RuleInForce, list[Breach]] = {}
+        for breach in inherited + breaches:
+            if breach.outcome.balance:
+                by_rule.setdefault(breach.rule, []).append(breach)
+        for each, files in by_rule.items():
+            comparison = each.rule.plan["relate"][0]
+            balances = [(breach.change, breach.outcome.balance) for breach in files if breach.outcome.balance]
+            settle(balances, net=comparison.get("net", False))
+            for breach, (_, balance) in zip(files, balances, strict=True):
+                breach.outcome.breaks = [(comparison, Violation(item)) for item in balance.owed]
+
+    def _outside_ignored_files(self, breaches: list[Breach]) -> list[Breach]:
+        """Packs are about what gets committed. An ignored file is where a secret belongs."""
+        of_packs = [each for each in breaches if each.rule.rule.defined_by_pack and each.change and each.outcome.breaks]
+        if not of_packs:
+            return breaches
+        ignored = self._observation.ignored({breach.subject for breach in of_packs})
+        for breach in of_packs:
+            if breach.subject in ignored:
+                breach.outcome.breaks = []
+        return breaches
 
 
-def _evaluate(
-    registrations: list[Registration], observation: Observation, change: Change | None, verdict: Verdict
-) -> list[Pending]:
-    if not registrations:
-        return []
-    from covenant.rules.evaluation import evaluate
-    from covenant.rules.sources import World
-
-    world, pending, passed = World(observation, change), [], []
-    for registration in registrations:
-        rule = registration.rule
-        watchdog.watch(rule.label, change.path if change else "the command")
-        try:
-            outcome = evaluate(rule.plan, world, blocking=registration.level == BLOCK)
-        except Failure as failure:
-            raise for_rule(failure, registration) from None
-        if outcome and outcome.clean:
-            passed.append(rule.label)
-        elif outcome:
-            pending.append((registration, change, outcome))
-    watchdog.rest()
-    verdict.passed.add(tuple(passed), world.subject)
-    return pending
+def _keep_common(breaches: list[Breach], theirs: list[Breach], their_files: set[str]) -> None:
+    common = {_identity(breach, violation) for breach in theirs for _, violation in breach.outcome.breaks}
+    for breach in breaches:
+        if breach.subject in their_files:
+            breach.outcome.breaks = [each for each in breach.outcome.breaks if _identity(breach, each[1]) in common]
 
 
-def _rule_on(pending: list[Pending], assembly: Assembly, verdict: Verdict) -> None:
-    from covenant.judge.findings import findings_of
-    from covenant.judge.masking import Mask
-
-    mask = Mask(assembly.masks)
-    for registration, change, outcome in pending:
-        label, subject = registration.rule.label, change.path if change else "-"
-        watchdog.watch(label, subject)
-        findings = findings_of(registration, change, outcome, mask)
-        if findings or outcome.skip:
-            verdict.rulings.append(Ruling(label, subject, findings, outcome.skip))
-            verdict.lacks_evidence |= bool(findings) and registration.rule.reads_history
-        else:
-            verdict.passed.add((label,), subject)
-
-
-def _settle_moves(pending: list[Pending], observation: Observation) -> None:
-    from covenant.rules.moves import settle
-    from covenant.rules.relations import Violation
-
-    by_rule: dict[Registration, list[tuple[Change | None, Outcome]]] = {}
-    owing = [registration for registration, _, outcome in pending if outcome.balance and outcome.balance.owed]
-    inherited = _judge_files(list(dict.fromkeys(owing)), observation, observation.inherited, Verdict())
-    for registration, change, outcome in inherited + pending:
-        if outcome.balance:
-            by_rule.setdefault(registration, []).append((change, outcome))
-    for registration, outcomes in by_rule.items():
-        comparison = registration.rule.plan["relate"][0]
-        balances = [(change, outcome.balance) for change, outcome in outcomes if outcome.balance]
-        settle(balances, net=comparison.get("net", False))
-        for (_, outcome), (_, balance) in zip(outcomes, balances, strict=True):
-            outcome.breaks = [(comparison, Violation(item)) for item in balance.owed]
-
-
-def _merge_namesakes(verdict: Verdict, labels: set[str]) -> None:
-    """Where two policies give one id different bodies, a subject still gets one row and each finding shows once."""
-    merged: dict[object, Ruling] = {}
-    for ruling in verdict.rulings:
-        first = merged.setdefault((ruling.label, ruling.subject) if ruling.label in labels else id(ruling), ruling)
-        if first is not ruling:
-            first.absorb(ruling)
-            first.findings.sort(key=lambda finding: finding.line or 0)
-    verdict.rulings = list(merged.values())
-    by_subject: dict[str, tuple[str, ...]] = {}
-    for passed, subject in verdict.passed.groups:
-        by_subject[subject] = by_subject.get(subject, ()) + passed
-    verdict.passed = Passes()
-    for subject, passed in by_subject.items():
-        verdict.passed.add(tuple(label for label in dict.fromkeys(passed) if (label, subject) not in merged), subject)
+def _identity(breach: Breach, violation: Violation) -> Hashable:
+    """Line numbers are left out, since they differ from parent to parent."""
+    place = violation.item.place
+    return breach.rule, breach.subject, place and trim(place.text)

@@ -1,90 +1,132 @@
 """Protected paths: which entry, if any, a written place falls under."""
 
-from __future__ import annotations
-
 import os
+from collections.abc import Iterator
+
+from msgspec import Struct
+from msgspec.structs import replace
 
 from covenant.core import scopes, watchdog
 from covenant.core.files import within
+from covenant.core.folding import Folding
+from covenant.core.observation import AlwaysProtected, Observation, Target
 from covenant.core.patterns import escape
-from covenant.core.verdict import ADVISED, BLOCK, BLOCKED, Finding, Ruling
-
-TYPE_CHECKING = False
-if TYPE_CHECKING:
-    from collections.abc import Iterator
-
-    from covenant.core.observation import Guard, Observation, Target
-    from covenant.judge.assembly import Assembly
-    from covenant.policy.model import Data
+from covenant.core.verdict import GRAVITY, Level
+from covenant.judge.rulebook import EntryInForce, Rulebook
 
 _WORTH_A_SIEVE = 16
 WHY_PROTECTED = "Only a human may change a protected path."
-_WHY_GUARDED = "The gate's own files and records are protected from agents, whatever the config lists."
-_FIX = "Leave the protected path as it is, or have a human make or approve the change."
+_WHY_ALWAYS = "The gate's own files and records are protected from agents, whatever the config lists."
 
 
-class Entry:
-    """A protected entry. Paths are relative inside the project and absolute outside it."""
+class Trespass(Struct, frozen=True):
+    """A write to a protected place."""
 
-    __slots__ = ("_anchor", "_root", "_run", "data", "level", "name", "scope")
+    target: Target
+    path: str  # The spelling of the target that is protected.
+    label: str
+    entry: str
+    level: Level
+    why: str
+    defined_at: str = ""
 
-    def __init__(self, data: Data, level: str, root: str) -> None:
-        self.data, self.level, self._root = data, level, root
-        self.name: str = data["name"]
-        self.scope: scopes.Scope | None = data["scope"]
-        self._run = f"/{self.name.lstrip('/')}/"
-        self._anchor = self._find_anchor()
 
-    def _find_anchor(self) -> str | None:
+class ProtectedPlace:
+    """An entry, placed in a project. Paths are relative inside the project and absolute outside it."""
+
+    def __init__(self, in_force: EntryInForce, root: str, folding: Folding) -> None:
+        self.entry = in_force.entry
+        self.level = in_force.level
+        self.folder = in_force.folder
+        self.scope = self.entry.scope
+        self._root = root
+        self._folding = folding
+        self._home = os.path.normpath(os.path.join(root, self.folder))  # The folder of the entry's policy.
+        self._segments = folding.fold(f"/{self.entry.name.lstrip('/')}/")
+        self._anchors = self._find_anchors()
+
+    def _find_anchors(self) -> set[str]:
         """For an entry that reaches outside the project: its absolute path, or the folder where its pattern starts."""
-        if not self.name.startswith(("/", "~", "../")) and self.name != "..":
-            return None
-        name = self.name
+        name = self.entry.name
+        if not name.startswith(("/", "~", "../")) and name != "..":
+            return set()
         if self.scope:
-            name = name[: len(name) - len(name.lstrip("./~"))].rpartition("/")[0] + "/"
-        return os.path.normpath(os.path.join(self._root, os.path.expanduser(name)))
+            leading = name[: len(name) - len(name.lstrip("./~"))]
+            name = leading.rpartition("/")[0] + "/"
+        anchor = os.path.normpath(os.path.join(self._home, os.path.expanduser(name)))
+        return {anchor, os.path.realpath(anchor)}
+
+    @property
+    def name(self) -> str:
+        """As the project's root sees the entry."""
+        if self.is_outside or self.folder.startswith(".."):
+            return self.entry.name
+        return self.folder + self.entry.name
+
+    @property
+    def defined_at(self) -> str:
+        return self.folder + self.entry.defined_at
 
     @property
     def is_outside(self) -> bool:
         """Whether it can match a path outside the project."""
-        return self._anchor is not None
+        return bool(self._anchors)
 
     def covers(self, path: str) -> bool:
-        return self._covers_inside(path) or self._covers_from_anchor(os.path.join(self._root, path))
+        if self.folder.startswith("..") and os.path.isabs(path):
+            return False  # A policy from above judges this project's files alone.
+        if self.folder:
+            path = self._below(os.path.join(self._root, path), self._home) or os.path.join(self._root, path)
+        return self._covers_inside(path) or self._covers_from_anchor(path)
 
     def _covers_inside(self, path: str) -> bool:
-        if path[0] == "/" or self.name.startswith(("~", "../")):
+        if os.path.isabs(path) or self.entry.name.startswith(("~", "../")):
             return False
-        by_segments = f"/{path}/".startswith(self._run) if self.is_outside else self._run in f"/{path}/"
-        return by_segments or bool(self.scope and scopes.admits(self.scope, path))
+        found_at = self._folding.fold(f"/{path}/").find(self._segments)
+        if found_at == 0 or (found_at > 0 and not self.is_outside):
+            return True
+        return self.scope is not None and scopes.admits(self.scope, path, self._folding)
 
     def _covers_from_anchor(self, path: str) -> bool:
-        anchors = {self._anchor, os.path.realpath(self._anchor)} if self._anchor else ()
-        below = [path[len(anchor) :].lstrip("/") for anchor in anchors if within(path, anchor)]
-        return bool(scopes.admitted(self.scope, below) if self.scope else below)
+        for anchor in self._anchors:
+            below = self._below(os.path.join(self._home, path), anchor)
+            if below and (self.scope is None or scopes.admits(self.scope, below, self._folding)):
+                return True
+        return False
+
+    def _below(self, path: str, folder: str) -> str | None:
+        """The path from the folder, however that is spelled in it. None if it lies elsewhere."""
+        if not within(self._folding.fold(path), self._folding.fold(folder)):
+            return None
+        depth = folder.rstrip("/").count("/") + 1
+        return "/".join(path.split("/")[depth:]) or "."
 
     def lies_below(self, path: str) -> bool:
+        if self.scope:
+            return False
         folder = os.path.normpath(os.path.join(self._root, path))
-        return not self.scope and within(self._anchor or f"{self._root}/{self.name}", folder)
+        places = self._anchors or [f"{self._home}/{self.entry.name}"]
+        return any(self._below(place, folder) for place in places)
 
     def place(self, root: str) -> str:
         """Where the entry stands when it is read from the root of a work tree, as an absolute path or glob."""
-        inside = f"{root}/{self.name.lstrip('/')}"
-        if not self.is_outside or (self.name[0] == "/" and os.path.lexists(inside)):
+        inside = os.path.join(root, self.folder, self.entry.name.lstrip("/"))
+        if not self.is_outside or (os.path.isabs(self.entry.name) and os.path.lexists(inside)):
             return inside
-        return os.path.normpath(os.path.join(self._root, os.path.expanduser(self.name)))
+        return os.path.normpath(os.path.join(self._home, os.path.expanduser(self.entry.name)))
 
 
 class Protection:
-    def __init__(self, assembly: Assembly, root: str) -> None:
-        # Blocking entries first, so that an advising policy cannot shadow one.
-        ordered = sorted(assembly.protected, key=lambda pair: pair[1] != BLOCK)
-        self.entries = [Entry(each, level, root) for data, level in ordered for each in _with_link_target(data, root)]
-        self.could_stall = not all(data.get("is_tame", True) for data, _ in ordered)
-        self._level = assembly.level()
+    def __init__(self, rulebook: Rulebook, root: str) -> None:
+        # The gravest entries come first, so that a milder one cannot shadow them.
+        ordered = sorted(rulebook.protected, key=lambda each: -GRAVITY[each.level])
+        in_force = [each for listed in ordered for each in _with_link_target(listed, root)]
+        self.entries = [ProtectedPlace(each, root, rulebook.folding) for each in in_force]
+        self._level = rulebook.ceiling()
+        self._folding = rulebook.folding
         self._root = root
 
-    def covering(self, path: str) -> Entry | None:
+    def covering(self, path: str) -> ProtectedPlace | None:
         return next((entry for entry in self.entries if entry.covers(path)), None)
 
     def covered(self, paths: list[str]) -> list[str]:
@@ -92,55 +134,51 @@ class Protection:
 
     def _candidates(self, paths: list[str]) -> list[str]:
         """A quick first sieve. It keeps each path that an entry covers or lies below."""
-        if len(paths) < _WORTH_A_SIEVE or any(entry.is_outside for entry in self.entries):
+        if len(paths) < _WORTH_A_SIEVE or any(each.is_outside or ".." in each.folder for each in self.entries):
             return paths
-        starts = {entry.name.partition("/")[0] for entry in self.entries}
-        clause = [[source, "", True] for source in (r"^/|^\.$", *map(escape, starts))]
-        clause += [row for entry in self.entries if entry.scope for row in entry.scope[0] if row[2]]
-        return scopes.admitted([clause], paths)
+        starts = {each.name.partition("/")[0] for each in self.entries}
+        clause = [["|".join([r"^/|^\.$", *map(escape, starts)]), "", True]]
+        clause += [row for each in self.entries if each.scope for row in each.scope[0] if row[2]]
+        return scopes.admitted([clause], paths, self._folding)
 
-    def rulings(self, observation: Observation) -> Iterator[Ruling]:
-        paths = [path for target in observation.targets for path in target.paths]
-        if self.could_stall or max(map(len, paths), default=0) > scopes.SHORT_PATH:
-            watchdog.watch("protectedPaths")
-        candidates = set(self._candidates(paths))
+    def trespasses(self, observation: Observation) -> Iterator[Trespass]:
+        """At most one for each target."""
+        watchdog.watch("protectedPaths")
+        candidates = set(self._candidates([path for target in observation.targets for path in target.paths]))
+        always = [(self._folding.fold(each.path), each) for each in observation.always_protected]
         for target in observation.targets:
-            watchdog.tick()
-            ruling = None if candidates.isdisjoint(target.paths) else self._by_entry(target)
-            if ruling := ruling or self._by_guard(target, observation.guards):
-                yield ruling
+            found = []
+            if not candidates.isdisjoint(target.paths):
+                watchdog.tick()
+                found += self._listed(target)
+            found += self._always(target, always)
+            if found:
+                yield max(found, key=lambda trespass: GRAVITY[trespass.level])
 
-    def _by_entry(self, target: Target) -> Ruling | None:
-        for entry in self.entries:
+    def _listed(self, target: Target) -> list[Trespass]:
+        for each in self.entries:
             for path in target.paths:
-                if entry.covers(path) or (target.as_parent and entry.lies_below(path)):
-                    details = {"level": entry.level, "why": WHY_PROTECTED, "defined_at": entry.data["defined_at"]}
-                    return _ruling(target, target.label, entry.name, path, details)
-        return None
+                if each.covers(path) or (target.as_parent and each.lies_below(path)):
+                    return [Trespass(target, path, target.label, each.name, each.level, WHY_PROTECTED, each.defined_at)]
+        return []
 
-    def _by_guard(self, target: Target, guards: list[Guard]) -> Ruling | None:
-        for path in target.paths if guards else ():
-            written = os.path.normpath(os.path.join(self._root, path))
-            for guard in guards:
-                if within(written, guard.path) or (target.as_parent and guard.exists and within(guard.path, written)):
-                    details = {"level": self._level, "why": _WHY_GUARDED}
-                    return _ruling(target, guard.label or target.label, guard.subject, path, details)
-        return None
+    def _always(self, target: Target, always: list[tuple[str, AlwaysProtected]]) -> list[Trespass]:
+        for path in target.paths if always else ():
+            written = self._folding.fold(os.path.normpath(os.path.join(self._root, path)))
+            for place, each in always:
+                takes_it_along = target.as_parent and each.exists and within(place, written)
+                if takes_it_along or within(written, place):
+                    return [Trespass(target, path, each.label or target.label, each.subject, self._level, _WHY_ALWAYS)]
+        return []
 
 
-def _with_link_target(entry: Data, root: str) -> list[Data]:
+def _with_link_target(listed: EntryInForce, root: str) -> list[EntryInForce]:
     """A file of the policy that is reached through a link is protected where it really is, too."""
-    path = f"{root}/{entry['name']}"
-    if not entry.get("is_policy") or (real := os.path.realpath(path)) == path:
-        return [entry]
-    return [entry, entry | {"name": os.path.relpath(real, root)}]
-
-
-def _ruling(target: Target, label: str, entry: str, path: str, details: dict[str, str]) -> Ruling:
-    shown = target.paths[0]
-    route = "" if path == shown else f", which leads to {path},"
-    message = f"{shown}{route} {target.action}, and {entry} is protected"
-    event = BLOCKED if details["level"] == BLOCK else ADVISED
-    return Ruling(
-        label, entry, [Finding(label, "protected-path", message, path=shown, event=event, fix=_FIX, **details)]
-    )
+    if not listed.entry.is_policy:
+        return [listed]
+    home = os.path.normpath(os.path.join(root, listed.folder))
+    path = f"{home}/{listed.entry.name}"
+    real = os.path.realpath(path)
+    if real == path:
+        return [listed]
+    return [listed, replace(listed, entry=replace(listed.entry, name=os.path.relpath(real, home)))]

@@ -1,79 +1,72 @@
 """Choosing the rules that have to run: those in scope whose required text is there."""
 
-from __future__ import annotations
-
 from covenant.core import scopes, watchdog
-from covenant.core.errors import Failure
+from covenant.core.folding import Folding
+from covenant.core.observation import Change
 from covenant.core.patterns import pattern
+from covenant.judge.rulebook import RuleInForce
 
-TYPE_CHECKING = False
-if TYPE_CHECKING:
-    from covenant.core.observation import Change
-    from covenant.judge.assembly import Registration
+Screened = tuple[tuple[str, ...], list[RuleInForce]]  # The labels of the rules that plainly pass, and the other rules.
 
 
 class RuleSet:
     """The rules that some files all have in scope."""
 
-    def __init__(self, registrations: list[Registration]) -> None:
-        self.registrations = registrations
-        self.reads_text = any(each.rule.reads_text for each in registrations)
-        self._guards = [
-            (each, pattern(*guard).test, "m" in guard[1]) for each in registrations if (guard := each.rule.guard)
+    def __init__(self, rules: list[RuleInForce]) -> None:
+        self.rules = rules
+        self.reads_text = any(each.rule.reads_text for each in rules)
+        self._screens = [
+            (each, pattern(*each.rule.guard), "m" in each.rule.guard[1]) for each in rules if each.rule.guard
         ]
-        self._labels = tuple(each.rule.label for each, _, _ in self._guards)
-        self._unguarded = [each for each in registrations if not each.rule.guard]
+        self._screened_labels = tuple(each.rule.label for each, _, _ in self._screens)
+        self._unscreened = [each for each in rules if not each.rule.guard]
 
-    def sift(self, change: Change) -> tuple[tuple[str, ...], list[Registration]]:
-        """The labels of the rules whose required text is in none of the lines that they read, and the other rules."""
-        try:
-            runs = change.runs() if self._guards else None
-        except Failure as failure:
-            raise for_rule(failure, self._guards[0][0]) from None
+    def screen(self, change: Change) -> Screened:
+        """A rule passes if its required text is in none of the lines that it reads."""
+        runs = change.runs() if self._screens else None
         if runs is None:
-            return (), self.registrations
-        return self._sift(
-            "".join([text for side in runs for _, text in side]),
-            [side for side in change.sides() if isinstance(side, str)],
-        )
+            return (), self.rules
+        differing = "".join([text for side in runs for _, text in side])
+        return self._screen(differing, [side for side in change.sides() if isinstance(side, str)])
 
-    def sift_command(self, command: str) -> tuple[tuple[str, ...], list[Registration]]:
-        if not self._guards:
-            return (), self.registrations
-        from covenant.shell.runs import commands_run
+    def screen_command(self, command: str) -> Screened:
+        if not self._screens:
+            return (), self.rules
+        from covenant.shell.runs import commands_run  # It loads every program's model, which only a command needs.
 
-        return self._sift("\n".join(commands_run(command)), [])
+        return self._screen("\n".join(commands_run(command)), [])
 
-    def _sift(self, text: str, sides: list[str]) -> tuple[tuple[str, ...], list[Registration]]:
-        suspects = [each for each, test, whole in self._guards if (any(map(test, sides)) if whole else test(text))]
+    def _screen(self, differing: str, sides: list[str]) -> Screened:
+        suspects = set()
+        for each, required, sees_whole_file in self._screens:
+            found = any(map(required.test, sides)) if sees_whole_file else required.test(differing)
+            if found:
+                suspects.add(each)
         if not suspects:
-            return self._labels, self._unguarded
-        cleared = tuple(each.rule.label for each, _, _ in self._guards if each not in suspects)
-        return cleared, [each for each in self.registrations if not each.rule.guard or each in suspects]
+            return self._screened_labels, self._unscreened
+        cleared = tuple(each.rule.label for each, _, _ in self._screens if each not in suspects)
+        return cleared, [each for each in self.rules if not each.rule.guard or each in suspects]
 
 
-def rules_by_path(registrations: list[Registration], paths: list[str]) -> dict[str, RuleSet]:
+def rules_by_path(rules: list[RuleInForce], paths: list[str], folding: Folding) -> dict[str, RuleSet]:
     """For each path, its rules. Each distinct scope is tested once, and has a bit in a path's membership."""
-    membership, every_path = dict.fromkeys(paths, 0), "\0".join(paths)
-    are_short = max(map(len, paths), default=0) <= scopes.SHORT_PATH
+    if not paths:
+        return {}
+    membership = dict.fromkeys(paths, 0)
+    every_path = folding.fold("\0".join(paths))
     bits: dict[str, int] = {}
     candidates = []
-    for registration in registrations if paths else ():
-        rule = registration.rule
-        if rule.world == "call" or rule.path_literal not in every_path:
+    for each in rules:
+        rule = each.rule
+        if rule.world == "call" or folding.fold(rule.path_literal) not in every_path:
             continue
-        if (scope := str(rule.paths)) not in bits:
-            bits[scope] = bit = 1 << len(bits)
-            if not (rule.scope_is_tame and are_short):
-                watchdog.watch(rule.label)
-            for path in scopes.admitted(rule.paths, paths):
-                membership[path] |= bit
-        candidates.append((bits[scope], registration))
+        scope = str(rule.paths)
+        if scope not in bits:
+            bits[scope] = 1 << len(bits)
+            watchdog.watch(rule.label)
+            for path in scopes.admitted(rule.paths, paths, folding):
+                membership[path] |= bits[scope]
+        candidates.append((bits[scope], each))
+    watchdog.rest()
     sets = {mask: RuleSet([each for bit, each in candidates if bit & mask]) for mask in set(membership.values())}
     return {path: sets[mask] for path, mask in membership.items()}
-
-
-def for_rule(failure: Failure, registration: Registration) -> Failure:
-    if failure.code != "too-large":
-        return failure
-    return Failure(failure.code, f"{failure.message} (rule {registration.rule.label}); leave it out of that scope")

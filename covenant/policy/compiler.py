@@ -7,9 +7,11 @@ import os
 from collections.abc import Callable
 from pathlib import Path
 
+from msgspec.structs import replace
+
 from covenant.core.errors import ConfigError
 from covenant.core.text import count
-from covenant.core.verdict import ADVISE, BLOCK, RESERVED_LABELS
+from covenant.core.verdict import RESERVED_LABELS, Level
 from covenant.core.yaml12 import Document
 from covenant.policy import entries
 from covenant.policy.discovery import CONFIG_NAMES, LOCK_NAME, PACKS_FOLDER
@@ -18,6 +20,7 @@ from covenant.policy.faults import Node, nearest
 from covenant.policy.layers import MAX_CONFIG_BYTES, Layer, Reference, Unavailable, read_layer, read_layers
 from covenant.policy.lock import read_lock
 from covenant.policy.matching import excepting
+from covenant.policy.model import Policy, ProtectedEntry, Rule, Waiver
 from covenant.policy.shortcuts import add_shortcuts
 
 Reader = Callable[[str], bytes | None]
@@ -26,7 +29,7 @@ Fetch = Callable[[Reference], bytes]
 
 def compile_policy(
     name: str, read: Reader, layer: str | None = None, fetch: Fetch | None = None, *, partial: bool = False
-) -> Data:
+) -> Policy:
     """`layer` names a file of further rules. Shared policies come from the lock file, unless `fetch` is given.
 
     With `partial`, an extended file that cannot be had is left out, and so is any rule or waiver that needs it.
@@ -76,7 +79,7 @@ class _Compiler:
         self._own_files = [name]
         self._labels: dict[str, str] = {}
         self._languages: Data = {}
-        self._rules: list[Data] = []
+        self._rules: list[Rule] = []
         self._drafts: list[list[str]] = []
 
     def fetch(self, reference: Reference) -> bytes:
@@ -101,38 +104,37 @@ class _Compiler:
             raise Unavailable(f"{LOCK_NAME} is stale: it lacks {reference}; run `pdks sync` and commit it")
         return locked[reference].content.encode()
 
-    def compile(self, layers: list[Layer], extra: list[Layer]) -> Data:
+    def compile(self, layers: list[Layer], extra: list[Layer]) -> Policy:
         """Each layer keeps its own level for git, so a repository cannot soften what it extends."""
         levels = [_git_level(layer) for layer in layers]
-        own_level = levels[0] if levels else BLOCK
-        if layers and layers[0].root.at("adapters", "git", "enforce").value == BLOCK:
-            levels = [BLOCK] * len(levels)
+        own_level = levels[0] if levels else Level.BLOCK
+        if layers and layers[0].root.at("adapters", "git", "enforce").value == Level.BLOCK:
+            levels = [Level.BLOCK] * len(levels)
         for layer in layers:
             self._add_languages(layer)
         for layer, level in (*zip(layers, levels, strict=True), *((each, own_level) for each in extra)):
             self._add_rules(layer, level)
         protected = [entry for pair in zip(layers, levels, strict=True) for entry in _protected(*pair)]
-        strictest = BLOCK if BLOCK in levels else ADVISE
+        strictest = Level.BLOCK if Level.BLOCK in levels else Level.ADVISE
         own = list(dict.fromkeys(self._own_files))
         lookalikes = [name for name in (*CONFIG_NAMES, LOCK_NAME) if name not in own]
         witness = _first(layers, "witness") or {}
-        return {
-            "config_path": self._name,
-            "rules": self._rules,
-            "drafts": self._drafts,
-            "protected": protected
-            + [entries.protected_entry(name, self._name, strictest) | {"is_policy": True} for name in own],
-            "lookalikes": [entries.protected_entry(name, self._name, strictest) for name in lookalikes],
-            "waivers": [self._waiver(node) for each in layers for node in each.members("waivers")],
-            "languages": self._languages,
-            "git_level": own_level,
-            "token": str(witness.get("token", "")).strip(),
-            "ttl_minutes": _minutes(layers),
-            "log_path": (_first(layers[:1], "telemetry") or {}).get("logPath"),
-            "masks": [rule["forbid"].value for rule in _pack("secrets", self._faults) if "forbid" in rule],
-        }
+        return Policy(
+            config_path=self._name,
+            rules=self._rules,
+            drafts=self._drafts,
+            protected=protected + [ProtectedEntry(name, self._name, strictest, is_policy=True) for name in own],
+            lookalikes=[ProtectedEntry(name, self._name, strictest) for name in lookalikes],
+            waivers=[self._waiver(node) for each in layers for node in each.members("waivers")],
+            languages=self._languages,
+            git_level=own_level,
+            token=str(witness.get("token", "")).strip(),
+            ttl_minutes=_minutes(layers),
+            log_path=(_first(layers[:1], "telemetry") or {}).get("logPath"),
+            masks=[rule["forbid"].value for rule in _pack("secrets", self._faults) if "forbid" in rule],
+        )
 
-    def _waiver(self, node: Node) -> Data:
+    def _waiver(self, node: Node) -> Waiver:
         return entries.waiver(node, [node["rule"].value] if self._partial else [*self._labels])
 
     def _add_languages(self, layer: Layer) -> None:
@@ -141,7 +143,7 @@ class _Compiler:
             if self._languages.setdefault(node.name, language)["testCmd"] != language["testCmd"]:
                 node.fault("another file of this policy gives this language a different testCmd")
 
-    def _add_rules(self, layer: Layer, git_level: str) -> None:
+    def _add_rules(self, layer: Layer, git_level: Level) -> None:
         for section in RULE_LISTS:
             for rule in layer.root[section].children():
                 self._claim_id(rule)
@@ -151,7 +153,7 @@ class _Compiler:
                     self._add_draft(rule)
                 else:
                     level = rule["enforce"].value
-                    terms = {"label": rule["id"].value, "level": level or ADVISE, "declared": bool(level)}
+                    terms = {"label": rule["id"].value, "level": Level(level or Level.ADVISE), "declared": bool(level)}
                     self._add_rule(rule, terms | {"git_level": git_level}, [])
         used: list[str] = []
         for use in layer.members("use"):
@@ -182,14 +184,14 @@ class _Compiler:
             rule["why"].fault("must not be blank")
         self._drafts.append([rule["id"].value, rule["why"].value])
 
-    def _add_pack(self, name: str, use: Node, git_level: str) -> None:
+    def _add_pack(self, name: str, use: Node, git_level: Level) -> None:
         excepted = excepting(use["except"])
         for rule in _pack(name, self._faults):
             label = f"{name}/{rule['id'].value}"
-            level = ADVISE if ADVISE in (use["enforce"].value, rule["enforce"].value) else BLOCK
+            level = Level.ADVISE if Level.ADVISE in (use["enforce"].value, rule["enforce"].value) else Level.BLOCK
             self._labels.setdefault(label, use.location)
             self._add_rule(rule, {"label": label, "level": level, "declared": True, "git_level": git_level}, excepted)
-            self._rules[-1] |= {"defined_at": use.location, "defined_by_pack": True}
+            self._rules[-1] = replace(self._rules[-1], defined_at=use.location, defined_by_pack=True)
 
     def _add_rule(self, rule: Node, terms: Data, excepted: list[list[list[object]]]) -> None:
         earlier_faults = len(self._faults)
@@ -215,7 +217,7 @@ def _minutes(layers: list[Layer]) -> float:
     return 0
 
 
-def _git_level(layer: Layer) -> str:
+def _git_level(layer: Layer) -> Level:
     for node in layer.root["adapters"].children():
         name = node.name.lower()
         near = sorted(name) == sorted("git") or (len(name) <= 4 and nearest(name, ["git"], 0.66))
@@ -223,7 +225,7 @@ def _git_level(layer: Layer) -> str:
             node.fault(f"unknown adapter '{node.name}'; did you mean 'git'?")
         elif node.name != "git" and isinstance(node.value, dict):
             _refuse_ignored_settings(node)
-    return ADVISE if layer.root["adapters"]["git"]["enforce"].value == ADVISE else BLOCK
+    return Level.ADVISE if layer.root["adapters"]["git"]["enforce"].value == Level.ADVISE else Level.BLOCK
 
 
 def _refuse_ignored_settings(adapter: Node) -> None:
@@ -236,7 +238,7 @@ def _refuse_ignored_settings(adapter: Node) -> None:
             node.fault(f"would be ignored here; move it to the top level, as `{key}`, which holds for every agent")
 
 
-def _protected(layer: Layer, git_level: str) -> list[Data]:
+def _protected(layer: Layer, git_level: Level) -> list[ProtectedEntry]:
     found = []
     for listed in (layer.root["protectedPaths"], layer.root.at("adapters", "git", "protectedPaths")):
         if isinstance(listed.value, list):

@@ -1,25 +1,24 @@
 """The names of a policy's files, and finding them."""
 
-from __future__ import annotations
-
 import os
+from collections.abc import Callable
 
 from covenant.core.errors import ConfigError
 from covenant.core.files import ancestors
-
-TYPE_CHECKING = False
-if TYPE_CHECKING:
-    from collections.abc import Callable
 
 CONFIG_NAMES = ("polydeukes.config.yaml", "polydeukes.config.yml", "polydeukes.config.json")
 LOCK_NAME = "polydeukes.lock.yaml"
 PACKS_FOLDER = os.path.join(os.path.dirname(__file__), "packs")
 
 
+def has_config(folder: str) -> bool:
+    return any(os.access(f"{folder}/{name}", os.F_OK, follow_symlinks=False) for name in CONFIG_NAMES)
+
+
 def find_root(start: str, top: str | None) -> str | None:
     """The nearest folder with a config, from `start` up to the repository's top."""
     for folder in ancestors(os.path.realpath(start)):
-        if any(os.path.lexists(f"{folder}/{name}") for name in CONFIG_NAMES):
+        if has_config(folder):
             return folder
         if folder == top:
             break

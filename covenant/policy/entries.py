@@ -7,20 +7,26 @@ import re
 from typing import TYPE_CHECKING, Any
 
 from covenant.core import jsontext, scopes
-from covenant.core.verdict import ADVISE
+from covenant.core.verdict import Level, Stage
 from covenant.policy.body import Body
 from covenant.policy.declarations import compile_declaration
 from covenant.policy.faults import Node
+from covenant.policy.literals import required_text
 from covenant.policy.matching import glob_clause, glob_row, path_text, regex
+from covenant.policy.model import ProtectedEntry, Rule, Waiver
 from covenant.policy.short_rules import compile_short_rule
-from covenant.policy.shortcuts import is_tame, path_literal
+from covenant.policy.shortcuts import path_literal
 
 if TYPE_CHECKING:
     from covenant.core.scopes import Scope
 
 Data = dict[str, Any]
 
-RULE_LISTS = {"disciplines": ("session", "git"), "sessionDisciplines": ("session",), "changeSetDisciplines": ("git",)}
+RULE_LISTS = {
+    "disciplines": (Stage.BEFORE, Stage.GIT),
+    "sessionDisciplines": (Stage.BEFORE,),
+    "changeSetDisciplines": (Stage.GIT,),
+}
 _SESSION_KINDS = {"command", "actor", "transcript", "sidecar"}
 _CHANGE_SET_KINDS = {"changes", "missingKeys", "untested"}
 _TEXT_KINDS = {"side", "state", "differing"}
@@ -44,20 +50,23 @@ def compile_body(rule: Node, test_commands: dict[str, str]) -> Body:
     return body
 
 
-def _surfaces(rule: Node, body: Body) -> list[str]:
+def _stages(rule: Node, body: Body) -> list[Stage]:
     """What happened is judged again after a call and at the end of a turn, unless the rule is about who did it."""
-    surfaces, reads = list(RULE_LISTS[str(rule.path[0])]), body.reads("relate", "witness")
+    stages, reads = list(RULE_LISTS[str(rule.path[0])]), body.reads("relate", "witness")
     if not reads & _SESSION_KINDS:
-        surfaces += ["after", "turn"] if "session" in surfaces and not reads & _CHANGE_SET_KINDS else ["turn"]
-    return surfaces
+        if Stage.BEFORE in stages and not reads & _CHANGE_SET_KINDS:
+            stages.append(Stage.AFTER)
+        stages.append(Stage.TURN)
+    return stages
 
 
-def stored_rule(rule: Node, body: Body, guard: list[str] | None, terms: Data, excepted: Scope) -> Data:
-    """The rule as `policy.model.Rule` takes it. `terms` holds its label and its levels."""
-    reads, surfaces = body.reads("relate", "witness"), _surfaces(rule, body)
-    levels = dict.fromkeys(surfaces, terms["level"])
-    if "turn" in levels and ("untested" in reads or ("session" not in levels and terms["git_level"] == ADVISE)):
-        levels["turn"] = ADVISE
+def stored_rule(rule: Node, body: Body, guard: list[str] | None, terms: Data, excepted: Scope) -> Rule:
+    """`terms` holds its label and its levels."""
+    reads, stages = body.reads("relate", "witness"), _stages(rule, body)
+    levels = dict.fromkeys(stages, Level(terms["level"]))
+    only_advises = Stage.BEFORE not in levels and terms["git_level"] == Level.ADVISE
+    if Stage.TURN in levels and ("untested" in reads or only_advises):
+        levels[Stage.TURN] = Level.ADVISE
     declared = f" · enforce: {terms['level']}" if terms["declared"] else ""
     examples = {
         kind: [each for each in listed if "path" not in each or scopes.admits(excepted, each["path"])]
@@ -69,49 +78,47 @@ def stored_rule(rule: Node, body: Body, guard: list[str] | None, terms: Data, ex
         "examples": examples,
         "needs_change_set": bool(reads & _CHANGE_SET_KINDS),
     }
-    return {
-        "label": terms["label"],
-        "levels": levels,
-        "git_level": terms["git_level"],
-        "world": body.world,
-        "paths": body.paths + excepted,
-        "path_literal": path_literal(body.paths),
-        "scope_is_tame": is_tame(body.paths + excepted),
-        "guard": guard,
-        "reads_text": bool(reads & _TEXT_KINDS),
-        "reads_history": bool(reads & {"transcript", "sidecar"}),
-        "defined_at": rule.location,
-        "source": jsontext.dumps(body.plan),
-        "notes": jsontext.dumps(about),
-    }
+    by_lines = body.plan["relate"][0]["op"] == "covered" or "trial" in body.plan
+    return Rule(
+        label=terms["label"],
+        levels=levels,
+        git_level=terms["git_level"],
+        world=body.world,
+        paths=body.paths + excepted,
+        path_literal=path_literal(body.paths),
+        guard=guard,
+        reads_text=bool(reads & _TEXT_KINDS),
+        reads_history=bool(reads & {"transcript", "sidecar"}),
+        compares_lines=by_lines,
+        only_additions=by_lines and not body.plan["relate"][0].get("net"),
+        defined_at=rule.location,
+        source=jsontext.dumps(body.plan),
+        notes=jsontext.dumps(about),
+    )
 
 
-def protected_entries(listed: Node, *, git_only: bool, git_level: str) -> list[Data]:
-    entries: list[Data] = []
+def protected_entries(listed: Node, *, git_only: bool, git_level: Level) -> list[ProtectedEntry]:
+    entries: list[ProtectedEntry] = []
     for node in (node for node in listed.children() if isinstance(node.value, str)):
         name = re.sub(r"^(\./+)+|/+$", "", path_text(node))
         name = re.sub(r"/(\.?/)+", "/", name).removesuffix("/.")
-        patterns = [entry for entry in entries if entry["scope"]]
+        patterns = [entry.scope for entry in entries if entry.scope]
         if name in ("", "."):
             node.fault("names no path once it is trimmed")
         elif name.startswith("!") and patterns:
-            for entry in patterns:
-                entry["scope"][0].append(glob_row(node, name))
+            for earlier in patterns:
+                earlier[0].append(glob_row(node, name))
         elif name.startswith("!"):
             node.fault("an exception must follow the pattern that it narrows")
         elif "\\" in name and not re.search(r"[*?\[]", name):
             node.fault(f"'{name}': separate folders with /, not with a backslash")
         else:
             scope = [[glob_row(node, re.sub(r"^~?/|^(\.\./)+", "/", name))]] if re.search(r"[*?\[]", name) else None
-            entries.append(protected_entry(name, node.location, git_level, scope, git_only))
-    return [entry | {"is_tame": is_tame(entry["scope"] or [])} for entry in entries]
+            entries.append(ProtectedEntry(name, node.location, git_level, scope, git_only))
+    return entries
 
 
-def protected_entry(name: str, where: str, git_level: str, scope: Scope | None = None, git_only: bool = False) -> Data:
-    return {"name": name, "scope": scope, "git_only": git_only, "git_level": git_level, "defined_at": where}
-
-
-def waiver(node: Node, labels: list[str]) -> Data:
+def waiver(node: Node, labels: list[str]) -> Waiver:
     name, expires = node["rule"].value, node["expires"].value
     known = dict.fromkeys([*labels, *(label.partition("/")[0] for label in labels)])
     if name not in known:
@@ -120,11 +127,15 @@ def waiver(node: Node, labels: list[str]) -> Data:
         expires = expires if expires is None else datetime.date.fromisoformat(expires).isoformat()
     except ValueError:
         node["expires"].fault("must be a date, as YYYY-MM-DD")
-    return {
-        "rule": name,
-        "scope": [glob_clause(node["in"])],
-        "match": regex(node["match"]) if "match" in node else None,
-        "reason": " ".join(node["reason"].value.split()),
-        "expires": expires,
-        "defined_at": node.location,
-    }
+    scope = [glob_clause(node["in"])]
+    match = regex(node["match"]) if "match" in node else None
+    return Waiver(
+        rule=name,
+        scope=scope,
+        match=match,
+        reason=" ".join(node["reason"].value.split()),
+        expires=expires,
+        defined_at=node.location,
+        path_literal=path_literal(scope),
+        line_literal=required_text(match or ""),
+    )

@@ -1,21 +1,18 @@
 """Loading a policy, from the cache wherever its files are unchanged."""
 
-from __future__ import annotations
-
 import os
+from collections.abc import Callable
+
+from msgspec.structs import replace
 
 from covenant.core import files
 from covenant.core.errors import ConfigError, Failure
 from covenant.policy.discovery import PACKS_FOLDER, config_name
 from covenant.policy.model import Policy
 
-TYPE_CHECKING = False
-if TYPE_CHECKING:
-    from collections.abc import Callable
+Reader = Callable[[str], bytes | None]
 
-    Reader = Callable[[str], bytes | None]
-
-_CACHED_POLICIES = 24
+_CACHED_POLICIES = 256  # A change can touch many folders that have a config of their own.
 READ_ONLY_CACHE = "POLYDEUKES_CACHE_READ_ONLY"  # Set, it can only make a run slower.
 
 
@@ -36,19 +33,15 @@ def load_policy(read: Reader, cache: str | None = None, layer: str | None = None
     inputs = _Inputs(read)
     name = config_name(inputs.read)
     index = f"{cache}/{files.digest(f'{_compiler_version()} {layer} {partial} {inputs.digest()}')}"
-    data = files.load_state(index) if cache else None
-    if isinstance(data, list):  # The config names other files, and the policy is stored under the digest of all.
-        for other in data:
-            inputs.read(other)
-        data = files.load_state(f"{index}-{inputs.digest()}")
-    if data is None:
-        from covenant.policy.compiler import compile_policy
+    policy = _cached(index, inputs) if cache else None
+    if policy is None:
+        from covenant.policy.compiler import compile_policy  # It loads PyYAML, jsonschema and pathspec.
 
         inputs = _Inputs(inputs.read)
-        data = compile_policy(name, inputs.read, layer, partial=partial)
+        policy = compile_policy(name, inputs.read, layer, partial=partial)
         if cache and not os.environ.get(READ_ONLY_CACHE):
-            _store(index, data, inputs)
-    return Policy(data, inputs.found(), inputs.digest())
+            _store(index, policy, inputs)
+    return replace(policy, files=inputs.found(), digest=inputs.digest())
 
 
 class _Inputs:
@@ -77,9 +70,15 @@ def _compiler_version() -> str:
     return str(sorted((status.st_mtime_ns, status.st_size) for status in statuses))
 
 
-def _store(index: str, data: object, inputs: _Inputs) -> None:
+def _cached(index: str, inputs: _Inputs) -> Policy | None:
+    """The index names the files that the config extends, and the policy is stored under the digest of them all."""
+    for name in files.load_state(index, list[str]) or ():
+        inputs.read(name)
+    return files.load_state(f"{index}-{inputs.digest()}", Policy)
+
+
+def _store(index: str, policy: Policy, inputs: _Inputs) -> None:
+    files.save_state(f"{index}-{inputs.digest()}", policy)
     if len(inputs.found()) > 1:
-        files.save_state(f"{index}-{inputs.digest()}", data)
-        data = list(inputs.found())
-    files.save_state(index, data)
+        files.save_state(index, list(inputs.found()))
     files.prune(os.path.dirname(index), _CACHED_POLICIES)

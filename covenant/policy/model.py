@@ -1,45 +1,40 @@
 """A compiled policy. It is plain data, so that it can be cached and loaded without the compiler."""
 
-from __future__ import annotations
+import functools
+from typing import Any
+
+from msgspec import Struct
 
 from covenant.core import jsontext
+from covenant.core.scopes import Scope
+from covenant.core.verdict import Level, Stage
 
-TYPE_CHECKING = False
-if TYPE_CHECKING:
-    from typing import Any
-
-    from covenant.core.scopes import Scope
-
-    Data = dict[str, Any]
+Data = dict[str, Any]
 
 
-class Rule:
+class Rule(Struct, frozen=True, eq=False, dict=True, kw_only=True):
     """The fields decide whether the rule applies. The plan stays JSON text until it does."""
 
     label: str
-    levels: dict[str, str]  # For each surface on which the rule runs.
-    git_level: str  # `adapters.git.enforce` of the file that defines it.
+    levels: dict[Stage, Level]  # For each stage at which the rule runs.
+    git_level: Level  # `adapters.git.enforce` of the file that defines it.
     world: str  # "file", "call" or "any".
     paths: Scope
     path_literal: str  # Text that every path in scope holds.
-    scope_is_tame: bool  # No path of ordinary length can make it stall.
     guard: list[str] | None  # A pattern. If the lines that differ, or the commands run, lack it, the rule passes.
     reads_text: bool
     reads_history: bool
+    compares_lines: bool  # Text that stays the same cannot break it.
+    only_additions: bool  # Nor can text that goes.
     defined_at: str
     defined_by_pack: bool = False
     source: str
     notes: str
-    _plan: Data | None = None
 
-    def __init__(self, data: Data) -> None:
-        self.__dict__ = data
-
-    @property
+    @functools.cached_property
     def plan(self) -> Data:
-        if self._plan is None:
-            self._plan = jsontext.loads(self.source)
-        return self._plan
+        plan: Data = jsontext.loads(self.source)
+        return plan
 
     @property
     def about(self) -> Data:
@@ -48,26 +43,45 @@ class Rule:
         return about
 
 
-class Policy:
-    config_path: str  # Relative to the project's root.
+class ProtectedEntry(Struct, frozen=True):
+    name: str
+    defined_at: str
+    git_level: Level
+    scope: Scope | None = None  # If the name is a pattern.
+    git_only: bool = False
+    is_policy: bool = False  # Whether it is one of the policy's own files.
+
+
+class Waiver(Struct, frozen=True):
+    rule: str
+    scope: Scope
+    match: str | None
+    reason: str
+    expires: str | None  # The last day, as YYYY-MM-DD.
+    defined_at: str
+    path_literal: str  # Text that every path in scope holds.
+    line_literal: str  # Text that every line that matches holds.
+
+
+class Policy(Struct, frozen=True, eq=False, kw_only=True):
+    config_path: str  # Relative to the policy's folder.
+    rules: list[Rule]
     drafts: list[list[str]]  # Id and why.
-    protected: list[Data]  # The listed entries, then the policy's own files.
-    lookalikes: list[Data]  # Other names that a config or lock can have; one planted in a subfolder would govern it.
-    waivers: list[Data]
+    protected: list[ProtectedEntry]  # The listed entries, then the policy's own files.
+    # Other names that a config or lock can have. One that is planted in a subfolder would govern it.
+    lookalikes: list[ProtectedEntry]
+    waivers: list[Waiver]
     languages: dict[str, Data]
-    git_level: str
+    git_level: Level
     token: str  # Empty with no `witness` block.
     ttl_minutes: float
     log_path: str | None
     masks: list[str]
-
-    def __init__(self, data: Data, files: dict[str, bytes], digest: str) -> None:
-        vars(self).update(data)
-        self.rules = [Rule(rule) for rule in data["rules"]]
-        self.files = files  # What it was compiled from.
-        self.digest = digest
+    files: dict[str, bytes] = {}  # What it was compiled from.
+    digest: str = ""
+    folder: str = ""  # Where it lies, from the project that is judged: empty, or as "web/" or "../".
 
     @property
     def protected_paths(self) -> list[str]:
-        """The entries that hold on every surface, the config file included."""
-        return [entry["name"] for entry in self.protected if not entry["git_only"]]
+        """The entries that hold at every stage, the config file included."""
+        return [entry.name for entry in self.protected if not entry.git_only]

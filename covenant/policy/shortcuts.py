@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import re
 from typing import Any
 
 from covenant.policy.body import Body, Step, source
@@ -44,15 +43,6 @@ def path_literal(scope: list[list[list[Any]]]) -> str:
     admitting = ([row[0] for row in clause if row[2]] for clause in scope)
     texts = [required_text(sources[0]) for sources in admitting if len(sources) == 1]
     return max((text for text in texts if "?" not in text), key=len, default="")  # `?` stands in for a bad byte.
-
-
-def is_tame(scope: list[list[list[Any]]]) -> bool:
-    """Whether each pattern has few repetitions and choices, and repeats no group."""
-    sources = (re.sub(r"\\.|\[(?:\\.|[^]\\])*\]|(?<=\()\?", "_", row[0]) for clause in scope for row in clause)
-    return all(
-        not re.search(r"\)[*+{]", bare) and sum(map(bare.count, "*+{")) <= 4 and sum(map(bare.count, "?|")) <= 12
-        for bare in sources
-    )
 
 
 def _literals(steps: list[Step]) -> list[str] | None:

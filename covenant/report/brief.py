@@ -3,14 +3,14 @@
 from __future__ import annotations
 
 from covenant.core.text import count, printable
-from covenant.core.verdict import BLOCK
-from covenant.judge.assembly import Assembly
+from covenant.core.verdict import BLOCK, Stage
+from covenant.judge.rulebook import Rulebook
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
     from collections.abc import Sequence
 
-    from covenant.judge.assembly import Registration
+    from covenant.judge.rulebook import RuleInForce
     from covenant.policy.model import Policy
 
 BRIEF_CHARACTERS = 2000
@@ -20,8 +20,8 @@ _POINTER = "Run `pdks brief` for every rule with its reason."
 
 def brief(policies: Sequence[Policy], limit: int | None = None) -> str:
     """The full text if it fits the limit; else packs by name alone; else a synopsis."""
-    paths = list(dict.fromkeys(entry["name"] for policy in policies for entry in policy.protected))
-    every = [each for surface in ("git", "session") for each in Assembly(policies, surface).registrations]
+    paths = list(dict.fromkeys(entry.name for policy in policies for entry in policy.protected))
+    every = [each for stage in (Stage.GIT, Stage.BEFORE) for each in Rulebook(policies, stage).rules]
     rules = sorted({each.rule.label: each for each in every}.values(), key=lambda each: each.level != BLOCK)
     packs = [each for each in rules if each.rule.defined_by_pack]
     own = [_line(each) for each in rules if not each.rule.defined_by_pack]
@@ -34,13 +34,13 @@ def brief(policies: Sequence[Policy], limit: int | None = None) -> str:
     return _synopsis(paths, rules, limit or 0)
 
 
-def _line(registration: Registration) -> str:
-    rule = registration.rule
+def _line(in_force: RuleInForce) -> str:
+    rule = in_force.rule
     parts = [rule.plan["why"], "" if rule.defined_by_pack else rule.about["summary"]]
-    return f"- {rule.label} ({registration.level}): {' — '.join(filter(None, parts)) or 'see the config'}"
+    return f"- {rule.label} ({in_force.level}): {' — '.join(filter(None, parts)) or 'see the config'}"
 
 
-def _synopsis(paths: list[str], rules: list[Registration], limit: int) -> str:
+def _synopsis(paths: list[str], rules: list[RuleInForce], limit: int) -> str:
     blocking = [each.rule.label for each in rules if each.level == BLOCK]
     advising = [each.rule.label for each in rules if each.level != BLOCK]
     groups = {"protected path": paths, "blocking rule": blocking, "advising rule": advising}

@@ -3,9 +3,11 @@
 from __future__ import annotations
 
 from collections import Counter
+from collections.abc import Sequence
 
 from covenant.core.text import printable
-from covenant.judge.assembly import Assembly
+from covenant.core.verdict import Stage
+from covenant.judge.rulebook import Rulebook
 from covenant.policy.model import Policy, Rule
 
 Row = tuple[str, str, str]
@@ -13,22 +15,27 @@ Row = tuple[str, str, str]
 _RULE_LEVELS = "disciplines: advise unless enforce: block"
 
 
-def explain(policy: Policy) -> str:
+def explain(policy: Policy, below: Sequence[Policy] = ()) -> str:
+    """`below` are the policies in folders below the root, each of which also holds for the files there."""
+    return "\n".join(map(_explain, (policy, *below)))
+
+
+def _explain(policy: Policy) -> str:
     common = len(policy.protected_paths)
     paths = f"paths {common} (common; includes the config file itself)"
     session = [
         ("meta", "self-mod", paths),
         ("meta", "shell-mod", paths),
         ("meta", "transcript-mod", "the session's transcript and its subagent records"),
-        *(row for each in Assembly([policy], "session").registrations for row in _session_rows(each.rule)),
+        *(row for each in Rulebook([policy], Stage.BEFORE).rules for row in _session_rows(each.rule)),
         ("skip", "shell-unjudgeable", "a shell write whose target cannot be known"),
     ]
     if len(policy.protected) > common:
         paths = f"paths {len(policy.protected)} (common and adapters.git; includes the config file itself)"
-    commit = [("meta", "self-mod", paths), *(_declared(each.rule) for each in Assembly([policy], "git").registrations)]
+    commit = [("meta", "self-mod", paths), *(_declared(each.rule) for each in Rulebook([policy], Stage.GIT).rules)]
     drafts = [("draft", label, "unpromoted — no judgment") for label, _ in policy.drafts]
     lines = [
-        f"pdks explain — {policy.config_path}",
+        f"pdks explain — {policy.folder}{policy.config_path}",
         "",
         f"surface: session (claude-code hook) · {_RULE_LEVELS} · meta: block",
         *_table(session, drafts),

@@ -7,6 +7,7 @@ import time
 
 from covenant.core import files, jsontext
 from covenant.core.text import printable
+from covenant.core.verdict import Event
 from covenant.report import logfile
 
 TYPE_CHECKING = False
@@ -45,7 +46,7 @@ def record(log: str, verdict: Verdict, context: dict[str, Any]) -> None:
         logfile.append(log, "".join(batch))
     if (findings := verdict.findings()) and os.path.isfile(log):  # The log can be a device, such as /dev/null.
         decision = {"version": RECORD_VERSION, "time": now, "exit_code": verdict.exit_code, **context}
-        kept = verdict.refusals() + verdict.findings("advised", "witnessed")
+        kept = verdict.refusals() + verdict.findings(Event.ADVISED, Event.WITNESSED)
         subjects = {finding: ruling.subject for ruling in verdict.rulings for finding in ruling.findings}
         recorded = [_recorded(finding) | {"subject": subjects[finding]} for finding in kept[:_RECORDED_FINDINGS]]
         decision |= {"total": len(findings), "findings": recorded}
@@ -85,7 +86,7 @@ def _field(text: str) -> str:
 
 def _row(ruling: Ruling) -> str:
     """A row that stands lists only what stands; the decision record has the waived findings beside it."""
-    findings = [finding for finding in ruling.findings if not finding.opened_by] or ruling.findings
+    findings = [finding for finding in ruling.findings if not finding.opened_by] or list(ruling.findings)
     detail = _detail(findings) if findings else ruling.reason
     return "\t".join(map(_field, filter(None, (ruling.event, ruling.label, ruling.subject, detail))))
 

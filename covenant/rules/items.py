@@ -1,15 +1,11 @@
 """What flows through a rule's pipelines."""
 
-from __future__ import annotations
+from collections.abc import Hashable
+from typing import Any
 
 from covenant.core.values import UNDEFINED, identity
 
-TYPE_CHECKING = False
-if TYPE_CHECKING:
-    from collections.abc import Hashable
-    from typing import Any
-
-    Step = dict[str, Any]
+Step = dict[str, Any]
 
 
 class Place:
@@ -36,10 +32,10 @@ class Place:
         self.content = content  # All that the file holds, as text or parsed. No finding quotes this value.
         self.name = name  # The member of a document that the value was taken from, which can show it to be a secret.
 
-    def member(self, name: str) -> Place:
+    def member(self, name: str) -> "Place":
         return Place(self.path, self.removed, self.first, self.line, self.text, name=name)
 
-    def below(self, lines: int, text: str) -> Place:
+    def below(self, lines: int, text: str) -> "Place":
         """The place of a part of the value that starts some lines further down."""
         return Place(self.path, self.removed, self.first + lines, self.first + lines, text)
 

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from covenant.core.marks import differing_lines, differing_words, line_mark, word_marks
 from covenant.core.observation import side_of
+from covenant.core.verdict import Stage
 from covenant.git.observations import DiskObservation
 from covenant.session.darkroom import Darkroom
 
@@ -19,10 +20,10 @@ if TYPE_CHECKING:
 
 
 class Aftermath(DiskObservation):
-    """The files of one work tree, by absolute path, against their images. `surface` is "after" or "turn"."""
+    """The files of one work tree, by absolute path, against their images."""
 
-    def __init__(self, project: Project, surface: str, images: dict[str, Image]) -> None:
-        super().__init__(project, surface)
+    def __init__(self, project: Project, stage: Stage, images: dict[str, Image]) -> None:
+        super().__init__(project, stage)
         self.digests: dict[str, str] = {}  # Of each changed file's result.
         self._darkroom = Darkroom(project.repository, images)
         self._listing: Listing | None = None
@@ -30,7 +31,7 @@ class Aftermath(DiskObservation):
             if found := self._darkroom.change(path, project.relative(path), image):
                 self.changes.append(found[0])
                 self.digests[path] = found[1]
-        if surface == "turn":
+        if stage == Stage.TURN:
             self.changed_paths = [change.path for change in self.changes]
 
     def __enter__(self) -> Aftermath:

@@ -5,8 +5,8 @@ from __future__ import annotations
 import os
 
 from covenant.core.errors import Failure
-from covenant.core.observation import UNKNOWN, Change, NoText, Target, kind_of_change
-from covenant.core.verdict import Ruling
+from covenant.core.observation import UNKNOWN, Change, ChangeKind, NoText, Target, kind_of_change
+from covenant.core.verdict import Ruling, Stage
 from covenant.git.observations import ACTIONS, DiskObservation
 from covenant.session.images import disk_side
 
@@ -21,13 +21,13 @@ if TYPE_CHECKING:
 
 
 def unseen_effect() -> Ruling:
-    return Ruling("shell-unjudgeable", "-", [], "no-observation")
+    return Ruling("shell-unjudgeable", "-", (), "no-observation")
 
 
 class CallObservation(DiskObservation):
     def __init__(self, workspace: Workspace, protection: Protection, at: str) -> None:
         """`at` is a path in the work tree that the call is about."""
-        super().__init__(workspace.project_at(at), "session")
+        super().__init__(workspace.project_at(at), Stage.BEFORE)
         self.root = workspace.project.root
         self._workspace, self._protection = workspace, protection
         self.read_sidecar: Callable[[], str | None] = lambda: None
@@ -39,7 +39,7 @@ class CallObservation(DiskObservation):
     def sidecar(self) -> str | None:
         return self.read_sidecar()
 
-    def add_edit(self, path: str, pre: Side, post: Side, *, whole: bool = True, kind: str = "") -> None:
+    def add_edit(self, path: str, pre: Side, post: Side, *, whole: bool = True, kind: ChangeKind | None = None) -> None:
         """A file tool's change. Removing a link does not follow it."""
         unfollowed = _with_real_parent(path)
         real = unfollowed if post is None else os.path.realpath(path)
@@ -107,7 +107,7 @@ class CallObservation(DiskObservation):
         self.targets.append(Target(label, spellings, action, as_parent=as_parent))
         self.written += paths
 
-    def _change(self, real: str, kind: str, pre: Side, post: Side, whole: bool) -> None:
+    def _change(self, real: str, kind: ChangeKind, pre: Side, post: Side, whole: bool) -> None:
         path = self._workspace.spell(real)
         if path[0] != "/":
             change = Change(path, kind, lambda: (pre, post))

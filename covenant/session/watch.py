@@ -17,7 +17,7 @@ if TYPE_CHECKING:
     from collections.abc import Iterable
 
     from covenant.git.project import Project
-    from covenant.judge.protection import Entry, Protection
+    from covenant.judge.protection import ProtectedPlace, Protection
     from covenant.session.workspace import Workspace
 
     State = dict[str, list[str]]  # Absolute path to signature and fingerprint.
@@ -32,7 +32,7 @@ def watched_paths(workspace: Workspace, project: Project, protection: Protection
     return [*workspace.settings(project.root), *configs, *paths, *_tracked_matches(project, protection)][:MAX_WATCHED]
 
 
-def _at_root(workspace: Workspace, entry: Entry, place: str) -> list[str]:
+def _at_root(workspace: Workspace, entry: ProtectedPlace, place: str) -> list[str]:
     folder, name = os.path.split(place)
     if entry.scope and not os.path.lexists(place):
         beside = [f"{folder}/{each}" for each in files.names_in(folder) if each != ".git"]

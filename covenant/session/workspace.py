@@ -6,7 +6,7 @@ import os
 import sys
 
 from covenant.core.files import relative, within
-from covenant.core.observation import Guard
+from covenant.core.observation import AlwaysProtected
 from covenant.core.resources import PACKAGE
 from covenant.git.project import RECORDS_FOLDER, Project
 from covenant.git.repository import find_repository
@@ -53,7 +53,7 @@ class Workspace:
         root = self.root_of(os.path.realpath(path))
         return self.project if root == self.project.root else Project(root, find_repository(root))
 
-    def guards(self, log: str, transcript: str | None) -> list[Guard]:
+    def guards(self, log: str, transcript: str | None) -> list[AlwaysProtected]:
         """What an agent may not write, whatever the config lists."""
         git = self.project.repository
         own = [PACKAGE, self.project.state_home, f"{self.project.root}/{RECORDS_FOLDER}", log, f"{log}.decisions"]
@@ -69,5 +69,5 @@ class Workspace:
             folder, name = os.path.split(path)
             exists = os.path.lexists(path)
             real = os.path.realpath(path) if exists and os.path.islink(path) else f"{real_folders[folder]}/{name}"
-            guards += [Guard(spelling, subject, label, exists=exists) for spelling in {path, real}]
+            guards += [AlwaysProtected(spelling, subject, label, exists=exists) for spelling in {path, real}]
         return guards

@@ -1,8 +1,10 @@
 import pytest
 from engine_kit import Given, located, policy_of, rows, short, verdict_of
 
-from covenant.judge.assembly import Assembly
+from covenant.core.verdict import Stage
+from covenant.judge.approval import decide
 from covenant.judge.judge import judge
+from covenant.judge.rulebook import Rulebook
 
 
 @pytest.mark.parametrize(
@@ -78,8 +80,8 @@ def test_same_keys_names_a_file_that_does_not_parse():
 
 @pytest.mark.parametrize("rule", [{"sameKeys": "*.json"}, {"changesWith": "lock"}])
 def test_rules_over_the_whole_change_skip_a_single_tool_call(rule):
-    call = Given({"a.json": (None, '{"k": 1}')}, {"b.json": "{}"}, "session")
-    assert rows(judge(Assembly([policy_of(short(**rule))], "session"), call)) == [("skipped", "r", "a.json")]
+    call = Given({"a.json": (None, '{"k": 1}')}, {"b.json": "{}"}, Stage.BEFORE)
+    assert rows(decide(judge(Rulebook([policy_of(short(**rule))], Stage.BEFORE), call))) == [("skipped", "r", "a.json")]
 
 
 @pytest.mark.parametrize(
@@ -94,10 +96,10 @@ def test_rules_over_the_whole_change_skip_a_single_tool_call(rule):
     ],
 )
 def test_forbid_command(command, blocked):
-    call = Given({}, surface="session")
+    call = Given({}, stage=Stage.BEFORE)
     call.command = command
     policy = policy_of(short(forbidCommand=r"npm ci|^curl .*\| sh"))
-    assert bool(judge(Assembly([policy], "session"), call).exit_code) == blocked
+    assert bool(decide(judge(Rulebook([policy], Stage.BEFORE), call)).exit_code) == blocked
 
 
 @pytest.mark.parametrize(

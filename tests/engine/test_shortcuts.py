@@ -12,8 +12,10 @@ from covenant.core import jsontext
 from covenant.core.diff import differing_runs
 from covenant.core.observation import History
 from covenant.core.patterns import Pattern
-from covenant.judge.assembly import Assembly
+from covenant.core.verdict import Stage
+from covenant.judge.approval import decide
 from covenant.judge.judge import judge
+from covenant.judge.rulebook import Rulebook
 from covenant.policy.literals import required_literals
 from covenant.session.transcript import Transcript
 
@@ -119,9 +121,9 @@ TAILS = st.sampled_from(
 @given(st.lists(CALLS, min_size=1, max_size=4), TAILS, st.sampled_from(["empty", "nonEmpty"]))
 def test_reading_a_transcript_in_parts_is_as_reading_it_whole(tmp_path_factory, bursts, tail, relation):
     def judged(policy, history):
-        call = Given({"f": (None, "")}, surface="session")
+        call = Given({"f": (None, "")}, stage=Stage.BEFORE)
         call.history = history
-        return summary(judge(Assembly([policy], "session"), call))
+        return summary(decide(judge(Rulebook([policy], Stage.BEFORE), call)))
 
     witness = {"relate": [{"id": "w", "relation": step("nonEmpty", of="never"), "message": ""}]}
     extract = {"x": [source("log"), step("toolUses"), *tail], "never": [source("post"), step("lines")]}
@@ -164,7 +166,9 @@ def test_the_quick_json_codec_agrees_with_the_standard_one(value, noise):
 
 @given(st.lists(st.sampled_from(["ab", "a", "'a'b", "echo", "sudo", ";", "|", "c1"]), max_size=6), RULE_PATTERNS)
 def test_a_command_rule_judges_the_same_without_its_guard(words, pattern):
-    call, config = Given({}, surface="session"), short(forbidCommand=pattern)
+    call, config = Given({}, stage=Stage.BEFORE), short(forbidCommand=pattern)
     call.command = " ".join(words)
-    quick, plain = (judge(Assembly([each], "session"), call) for each in (policy_of(config), without_shortcuts(config)))
+    quick, plain = (
+        decide(judge(Rulebook([each], Stage.BEFORE), call)) for each in (policy_of(config), without_shortcuts(config))
+    )
     assert summary(quick) == summary(plain)

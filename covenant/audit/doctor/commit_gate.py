@@ -17,13 +17,13 @@ from covenant.audit.doctor.sealing import seal
 from covenant.core import files
 from covenant.core.errors import Failure
 from covenant.core.scratch import scratch_folder
-from covenant.core.verdict import BLOCK
+from covenant.core.verdict import BLOCK, Stage
 from covenant.git.project import Project
 from covenant.git.repository import Repository
 from covenant.install.git_hook import calls_pdks
 from covenant.install.managers import find_manager_config, hooks_folder
-from covenant.judge.assembly import Assembly
 from covenant.judge.protection import Protection
+from covenant.judge.rulebook import Rulebook
 from covenant.policy.model import Policy
 
 NOT_GATED = "commits are not gated"
@@ -47,7 +47,7 @@ def check_commits(project: Project, policy: Policy) -> Iterator[Check]:
             BROKEN, _SUBJECT, f"git skips {name}, which is not executable", f"Run `chmod +x {shlex.quote(name)}`."
         )
     else:
-        entry = Protection(Assembly([policy], "git"), project.root).covering(FORBIDDEN)
+        entry = Protection(Rulebook([policy], Stage.GIT), project.root).covering(FORBIDDEN)
         advises = entry is not None and entry.level != BLOCK
         yield _try_hook(project, policy, name, advises=advises)
         if advises:

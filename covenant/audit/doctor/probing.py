@@ -13,11 +13,11 @@ from typing import NamedTuple
 from covenant.audit.doctor.checks import BROKEN, OK, WARNING, Check
 from covenant.core.scratch import scratch_folder
 from covenant.core.text import shorten
-from covenant.policy.discovery import CONFIG_NAMES
+from covenant.policy.discovery import LOCK_NAME
 from covenant.report.telemetry import decisions_path
 
-# A config's name is protected in any folder, whatever the policy lists. Neither is written in the project.
-FORBIDDEN, HARMLESS = f"pdks-doctor-probe/{CONFIG_NAMES[0]}", "pdks-doctor-probe/harmless"
+# A lock file's name is protected in any folder, whatever the policy lists. Neither is written in the project.
+FORBIDDEN, HARMLESS = f"pdks-doctor-probe/{LOCK_NAME}", "pdks-doctor-probe/harmless"
 _SAID_LINES = 6
 
 

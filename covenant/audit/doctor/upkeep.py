@@ -7,27 +7,28 @@ from collections.abc import Iterator
 
 from covenant.audit.doctor.checks import WARNING, Check
 from covenant.audit.records import Records
-from covenant.audit.wording import Data
 from covenant.core import scopes, watchdog
 from covenant.core.errors import ConfigError
 from covenant.core.files import nearest_existing
+from covenant.core.folding import EXACT
 from covenant.core.observation import Change, side_on_disk
 from covenant.core.text import MAX_TEXT_BYTES, decode
-from covenant.core.verdict import BLOCK, WITNESSED, names_of
+from covenant.core.verdict import BLOCK, WITNESSED, Stage, names_of
 from covenant.git.observations import DiskObservation
 from covenant.git.process import fields
 from covenant.git.project import Project
 from covenant.hosts.settings import guarded_paths, installed_paths
-from covenant.judge.assembly import Assembly
-from covenant.judge.findings import has_expired
+from covenant.judge.approval import decide
 from covenant.judge.judge import judge
-from covenant.judge.protection import Entry
+from covenant.judge.protection import ProtectedPlace
+from covenant.judge.rulebook import EntryInForce, Rulebook
+from covenant.judge.waivers import has_expired
 from covenant.policy.compiler import compile_policy
 from covenant.policy.discovery import LOCK_NAME
 from covenant.policy.layers import Reference
 from covenant.policy.loader import disk_reader
 from covenant.policy.lock import read_lock
-from covenant.policy.model import Policy, Rule
+from covenant.policy.model import Policy, Rule, Waiver
 from covenant.session.folders import walk
 
 _MAX_WALKED = 200_000
@@ -50,7 +51,7 @@ def _files(project: Project) -> list[str]:
     if project.repository is None:
         return [project.relative(path) for path in walk(project.root, _MAX_WALKED, frozenset({".git"}))]
     ignored = fields(project.git.run("ls-files", "-z", "-o", "-i", "--exclude-standard", "--directory"))
-    return DiskObservation(project, "git").paths() + project.inside(ignored)
+    return DiskObservation(project, Stage.GIT).paths() + project.inside(ignored)
 
 
 def _stale_lock(project: Project, policy: Policy) -> Iterator[Check]:
@@ -101,11 +102,11 @@ def _dead_entries(project: Project, policy: Policy, paths: list[str]) -> Iterato
     """The gate's own files are worth protecting before they exist."""
     own = [".git/hooks/pre-commit", ".git/config", *guarded_paths(), *installed_paths()]
     for data in policy.protected:
-        entry = Entry(data, BLOCK, project.root)
+        entry = ProtectedPlace(EntryInForce(data, "", BLOCK), project.root, EXACT)
         if entry.is_outside and entry.scope:
             continue  # Only a walk of the whole disk could tell.
         if not (os.path.lexists(entry.place(project.root)) or any(map(entry.covers, [*own, *paths]))):
-            message = f"the protected entry {entry.name} ({data['defined_at']}) matches no file"
+            message = f"the protected entry {entry.name} ({entry.defined_at}) matches no file"
             yield Check(WARNING, "protected", message, "Correct it, or remove it unless the path is yet to come.")
 
 
@@ -115,29 +116,28 @@ def _dead_waivers(records: Records, policy: Policy, paths: list[str]) -> Iterato
         (each["rule"], each.get("note")) for one in decisions for each in one["findings"] if each["event"] == WITNESSED
     }
     for waiver in policy.waivers:
-        name = f"the waiver for {waiver['rule']} ({waiver['defined_at']})"
-        rules = [rule for rule in policy.rules if waiver["rule"] in names_of(rule.label)]
+        name = f"the waiver for {waiver.rule} ({waiver.defined_at})"
+        rules = [rule for rule in policy.rules if waiver.rule in names_of(rule.label)]
         if has_expired(waiver):
             yield Check(
-                WARNING, "waiver", f"{name} expired on {waiver['expires']}", "Remove it, or give it a new date."
+                WARNING, "waiver", f"{name} expired on {waiver.expires}", "Remove it, or give it a new date."
             )
         elif not any(
-            (rule.label, waiver["reason"]) in waived or _covers_text(records.project, rule, waiver, paths)
+            (rule.label, waiver.reason) in waived or _covers_text(records.project, rule, waiver, paths)
             for rule in rules
         ):
             message = f"{name} is unused: it covers no text in the project, and no recorded finding"
             yield Check(WARNING, "waiver", message, "Remove it, or correct its `in` and `match`.")
 
 
-def _covers_text(project: Project, rule: Rule, waiver: Data, paths: list[str]) -> bool:
+def _covers_text(project: Project, rule: Rule, waiver: Waiver, paths: list[str]) -> bool:
     """Whether the waiver would be needed if the files were written today."""
-    assembly = Assembly.of_rule(rule, BLOCK, [])
-    assembly.registrations[0].terms[0][1].append(waiver)
-    for path in scopes.admitted(waiver["scope"], _in_scope(rule, paths)) if rule.reads_text else ():
+    rulebook = Rulebook.of_rule(rule, BLOCK, [], [waiver])
+    for path in scopes.admitted(waiver.scope, _in_scope(rule, paths)) if rule.reads_text else ():
         full = f"{project.root}/{path}"
         if os.path.isfile(full) and os.access(full, os.R_OK) and os.path.getsize(full) <= MAX_TEXT_BYTES:
-            created = DiskObservation(project, "git", [Change.between(path, None, side_on_disk(full))])
-            if judge(assembly, created).findings(WITNESSED):
+            created = DiskObservation(project, Stage.GIT, [Change.between(path, None, side_on_disk(full))])
+            if decide(judge(rulebook, created)).findings(WITNESSED):
                 return True
     return False
 

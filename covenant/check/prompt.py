@@ -1,19 +1,13 @@
-"""The terminal valve: a human at /dev/tty opens a refused commit by typing the policy's token."""
-
-from __future__ import annotations
+"""The commit prompt: a human at /dev/tty opens a refused commit by typing the policy's token."""
 
 import os
+from collections.abc import Callable, Sequence
 
 from covenant.core.files import write_all
 from covenant.core.text import count, printable, shorten, trim
+from covenant.core.verdict import Finding
 
-TYPE_CHECKING = False
-if TYPE_CHECKING:
-    from collections.abc import Callable
-
-    from covenant.core.verdict import Finding
-
-    Prompt = Callable[[str], str | None]
+Prompt = Callable[[str], str | None]
 
 _LISTED = 20
 _AUTOMATION = """
@@ -31,7 +25,7 @@ def automation() -> str | None:
     )
 
 
-def approves(prompt: Prompt, refusals: list[Finding], tokens: list[str]) -> bool:
+def approves(prompt: Prompt, refusals: list[Finding], tokens: Sequence[str]) -> bool:
     if not tokens or automation():
         return False
     items = list(dict.fromkeys(shorten(f"{each.location} {each.rule}: {each.message}", 160) for each in refusals))

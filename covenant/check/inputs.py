@@ -1,18 +1,17 @@
 """Observations that another program hands in: a unified diff, or JSON."""
 
-from __future__ import annotations
-
 import os
 import time
 from typing import Any
 
+from covenant.check.request import CheckRequest, Domain
 from covenant.core import jsontext
 from covenant.core.errors import Failure
 from covenant.core.observation import UNKNOWN, History, Observation
 from covenant.core.text import MAX_TEXT_BYTES, decode
-from covenant.gates.request import Request
+from covenant.core.verdict import Stage
+from covenant.git.patches import DiffObservation
 from covenant.git.project import Project
-from covenant.judge.assembly import Assembly
 from covenant.judge.protection import Protection
 from covenant.policy.model import Policy
 from covenant.session.calls import CallObservation
@@ -23,12 +22,10 @@ _KINDS: dict[type, str] = {dict: "an object", list: "an array", str: "a string"}
 _PATH_ARGUMENTS = ("file_path", "path", "notebook_path")
 
 
-def observe_input(project: Project, request: Request, policy: Policy) -> Observation:
+def observe_input(project: Project, request: CheckRequest, policy: Policy) -> Observation:
     if len(request.stdin) > MAX_TEXT_BYTES:
         raise Failure("too-large", "standard input is above the limit of 64 MiB")
-    if request.domain == "diff":
-        from covenant.git.patches import DiffObservation
-
+    if request.domain == Domain.DIFF:
         return DiffObservation(project, request.stdin)
     text = decode(request.stdin)
     if text is not None and not text.strip():
@@ -55,16 +52,17 @@ class _Given:
             raise Failure("bad-input", f"`{key}` of {self._where} must be {_KINDS[kind]}")
         return self.value[key]
 
-    def member(self, key: str) -> _Given | None:
+    def member(self, key: str) -> "_Given | None":
         return _Given(self.value[key], f"`{key}`") if key in self.value else None
 
-    def members(self, key: str) -> list[_Given]:
+    def members(self, key: str) -> list["_Given"]:
         return [_Given(each, f"`{key}[{number}]`") for number, each in enumerate(self.get(key, list))]
 
 
 def _observe(project: Project, given: _Given, policy: Policy, log: str) -> Observation:
     workspace = Workspace(project)
-    observation = CallObservation(workspace, Protection(Assembly([policy], "session"), project.root), project.root)
+    protection = Protection(project.rulebook([policy], Stage.BEFORE), project.root)
+    observation = CallObservation(workspace, protection, project.root)
     calls, tools, session, actor = given.members("toolCalls"), *map(given.member, ("tools", "session", "actor"))
     for key in ("subagentSpawns", "userMessages"):
         given.members(key)
@@ -76,7 +74,7 @@ def _observe(project: Project, given: _Given, policy: Policy, log: str) -> Obser
         channels = session.member("channels")
         sidecar = channels.get("sidecar", str, None) if channels else None
         observation.read_sidecar = lambda: sidecar
-    observation.guards = workspace.guards(log, session.get("evidencePath", str, None) if session else None)
+    observation.always_protected = workspace.guards(log, session.get("evidencePath", str, None) if session else None)
     return observation
 
 

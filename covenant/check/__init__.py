@@ -1,0 +1,1 @@
+"""The git gate: `pdks covenant check`."""

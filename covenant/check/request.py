@@ -1,0 +1,29 @@
+"""What `pdks covenant check` is asked to do."""
+
+from enum import StrEnum
+
+from msgspec import Struct
+
+from covenant.core.verdict import Level
+
+
+class Domain(StrEnum):
+    """Where the change comes from."""
+
+    STAGED = "staged"
+    WORKTREE = "worktree"
+    RANGE = "range"
+    DIFF = "diff"
+    INPUT = "input"  # An observation in JSON.
+
+
+class CheckRequest(Struct, frozen=True):
+    cwd: str
+    domain: Domain = Domain.STAGED
+    range: str = ""
+    stdin: bytes = b""
+    enforce: Level | None = None
+    layer: str | None = None  # Absolute, as is `log_path`.
+    log_path: str | None = None
+    approved_by: str | None = None
+    format: str = "text"
