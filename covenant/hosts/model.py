@@ -17,6 +17,7 @@ class EventKind(StrEnum):
     STOP = "stop"
     START = "start"
     SETTINGS = "settings"
+    INTERRUPT = "interrupt"
     OTHER = "other"
 
 
@@ -93,6 +94,7 @@ class HostSettings(_HostData, frozen=True):
 class TimeoutKey(_HostData, frozen=True):
     key: str
     per_second: int
+    limits: dict[str, int] = {}  # In seconds, for the events at which the host warns of a longer one.
 
 
 class HookRegistration(_HostData, frozen=True):

@@ -15,11 +15,12 @@ def generated_group(host: Host, event: str) -> JsonObject:
     """The entry that registers our hook for one event."""
     registration = host.registration
     kind = host.events[event]
+    seconds = registration.timeout.limits.get(event, _HOST_TIMEOUT_SECONDS)
     handler = {
         **registration.handler,
         "type": "command",
         registration.command_key: command(host, kind),
-        registration.timeout.key: _HOST_TIMEOUT_SECONDS * registration.timeout.per_second,
+        registration.timeout.key: seconds * registration.timeout.per_second,
     }
     if kind is EventKind.BEFORE:
         handler |= registration.before

@@ -47,6 +47,7 @@ def test_any_registration_understands_any_sender(sender, registered):
     [
         (call("Bash", {"command": "x"}, "PostToolUseFailure"), "claude-code", "after"),
         ({"hook_event_name": "ConfigChange"}, "claude-code", "settings"),
+        ({"hook_event_name": "Interrupt", "turn_id": "t"}, "codex", "interrupt"),
         ({"hook_event_name": "SubagentStop"}, "claude-code", "other"),
         ({"hook_event_name": "AfterAgent"}, "gemini", "stop"),
         ({"hook_event_name": "SessionStart", "timestamp": "t", "transcript_path": "/t"}, "gemini", "start"),
