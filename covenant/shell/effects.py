@@ -20,6 +20,8 @@ class Write(Struct, frozen=True, eq=False):
     content: Stream | None = None
     program: str = ""
     by_editor: bool = False  # The program does only what the line spells out, as `sed` and a redirect do.
+    origin: str = ""  # As `copy_of`, for a write without `content`.
+    sure_of_origin: bool = False  # Nothing unknown has run that may have changed the origin.
 
     @property
     def text(self) -> str | None:
@@ -32,6 +34,19 @@ class Write(Struct, frozen=True, eq=False):
     def by_hand(self) -> bool:
         """Whether the line itself edits the file. `protoc --go_out=.` does not, and nor does `./generate > file`."""
         return self.by_editor and not (self.content and self.content.generated)
+
+    @property
+    def copy_of(self) -> str:
+        """Where all the new content comes from, if that is certain.
+
+        That is the real path of a file as it is before the line runs, or git's name for a blob: `REVISION:PATH`, or
+        `:PATH` for the index.
+        """
+        if self.append or not self.sure_of_origin:
+            return ""
+        if self.content:
+            return self.content.copy_of
+        return self.origin
 
     def key(self) -> tuple[object, ...]:
         return self.path, self.real, self.removes, self.recursive, self.append, self.text

@@ -109,6 +109,13 @@ class Invocation:
         self.read([name])
         return self.descriptor(name) or self.overlay.stream(self.real(name))
 
+    def text_from_line(self, name: str) -> str | None:
+        """The text of a file that comes from this line: a pipe, a heredoc, or a file that it wrote."""
+        entry = self.overlay.made(self.real(name))
+        if name == "-" or self.descriptor(name) or (entry and entry.content):
+            return self.open(name).text()
+        return None
+
     def input(self, names: list[str]) -> Stream:
         """The named files in turn, or else standard input."""
         stream = Stream()
@@ -121,6 +128,17 @@ class Invocation:
         for name in names:
             if _may_be_path(name) and name != "-" and not name.startswith("/dev/"):
                 self.shell.read[self.path(name), recursive and self.is_folder(name), self.name] = None
+
+    def read_later(self, list_names: Callable[[], list[str]], folders: Iterable[str] = ()) -> None:
+        """As `read`, for files that are costly to list. If there are too many, the folders stand for them."""
+
+        def work() -> None:
+            try:
+                self.read(list_names())
+            except Exhausted:
+                self.read(folders, recursive=True)
+
+        self.shell.put_off.append(work)
 
     def print(self, content: str | Callable[[], str] | Stream) -> None:
         self.printed = True
@@ -141,9 +159,9 @@ class Invocation:
 
     # Changes.
 
-    def write(self, name: str, content: Stream | None = None, append: bool = False) -> None:
+    def write(self, name: str, content: Stream | None = None, append: bool = False, copy_of: str = "") -> None:
         """Open a file for writing, through any link."""
-        write = self._record(name, follow=True, append=append, content=content)
+        write = self._record(name, follow=True, append=append, content=content, origin=copy_of)
         if write is None:
             return
         kind = self.overlay.kind(write.real)
@@ -163,10 +181,12 @@ class Invocation:
         """Change a mode, an owner or a time, or the content in a way that leaves it of no further use here."""
         self._record(name, follow, recursive=recursive and self.kind(name, follow) not in (FILE, LINK))
 
-    def replace(self, name: str, entry: MadeEntry | None = None) -> None:
+    def replace(self, name: str, entry: MadeEntry | None = None, copy_of: str = "") -> None:
         """Put something new under the name, without following a link that is there."""
         entry = entry or MadeEntry(FILE)
-        write = self._record(name, follow=False, content=entry.content)
+        if entry.kind == FILE:
+            copy_of = copy_of or entry.origin
+        write = self._record(name, follow=False, content=entry.content, origin=copy_of)
         if write and not (self.shell.doubt and self.overlay.kind(write.real) == LINK):
             self.overlay.put(write.real, entry)
 
@@ -181,7 +201,9 @@ class Invocation:
         if write and not self.shell.doubt:
             self.overlay.discard(write.real)
 
-    def _record(self, name: str, follow: bool, content: Stream | None = None, **how: bool) -> Write | None:
+    def _record(
+        self, name: str, follow: bool, content: Stream | None = None, origin: str = "", **how: bool
+    ) -> Write | None:
         path = self.path(name)
         spelled = normal(path)
         is_device = spelled.startswith("/dev/") and not spelled.startswith("/dev/shm/")
@@ -198,7 +220,16 @@ class Invocation:
         if follow:
             real = self.overlay.resolve(path)
         write = Write(
-            spelled, unfollowed, real, exact=exact, content=content, program=self.name, by_editor=self._edits(), **how
+            spelled,
+            unfollowed,
+            real,
+            exact=exact,
+            content=content,
+            origin=origin,
+            sure_of_origin=not self.shell.effects.unknown,
+            program=self.name,
+            by_editor=self._edits(),
+            **how,
         )
         self.shell.effects.writes.append(write)
         return write

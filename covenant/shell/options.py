@@ -69,7 +69,14 @@ class Options:
         return [value for name, value in self.given if name in names]
 
     def get(self, name: str, default: str = "") -> str:
-        return (self.all(name) or [default])[-1]
+        """The value that was given last."""
+        values = self.all(name) or [default]
+        return values[-1]
+
+    def operand(self, index: int, default: str = "") -> str:
+        if index < len(self.operands):
+            return self.operands[index]
+        return default
 
     def only(self, names: str) -> bool:
         """Whether no option is given but those named, which is when a prediction that knows them is exact."""

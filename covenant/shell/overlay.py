@@ -166,8 +166,10 @@ class Overlay:
     def stream(self, real: str) -> Stream:
         """A file's text as it is now, read from disk only on demand."""
         entry = self.made(real) or MadeEntry(FILE, origin=real)
+        if entry.content is None:
+            return Stream(lambda: self._disk_text(entry.origin), copy_of=entry.origin)
         stream = Stream()
-        stream.add(entry.content or (lambda: self._disk_text(entry.origin)))
+        stream.add(entry.content)
         return stream
 
     def _disk_text(self, source: str) -> str:

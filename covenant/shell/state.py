@@ -24,7 +24,7 @@ _MAX_REFERENCES = 8
 
 
 def standard_streams() -> dict[str, Stream]:
-    return {"0": Stream(UNKNOWN), "1": Stream(), "2": Stream()}
+    return {"0": Stream(UNKNOWN, inherited=True), "1": Stream(), "2": Stream()}
 
 
 class ShellState(Struct, eq=False):

@@ -24,28 +24,36 @@ class _Deferred:
 
 
 class Stream:
-    def __init__(self, content: str | Callable[[], str] = "") -> None:
+    def __init__(self, content: str | Callable[[], str] = "", copy_of: str = "", inherited: bool = False) -> None:
         self._chunks: list[str | _Deferred] = []
         self._joined: str | None = None
         self.position = 0  # How much `read` has taken.
         self.generated = False  # Some of it comes from a program that makes its own output.
+        self.inherited = inherited  # It is the standard input of the line itself.
         self.add(content)
+        self.copy_of = copy_of  # The file or blob whose content is all that it holds.
 
     def add(self, content: "str | Callable[[], str] | Stream") -> None:
         """A `str` is text that stands in the command; a function gives what a program would print."""
+        self.copy_of = ""
+        self._joined = None
         if isinstance(content, Stream):
             self.generated |= content.generated
             if content.position:
                 self._chunks.append(content.text())
-            else:
-                self._chunks += content._chunks
+                return
+            if not self._chunks:
+                self.copy_of = content.copy_of
+            self._chunks += content._chunks
         elif callable(content):
             self._chunks.append(_Deferred(content))
         elif content:
             self._chunks.append(content)
         if len(self._chunks) > _MAX_CHUNKS:
             self._chunks = [UNKNOWN]
-        self._joined = None
+
+    def is_empty(self) -> bool:
+        return not self._chunks
 
     def _whole(self) -> str:
         if self._joined is None:

@@ -8,7 +8,7 @@ from covenant.shell.values import UNKNOWN
 
 GLOBAL_OPTIONS = "C= c= git-dir= work-tree= namespace= config-env= exec-path?"
 
-_READS = """blame annotate cat-file check-attr check-ignore check-mailmap check-ref-format cherry count-objects describe
+_READS = """check-attr check-ignore check-mailmap check-ref-format cherry count-objects describe
     for-each-ref help merge-base name-rev range-diff rev-list shortlog show-branch show-ref var verify-commit
     verify-tag verify-pack version patch-id stripspace diff-files diff-index whatchanged"""
 # These change the index, refs or objects, and leave the work tree alone.

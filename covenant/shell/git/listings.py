@@ -1,6 +1,7 @@
 """Git commands that only read. What they print is worked out when another command takes it for paths or a patch."""
 
 import os
+import re
 from collections.abc import Callable
 
 from covenant.shell.git.repository import GitView
@@ -8,10 +9,11 @@ from covenant.shell.invocation import Invocation
 from covenant.shell.options import Options
 from covenant.shell.programs.search import GREP, Search
 from covenant.shell.registry import git_command
-from covenant.shell.values import UNKNOWN, join_lines, line_end
+from covenant.shell.values import UNKNOWN, first_index, join_lines, line_end
 
 DIFF = """output> cached|staged name-only name-status diff-filter= S= G= O= n|max-count= grep= author= relative?
     ext-diff no-prefix"""
+_BLOB = re.compile(r"[\w/@^~{}.]*:(?!\.\.?/)\S+")  # `REVISION:PATH`, with a path from the top.
 _PLACES = ("--show-toplevel", "--git-dir", "--absolute-git-dir", "--git-common-dir", "--show-prefix", "--show-cdup")
 _FILE_FLAGS = "c|cached m|modified o|others d|deleted i|ignored exclude-standard directory full-name z"
 
@@ -19,7 +21,9 @@ _FILE_FLAGS = "c|cached m|modified o|others d|deleted i|ignored exclude-standard
 def _predict(call: Invocation, produce: Callable[[GitView], str | None]) -> None:
     def output() -> str:
         text = produce(GitView(call))
-        return UNKNOWN if text is None else text
+        if text is None:
+            return UNKNOWN
+        return text
 
     call.predict(output)
 
@@ -31,18 +35,22 @@ def rev_parse(call: Invocation) -> None:
         _predict(call, lambda repository: repository.ask("rev-parse", *call.args))
 
 
-@git_command("ls-files ls-tree")
-def list_files(call: Invocation) -> None:
-    if call.name == "git ls-tree":
-        options = call.options()
-        flags = [f"-{name}" for name, _ in options.given if name in ("r", "d", "z")]
-        query = ["ls-tree", "--name-only", *flags, "--end-of-options", *options.operands]
-    else:
-        options = call.options(f"{_FILE_FLAGS} x|exclude=")
-        names = [row.partition("|")[0] for row in _FILE_FLAGS.split()]
-        flags = [("-" if len(name) == 1 else "--") + name for name in names if options.has(name)]
-        query = ["ls-files", *flags, *(f"--exclude={each}" for each in options.all("x")), "--", *options.operands]
+@git_command("ls-tree")
+def list_tree(call: Invocation) -> None:
+    options = call.options()
+    flags = [f"-{name}" for name, _ in options.given if name in ("r", "d", "z")]
+    query = ["ls-tree", "--name-only", *flags, "--end-of-options", *options.operands]
     _predict(call, lambda repository: repository.ask(*query))
+
+
+@git_command("ls-files")
+def list_files(call: Invocation) -> None:
+    options = call.options(f"{_FILE_FLAGS} x|exclude=")
+    query = ["ls-files"]
+    query += [f"-{letter}" for letter in "cmodiz" if options.has(letter)]
+    query += [f"--{name}" for name in ("exclude-standard", "directory", "full-name") if options.has(name)]
+    query += [f"--exclude={pattern}" for pattern in options.all("x")]
+    _predict(call, lambda repository: repository.ask(*query, "--", *options.operands))
 
 
 @git_command("status")
@@ -59,18 +67,21 @@ def status(call: Invocation) -> None:
 @git_command("grep")
 def grep(call: Invocation) -> None:
     options = call.options(f"{GREP} O|open-files-in-pager? untracked no-index")
-    search = Search(call, options, options.has("E", "P"))
+    search = Search(call, options, extended=options.has("E", "P"))
     if options.has("O"):
         call.unknown()
+    separator = line_end(nul=options.has("z", "Z"))
+    options.given = [option for option in options.given if option[0] != "z"]  # It means something else to `grep`.
 
-    def output(repository: GitView) -> str:
-        others = ["-co", "--exclude-standard"] if options.has("untracked", "no-index") else []
-        paths = repository.paths(["ls-files", "-z", "--full-name", *others], search.paths)
-        files = [os.path.relpath(path, repository.cwd) for path in paths]
-        separator, options.given = line_end(nul=options.has("z", "Z")), [o for o in options.given if o[0] != "z"]
-        return search.output(files, True, separator)
+    def files() -> list[str]:
+        repository = GitView(call)
+        query = ["ls-files", "-z", "--full-name"]
+        if options.has("untracked", "no-index"):
+            query += ["-co", "--exclude-standard"]
+        return [os.path.relpath(path, repository.cwd) for path in repository.paths(query, search.paths)]
 
-    _predict(call, output)
+    call.read_later(files)
+    call.predict(lambda: search.output(files(), named=True, separator=separator))
 
 
 @git_command("diff diff-tree log show")
@@ -78,23 +89,37 @@ def diff(call: Invocation) -> None:
     options = call.options(DIFF)
     if options.has("ext-diff"):
         call.has_side_effects()
+    call.read_later(lambda: _shown_files(call, options))
+    output = call.state.descriptors["1"]
+    is_whole_output = output.is_empty()
     _predict(call, lambda repository: _changes(call, repository, options))
+    if call.name == "git show" and is_whole_output and _BLOB.fullmatch(" ".join(call.args)):
+        output.copy_of = call.args[0]
+
+
+def _shown_files(call: Invocation, options: Options) -> list[str]:
+    """The files that are named to have their content shown."""
+    only_lists = options.has("name-only", "name-status", "stat", "numstat", "shortstat", "quiet", "no-patch", "s")
+    shows_patch = options.has("p", "u", "patch") or not (only_lists or call.name == "git log")
+    if not shows_patch:
+        return []
+    return [GitView(call).file_named(operand) for operand in options.operands]
 
 
 def _changes(call: Invocation, repository: GitView, options: Options) -> str | None:
     count = options.after_dashes
     if count is None:
-        paths = (index for index, name in enumerate(options.operands) if call.kind(name) or "*" in name)
-        count = next(paths, len(options.operands))
+        count = first_index(options.operands, lambda name: call.kind(name) or "*" in name)
     revisions, pathspecs = options.operands[:count], options.operands[count:]
     if call.name == "git show" and revisions and ":" in revisions[0]:
         return repository.ask("cat-file", "blob", "--end-of-options", revisions[0])
-    names = [
-        os.path.relpath(path, repository.root) for path in _changed(call, repository, options, revisions, pathspecs)
-    ]
+
+    paths = _changed(call, repository, options, revisions, pathspecs)
+    names = [os.path.relpath(path, repository.root) for path in paths]
+    if options.has("name-status"):
+        names = [f"M\t{name}" for name in names]
     if options.has("name-only", "name-status"):
-        lines = [f"M\t{name}" for name in names] if options.has("name-status") else names
-        return join_lines(lines, line_end(nul=options.has("z")), exact=options.only("name-only cached z"))
+        return join_lines(names, line_end(nul=options.has("z")), exact=options.only("name-only cached z"))
     old, new = ("", "") if options.has("no-prefix") else ("a/", "b/")
     return "".join(f"--- {old}{name}\n+++ {new}{name}\n@@ {UNKNOWN}\n" for name in names)
 
@@ -102,16 +127,26 @@ def _changes(call: Invocation, repository: GitView, options: Options) -> str | N
 def _changed(
     call: Invocation, repository: GitView, options: Options, revisions: list[str], pathspecs: list[str]
 ) -> list[str]:
-    names = ["-z", "--name-only", "--no-renames", "--no-ext-diff"]
-    names += [f"--diff-filter={letters}" for letters in options.all("diff-filter")]
-    if call.name != "git diff" and not (call.name == "git diff-tree" and len(revisions) == 2):
-        counts = options.all("n") + [name for name, _ in options.given if name.isdigit()]
-        walk = [f"--max-count={(counts or ['1000'])[0]}"] if call.name == "git log" else ["--no-walk"]
-        query = ["log", "--format=", "--no-show-signature", "-m", *walk, *names, "--end-of-options", *revisions]
+    flags = ["-z", "--name-only", "--no-renames", "--no-ext-diff"]
+    flags += [f"--diff-filter={letters}" for letters in options.all("diff-filter")]
+    compares = call.name == "git diff" or (call.name == "git diff-tree" and len(revisions) == 2)
+    if not compares:
+        walk = "--no-walk"
+        if call.name == "git log":
+            counts = options.all("n") + [name for name, _ in options.given if name.isdigit()]
+            walk = f"--max-count={next(iter(counts), 1000)}"
+        query = ["log", "--format=", "--no-show-signature", "-m", walk, *flags, "--end-of-options", *revisions]
         return list(dict.fromkeys(repository.paths(query, pathspecs)))
     if len(revisions) > 1 or ".." in "".join(revisions):
-        return repository.paths(["diff", *names, "--end-of-options", *revisions], pathspecs)
+        return repository.paths(["diff", *flags, "--end-of-options", *revisions], pathspecs)
     if revisions:
         return repository.differing(revisions[0], pathspecs)
-    letters = repository.status(pathspecs)
-    return [path for path, code in letters.items() if code[not options.has("cached")] not in " ?"]
+    column = 0 if options.has("cached") else 1
+    return [path for path, code in repository.status(pathspecs).items() if code[column] not in " ?"]
+
+
+@git_command("blame annotate cat-file")
+def show_content(call: Invocation) -> None:
+    options = call.options("output> L=")
+    if call.name != "git cat-file" or not options.has("e", "t", "s"):
+        call.read_later(lambda: [GitView(call).file_named(operand) for operand in options.operands])

@@ -15,14 +15,7 @@ from covenant.shell.values import UNKNOWN, integer
 _CONFIG = """f|file= blob= t|type= default= comment= value= e|edit global system worktree
     READ|get|get-all|get-regexp|get-urlmatch|get-color|l|list UNSET|unset|unset-all
     SECTION|remove-section|rename-section"""
-_CREATORS = {
-    "git init": "b|initial-branch= template= separate-git-dir= object-format=",
-    "git clone": "b|branch= o|origin= c|config= depth= reference= template= filter= j|jobs= u=",
-    "git worktree": "b|B= reason=",
-    "git bundle": "",
-    "git format-patch": "o|output-directory= output> stdout subject-prefix= v= to= cc= base=",
-    "git merge-file": "L= p|stdout",
-}
+_CONFIG_VERBS = ("get", "list", "set", "unset", "edit", "remove-section", "rename-section")
 
 
 @git_command("apply am")
@@ -33,15 +26,16 @@ def apply(call: Invocation) -> None:
     inspects = options.has("check", "stat", "numstat", "summary") and not options.has("apply")
     if inspects or options.has("cached", "abort", "continue", "skip", "quit", "show-current-patch"):
         return
-    names = patched_files(call, call.input(options.operands).text(), integer(options.get("p", "1")))
-    for name in (f"{options.get('directory')}/{name}".lstrip("/") for name in names):
-        included = any(matches(each, name) for each in options.all("include") or ["*"])
-        if included and not any(matches(each, name) for each in options.all("exclude")):
-            # Names in a diff made by git start at the root, and those in any other at the working directory.
-            from_root = UNKNOWN not in repository.root and (
-                call.kind(join(repository.root, name)) or not call.kind(name)
-            )
-            call.replace(join(repository.root, name) if from_root else name)
+    for patched in patched_files(call, call.input(options.operands).text(), integer(options.get("p", "1"))):
+        name = f"{options.get('directory')}/{patched}".lstrip("/")
+        included = any(matches(pattern, name) for pattern in options.all("include") or ["*"])
+        if not included or any(matches(pattern, name) for pattern in options.all("exclude")):
+            continue
+        # Names in a diff made by git start at the root, and those in any other at the working directory.
+        from_root = join(repository.root, name)
+        if UNKNOWN not in repository.root and (call.kind(from_root) or not call.kind(name)):
+            name = from_root
+        call.replace(name)
 
 
 @git_command("archive")
@@ -60,27 +54,31 @@ def archive(call: Invocation) -> None:
 
 @git_command("config")
 def config(call: Invocation) -> None:
-    options, repository = call.options(_CONFIG), GitView(call)
-    verb = options.operands[0] if options.operands and "." not in options.operands[0] else ""
-    verb = verb if verb in ("get", "list", "set", "unset", "edit", "remove-section", "rename-section") else ""
-    operands = options.operands[bool(verb) :]
+    options = call.options(_CONFIG)
+    verb, operands = "", options.operands
+    if operands and operands[0] in _CONFIG_VERBS:
+        verb, *operands = operands
     writes = verb or len(operands) > 1 or options.has("e", "UNSET", "SECTION")
     if not writes or options.has("READ") or verb in ("get", "list"):
         return
+    repository = GitView(call)
     repository.remember()
     if len(operands) > 1 and operands[0].startswith("alias."):
         call.shell.git_aliases[operands[0]] = operands[1]
     if options.has("f") and not call.real(options.get("f")).endswith("/.git/config"):
         call.write(options.get("f"))
-    elif _disarms(options, verb, [each.lower() for each in operands]):
+    elif _disarms(options, verb, operands):
         call.write(options.get("f") or _config_file(call, repository, options))
 
 
 def _disarms(options: Options, verb: str, operands: list[str]) -> bool:
     if options.has("SECTION") or verb.endswith("-section"):
-        return any(each.partition(".")[0] in DISARMING_SECTIONS for each in operands)
-    key, value = [*operands, "", "false"][0], [*operands, "false", "false"][1]
-    return options.has("e") or verb == "edit" or key.startswith(UNKNOWN) or disarms(key, value)
+        return any(each.lower().partition(".")[0] in DISARMING_SECTIONS for each in operands)
+    if options.has("e") or verb == "edit":
+        return True
+    key, *values = operands or [""]
+    value, *_ = values or ["false"]  # A key that is unset counts as false.
+    return key.startswith(UNKNOWN) or disarms(key, value)
 
 
 def _config_file(call: Invocation, repository: GitView, options: Options) -> str:
@@ -90,32 +88,58 @@ def _config_file(call: Invocation, repository: GitView, options: Options) -> str
     return (repository.ask("rev-parse", "--git-path", "config") or ".git/config").rstrip("\n")
 
 
-@git_command("init clone worktree bundle format-patch merge-file")
-def create(call: Invocation) -> None:
-    options = call.options(_CREATORS[call.name])
-    first, second, *rest = [*options.operands, "", ""]
-    if (call.name, first) in (("git worktree", "list"), ("git bundle", "verify")):
+@git_command("init")
+def init(call: Invocation) -> None:
+    options = call.options("b|initial-branch= template= separate-git-dir= object-format=")
+    folder = options.operand(0) or "."
+    GitView(call).remember()
+    call.make_folder(f"{folder}/.git")
+    if options.get("template"):
+        call.unknown([f"{folder}/.git/hooks"])
+
+
+@git_command("clone")
+def clone(call: Invocation) -> None:
+    options = call.options("b|branch= o|origin= c|config= depth= reference= template= filter= j|jobs= u=")
+    GitView(call).remember()
+    call.make_folder(options.operand(1) or basename(options.operand(0)).removesuffix(".git"))
+
+
+@git_command("worktree")
+def worktree(call: Invocation) -> None:
+    options = call.options("b|B= reason=")
+    verb = options.operand(0)
+    if verb == "list":
         return
     GitView(call).remember()
-    if call.name == "git init":
-        call.make_folder(f"{first or '.'}/.git")
-        if options.get("template"):
-            call.unknown([f"{first or '.'}/.git/hooks"])
-    elif call.name == "git clone":
-        call.make_folder(second or basename(first).removesuffix(".git"))
-    elif (call.name, first) == ("git worktree", "add"):
-        call.make_folder(second)
-    elif call.name == "git worktree" and first in ("remove", "move"):
-        call.unknown([second, *rest])
-    elif (call.name, first) == ("git bundle", "create"):
-        call.write(second)
-    elif call.name == "git merge-file" and not options.has("p"):
-        call.write(first)
-    elif call.name == "git format-patch":
-        _format_patch(call, options)
+    if verb == "add":
+        call.make_folder(options.operand(1))
+    elif verb in ("remove", "move"):
+        call.unknown(options.operands[1:])
 
 
-def _format_patch(call: Invocation, options: Options) -> None:
+@git_command("bundle")
+def bundle(call: Invocation) -> None:
+    options = call.options()
+    if options.operand(0) != "verify":
+        GitView(call).remember()
+    if options.operand(0) == "create":
+        call.write(options.operand(1))
+
+
+@git_command("merge-file")
+def merge_file(call: Invocation) -> None:
+    options = call.options("L= p|stdout")
+    GitView(call).remember()
+    call.read(options.operands)
+    if not options.has("p"):
+        call.write(options.operand(0))
+
+
+@git_command("format-patch")
+def format_patch(call: Invocation) -> None:
+    options = call.options("o|output-directory= output> stdout subject-prefix= v= to= cc= base=")
+    GitView(call).remember()
     if options.has("stdout"):
         call.name = "git log"
         diff(call)
@@ -123,17 +147,22 @@ def _format_patch(call: Invocation, options: Options) -> None:
         call.write(f"{options.get('o', '.')}/{UNKNOWN}.patch")
 
 
-@git_command("rebase bisect submodule")
-def run_commands(call: Invocation) -> None:
-    if call.args[:1] in (["status"], ["log"], ["summary"]) and call.name != "git rebase":
+@git_command("rebase")
+def rebase(call: Invocation) -> None:
+    GitView(call).remember("move")
+    for code in call.options("x|exec= onto= s|strategy= X=").all("x"):
+        call.run_script(code)
+
+
+@git_command("bisect submodule")
+def run_for_each(call: Invocation) -> None:
+    verb, *args = call.args or [""]
+    if verb in ("status", "log", "summary"):
         return
     GitView(call).remember("move")
-    if call.name == "git rebase":
-        for code in call.options("x|exec= onto= s|strategy= X=").all("x"):
-            call.run_script(code)
-    elif call.args[:1] == ["run"]:
-        call.run(call.args[1:])
-    elif call.args[:1] == ["foreach"]:
-        call.run_script(" ".join(arg for arg in call.args[1:] if arg != "--recursive"), cwd=UNKNOWN)
-    elif call.args[:1] in (["add"], ["deinit"]):
+    if verb == "run":
+        call.run(args)
+    elif verb == "foreach":
+        call.run_script(" ".join(arg for arg in args if arg != "--recursive"), cwd=UNKNOWN)
+    elif verb in ("add", "deinit"):
         call.unknown()

@@ -124,3 +124,10 @@ class GitView:
                 return self.tracked(pathspecs)
             return self.modified(pathspecs)
         return list(dict.fromkeys(self.between(commit, "HEAD", pathspecs) + self.modified(pathspecs)))
+
+    def file_named(self, operand: str) -> str:
+        """The path that `PATH` or `REVISION:PATH` stands for."""
+        _, colon, path = operand.rpartition(":")
+        if colon and not path.startswith(("./", "../")):
+            return join(self.root, path)
+        return path

@@ -56,7 +56,7 @@ def _put_away(call: Invocation, repository: GitView, options: Options, pathspecs
             if options.has("u", "a"):
                 call.remove(path.rstrip("/"), recursive=True)
         elif not stays:
-            call.replace(path)
+            overwrite(call, [path], None if options.has("S", "k") else "HEAD")
     if len(writes) > start:
         repository.remember("stash", stashed=writes[start:])
     else:

@@ -2,7 +2,7 @@
 
 import os
 
-from covenant.shell.git.repository import GitView
+from covenant.shell.git.repository import UNTRACKED, GitView
 from covenant.shell.invocation import Invocation
 from covenant.shell.options import Options
 from covenant.shell.programs import copies
@@ -15,27 +15,42 @@ _FROM_FILE = " pathspec-from-file="
 
 
 def pathspecs_of(call: Invocation, options: Options, operands: list[str]) -> list[str]:
-    listed = call.input(options.all("pathspec-from-file")).text() if options.has("pathspec-from-file") else ""
+    if not options.has("pathspec-from-file"):
+        return operands
+    listed = call.input(options.all("pathspec-from-file")).text()
     return operands + split_lines(listed.replace("\0", "\n"))
 
 
-def overwrite(call: Invocation, paths: list[str]) -> None:
+def overwrite(call: Invocation, paths: list[str], revision: str | None = None) -> None:
+    """Give these files the content that they have in a revision, in the index for an empty one, or in some other."""
+    repository = GitView(call)
     for path in paths:
-        call.replace(path)
+        blob = ""
+        if revision is not None and not repository.history:
+            blob = f"{revision}:{path.removeprefix(repository.root + '/')}"
+        call.replace(path, copy_of=blob)
 
 
 @git_command("add stage")
 def add(call: Invocation) -> None:
     options = call.options("u|update n|dry-run chmod=")
-    if not options.has("n"):
-        GitView(call).remember("add-tracked" if options.has("u") else "add", options.operands or [":/"])
+    if options.has("n"):
+        return
+    event = "add-tracked" if options.has("u") else "add"
+    GitView(call).remember(event, options.operands or [":/"])
 
 
 @git_command("commit")
 def commit(call: Invocation) -> None:
     options = call.options(COMMIT)
-    partial = options.operands or options.has("dry-run")
-    GitView(call).remember("" if partial else "commit-all" if options.has("a") else "commit")
+    call.read(options.all("F"))
+    repository = GitView(call)
+    if options.operands or options.has("dry-run"):
+        repository.remember()
+    elif options.has("a"):
+        repository.remember("commit-all")
+    else:
+        repository.remember("commit")
 
 
 @git_command("checkout switch")
@@ -43,12 +58,16 @@ def checkout(call: Invocation) -> None:
     options = call.options("b|B|c|C|orphan|create|force-create= f|force|discard-changes conflict=" + _FROM_FILE)
     repository = GitView(call)
     count = _revisions(call, repository, options)
-    revision, pathspecs = options.operands[:count], pathspecs_of(call, options, options.operands[count:])
+    revision = "".join(options.operands[:count])
+    pathspecs = pathspecs_of(call, options, options.operands[count:])
     if pathspecs:
-        _restore(call, repository, "".join(revision), pathspecs, deletes=options.has("no-overlay"))
-    elif options.has("f") or options.has("p", "patch"):
-        overwrite(call, repository.modified([":/"]))
-    repository.remember("" if pathspecs or (options.has("b") and not revision) else "move")
+        _restore(call, repository, revision, pathspecs, deletes=options.has("no-overlay"))
+    elif options.has("f", "p", "patch"):
+        overwrite(call, repository.modified([":/"]), revision or "HEAD")
+    if pathspecs or (options.has("b") and not revision):
+        repository.remember()
+    else:
+        repository.remember("move")
 
 
 def _revisions(call: Invocation, repository: GitView, options: Options) -> int:
@@ -67,23 +86,30 @@ def _revisions(call: Invocation, repository: GitView, options: Options) -> int:
 def restore(call: Invocation) -> None:
     options = call.options("s|source= S|staged W|worktree conflict=" + _FROM_FILE)
     repository = GitView(call)
+    source = options.get("s")
+    if options.has("S"):
+        source = source or "HEAD"
     if options.has("W") or not options.has("S"):
-        source = options.get("s") or ("HEAD" if options.has("S") else "")
         _restore(call, repository, source, pathspecs_of(call, options, options.operands), deletes=True)
-    repository.remember("unstage" if options.has("S") else "")
+    if options.has("S"):
+        repository.remember("unstage")
+    else:
+        repository.remember()
 
 
 def _restore(call: Invocation, repository: GitView, revision: str, pathspecs: list[str], deletes: bool) -> None:
+    """From the index if there is no revision. Unless it `deletes`, files that the revision lacks are left alone."""
     if not pathspecs:
         return
     if not revision:
-        overwrite(call, repository.modified(pathspecs, staged_too=False))
+        overwrite(call, repository.modified(pathspecs, staged_too=False), revision)
         return
     paths = repository.differing(revision, pathspecs)
-    commit = None if deletes else repository.commit(revision)
-    absent = ["diff-tree", "-r", "-z", "--name-only", "--no-renames", "--diff-filter=A", commit or "", "HEAD"]
-    spared = set(repository.paths(absent, pathspecs) if commit else ())
-    overwrite(call, [path for path in paths if path not in spared])
+    if not deletes and (commit := repository.commit(revision)):
+        added_since = ["diff-tree", "-r", "-z", "--name-only", "--no-renames", "--diff-filter=A", commit, "HEAD"]
+        spared = set(repository.paths(added_since, pathspecs))
+        paths = [path for path in paths if path not in spared]
+    overwrite(call, paths, revision)
 
 
 @git_command("checkout-index")
@@ -100,12 +126,15 @@ def checkout_index(call: Invocation) -> None:
 
 @git_command("reset read-tree")
 def reset(call: Invocation) -> None:
-    options, repository = call.options("hard soft mixed merge keep" + _FROM_FILE), GitView(call)
-    target = options.operands[0] if len(options.operands) == 1 and options.after_dashes is None else ""
+    options = call.options("hard soft mixed merge keep" + _FROM_FILE)
+    repository = GitView(call)
+    target = "HEAD"
+    if len(options.operands) == 1 and options.after_dashes is None:
+        target = options.operands[0] or "HEAD"
     if options.has("hard") or (call.name == "git read-tree" and options.has("u")):
-        overwrite(call, repository.modified([":/"]))
+        overwrite(call, repository.modified([":/"]), "".join(options.operands[:1]) or "HEAD")
         repository.remember("move")
-    elif target and target != "HEAD" and not options.has("keep", "merge") and not call.kind(target):
+    elif target != "HEAD" and not options.has("keep", "merge") and not call.kind(target):
         repository.remember("rewind", [target])
     else:
         repository.remember("unstage")
@@ -125,26 +154,28 @@ def remove(call: Invocation) -> None:
 @git_command("mv")
 def move(call: Invocation) -> None:
     options = call.options("n|dry-run")
-    for source, target in () if options.has("n") else copies.pairs(call, options):
-        copies.move_tree(call, source, target)
+    if not options.has("n"):
+        for source, target in copies.pairs(call, options):
+            copies.move_tree(call, source, target)
     GitView(call).remember()
 
 
 @git_command("clean")
 def clean(call: Invocation) -> None:
-    options, repository = call.options("n|dry-run f|force e|exclude= i|interactive"), GitView(call)
+    options = call.options("n|dry-run f|force e|exclude= i|interactive")
     if options.has("n"):
         return
+    repository = GitView(call)
     flags = [f"-{name}" for name, _ in options.given if name in ("d", "x", "X", "f")]
     excluded = [f"--exclude={pattern}" for pattern in options.all("e")]
     output = repository.ask("clean", "--dry-run", *flags, *excluded, "--", *options.operands)
     if output is None:
         call.unknown(options.operands)
-    names = [
-        line.removeprefix("Would remove ") for line in split_lines(output or "") if line.startswith("Would remove")
-    ]
-    untracked = repository.status([], ignored=True) if repository.did("add") else None
+    lines = split_lines(output or "")
+    names = [line.removeprefix("Would remove ") for line in lines if line.startswith("Would remove")]
+    if repository.did("add"):
+        letters = repository.status([], ignored=True)
+        names = [name for name in names if name.endswith("/") or letters.get(call.real(name, False)) in UNTRACKED]
     for name in names:
-        if untracked is None or name.endswith("/") or untracked.get(call.real(name, follow=False)) in ("??", "!!"):
-            call.remove(name.strip('"').rstrip("/"), recursive=True)
+        call.remove(name.strip('"').rstrip("/"), recursive=True)
     repository.remember()

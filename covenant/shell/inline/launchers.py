@@ -6,7 +6,6 @@ from covenant.shell.inline.scripts import TokenScript
 from covenant.shell.invocation import Invocation
 from covenant.shell.options import Options
 from covenant.shell.programs.archives import extract, members
-from covenant.shell.programs.shells import written_here
 from covenant.shell.registry import program
 from covenant.shell.values import UNKNOWN
 
@@ -18,7 +17,7 @@ _RUBY = "e= i? I= r= F? x? C= E="
 def _script(call: Invocation, operands: list[str]) -> tuple[str | None, list[str]]:
     """The code in a file operand or on standard input, if the line holds it, and the arguments that it gets."""
     name, *args = operands or ["-"]
-    code = written_here(call, name)
+    code = call.text_from_line(name)
     if code is None or code.strip() == UNKNOWN:
         call.unknown(args)
         return None, args

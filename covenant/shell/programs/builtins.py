@@ -1,5 +1,8 @@
 """Builtins that change the shell itself."""
 
+from collections import deque
+from itertools import zip_longest
+
 from covenant.shell.expansion.words import Expander
 from covenant.shell.invocation import Invocation
 from covenant.shell.options import Options
@@ -7,15 +10,17 @@ from covenant.shell.overlay import normal
 from covenant.shell.registry import program
 from covenant.shell.simple_commands import store
 from covenant.shell.state import FALSE, LIKELY, MAYBE, OUTER, TRUE, status_of
+from covenant.shell.streams import Stream
 from covenant.shell.syntax.nodes import TextPart
 from covenant.shell.syntax.parser import parse
-from covenant.shell.values import OR, UNKNOWN, integer, known, split_lines
+from covenant.shell.values import OR, UNKNOWN, integer, known, numbered, split_lines
 
 _SET_LETTERS = {"e": "errexit", "f": "noglob"}
 
 
 def _done(call: Invocation, status: str = TRUE) -> None:
-    call.printed, call.state.status = True, status
+    call.printed = True
+    call.state.status = status
 
 
 @program(": true false")
@@ -25,33 +30,44 @@ def constant(call: Invocation) -> None:
 
 @program("cd pushd popd")
 def change_folder(call: Invocation) -> None:
-    state, options = call.state, call.options()
+    state = call.state
+    options = call.options()
     target = _destination(call, options.operands)
     _done(call, LIKELY)
     if not call.is_folder(target) and not _may_appear(call, target):
         call.after = [state, state.copy(FALSE)]
-    if call.name != "cd":
-        kept = state.folders if call.name == "pushd" and options.operands else state.folders[:-1]
-        state.folders = (*kept, state.cwd) if call.name == "pushd" else kept
+    if call.name == "popd" or (call.name == "pushd" and not options.operands):
+        state.folders = state.folders[:-1]
+    if call.name == "pushd":
+        state.folders += (state.cwd,)
     state.variables["OLDPWD"] = state.cwd
-    state.cwd = call.real(target) if options.has("P") else normal(call.path(target))
+    if options.has("P"):
+        state.cwd = call.real(target)
+    else:
+        state.cwd = normal(call.path(target))
 
 
 def _destination(call: Invocation, operands: list[str]) -> str:
     if call.name == "popd" or (call.name == "pushd" and not operands):
-        return call.state.folders[-1] if call.state.folders else "."
-    if not operands or operands[0] == "-":
-        return call.variable("HOME", UNKNOWN) if not operands else str(call.state.variables.get("OLDPWD", UNKNOWN))
-    searched = [] if operands[0].startswith(("/", "./", "../")) else call.variable("CDPATH").split(":")
-    return next(filter(call.is_folder, (f"{each}/{operands[0]}" for each in searched if each)), operands[0] or ".")
+        stack = call.state.folders or (".",)
+        return stack[-1]
+    if not operands:
+        return call.variable("HOME", UNKNOWN)
+    name = operands[0]
+    if name == "-":
+        return str(call.state.variables.get("OLDPWD", UNKNOWN))
+    if not name.startswith(("/", "./", "../")):
+        for folder in call.variable("CDPATH").split(":"):
+            if folder and call.is_folder(f"{folder}/{name}"):
+                return f"{folder}/{name}"
+    return name or "."
 
 
 def _may_appear(call: Invocation, target: str) -> bool:
     """Whether nothing is learned from a folder being missing now, or the shell would stop if it were."""
+    effects = call.shell.effects
     blind = call.overlay.disk is None or UNKNOWN in call.path(target)
-    return (
-        blind or bool(call.shell.effects.unknown) or call.shell.effects.side_effects or "errexit" in call.state.options
-    )
+    return blind or bool(effects.unknown) or effects.side_effects or "errexit" in call.state.options
 
 
 @program("declare typeset local export readonly")
@@ -90,13 +106,18 @@ def unset(call: Invocation) -> None:
 
 @program("set")
 def set_options(call: Invocation) -> None:
-    args = call.args[::-1]
-    while args and args[-1].startswith(("-", "+")) and args[-1] != "--":
-        flags = args.pop()
-        names = [args.pop() if letter == "o" and args else _SET_LETTERS.get(letter, "") for letter in flags[1:]]
-        _switch(call, names, flags.startswith("-"))
+    args = deque(call.args)
+    while args and args[0].startswith(("-", "+")) and args[0] != "--":
+        flags = args.popleft()
+        for letter in flags[1:]:
+            name = _SET_LETTERS.get(letter, "")
+            if letter == "o" and args:
+                name = args.popleft()
+            _switch(call, [name], on=flags.startswith("-"))
     if args:
-        call.state.arguments = [call.state.arguments[0], *args[::-1][args[-1] == "--" :]]
+        if args[0] == "--":
+            args.popleft()
+        call.state.arguments = [call.state.arguments[0], *args]
     _done(call)
 
 
@@ -109,37 +130,48 @@ def shopt(call: Invocation) -> None:
 
 
 def _switch(call: Invocation, names: list[str], on: bool) -> None:
-    options = call.state.options
-    call.state.options = options.union(names) if on else options.difference(names)
+    if on:
+        call.state.options |= set(names)
+    else:
+        call.state.options -= set(names)
 
 
 @program("shift")
 def shift(call: Invocation) -> None:
     first, *rest = call.state.arguments
     count = integer(call.args[0]) if call.args else 1
-    call.state.arguments = [first, *(rest if count is None or rest == [UNKNOWN] else rest[count:])]
+    if count is not None and rest != [UNKNOWN]:
+        call.state.arguments = [first, *rest[count:]]
     _done(call, LIKELY)
 
 
 @program("return exit")
 def leave(call: Invocation) -> None:
     """Outside a function or a sourced script, `return` only fails."""
-    call.state.flow = call.name if call.name == "exit" or call.shell.depth > 1 else ""
-    code = integer(call.args[0]) if call.args and call.state.flow else None
-    _done(call, status_of(None if code is None else code == 0))
+    _done(call, MAYBE)
+    if call.name == "return" and call.shell.depth <= 1:
+        return
+    call.state.flow = call.name
+    code = integer("".join(call.args[:1]))
+    if code is not None:
+        call.state.status = status_of(code == 0)
 
 
 @program("break continue")
 def leave_loop(call: Invocation) -> None:
-    levels = min(max(integer("".join(call.args[:1])) or 1, 1), call.shell.loops)
-    call.state.flow = OUTER * (levels - 1) + call.name if levels else ""
+    asked = max(integer("".join(call.args[:1])) or 1, 1)
+    levels = min(asked, call.shell.loops)
+    if levels:
+        call.state.flow = OUTER * (levels - 1) + call.name
     _done(call, MAYBE)
 
 
 @program("eval")
 def evaluate(call: Invocation) -> None:
-    code, call.printed = " ".join(call.args).removeprefix("-- "), True
-    call.state.blur(call.state.variables if code.startswith(UNKNOWN) else ())
+    code = " ".join(call.args).removeprefix("-- ")
+    if code.startswith(UNKNOWN):  # It may set any variable.
+        call.state.blur(call.state.variables)
+    call.printed = True
     call.after = call.shell.evaluate(code, call.state)
 
 
@@ -191,22 +223,29 @@ def _separator(options: Options) -> str:
 @program("read")
 def read(call: Invocation) -> None:
     options = call.options("a= d= i= n= N= p= t= u=")
-    source = call.state.descriptors.get(options.get("u", "0"))
-    line = source.take(_separator(options)) if source else UNKNOWN
-    call.shell.lines_taken += line is not None and line != UNKNOWN
-    names, separators = options.operands or ["REPLY"], call.variable("IFS", " \t\n")
-    if options.has("a"):
-        fields = _fields(line or "", separators, 1000)
-        call.state.variables[options.get("a")] = {str(index): field for index, field in enumerate(fields)}
+    source = call.state.descriptors.get(options.get("u", "0")) or Stream(UNKNOWN)
+    line = source.take(_separator(options))
+    if line is None:
+        _done(call, FALSE)
+        line = ""
+    elif line == UNKNOWN:
+        _done(call, MAYBE)
     else:
-        fields = _fields(line or "", separators, len(names))
-        fields += ["" if known(line or "") else UNKNOWN] * len(names)
-        for name, field in zip(names, fields, strict=False):
-            store(call.shell, call.state, name, field)
-    _done(call, MAYBE if line == UNKNOWN else status_of(line is not None))
+        _done(call)
+        call.shell.lines_taken += 1
+
+    separators = call.variable("IFS", " \t\n")
+    if options.has("a"):
+        call.state.variables[options.get("a")] = numbered(_fields(line, separators, 1000))
+        return
+    names = options.operands or ["REPLY"]
+    missing = "" if known(line) else UNKNOWN
+    for name, field in zip_longest(names, _fields(line, separators, len(names)), fillvalue=missing):
+        store(call.shell, call.state, name, field)
 
 
 def _fields(line: str, separators: str, most: int) -> list[str]:
+    """The last field takes all that is left."""
     blanks = "".join(char for char in separators if char.isspace())
     fields: list[str] = []
     rest = line.strip(blanks)
@@ -214,15 +253,21 @@ def _fields(line: str, separators: str, most: int) -> list[str]:
         end = min((rest.index(char) for char in separators if char in rest), default=len(rest))
         fields.append(rest[:end])
         rest = rest[end + 1 :].lstrip(blanks)
-    return [*fields, rest] if rest else fields
+    if rest:
+        fields.append(rest)
+    return fields
 
 
 @program("mapfile readarray")
 def mapfile(call: Invocation) -> None:
     options = call.options("d= n= O= s= u= C= c=")
-    text = call.stdin.text() if options.only("d t") else f"{call.stdin.text()}\n{UNKNOWN}"
-    lines = split_lines(text, _separator(options)) + [UNKNOWN] * (OR in text)
-    call.state.variables[(options.operands or ["MAPFILE"])[0]] = {str(index): line for index, line in enumerate(lines)}
+    text = call.stdin.text()
+    if not options.only("d t"):
+        text += f"\n{UNKNOWN}"
+    lines = split_lines(text, _separator(options))
+    if OR in text:
+        lines.append(UNKNOWN)
+    call.state.variables[options.operand(0, "MAPFILE")] = numbered(lines)
     if options.has("C"):
         call.unknown()
     _done(call)

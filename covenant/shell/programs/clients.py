@@ -1,5 +1,7 @@
 """Programs that fetch or query, and may save the answer."""
 
+import re
+
 from covenant.shell.invocation import Invocation
 from covenant.shell.overlay import basename, join
 from covenant.shell.registry import program
@@ -13,6 +15,7 @@ _WGET = """O|output-document> o|output-file> a|append-output> P|directory-prefix
     T|timeout= U|user-agent= header= post-data= post-file= save-cookies> spider r|recursive m|mirror"""
 _SQLITE = "-cmd= -init= -separator= -newline= -nullvalue= -readonly"
 _SQLITE_OUTPUTS = (".output", ".once", ".backup", ".save", ".clone", ".log", ".open")
+_SENT_FILE = re.compile(r"(?:[\w.-]*=?@|[\w.-]+=<)([^;]+)")
 
 
 def _remote_name(url: str) -> str:
@@ -22,9 +25,17 @@ def _remote_name(url: str) -> str:
 @program("curl")
 def curl(call: Invocation) -> None:
     options = call.options(_CURL)
-    names = options.all("o") + [_remote_name(url) for url in options.operands + options.all("url") if options.has("O")]
+    names = options.all("o")
+    if options.has("O"):
+        names += [_remote_name(url) for url in options.operands + options.all("url")]
     for name in names:
-        call.write("" if name == "-" else join(options.get("output-dir", "."), name))
+        if name != "-":
+            call.write(join(options.get("output-dir", "."), name))
+    call.read(options.all("T", "K"))
+    for value in options.all("d", "F", "H"):
+        if sent := _SENT_FILE.match(value):
+            call.read([sent[1]])
+    call.read(url.removeprefix("file://") for url in options.operands if url.startswith("file://"))
     if options.has("K"):
         call.unknown([])
     call.has_side_effects()  # A local server may write in answer.
@@ -33,9 +44,13 @@ def curl(call: Invocation) -> None:
 @program("wget")
 def wget(call: Invocation) -> None:
     options = call.options(_WGET)
+    urls = list(options.operands)
+    if options.has("i", "r", "m"):
+        urls.append(UNKNOWN)
     if not options.has("O", "spider"):
-        for url in options.operands + [UNKNOWN] * options.has("i", "r", "m"):
+        for url in urls:
             call.write(join(options.get("P", "."), _remote_name(url)))
+    call.read(options.all("i", "post-file"))
     call.has_side_effects()
 
 

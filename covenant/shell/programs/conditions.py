@@ -6,32 +6,54 @@ from covenant.shell.invocation import Invocation
 from covenant.shell.programs.regexes import Regex
 from covenant.shell.registry import program
 from covenant.shell.state import status_of
-from covenant.shell.values import integer, known
+from covenant.shell.values import any_true, first_index, integer, known, negated
 
 _KINDS = {"-e": (FILE, FOLDER), "-s": (FILE, FOLDER), "-f": (FILE,), "-d": (FOLDER,), "-L": (LINK,), "-h": (LINK,)}
-_ORDERS = {"-eq": (0,), "-ne": (-1, 1), "-lt": (-1,), "-le": (-1, 0), "-gt": (1,), "-ge": (0, 1)}
 _MAX_WORDS = 50
+_COMPARISONS = {
+    "-eq": int.__eq__,
+    "-ne": int.__ne__,
+    "-lt": int.__lt__,
+    "-le": int.__le__,
+    "-gt": int.__gt__,
+    "-ge": int.__ge__,
+}
 
 
 @program("test [")
 def test(call: Invocation) -> None:
+    args = call.args
+    if call.name == "[":
+        args = args[:-1]
     call.printed = True
-    call.state.status = status_of(holds(call, call.args[:-1] if call.name == "[" else call.args))
+    call.state.status = status_of(holds(call, args))
 
 
 def holds(call: Invocation, args: list[str]) -> bool | None:
+    """None where the answer is not certain."""
     if "(" in args or len(args) > _MAX_WORDS or not call.shell.can_decide(call.state):
         return None
-    for joiners, decisive in ((("||", "-o"), True), (("&&", "-a"), False)):
-        if cut := next((index for index, arg in enumerate(args) if arg in joiners), 0):
-            sides = holds(call, args[:cut]), holds(call, args[cut + 1 :])
-            return decisive if decisive in sides else None if None in sides else not decisive
+    if sides := _sides(call, args, ("||", "-o")):
+        return any_true(sides)
+    if sides := _sides(call, args, ("&&", "-a")):
+        return negated(any_true([negated(side) for side in sides]))
     if len(args) > 1 and args[0] == "!":
-        truth = holds(call, args[1:])
-        return None if truth is None else not truth
+        return negated(holds(call, args[1:]))
     if not all(map(known, args)):
         return None
-    return _unary(call, *args) if len(args) == 2 else _binary(call, *args) if len(args) == 3 else None
+    if len(args) == 2:
+        return _unary(call, *args)
+    if len(args) == 3:
+        return _binary(call, *args)
+    return None
+
+
+def _sides(call: Invocation, args: list[str], joiners: tuple[str, ...]) -> list[bool | None]:
+    """The answers on both sides of the first joiner, if there is one."""
+    cut = first_index(args, lambda arg: arg in joiners)
+    if cut in (0, len(args)):
+        return []
+    return [holds(call, args[:cut]), holds(call, args[cut + 1 :])]
 
 
 def _unary(call: Invocation, operator: str, operand: str) -> bool | None:
@@ -53,11 +75,15 @@ def _overlap(one: str, other: str) -> bool:
 
 
 def _binary(call: Invocation, left: str, operator: str, right: str) -> bool | None:
-    if operator in ("=", "==", "!="):
-        return (matches(right, left) if call.name == "[[" else left == right) == (operator != "!=")
+    if operator == "!=":
+        return negated(_binary(call, left, "==", right))
+    if operator in ("=", "=="):
+        if call.name == "[[":
+            return matches(right, left)
+        return left == right
     if operator == "=~":
         return Regex(call, right, extended=True).test(left)
     first, second = integer(left), integer(right)
-    if operator not in _ORDERS or first is None or second is None:
+    if operator not in _COMPARISONS or first is None or second is None:
         return None
-    return (first > second) - (first < second) in _ORDERS[operator]
+    return _COMPARISONS[operator](first, second)

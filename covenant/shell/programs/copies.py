@@ -14,7 +14,8 @@ _COMMON = "t|target-directory= T|no-target-directory S|suffix= b backup? "
 
 def pairs(call: Invocation, options: Options, into_linked_folder: bool = True) -> list[tuple[str, str]]:
     """Each source with the name that it gets."""
-    sources, target = options.operands, options.get("t")
+    sources = options.operands
+    target = options.get("t")
     if not target:
         if len(sources) < 2:
             return []
@@ -23,7 +24,9 @@ def pairs(call: Invocation, options: Options, into_linked_folder: bool = True) -
         is_folder = kind == FOLDER or target.endswith("/") or (len(sources) > 1 and kind != FILE)
         if options.has("T") or not is_folder:
             return [(source, target) for source in sources]
-    return [(source, f"{target}/{source if options.has('parents') else basename(source)}") for source in sources]
+    if options.has("parents"):
+        return [(source, f"{target}/{source}") for source in sources]
+    return [(source, f"{target}/{basename(source)}") for source in sources]
 
 
 def _wanted(call: Invocation, options: Options, target: str) -> bool:
@@ -35,11 +38,15 @@ def _wanted(call: Invocation, options: Options, target: str) -> bool:
 
 
 def copy_file(call: Invocation, source: str, target: str) -> None:
+    if stream := call.descriptor(source):
+        call.write(target, stream)
+        return
     entry = call.overlay.copy_of(call.real(source))
-    stream = call.descriptor(source)
-    call.write(target, stream or entry.content)
-    if entry.kind == FILE and entry.origin and not stream:
+    if entry.kind == FILE and entry.origin:
+        call.write(target, copy_of=entry.origin)
         call.overlay.put(call.real(target), entry)
+    else:
+        call.write(target, entry.content)
 
 
 def copy_tree(call: Invocation, source: str, target: str, keep_existing: bool = False) -> None:
@@ -91,14 +98,19 @@ def copy(call: Invocation) -> None:
     )
     recursive = options.has("r", "a")
     for source, target in pairs(call, options):
-        if not _wanted(call, options, target) or (call.is_folder(source) and not recursive):
+        is_folder = call.is_folder(source)
+        if not _wanted(call, options, target) or (is_folder and not recursive):
             continue
-        if options.has("l", "s") and not call.is_folder(source):
-            make_link(call, source, target, options.has("s"))
-        elif options.has("remove-destination") and not call.is_folder(source):
+        if options.has("l", "s") and not is_folder:
+            make_link(call, source, target, symbolic=options.has("s"))
+            continue
+        call.read([source], recursive)
+        if options.has("remove-destination") and not is_folder:
             call.replace(target)
         elif recursive or options.has("P", "d"):
-            copy_tree(call, call.real(source) if options.has("L", "H") else source, target, options.has("n"))
+            if options.has("L", "H"):
+                source = call.real(source)
+            copy_tree(call, source, target, keep_existing=options.has("n"))
         else:
             copy_file(call, source, target)
 
@@ -121,8 +133,11 @@ def install(call: Invocation) -> None:
         return
     for source, target in pairs(call, options):
         _wanted(call, options, target)
-        stream = call.descriptor(source)
-        call.replace(target, MadeEntry(FILE, content=stream) if stream else call.overlay.copy_of(call.real(source)))
+        call.read([source])
+        if stream := call.descriptor(source):
+            call.replace(target, MadeEntry(FILE, content=stream))
+        else:
+            call.replace(target, call.overlay.copy_of(call.real(source)))
 
 
 @program("ln link")
@@ -141,9 +156,12 @@ def rename(call: Invocation) -> None:
     if options.has("n") or len(options.operands) < 2:
         return
     rule, *names = options.operands
-    is_perl = rule.startswith(("s/", "s|", "s#", "y/", "tr/", "$_"))
-    for name in names[not is_perl :]:
-        renamed = substituted(call, rule.replace("$1", "\\1"), name) if is_perl else None
-        renamed = renamed or (UNKNOWN if is_perl else name.replace(rule, names[0], 1))
-        if renamed != name or not known(name):
-            move_tree(call, name, renamed)
+    if rule.startswith(("s/", "s|", "s#", "y/", "tr/", "$_")):
+        script = rule.replace("$1", "\\1")
+        new_names = [substituted(call, script, name) or UNKNOWN for name in names]
+    else:
+        replacement, *names = names
+        new_names = [name.replace(rule, replacement, 1) for name in names]
+    for name, new_name in zip(names, new_names, strict=True):
+        if new_name != name or not known(name):
+            move_tree(call, name, new_name)

@@ -12,7 +12,7 @@ from covenant.shell.programs.regexes import Regex
 from covenant.shell.programs.search import unignored_files
 from covenant.shell.programs.wrappers import fill_placeholders
 from covenant.shell.registry import program
-from covenant.shell.values import UNKNOWN, integer, join_lines, line_end
+from covenant.shell.values import UNKNOWN, first_index, integer, join_lines, line_end
 
 _SPEC = """extension|e= kind|t|type= excluded|E|exclude= d|max-depth= .|H|hidden no-ignore|I|no-ignore-vcs
     u|unrestricted glob|g F|fixed-strings p|full-path 0|print0 s|case-sensitive search-path= base-directory= min-depth=
@@ -22,14 +22,16 @@ _RUNNERS = ("-x", "--exec", "-X", "--exec-batch")
 
 @program("fd fdfind")
 def fd(call: Invocation) -> None:
-    start = next((index for index, arg in enumerate(call.args) if arg in _RUNNERS), len(call.args))
+    start = first_index(call.args, lambda arg: arg in _RUNNERS)
     end = [*call.args, ";"].index(";", start)
-    options, argv = Options(call.args[:start] + call.args[end + 1 :], _SPEC), call.args[start + 1 : end]
+    options = Options(call.args[:start] + call.args[end + 1 :], _SPEC)
+    argv = call.args[start + 1 : end]
     call.cwd = call.path(options.get("base-directory", "."))
-    if not argv:
+    if argv:
+        for path in _found(call, options):
+            call.run(fill_placeholders(argv, path))
+    else:
         call.print(lambda: join_lines(_found(call, options), line_end(nul=options.has("0")), exact=False))
-    for path in _found(call, options) if argv else ():
-        call.run(fill_placeholders(argv, path))
 
 
 def _found(call: Invocation, options: Options) -> list[str]:
@@ -37,13 +39,15 @@ def _found(call: Invocation, options: Options) -> list[str]:
         return [UNKNOWN]
     pattern, *folders = options.operands or [""]
     kinds = tuple(TYPES.get(each[:1], FILE) for each in options.all("kind")) or (FILE, FOLDER, LINK)
-    deepest, selected = integer(options.get("d")), _selector(call, options, pattern)
-    return [
-        path
-        for folder in folders + options.all("search-path") or [""]
-        for path in unignored_files(call, options, folder, kinds)
-        if selected(path) and (deepest is None or path.removeprefix(folder).lstrip("/").count("/") < deepest)
-    ]
+    deepest = integer(options.get("d"))
+    selected = _selector(call, options, pattern)
+    found = []
+    for folder in folders + options.all("search-path") or [""]:
+        for path in unignored_files(call, options, folder, kinds):
+            depth = path.removeprefix(folder).lstrip("/").count("/")
+            if selected(path) and (deepest is None or depth < deepest):
+                found.append(path)
+    return found
 
 
 def _selector(call: Invocation, options: Options, pattern: str) -> Callable[[str], bool]:
@@ -55,6 +59,8 @@ def _selector(call: Invocation, options: Options, pattern: str) -> Callable[[str
         excluded = any(matches(each, part) for each in options.all("excluded") for part in path.split("/"))
         if excluded or not name.lower().endswith(endings or ""):
             return False
-        return matches(pattern.lower(), name.lower()) if options.has("glob") else regex.test(name) is not False
+        if options.has("glob"):
+            return matches(pattern.lower(), name.lower())
+        return regex.test(name) is not False
 
     return selected

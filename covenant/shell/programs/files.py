@@ -1,8 +1,7 @@
 """Programs that create, change or remove the files that they are given."""
 
-from covenant.shell.disk import FILE, FOLDER
+from covenant.shell.disk import FOLDER
 from covenant.shell.invocation import Invocation
-from covenant.shell.overlay import MadeEntry
 from covenant.shell.registry import program
 from covenant.shell.values import UNKNOWN
 
@@ -15,18 +14,22 @@ _OVERWRITERS = {
 }
 
 
-@program("rm unlink shred trash trash-put rimraf")
+@program("rm unlink trash trash-put rimraf")
 def remove(call: Invocation) -> None:
-    shreds = call.name == "shred"
-    options = call.options("n|iterations= s|size= random-source= u|remove" if shreds else "r|R|recursive d|dir")
+    options = call.options("r|R|recursive d|dir")
     recursive = options.has("r") or call.name.startswith(("trash", "rimraf"))
     for name in options.operands:
-        if shreds:
-            call.write(name)
-        if shreds and not options.has("u"):
-            continue
         if recursive or options.has("d") or call.kind(name, follow=False) != FOLDER:
             call.remove(name, recursive)
+
+
+@program("shred")
+def shred(call: Invocation) -> None:
+    options = call.options("n|iterations= s|size= random-source= u|remove")
+    for name in options.operands:
+        call.write(name)
+        if options.has("u") and call.kind(name, follow=False) != FOLDER:
+            call.remove(name)
 
 
 @program("rmdir")
@@ -49,7 +52,10 @@ def make_folder(call: Invocation) -> None:
 @program("touch truncate fallocate mkfifo mknod")
 def overwrite(call: Invocation) -> None:
     options = call.options(_OVERWRITERS[call.name])
-    for name in options.operands[: 1 if call.name == "mknod" else None]:
+    names = options.operands
+    if call.name == "mknod":  # The others describe the device.
+        names = names[:1]
+    for name in names:
         if call.name == "touch" and call.kind(name):
             call.change(name, follow=not options.has("h"))
         else:
@@ -59,12 +65,17 @@ def overwrite(call: Invocation) -> None:
 @program("chmod chown chgrp chattr chcon chflags setfacl setfattr")
 def attributes(call: Invocation) -> None:
     """The first operand is the mode or owner, unless an option gave it."""
+    spec = "R|recursive h|no-dereference reference= from="
     takes_values = call.name in ("setfacl", "setfattr")
-    spec = "m|modify= M= x|remove= X= set= n|name= v|value=" if takes_values else ""
-    options = call.options(f"R|recursive h|no-dereference reference= from= {spec}")
-    as_option = call.name in ("chmod", "chattr") and any(name in tuple("rwxXstugoai") for name, _ in options.given)
-    for name in options.operands[not (takes_values or as_option or options.has("reference")) :]:
-        call.change(name, options.has("R"), follow=not options.has("h"))
+    if takes_values:
+        spec += " m|modify= M= x|remove= X= set= n|name= v|value="
+    options = call.options(spec)
+    mode_as_option = call.name in ("chmod", "chattr") and options.has(*"rwxXstugoai")
+    names = options.operands
+    if not (takes_values or mode_as_option or options.has("reference")):
+        names = names[1:]
+    for name in names:
+        call.change(name, recursive=options.has("R"), follow=not options.has("h"))
 
 
 @program("dd")
@@ -78,13 +89,17 @@ def dd(call: Invocation) -> None:
         call.print(source)
 
 
-@program("split csplit")
+@program("split")
 def split(call: Invocation) -> None:
-    if call.name == "csplit":
-        prefix = call.options("f|prefix= b|suffix-format= n|digits=").get("f", "xx")
-        call.replace(prefix + UNKNOWN, MadeEntry(FILE))
-        return
     options = call.options("a|suffix-length= b|bytes= C|line-bytes= l|lines= n|number= t|separator= filter=")
-    call.replace(f"{options.operands[1] if options.operands[1:] else 'x'}{UNKNOWN}", MadeEntry(FILE))
+    call.read(options.operands[:1])
+    call.replace(options.operand(1, "x") + UNKNOWN)
     for code in options.all("filter"):
         call.run_script(code)
+
+
+@program("csplit")
+def split_at_patterns(call: Invocation) -> None:
+    options = call.options("f|prefix= b|suffix-format= n|digits=")
+    call.read(options.operands[:1])
+    call.replace(options.get("f", "xx") + UNKNOWN)

@@ -1,5 +1,6 @@
 """Line filters. Their output matters when a list of paths passes through them."""
 
+import re
 from collections.abc import Callable
 
 from covenant.shell.invocation import Invocation
@@ -31,23 +32,30 @@ def scrambled(lines: list[str]) -> list[str]:
 
 @program("head tail")
 def ends(call: Invocation) -> None:
-    call.args = [f"-n{arg[1:]}" if arg.startswith("-") and arg[1:].isdigit() else arg for arg in call.args]
+    call.args = [re.sub(r"\A-(?=\d+\Z)", "-n", arg) for arg in call.args]  # `-5` is short for `-n5`.
     options = call.options("n|lines= c|bytes= s|sleep-interval= pid=")
-    source, spelled = call.input(options.operands), options.get("n", "10")
+    source = call.input(options.operands)
+    spelled = options.get("n", "10")
     count = integer(spelled)
-    if options.has("c") and call.name == "head":
-        size = integer(options.get("c"))
-        call.print(lambda: text[:size] if known(text := source.text()) else UNKNOWN)
-        return
+
+    def first_bytes() -> str:
+        if not known(source.text()):
+            return UNKNOWN
+        return source.text()[: integer(options.get("c"))]
 
     def cut_off(lines: list[str]) -> list[str]:
         if count is None or not options.only("n q") or len(options.operands) > 1 or not known(source.text()):
             return lines
         if call.name == "head":
             return lines[:count]
-        return lines[max(count - 1, 0) :] if spelled.startswith("+") else lines[max(0, len(lines) - abs(count)) :]
+        if spelled.startswith("+"):
+            return lines[max(count - 1, 0) :]
+        return lines[max(len(lines) - abs(count), 0) :]
 
-    filter_lines(call, source, cut_off, exact=options.only("n q"))
+    if options.has("c") and call.name == "head":
+        call.print(first_bytes)
+    else:
+        filter_lines(call, source, cut_off, exact=options.only("n q"))
 
 
 @program("sort")
@@ -93,15 +101,20 @@ def rearrange(call: Invocation) -> None:
 @program("comm")
 def comm(call: Invocation) -> None:
     options = call.options()
-    sources = [call.open(name) for name in [*options.operands, "", ""][:2]]
+    first, second = call.open(options.operand(0)), call.open(options.operand(1))
 
     def output() -> str:
-        texts = [source.text() for source in sources]
-        left, right = (set(split_lines(text)) for text in texts)
-        only_left, only_right = left - right if known(texts[1]) else left, right - left if known(texts[0]) else right
-        columns = {"1": only_left, "2": only_right, "3": left & right if UNKNOWN not in left | right else left | right}
+        left, right = set(split_lines(first.text())), set(split_lines(second.text()))
+        # A line is ruled out of a column only by a side that is known for sure.
+        columns = {"1": left, "2": right, "3": left | right}
+        if known(second.text()):
+            columns["1"] = left - right
+        if known(first.text()):
+            columns["2"] = right - left
+        if UNKNOWN not in left | right:
+            columns["3"] = left & right
         shown = {line for name, lines in columns.items() if not options.has(name) for line in lines}
-        return join_lines(sorted(shown), exact=all(map(known, texts)))
+        return join_lines(sorted(shown), exact=known(first.text()) and known(second.text()))
 
     call.print(output)
 
@@ -109,19 +122,24 @@ def comm(call: Invocation) -> None:
 @program("cut")
 def cut(call: Invocation) -> None:
     options = call.options("d|delimiter= f|fields= c|b|characters|bytes= output-delimiter=")
+    source = call.input(options.operands)
     spans = [_span(item) for item in (options.get("f") or options.get("c")).split(",")]
     delimiter = options.get("d") or "\t"
 
     def pick(line: str) -> str:
+        if options.has("c") and not known(line):
+            return UNKNOWN
         if options.has("c"):
-            return "".join(line[span] for span in spans) if known(line) else UNKNOWN
+            return "".join(line[span] for span in spans)
+        if delimiter not in line:
+            return line
         fields = line.split(delimiter)
-        return delimiter.join(field for span in spans for field in fields[span]) if len(fields) > 1 else line
+        return delimiter.join(field for span in spans for field in fields[span])
 
-    understood = options.only("d f c") and len(spans) < 20
-    filter_lines(
-        call, call.input(options.operands), (lambda lines: list(map(pick, lines))) if understood else scrambled
-    )
+    if options.only("d f c") and len(spans) < 20:
+        filter_lines(call, source, lambda lines: [pick(line) for line in lines])
+    else:
+        filter_lines(call, source, scrambled)
 
 
 def _span(item: str) -> slice:
@@ -131,13 +149,18 @@ def _span(item: str) -> slice:
 
 @program("tr")
 def translate(call: Invocation) -> None:
-    options, source = call.options("d|delete s|squeeze-repeats"), call.stdin
+    options = call.options("d|delete s|squeeze-repeats")
+    source = call.stdin
     sets = [_characters(operand) for operand in options.operands]
-    if not options.only("d s") or not all(sets) or len(sets) != 2 - options.has("d") or "[:" in "".join(sets):
+    expected = 1 if options.has("d") else 2
+    if not options.only("d s") or not all(sets) or len(sets) != expected or "[:" in "".join(sets):
         filter_lines(call, source, scrambled, exact=False)
         return
-    targets = [None] * len(sets[0]) if options.has("d") else list(sets[1].ljust(len(sets[0]), sets[1][-1]))
-    table = dict(zip(map(ord, sets[0]), targets, strict=False))
+    if options.has("d"):
+        table = str.maketrans("", "", sets[0])
+    else:
+        old, new = sets
+        table = str.maketrans(old, new.ljust(len(old), new[-1])[: len(old)], "")
     call.print(lambda: source.text().translate(table))
 
 

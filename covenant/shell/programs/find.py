@@ -1,5 +1,7 @@
 """`find`: the paths that it selects, and what it does to them. A test that is not known may pass."""
 
+from msgspec import Struct
+
 from covenant.shell.disk import FILE, FOLDER, LINK
 from covenant.shell.expansion.patterns import matches
 from covenant.shell.invocation import Invocation
@@ -10,35 +12,26 @@ from covenant.shell.programs.regexes import Regex
 from covenant.shell.registry import program
 from covenant.shell.state import FALSE, TRUE
 from covenant.shell.syntax.escapes import unescape
-from covenant.shell.values import OR, UNKNOWN, integer, known
+from covenant.shell.values import UNKNOWN, first_index, integer, join_lines, known, negated
 
 _RUNNERS = ("-exec", "-execdir", "-ok", "-okdir")
 _TO_FILE = ("-fprint", "-fprint0", "-fprintf", "-fls")
 _PRINTERS = ("-print", "-print0", "-printf", "-ls")
-_ALWAYS = (
-    "-true",
-    "-depth",
-    "-maxdepth",
-    "-mindepth",
-    "-xdev",
-    "-mount",
-    "-follow",
-    "-regextype",
-    "-daystart",
-    *_TO_FILE,
-)
+_ALWAYS = "-true -depth -maxdepth -mindepth -xdev -mount -follow -regextype -daystart".split()
+_MAX_DEPTH = 60
 _BARE = """-print -print0 -ls -delete -prune -quit -empty -true -false -depth -xdev -mount -follow -daystart -readable
     -writable -executable -nouser -nogroup -noleaf -ignore_readdir_race -nowarn -warn"""
 TYPES = {"f": FILE, "d": FOLDER, "l": LINK}
 
 
-class _Term:
+class _Term(Struct):
     """An operator with its operands, or a primary with its arguments and the paths on which it was reached."""
 
-    def __init__(self, name: str, args: list[str], operands: list["_Term"]) -> None:
-        self.name, self.args, self.operands = name, args, operands
-        self.reached: list[str] = []
-        self.harmless = False
+    name: str
+    args: list[str] = []
+    operands: list["_Term"] = []
+    reached: list[str] = []
+    harmless: bool = False
 
 
 class _Expression:
@@ -48,7 +41,10 @@ class _Expression:
         self.root = self._alternatives()
 
     def _take(self, *tokens: str) -> bool:
-        return bool(self.pending and self.pending[-1] in tokens and self.pending.pop())
+        if self.pending and self.pending[-1] in tokens:
+            self.pending.pop()
+            return True
+        return False
 
     def _alternatives(self) -> _Term:
         operands = [self._conjunction()]
@@ -65,23 +61,19 @@ class _Expression:
 
     def _factor(self) -> _Term:
         if self._take("!", "-not"):
-            return _Term("not", [], [self._factor()] if self.pending else [])
+            negation = _Term("not")
+            if self.pending:
+                negation.operands.append(self._factor())
+            return negation
         if self._take("("):
             inner = self._alternatives()
             self._take(")")
             return inner
-        name = self.pending.pop()
-        self.primaries.append(_Term(name, self._arguments(name), []))
-        return self.primaries[-1]
-
-    def _arguments(self, name: str) -> list[str]:
-        args: list[str] = []
-        count = 0 if name in _BARE.split() else 2 if name == "-fprintf" else 1
-        while self.pending and (
-            args[-1:] != [";"] and args[-2:] != ["{}", "+"] if name in _RUNNERS else len(args) < count
-        ):
-            args.append(self.pending.pop())
-        return args
+        primary = _Term(self.pending.pop())
+        while self.pending and _wants_argument(primary):
+            primary.args.append(self.pending.pop())
+        self.primaries.append(primary)
+        return primary
 
     def named(self, *names: str) -> list[_Term]:
         return [term for term in self.primaries if term.name in names]
@@ -90,12 +82,22 @@ class _Expression:
         return next((term.args[0] for term in self.named(name) if term.args), default)
 
 
+def _wants_argument(primary: _Term) -> bool:
+    if primary.name in _RUNNERS:
+        return primary.args[-1:] != [";"] and primary.args[-2:] != ["{}", "+"]
+    if primary.name == "-fprintf":
+        return len(primary.args) < 2
+    return not primary.args and primary.name not in _BARE.split()
+
+
 class _Walk:
     def __init__(self, call: Invocation, expression: _Expression, follows: bool) -> None:
-        self.call, self.expression, self.follows = call, expression, follows
+        self.call = call
+        self.expression = expression
+        self.follows = follows
         self.shallowest = integer(expression.setting("-mindepth", "0")) or 0
-        self.deepest = min(integer(expression.setting("-maxdepth", "60")) or 0, 60)
-        self.implicit = not expression.named("-delete", *_RUNNERS, *_PRINTERS, *_TO_FILE)
+        self.deepest = min(integer(expression.setting("-maxdepth", str(_MAX_DEPTH))) or 0, _MAX_DEPTH)
+        self.prints_all = not expression.named("-delete", *_RUNNERS, *_PRINTERS, *_TO_FILE)
         self.printed: list[str] = []
         self.exact = not expression.named("-quit")
         self.runs_tests = False  # Whether the status of `-exec grep -q ...` decides what is written.
@@ -111,32 +113,47 @@ class _Walk:
                 self._visit(f"{root}/{UNKNOWN}", real, FILE, self.deepest)
 
     def _visit(self, path: str, real: str, kind: str, depth: int) -> None:
-        overlay, self._pruned = self.call.overlay, False
+        overlay = self.call.overlay
+        self._pruned = False
         if kind == LINK and self.follows:
             real = overlay.resolve(real)
             kind = overlay.kind(real) or LINK
-        if depth >= self.shallowest and self._holds(self.expression.root, path, kind, True) is not False:
-            self.printed += [path + "\n"] * self.implicit
+        if depth >= self.shallowest:
+            answer = self._holds(self.expression.root, path, kind, certain=True)
+            if answer is not False and self.prints_all:
+                self.printed.append(path + "\n")
         if kind == FOLDER and depth < self.deepest and not self._pruned:
             for name, below in overlay.entries(real).items():
                 self._visit(f"{path.rstrip('/')}/{name}", f"{real.rstrip('/')}/{name}", below, depth + 1)
 
     def _holds(self, term: _Term, path: str, kind: str, certain: bool) -> bool | None:
-        if term.name in ("and", "or", "not"):
-            decisive = term.name == "or"
-            result: bool | None = not decisive
-            for operand in term.operands:
-                answer = self._holds(operand, path, kind, certain and result is not None)
-                result = answer if answer is not (not decisive) else result
-                if answer is decisive:
-                    break
-            return not result if term.name == "not" and result is not None else result
+        """Evaluate a term for a path, which is sure to reach it if `certain`. None if the answer is not known."""
+        if term.name in ("and", "or"):
+            return self._combined(term.operands, path, kind, certain, decisive=term.name == "or")
+        if term.name == "not":
+            return negated(self._combined(term.operands, path, kind, certain, decisive=False))
         if self.runs_tests and term.harmless and term.name == "-exec" and term.args[-1] == ";":
             status = self.call.run([arg.replace("{}", path) for arg in term.args[:-1]])
             return {TRUE: True, FALSE: False}.get(status)
-        answer = self._act(term, path, certain) or self._test(term.name, "".join(term.args[:1]), path, kind)
-        self.exact &= answer is not None
+        if self._act(term, path, certain):
+            return True
+        answer = self._test(term.name, "".join(term.args[:1]), path, kind)
+        if answer is None:
+            self.exact = False
         return answer
+
+    def _combined(self, terms: list[_Term], path: str, kind: str, certain: bool, decisive: bool) -> bool | None:
+        """The terms in turn, until one gives the decisive answer."""
+        unsure = False
+        for term in terms:
+            answer = self._holds(term, path, kind, certain and not unsure)
+            if answer is decisive:
+                return decisive
+            if answer is None:
+                unsure = True
+        if unsure:
+            return None
+        return not decisive
 
     def _act(self, term: _Term, path: str, certain: bool) -> bool:
         """Whether this is an action that always succeeds."""
@@ -144,9 +161,14 @@ class _Walk:
             self.printed.append(_printed(term, path))
         elif term.name == "-prune":
             self._pruned = certain and not self.expression.named("-depth", "-delete")
-        elif term.name == "-delete" or term.name in _RUNNERS:
+        elif term.name == "-delete":
             term.reached.append(path)
-        return term.name in (*_PRINTERS, *_ALWAYS, "-prune", "-delete")
+        elif term.name in _RUNNERS:
+            term.reached.append(path)
+            return False
+        else:
+            return term.name in _ALWAYS or term.name in _TO_FILE
+        return True
 
     def _test(self, name: str, value: str, path: str, kind: str) -> bool | None:
         if not known(value + path):
@@ -160,10 +182,13 @@ class _Walk:
             return kind in [TYPES.get(letter) for letter in value.split(",")]
         if name in ("-regex", "-iregex"):
             flavour = self.expression.setting("-regextype", "emacs")
-            value = value.replace("+", "\\+").replace("?", "\\?") if flavour == "emacs" else value
+            if flavour == "emacs":
+                value = value.replace("+", "\\+").replace("?", "\\?")
             extended = flavour.endswith(("extended", "egrep", "awk"))
             return Regex(self.call, value, extended, fold=name == "-iregex", bounds="line").test(path)
-        return False if name == "-false" else status_test(self.call, name, value, path, kind)
+        if name == "-false":
+            return False
+        return status_test(self.call, name, value, path, kind)
 
 
 def _printed(term: _Term, path: str) -> str:
@@ -178,9 +203,10 @@ def _printed(term: _Term, path: str) -> str:
 def find(call: Invocation) -> None:
     flags = [arg for arg in call.args[:2] if arg in ("-H", "-L", "-P", "-E")]
     args = call.args[len(flags) :]
-    count = next((index for index, arg in enumerate(args) if arg.startswith("-") or arg in ("(", "!")), len(args))
-    roots, expression = args[:count] or ["."], _Expression(args[count:])
-    walk = _Walk(call, expression, "-L" in flags or bool(expression.named("-follow")))
+    count = first_index(args, lambda arg: arg.startswith("-") or arg in ("(", "!"))
+    roots = args[:count] or ["."]
+    expression = _Expression(args[count:])
+    walk = _Walk(call, expression, follows="-L" in flags or bool(expression.named("-follow")))
     for term in expression.named(*_TO_FILE):
         call.write("".join(term.args[:1]))
     actions = expression.named("-delete", *_RUNNERS)
@@ -190,25 +216,28 @@ def find(call: Invocation) -> None:
 
     def act() -> None:
         walk.start(roots, walk.follows or "-H" in flags)
-        call.print(lambda: OR * (not walk.exact) + "".join(walk.printed))
+        call.print(lambda: join_lines(walk.printed, separator="", exact=walk.exact))
         for term in actions:
             _perform(call, term)
 
     if walk.runs_tests:
         act()
     else:
-        print_on_demand(call, act)
+        print_on_demand(call, act, runs_commands=bool(actions))
 
 
 def _perform(call: Invocation, term: _Term) -> None:
-    paths, argv = term.reached, term.args[:-1]
+    paths = term.reached
+    argv = term.args[:-1]
     if term.name == "-delete":
         for path in reversed(paths):
             if call.kind(path, follow=False) != FOLDER or not call.overlay.entries(call.real(path)):
                 call.remove(path)
-    elif term.args[-1:] == ["+"] and not term.name.endswith("dir"):
-        call.run(argv[:-1] + paths if paths else [])
-    else:
+    elif term.name.endswith("dir"):
         for path in paths:
-            folder, name = (path.rpartition("/")[0], f"./{basename(path)}") if term.name.endswith("dir") else ("", path)
-            call.run([arg.replace("{}", name) for arg in argv], folder)
+            call.run([arg.replace("{}", f"./{basename(path)}") for arg in argv], cwd=path.rpartition("/")[0])
+    elif term.args[-1:] != ["+"]:
+        for path in paths:
+            call.run([arg.replace("{}", path) for arg in argv])
+    elif paths:
+        call.run(argv[:-1] + paths)

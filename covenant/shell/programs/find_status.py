@@ -1,5 +1,6 @@
 """The tests of `find` that look at a file's size, age or mode."""
 
+import math
 import os
 import time
 from collections.abc import Callable
@@ -15,27 +16,38 @@ def _compare(actual: int, wanted: str) -> bool | None:
     number = integer(wanted.lstrip("+-"))
     if number is None:
         return None
-    return actual > number if wanted[0] == "+" else actual < number if wanted[0] == "-" else actual == number
+    if wanted.startswith("+"):
+        return actual > number
+    if wanted.startswith("-"):
+        return actual < number
+    return actual == number
 
 
 def _size(status: os.stat_result, value: str) -> bool | None:
     unit = _UNITS.get(value[-1:], 512)
-    return _compare(-(-status.st_size // unit), value.rstrip("".join(_UNITS)))
+    return _compare(math.ceil(status.st_size / unit), value.rstrip("".join(_UNITS)))
 
 
 def _age(unit: int, rounding: int) -> Callable[[os.stat_result, str], bool | None]:
     def test(status: os.stat_result, value: str) -> bool | None:
         units = int((time.time() - status.st_mtime) // unit)
-        return _compare(units + (0 if value.startswith("-") else rounding), value)
+        if not value.startswith("-"):
+            units += rounding
+        return _compare(units, value)
 
     return test
 
 
 def _permissions(status: os.stat_result, value: str) -> bool | None:
-    wanted, mode = _bits(value.lstrip("-/")), status.st_mode & 0o7777
+    wanted = _bits(value.lstrip("-/"))
+    mode = status.st_mode & 0o7777
     if not wanted:
         return None
-    return mode & wanted == wanted if value[0] == "-" else bool(mode & wanted) if value[0] == "/" else mode == wanted
+    if value.startswith("-"):
+        return mode & wanted == wanted
+    if value.startswith("/"):
+        return bool(mode & wanted)
+    return mode == wanted
 
 
 def _bits(mode: str) -> int:
@@ -61,10 +73,14 @@ _TESTS: dict[str, Callable[[os.stat_result, str], bool | None]] = {
 
 def status_test(call: Invocation, name: str, value: str, path: str, kind: str) -> bool | None:
     if name == "-empty" and kind == FOLDER:
-        return not any(each != FOLDER for _, each in call.overlay.walk(call.real(path))) and None
+        if any(below != FOLDER for _, below in call.overlay.walk(call.real(path))):
+            return False
+        return None  # It is empty once `-delete` has removed the folders in it.
     if name in ("-lname", "-ilname") or (name, value) == ("-xtype", "l"):
         return None if kind == LINK else False
     status = call.overlay.status(call.real(path, follow=False))
     if status and name == "-newer" and (reference := call.overlay.status(call.real(value))):
         return status.st_mtime_ns > reference.st_mtime_ns
-    return _TESTS[name](status, value) if status and name in _TESTS else None
+    if status and name in _TESTS:
+        return _TESTS[name](status, value)
+    return None

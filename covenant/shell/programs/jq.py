@@ -4,6 +4,7 @@ import json
 
 from covenant.shell.invocation import Invocation
 from covenant.shell.registry import program
+from covenant.shell.streams import Stream
 from covenant.shell.values import UNKNOWN, integer, join_lines, known
 
 _SPEC = "r|raw-output c|compact-output e|exit-status n|null-input M|monochrome-output"
@@ -14,9 +15,11 @@ _MAX_FILTER = 1000
 def jq(call: Invocation) -> None:
     options = call.options(_SPEC)
     code, *files = options.operands or ["."]
-    if options.has("r") and options.only("r c e n M") and len(code) < _MAX_FILTER:
-        source = call.input(files)
-        call.predict(lambda: _output(call, code, "null" if options.has("n") else source.text()))
+    call.read(name for name in files if call.kind(name))
+    if not options.has("r") or not options.only("r c e n M") or len(code) >= _MAX_FILTER:
+        return
+    source = Stream("null") if options.has("n") else call.input(files)
+    call.predict(lambda: _output(call, code, source.text()))
 
 
 def _output(call: Invocation, code: str, text: str) -> str:
@@ -26,7 +29,10 @@ def _output(call: Invocation, code: str, text: str) -> str:
         values = [json.loads(text)]
         for step in steps:
             call.overlay.budget.spend(len(values))
-            values = [json.loads(step)] * len(values) if step.startswith('"') else _follow(step, values)
+            if step.startswith('"'):
+                values = [json.loads(step)] * len(values)
+            else:
+                values = _follow(step, values)
     except ValueError:
         return UNKNOWN
     lines = [value if isinstance(value, str) and known(value) else UNKNOWN for value in values]
@@ -42,10 +48,13 @@ def _follow(path: str, values: list[object]) -> list[object]:
 
 
 def _select(key: str, value: object) -> list[object]:
-    if key == "[]" and isinstance(value, (list, dict)):
-        return list(value.values() if isinstance(value, dict) else value)
-    if key.startswith("[") and isinstance(value, list) and (index := integer(key[1:-1])) is not None:
-        return value[index:][:1]
-    if key.isidentifier() and isinstance(value, dict):
+    if isinstance(value, dict) and key == "[]":
+        return list(value.values())
+    if isinstance(value, dict) and key.isidentifier():
         return [value.get(key)]
+    if isinstance(value, list) and key == "[]":
+        return value
+    index = integer(key[1:-1])
+    if isinstance(value, list) and key.startswith("[") and index is not None:
+        return value[index:][:1]
     raise ValueError

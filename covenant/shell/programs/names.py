@@ -15,7 +15,8 @@ _MAX_SEQUENCE = 1000
 
 @program("pwd")
 def pwd(call: Invocation) -> None:
-    call.print(lambda: (call.real(".") if "-P" in call.args else call.cwd) + "\n")
+    folder = call.real(".") if "-P" in call.args else call.cwd
+    call.print(lambda: folder + "\n")
 
 
 @program("dirname")
@@ -25,7 +26,11 @@ def dirname(call: Invocation) -> None:
 
 
 def _parent(name: str) -> str:
-    return os.path.dirname(name.rstrip("/") or name) or (UNKNOWN if UNKNOWN in name else ".")
+    if parent := os.path.dirname(name.rstrip("/") or name):
+        return parent
+    if UNKNOWN in name:
+        return UNKNOWN
+    return "."
 
 
 @program("basename")
@@ -40,15 +45,22 @@ def basename(call: Invocation) -> None:
 @program("realpath readlink")
 def realpath(call: Invocation) -> None:
     options = call.options("f|canonicalize e|canonicalize-existing m|canonicalize-missing s|no-symlinks relative-to=")
+    call.predict(lambda: join_lines(_resolved(call, options, name) for name in options.operands))
 
-    def resolved(name: str) -> str:
-        if call.name == "readlink" and not options.has("f", "e", "m"):
-            link = call.real(name, follow=False)
-            return call.overlay.link_target(link) if call.overlay.kind(link) == LINK else ""
-        path = overlay.normal(call.path(name)) if options.has("s") and call.name == "realpath" else call.real(name)
-        return os.path.relpath(path, call.real(options.get("relative-to"))) if options.has("relative-to") else path
 
-    call.predict(lambda: join_lines(map(resolved, options.operands)))
+def _resolved(call: Invocation, options: Options, name: str) -> str:
+    if call.name == "readlink" and not options.has("f", "e", "m"):
+        link = call.real(name, follow=False)
+        if call.overlay.kind(link) != LINK:
+            return ""
+        return call.overlay.link_target(link)
+    if options.has("s") and call.name == "realpath":
+        path = overlay.normal(call.path(name))
+    else:
+        path = call.real(name)
+    if options.has("relative-to"):
+        return os.path.relpath(path, call.real(options.get("relative-to")))
+    return path
 
 
 @program("mktemp")
@@ -73,27 +85,63 @@ def which(call: Invocation) -> None:
 
 @program("seq")
 def seq(call: Invocation) -> None:
-    numbers = [number for number in map(integer, call.args) if number is not None]
-    if len(numbers) == len(call.args) and 0 < len(numbers) <= 3 and (step := numbers[1] if numbers[2:] else 1):
-        span = range(numbers[0] if numbers[1:] else 1, numbers[-1] + (1 if step > 0 else -1), step)
-        call.print(lambda: join_lines(map(str, span[:_MAX_SEQUENCE])) + UNKNOWN * bool(span[_MAX_SEQUENCE:]))
+    match [integer(arg) for arg in call.args]:
+        case [int(last)]:
+            numbers = range(1, last + 1)
+        case [int(first), int(last)]:
+            numbers = range(first, last + 1)
+        case [int(first), int(step), int(last)] if step > 0:
+            numbers = range(first, last + 1, step)
+        case [int(first), int(step), int(last)] if step < 0:
+            numbers = range(first, last - 1, step)
+        case _:
+            return
+    call.print(lambda: join_lines(map(str, numbers[:_MAX_SEQUENCE])))
+    if numbers[_MAX_SEQUENCE:]:
+        call.print(UNKNOWN)
 
 
 @program("ls dir")
 def ls(call: Invocation) -> None:
     options = call.options("a|all A|almost-all d|directory r|reverse R|recursive I|ignore= w|width= T|tabsize= color?")
-    columns = f"{UNKNOWN} " * 8 * options.has("l")
+    columns = ""
+    if options.has("l"):
+        columns = f"{UNKNOWN} " * 8
     exact = options.only("1 a A d r p color")
     call.predict(lambda: join_lines((columns + name for name in _listing(call, options)), exact=exact))
 
 
 def _listing(call: Invocation, options: Options) -> list[str]:
     names = [name for name in sorted(options.operands) or ["."] if UNKNOWN in name or call.kind(name, follow=False)]
-    lines = [name for name in names if options.has("d") or not call.is_folder(name)]
-    for folder in (name for name in names if not options.has("d") and call.is_folder(name)):
-        real = call.real(folder)
-        below = [path for path, _ in call.overlay.walk(real)] if options.has("R") else call.overlay.entries(real)
-        lines += [f"{folder}:"] * (len(names) > 1) + [".", ".."] * options.has("a")
-        shown = [name for name in map(overlay.basename, below) if options.has("a", "A") or name[0] != "."]
-        lines += [name + "/" * (options.has("p") and call.kind(f"{folder}/{name}", False) == FOLDER) for name in shown]
-    return lines[::-1] if options.has("r") else lines
+    lines = []
+    folders = []
+    for name in names:
+        if call.is_folder(name) and not options.has("d"):
+            folders.append(name)
+        else:
+            lines.append(name)
+    for folder in folders:
+        if len(names) > 1:
+            lines.append(f"{folder}:")
+        lines += _contents(call, options, folder)
+    if options.has("r"):
+        lines.reverse()
+    return lines
+
+
+def _contents(call: Invocation, options: Options, folder: str) -> list[str]:
+    real = call.real(folder)
+    if options.has("R"):
+        names = [overlay.basename(path) for path, _ in call.overlay.walk(real)]
+    else:
+        names = list(call.overlay.entries(real))
+    lines = []
+    if options.has("a"):
+        lines += [".", ".."]
+    for name in names:
+        if name.startswith(".") and not options.has("a", "A"):
+            continue
+        if options.has("p") and call.kind(f"{folder}/{name}", follow=False) == FOLDER:
+            name += "/"
+        lines.append(name)
+    return lines

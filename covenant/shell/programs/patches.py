@@ -20,9 +20,13 @@ def patched_files(call: Invocation, text: str, strip: int | None) -> list[str]:
         call.unknown([], f"the patch given to {call.name} is not known")
     names = []
     for name, prefixed in _header_names(split_lines(text)):
-        count = None if strip is None else strip if prefixed else max(strip - 1, 0)
-        if name != "/dev/null":
-            names.append(basename(name) if count is None else name.split("/", count)[-1])
+        if name == "/dev/null":
+            continue
+        if strip is None:
+            names.append(basename(name))
+        else:
+            count = strip if prefixed else max(strip - 1, 0)
+            names.append(name.split("/", count)[-1])
     return list(dict.fromkeys(names))
 
 
@@ -57,8 +61,9 @@ def patch(call: Invocation) -> None:
     names = options.all("o") or options.operands[:1] or _targets(call, text, integer(options.get("p")))
     for name in names + options.all("r"):
         call.write_output(name)
-    for name in names if options.has("b") else ():
-        call.replace(name + options.get("z", ".orig"))
+    if options.has("b"):
+        for name in names:
+            call.replace(name + options.get("z", ".orig"))
 
 
 def _targets(call: Invocation, text: str, strip: int | None) -> list[str]:

@@ -2,6 +2,7 @@
 
 import re
 import warnings
+from itertools import pairwise
 
 from covenant.shell.invocation import Invocation
 from covenant.shell.values import any_true, known
@@ -10,6 +11,7 @@ _CLASSES = {"alpha": "a-zA-Z", "digit": "0-9", "alnum": "a-zA-Z0-9", "upper": "A
 _TOKEN = re.compile(r"\[\^?\]?(?:\[:\w+:\]|[^]])*+\]|\\.|.", re.DOTALL)
 _MAX_PATTERN = 1000
 _MAX_STEPS = 2_000_000
+_BOUNDS = {"": "(?:{})", "word": r"(?<!\w)(?:{})(?!\w)", "line": "^(?:{})$"}
 
 
 class Regex:
@@ -27,11 +29,12 @@ class Regex:
         self._budget = call.overlay.budget
         tokens = [re.escape(source)] if fixed else _translate(source[:_MAX_PATTERN], extended)
         self._repeats = sum(token in ("*", "+", "{") for token in tokens)
-        self._choices = 2 ** min(30, tokens.count("?") + max(0, min(tokens.count("|"), tokens.count("("))))
-        nested = any(pair[0] == ")" and pair[1] in "*+{" for pair in zip(tokens, tokens[1:], strict=False))  # noqa: RUF007
-        before, after = {"word": (r"(?<!\w)", r"(?!\w)"), "line": ("^", "$")}.get(bounds, ("", ""))
-        usable = known(source) and len(source) <= _MAX_PATTERN and not nested
-        self._compiled = _compile(f"{before}(?:{''.join(tokens)}){after}", fold) if usable else None
+        forks = tokens.count("?") + min(tokens.count("|"), tokens.count("("))
+        self._choices = 2 ** min(30, forks)
+        repeats_a_group = any(token == ")" and following in "*+{" for token, following in pairwise(tokens))
+        self._compiled = None
+        if known(source) and len(source) <= _MAX_PATTERN and not repeats_a_group:
+            self._compiled = _compile(_BOUNDS[bounds].format("".join(tokens)), fold)
 
     def _affordable(self, line: str) -> re.Pattern[str] | None:
         steps = self._choices * max(1, len(line)) ** (min(self._repeats, 8) + 1)
@@ -41,8 +44,9 @@ class Regex:
         return self._compiled
 
     def test(self, line: str) -> bool | None:
-        compiled = self._affordable(line)
-        return bool(compiled.search(line)) if compiled else None
+        if compiled := self._affordable(line):
+            return bool(compiled.search(line))
+        return None
 
     def in_any_line(self, text: str) -> bool | None:
         if self._compiled and not self._repeats and self._choices < 16:
@@ -50,8 +54,9 @@ class Regex:
         return any_true([self.test(line) for line in text.split("\n")])
 
     def matches(self, line: str) -> list[str] | None:
-        compiled = self._affordable(line)
-        return [found[0] for found in compiled.finditer(line)] if compiled else None
+        if compiled := self._affordable(line):
+            return [found[0] for found in compiled.finditer(line)]
+        return None
 
     def replace(self, line: str, replacement: str, everywhere: bool) -> str | None:
         compiled = self._affordable(line)
@@ -67,7 +72,10 @@ class Regex:
 def _replacement_token(token: str) -> str:
     if token == "&":
         return r"\g<0>"
-    return token[1] if len(token) == 2 and not token[1].isalnum() and token[1] != "\\" else token
+    is_escaped_mark = len(token) == 2 and not token[1].isalnum() and token[1] != "\\"
+    if is_escaped_mark:
+        return token[1]
+    return token
 
 
 def _translate(source: str, extended: bool) -> list[str]:

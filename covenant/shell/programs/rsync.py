@@ -24,10 +24,14 @@ def _is_remote(name: str) -> bool:
 def scp(call: Invocation) -> None:
     options = call.options("c= F= i= J= l= o= P= S=")
     call.unknown([], "scp reaches another machine")
+    call.read((name for name in options.operands[:-1] if not _is_remote(name)), recursive=True)
     for source, target in copies.pairs(call, options):
-        if _is_remote(source) and not _is_remote(target):
-            call.replace(target.replace(basename(source), basename(source.partition(":")[2])))
-        elif not _is_remote(target):
+        if _is_remote(target):
+            continue
+        if _is_remote(source):
+            remote_name = basename(source.partition(":")[2])
+            call.replace(target.replace(basename(source), remote_name))
+        else:
             copies.copy_tree(call, source, target)
 
 
@@ -50,29 +54,34 @@ def rsync(call: Invocation) -> None:
 
 class _Transfer:
     def __init__(self, call: Invocation, options: Options, target: str) -> None:
-        self.call, self.options, self.target = call, options, target
+        self.call = call
+        self.options = options
+        self.target = target
         self.rules = [rule for name, value in options.given for rule in _rules(call, name, value)]
         self.sent: set[str] = set()
         self.folders: list[str] = []
 
     def _excluded(self, path: str, kind: str | None) -> bool:
-        return next((not wanted for wanted, pattern in self.rules if _rule_matches(pattern, path, kind)), False)
+        for wanted, pattern in self.rules:
+            if _rule_matches(pattern, path, kind):
+                return not wanted
+        return False
 
     def send(self, source: str, alone: bool) -> None:
-        call, relative = self.call, self.options.has("R", "files-from")
-        name = source.rpartition("/./")[2] if relative else source.rpartition(":")[2].rpartition("/")[2]
-        name = "" if name == "." else name.strip("/")
-        kind = call.kind(source, follow=False)
-        if self._excluded(name, kind) and name:
+        relative = self.options.has("R", "files-from")
+        name = _name_at_target(source, relative)
+        prefix = f"{name}/" if name else ""
+        kind = self.call.kind(source, follow=False)
+        if name and self._excluded(name, kind):
             return
         if kind == FOLDER:
-            self._send_folder(source, f"{name}/" if name else "")
-        elif alone and not (relative or self.target.endswith("/") or call.is_folder(self.target)):
+            self._send_folder(source, prefix)
+        elif alone and not (relative or self.target.endswith("/") or self.call.is_folder(self.target)):
             self._send_file(source, self.target)
         else:
             self._send_file(source, f"{self.target}/{name or UNKNOWN}")
         if kind is None and self.options.has("delete"):
-            self.folders.append(f"{name}/" if name else "")
+            self.folders.append(prefix)
 
     def _send_folder(self, source: str, prefix: str) -> None:
         if not self.options.has("a", "r", "d"):
@@ -85,12 +94,15 @@ class _Transfer:
 
     def _send_file(self, source: str, target: str) -> None:
         call = self.call
-        if self.options.has("ignore-existing" if call.kind(target, follow=False) else "existing"):
+        skipping = "ignore-existing" if call.kind(target, follow=False) else "existing"
+        if self.options.has(skipping):
             return
         if not _is_remote(target):
             call.replace(target, call.overlay.copy_of(call.real(source, follow=False)))
-        if self.options.has("remove-source-files") and not _is_remote(source):
-            call.remove(source)
+        if not _is_remote(source):
+            call.read([source])
+            if self.options.has("remove-source-files"):
+                call.remove(source)
 
     def delete_extras(self) -> None:
         if not self.options.has("delete", "delete-excluded") or _is_remote(self.target):
@@ -103,14 +115,27 @@ class _Transfer:
                     self.call.remove(f"{self.target}/{path}")
 
 
+def _name_at_target(source: str, relative: bool) -> str:
+    """Empty where the content of a folder is sent, and not the folder."""
+    if relative:
+        name = source.rpartition("/./")[2]
+    else:
+        name = source.rpartition(":")[2].rpartition("/")[2]
+    if name == ".":
+        return ""
+    return name.strip("/")
+
+
 def _rules(call: Invocation, option: str, value: str) -> list[tuple[bool, str]]:
     """Whether to include, and what."""
-    if option == "f":
-        action, _, pattern = value.partition(" ")
-        return [(action in ("+", "include"), pattern)] if action in ("+", "-", "include", "exclude") else []
     if option in ("exclude-from", "include-from"):
         return [(option == "include-from", line) for line in split_lines(call.open(value).text())]
-    return [(option == "include", value)] if option in ("include", "exclude") else []
+    if option == "f":
+        action, _, value = value.partition(" ")
+        option = {"+": "include", "-": "exclude"}.get(action, action)
+    if option in ("include", "exclude"):
+        return [(option == "include", value)]
+    return []
 
 
 def _rule_matches(pattern: str, path: str, kind: str | None) -> bool:

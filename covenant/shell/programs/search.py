@@ -10,7 +10,7 @@ from covenant.shell.overlay import basename
 from covenant.shell.programs.regexes import Regex
 from covenant.shell.registry import program
 from covenant.shell.state import MAYBE, status_of
-from covenant.shell.values import UNKNOWN, any_true, join_lines, known, line_end, split_lines
+from covenant.shell.values import UNKNOWN, any_true, join_lines, known, line_end, negated, split_lines
 
 SHARED = """e|regexp= f|file= m|max-count= A|after-context= B|before-context= C|context= i|ignore-case v|invert-match
     w|word-regexp x|line-regexp F|fixed-strings l|files-with-matches|name-only o|only-matching c|count
@@ -33,35 +33,46 @@ _TYPES |= {name: name for name in ("sql", "json", "go", "java", "toml", "txt", "
 
 class Search:
     def __init__(self, call: Invocation, options: Options, extended: bool) -> None:
-        self.call, self.options, self.extended = call, options, extended
-        given = options.has("e", "f", "files")
-        self.patterns = options.all("e") if given else options.operands[:1]
-        self.paths = options.operands[not given :]
+        self.call = call
+        self.options = options
+        self.extended = extended
+        if options.has("e", "f", "files"):
+            self.patterns, self.paths = options.all("e"), options.operands
+        else:
+            self.patterns, self.paths = options.operands[:1], options.operands[1:]
         self.stdin = call.stdin
+        call.read(options.all("f"))
         call.state.status = MAYBE
 
     def _regexes(self) -> list[Regex]:
         options = self.options
-        patterns = self.patterns + [line for name in options.all("f") for line in self._lines([name])]
-        fixed, fold = options.has("F") or self.call.name == "fgrep", options.has("i", "S")
-        bounds = "line" if options.has("x") else "word" if options.has("w") else ""
+        patterns = list(self.patterns)
+        for name in options.all("f"):
+            patterns += split_lines(self.call.open(name).text())
+        fixed = options.has("F") or self.call.name == "fgrep"
+        bounds = ""
+        if options.has("x"):
+            bounds = "line"
+        elif options.has("w"):
+            bounds = "word"
         pieces = [piece for pattern in patterns for piece in pattern.split("\n")]
-        return [Regex(self.call, piece, self.extended, fixed, fold, bounds) for piece in pieces]
-
-    def _lines(self, names: list[str]) -> list[str]:
-        return split_lines((self.call.input(names) if names else self.stdin).text())
+        return [Regex(self.call, piece, self.extended, fixed, options.has("i", "S"), bounds) for piece in pieces]
 
     def output(self, files: list[str], named: bool, separator: str = "\n", exact: bool = True) -> str:
         """For files that are sure to be searched if `exact`. With `named`, each line starts with its file."""
-        if self.options.has("q", "c"):
-            return "" if self.options.has("q") else UNKNOWN
+        if self.options.has("q"):
+            return ""
+        if self.options.has("c"):
+            return UNKNOWN
         regexes = self._regexes()
-        if self.options.has("l", "L", "files", "files-without-match") or named:
-            answers = {name: self._listed(regexes, name) for name in files}
-            suffix = "" if self.options.has("l", "L", "files", "files-without-match") else f":{UNKNOWN}"
-            listed = [name + suffix for name, answer in answers.items() if answer is not False]
-            return join_lines(listed, separator, exact and None not in answers.values())
-        return self._matching_lines(regexes, files)
+        only_names = self.options.has("l", "L", "files", "files-without-match")
+        if not only_names and not named:
+            return self._matching_lines(regexes, files)
+        answers = {name: self._listed(regexes, name) for name in files}
+        lines = [name for name, answer in answers.items() if answer is not False]
+        if not only_names:
+            lines = [f"{name}:{UNKNOWN}" for name in lines]
+        return join_lines(lines, separator, exact and None not in answers.values())
 
     def _listed(self, regexes: list[Regex], name: str) -> bool | None:
         if self.options.has("files"):
@@ -70,7 +81,9 @@ class Search:
         if data is None or self.options.has("v", "U", "z"):
             return None
         found = any_true([regex.in_any_line(os.fsdecode(data)) for regex in regexes])
-        return None if found is None else found != self.options.has("L", "files-without-match")
+        if self.options.has("L", "files-without-match"):
+            return negated(found)
+        return found
 
     def status(self) -> str:
         """Of `grep -q`, where the files are sure to be as they are now."""
@@ -83,13 +96,17 @@ class Search:
         return status_of(any_true([self._listed(regexes, name) for name in self.paths]))
 
     def _matching_lines(self, regexes: list[Regex], files: list[str]) -> str:
-        separator, options = line_end(nul=self.options.has("z")), self.options
-        text = (self.call.input(files) if files else self.stdin).text()
-        exact, kept = known(text) and options.only("e f i v w x F E P o z h s color"), []
+        options = self.options
+        separator = line_end(nul=options.has("z"))
+        source = self.call.input(files) if files else self.stdin
+        text = source.text()
+        exact = known(text) and options.only("e f i v w x F E P o z h s color")
+        kept = []
         for line in split_lines(text, separator):
             self.call.overlay.budget.spend()
             found = any_true([regex.test(line) for regex in regexes])
-            exact &= found is not None
+            if found is None:
+                exact = False
             if found and options.has("o"):
                 kept += [each for regex in regexes for each in regex.matches(line) or ()]
             elif found != options.has("v") or options.has("A", "B", "C"):
@@ -102,14 +119,20 @@ def _matches_any(patterns: list[str], name: str) -> bool:
 
 
 def below(folder: str, path: str) -> str:
-    return f"{folder.rstrip('/')}/{path}" if folder else path
+    if not folder:
+        return path
+    return f"{folder.rstrip('/')}/{path}"
 
 
 @program("grep egrep fgrep")
 def grep(call: Invocation) -> None:
     options = call.options(GREP)
-    search = Search(call, options, options.has("E", "P") or call.name == "egrep")
+    search = Search(call, options, extended=options.has("E", "P") or call.name == "egrep")
     recursive = options.has("r") or options.get("d") == "recurse"
+    paths = search.paths
+    if recursive and not paths:
+        paths = [""]
+    named = (recursive or len(paths) > 1 or options.has("H")) and not options.has("h")
 
     def skipped(path: str, kind: str) -> bool:
         if kind == FOLDER:
@@ -117,18 +140,24 @@ def grep(call: Invocation) -> None:
         wanted = _matches_any(options.all("include") or ["*"], basename(path))
         return kind != FILE or not wanted or _matches_any(options.all("exclude"), basename(path))
 
-    def files(name: str) -> list[str]:
-        if not call.is_folder(name or "."):
-            return [name]
-        found = call.overlay.walk(call.real(name), skipped) if recursive else ()
-        return [below(name, path) for path, kind in found if kind == FILE]
+    def files() -> list[str]:
+        found = []
+        for name in paths:
+            if not call.is_folder(name or "."):
+                found.append(name)
+            elif recursive:
+                walked = call.overlay.walk(call.real(name), skipped)
+                found += [below(name, path) for path, kind in walked if kind == FILE]
+        return found
 
     def output() -> str:
-        paths = search.paths or [""] * recursive
-        named = (recursive or len(paths) > 1 or options.has("H")) and not options.has("h")
-        return search.output([each for name in paths for each in files(name)], named, line_end(nul=options.has("Z")))
+        return search.output(files(), named, line_end(nul=options.has("Z")))
 
-    (call.predict if search.paths or recursive else call.print)(output)
+    if paths:
+        call.predict(output)
+        call.read_later(files, [name or "." for name in paths])
+    else:
+        call.print(output)
     call.state.status = search.status()
 
 
@@ -139,14 +168,25 @@ def ripgrep(call: Invocation) -> None:
     if options.has("pre", "hostname-bin"):
         call.unknown()
 
-    def output() -> str:
+    def searches_input() -> bool:
         listing = options.has("l", "files", "files-without-match")
-        if not search.paths and not listing and search.stdin.text() != UNKNOWN:
+        return not search.paths and not listing and search.stdin.text() != UNKNOWN
+
+    def files() -> list[str]:
+        if searches_input():
+            return []
+        return [each for name in search.paths or [""] for each in unignored_files(call, options, name)]
+
+    def output() -> str:
+        if searches_input():
             return search.output([], named=False)
-        found = [each for name in search.paths or [""] for each in unignored_files(call, options, name)]
+        found = files()
         return search.output(found, found != search.paths[:1], line_end(nul=options.has("0")), exact=False)
 
     call.predict(output)
+    is_piped = not search.paths and not search.stdin.inherited
+    if not options.has("files") and not is_piped:
+        call.read_later(files, search.paths or ["."])
 
 
 def unignored_files(call: Invocation, options: Options, folder: str, kinds: tuple[str, ...] = (FILE,)) -> list[str]:
@@ -154,9 +194,12 @@ def unignored_files(call: Invocation, options: Options, folder: str, kinds: tupl
     if not call.is_folder(folder or "."):
         return [folder]
     level = len(options.all("u"))
-    ignored = set() if level or options.has("no-ignore") else _ignored(call, folder)
+    ignored = set()
+    if not level and not options.has("no-ignore"):
+        ignored = _ignored(call, folder)
     globs = [each for glob in options.all("g", "iglob") for each in _alternatives(glob)]
-    wanted, unwanted = [glob for glob in globs if glob[:1] != "!"], [glob[1:] for glob in globs if glob[:1] == "!"]
+    wanted = [glob for glob in globs if not glob.startswith("!")]
+    unwanted = [glob[1:] for glob in globs if glob.startswith("!")]
 
     def skipped(path: str, kind: str) -> bool:
         if _globbed(unwanted, below(folder, path)):
@@ -165,8 +208,8 @@ def unignored_files(call: Invocation, options: Options, folder: str, kinds: tupl
             return False
         if kind == FILE and (wanted or not _typed(options.all("t"), path)):
             return True
-        shown = options.has(".") or level > 1 or (kind == FILE and options.has("t"))
-        return path in ignored or (basename(path).startswith(".") and not shown)
+        shows_hidden = options.has(".") or level > 1 or (kind == FILE and options.has("t"))
+        return path in ignored or (basename(path).startswith(".") and not shows_hidden)
 
     return [below(folder, path) for path, kind in call.overlay.walk(call.real(folder), skipped) if kind in kinds]
 
@@ -180,7 +223,9 @@ def _ignored(call: Invocation, folder: str) -> set[str]:
 def _alternatives(glob: str) -> list[str]:
     before, _, rest = glob.partition("{")
     choices, closed, after = rest.partition("}")
-    return [before + choice + after for choice in choices.split(",")] if closed else [glob]
+    if not closed:
+        return [glob]
+    return [before + choice + after for choice in choices.split(",")]
 
 
 def _globbed(globs: list[str], path: str) -> bool:

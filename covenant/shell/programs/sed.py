@@ -1,6 +1,9 @@
 """`sed`: files edited in place, `w` and `e` commands, and the output of simple scripts."""
 
+from msgspec import Struct
+
 from covenant.shell.invocation import Invocation
+from covenant.shell.options import Options
 from covenant.shell.programs.filters import scrambled
 from covenant.shell.programs.regexes import Regex
 from covenant.shell.registry import program
@@ -11,12 +14,13 @@ SPEC = """e|expression= f|file= i|I|in-place? n|quiet|silent E|r|regexp-extended
     s|separate z|null-data"""
 
 
-class _Command:
-    __slots__ = ("address", "argument", "flags", "letter", "pattern", "replacement")
-
-    def __init__(self, address: str, letter: str) -> None:
-        self.address, self.letter = address, letter
-        self.pattern = self.replacement = self.flags = self.argument = ""
+class _Command(Struct):
+    address: str
+    letter: str
+    pattern: str = ""
+    replacement: str = ""
+    flags: str = ""
+    argument: str = ""
 
 
 class _Script(Cursor):
@@ -29,10 +33,15 @@ class _Script(Cursor):
         return found
 
     def _delimited(self, delimiter: str, brackets: bool = True) -> str:
+        """The text up to the delimiter, which does not count after a backslash or inside `[...]`."""
         start = self.position
-        while (char := self.peek()) and char != delimiter:
-            close = self.text.find("]", self.position + 2, self.position + 80) if char == "[" and brackets else -1
-            self.position = close + 1 if close > 0 else self.position + 1 + (char == "\\")
+        while self.peek() not in ("", delimiter):
+            char = self.take_character()
+            if char == "\\":
+                self.position += 1
+            elif char == "[" and brackets:
+                close = self.text.find("]", self.position + 1, self.position + 79)
+                self.position = max(self.position, close + 1)
         self.position += 1
         return self.text[start : self.position - 1]
 
@@ -60,13 +69,20 @@ class _Script(Cursor):
         return command
 
 
+def script_and_operands(call: Invocation, options: Options) -> tuple[str, list[str]]:
+    """For `sed` and `awk`, whose script is the first operand unless `-e` or `-f` gives it."""
+    given = options.all("e") + [call.open(name).text() for name in options.all("f")]
+    if given:
+        return "\n".join(given), options.operands
+    return options.operand(0), options.operands[1:]
+
+
 @program("sed gsed")
 def sed(call: Invocation) -> None:
     call.args = _without_detached_suffix(call.args)
     options = call.options(SPEC)
-    given = options.all("e") + [call.open(name).text() for name in options.all("f")]
-    text, files = "\n".join(given or options.operands[:1]), options.operands[not given :]
-    commands = _Script(text).commands()
+    script, files = script_and_operands(call, options)
+    commands = _Script(script).commands()
     source = call.input(files)
     for command in commands:
         _side_effects(call, command, files)
@@ -77,7 +93,9 @@ def sed(call: Invocation) -> None:
 
     def output() -> str:
         lines = split_lines(source.text())
-        edited = _run(call, commands, lines, options.has("E"), options.has("n")) if options.only("e n E") else None
+        edited = None
+        if options.only("e n E"):
+            edited = _run(call, commands, lines, extended=options.has("E"), quiet=options.has("n"))
         if edited is None:
             return join_lines(scrambled(lines), exact=False)
         return join_lines(edited, exact=known(source.text()))
@@ -93,10 +111,14 @@ def _without_detached_suffix(args: list[str]) -> list[str]:
 def _edit(call: Invocation, name: str, suffix: str, follows: bool) -> None:
     if call.is_folder(name):
         return
-    (call.write if follows else call.replace)(name)
+    if follows:
+        call.write(name)
+    else:
+        call.replace(name)
     if suffix:
         folder, slash, base = name.rpartition("/")
-        call.replace(folder + slash + (suffix.replace("*", base) if "*" in suffix else base + suffix))
+        backup = suffix.replace("*", base) if "*" in suffix else base + suffix
+        call.replace(folder + slash + backup)
 
 
 def _side_effects(call: Invocation, command: _Command, files: list[str]) -> None:
@@ -112,7 +134,7 @@ def _side_effects(call: Invocation, command: _Command, files: list[str]) -> None
 
 def substituted(call: Invocation, script: str, text: str) -> str | None:
     lines = _run(call, _Script(script).commands(), [text], extended=True, quiet=False)
-    return lines[0] if lines else None
+    return next(iter(lines or ()), None)
 
 
 def _run(call: Invocation, commands: list[_Command], lines: list[str], extended: bool, quiet: bool) -> list[str] | None:
@@ -121,28 +143,34 @@ def _run(call: Invocation, commands: list[_Command], lines: list[str], extended:
         return None
     output = []
     for number, line in enumerate(lines, 1):
-        for each in commands:
+        for command in commands:
             call.overlay.budget.spend(10)
-            selected = _selects(call, each.address, line, number, len(lines), extended)
-            changed: str | None = line
-            if selected and each.letter == "s":
-                regex = Regex(call, each.pattern, extended, fold="I" in each.flags)
-                selected, changed = regex.test(line), regex.replace(line, each.replacement, "g" in each.flags)
-            if selected is None or changed is None:
+            selected = _selects(call, command.address, line, number, len(lines), extended)
+            if selected and command.letter == "s":
+                regex = Regex(call, command.pattern, extended, fold="I" in command.flags)
+                selected = regex.test(line)
+                changed = regex.replace(line, command.replacement, everywhere="g" in command.flags)
+                if changed is None:
+                    return None
+                line = changed
+            if selected is None:
                 return None
-            line = changed
-            output += [line] * (selected and "p" in each.letter + each.flags)
-            if selected and each.letter == "d":
+            if selected and "p" in command.letter + command.flags:
+                output.append(line)
+            if selected and command.letter == "d":
                 break
         else:
-            output += [line] * (not quiet)
+            if not quiet:
+                output.append(line)
     return output
 
 
 def _selects(call: Invocation, address: str, line: str, number: int, last: int, extended: bool) -> bool | None:
+    if not address:
+        return True
     if address.startswith("/") and address.endswith("/") and "/,/" not in address:
         return Regex(call, address[1:-1], extended).test(line)
     bounds = address.replace("$", str(last)).split(",")
     if all(bound.isascii() and bound.isdigit() and len(bound) < 10 for bound in bounds):
         return int(bounds[0]) <= number <= int(bounds[-1])
-    return None if address else True
+    return None

@@ -11,14 +11,6 @@ from covenant.shell.values import UNKNOWN
 _MAX_SETTINGS = 1 << 16
 
 
-def written_here(call: Invocation, name: str) -> str | None:
-    """The text of a script that comes from this line: a pipe, a heredoc, or a file that it wrote."""
-    entry = call.overlay.made(call.real(name))
-    if name == "-" or call.descriptor(name) or (entry and entry.content):
-        return call.open(name).text()
-    return None
-
-
 @program("sh bash dash zsh ksh ash")
 def shell(call: Invocation) -> None:
     args = [f"-{arg[1:]}" if arg[:2] in ("+o", "+O", "+e", "+x") else arg for arg in call.args]
@@ -28,15 +20,19 @@ def shell(call: Invocation) -> None:
     if options.has("i", "l", "login"):  # These run the user's profile first.
         call.has_side_effects()
     call.state = call.state.copy()
-    call.state.options = frozenset(options.all("O", "o") + ["errexit"] * options.has("e"))
+    call.state.options = frozenset(options.all("O", "o"))
+    if options.has("e"):
+        call.state.options |= {"errexit"}
+
     first, *rest = options.operands or ["-"]
     if options.has("c"):
         call.run_script(first, rest)
     elif options.has("s"):
         _run_input(call, call.stdin.text(), ["sh", *options.operands])
-    elif (code := written_here(call, first)) is not None:
+    elif (code := call.text_from_line(first)) is not None:
         _run_input(call, code, [first, *rest])
     else:
+        call.read([first])
         call.unknown(rest)
 
 
@@ -49,18 +45,22 @@ def _run_input(call: Invocation, code: str, arguments: list[str]) -> None:
 @program("source .")
 def source(call: Invocation) -> None:
     name, *args = call.args or [""]
-    code = written_here(call, name)
+    code = call.text_from_line(name)
     if code is None:
         code = call.open(name).text()
         if not _only_sets_variables(code):
             call.unknown(args)
             call.state.blur(call.state.variables)
             return
-    arguments, call.printed = call.state.arguments, True
-    call.state.arguments = [arguments[0], *args] if args else arguments
+    outer_arguments = call.state.arguments
+    if args:
+        call.state.arguments = [outer_arguments[0], *args]
+    call.printed = True
     call.after = call.shell.evaluate(code, call.state)
     for state in call.after:
-        state.arguments, state.flow = arguments, "" if state.flow == "return" else state.flow
+        state.arguments = outer_arguments
+        if state.flow == "return":
+            state.flow = ""
 
 
 def _only_sets_variables(code: str) -> bool:
@@ -75,29 +75,40 @@ def _only_sets_variables(code: str) -> bool:
 
 def execute_file(call: Invocation) -> None:
     """A program that is named by its path."""
-    code = written_here(call, call.program) if "/" in call.program else None
+    code = None
+    if "/" in call.program:
+        code = call.text_from_line(call.program)
     if code is None:
         call.unknown(why=f"what {call.program} writes is not known")
         return
-    interpreter = code.partition("\n")[0][2:].split() if code.startswith("#!") else []
+    interpreter = []
+    if code.startswith("#!"):
+        interpreter = code.partition("\n")[0][2:].split()
     name, *flags = interpreter or ["sh"]
     call.run([basename(name), *flags, call.program, *call.args])
 
 
-@program("su runuser script flock")
-def with_command_option(call: Invocation) -> None:
-    """`su`, `runuser`, `script` and `flock`."""
-    spec = "c|command= " + ("w|wait|timeout= E|conflict-exit-code=" if call.name == "flock" else "s|shell= g= u|user=")
-    options = call.options(spec, stop_at_operand=call.name == "flock")
+@program("flock")
+def flock(call: Invocation) -> None:
+    options = call.options("c|command= w|wait|timeout= E|conflict-exit-code=", stop_at_operand=True)
     lock, *argv = options.operands or [""]
-    if call.name == "flock" and not lock.isdigit() and not call.kind(lock):
+    if not lock.isdigit() and not call.kind(lock):
         call.write(lock)
-    if call.name == "script":
-        call.write(lock or "typescript")
     if options.has("c") or argv[:1] in (["-c"], ["--command"]):
         call.run_script(options.get("c") or "".join(argv[1:2]))
-    elif call.name == "flock":
+    else:
         call.run(argv)
+
+
+@program("su runuser script")
+def start_session(call: Invocation) -> None:
+    options = call.options("c|command= s|shell= g= u|user=")
+    if call.name == "script":
+        call.write(options.operand(0) or "typescript")
+    if options.has("c"):
+        call.run_script(options.get("c"))
+    elif options.operand(1) in ("-c", "--command"):
+        call.run_script(options.operand(2))
     elif options.has("u"):
         call.run(options.operands)
     else:
@@ -108,11 +119,18 @@ def with_command_option(call: Invocation) -> None:
 def make(call: Invocation) -> None:
     """The recipes of a makefile that the line wrote are taken to run, all of them."""
     options = call.options("f|file|makefile= C|directory= n|dry-run|just-print")
-    text = None if options.has("n") else written_here(call, options.get("f", "Makefile"))
-    for line in (text or "").split("\n"):
-        recipe = line if line.startswith("\t") else line.partition(":")[2].partition(";")[2]
-        call.run_script(recipe.lstrip("\t @-+").replace("$(", UNKNOWN + "$(: ").replace("$$", "$"))
-    call.unknown([] if options.has("n") else None)
+    if options.has("n"):
+        call.unknown([])
+        return
+    text = call.text_from_line(options.get("f", "Makefile")) or ""
+    for recipe in text.split("\n"):
+        if not recipe.startswith("\t"):  # `TARGET: SOURCES; RECIPE`.
+            recipe = recipe.partition(":")[2].partition(";")[2]
+        code = recipe.lstrip("\t @-+").replace("$(", UNKNOWN + "$(: ").replace("$$", "$")
+        if code:
+            call.run_script(code)
+    call.print(UNKNOWN)
+    call.unknown()
 
 
 @program("at batch")

@@ -13,7 +13,7 @@ from covenant.shell.simple_commands import store
 from covenant.shell.state import MAYBE
 from covenant.shell.streams import Stream
 from covenant.shell.syntax.escapes import unescape
-from covenant.shell.values import OR, UNKNOWN, integer, split_lines
+from covenant.shell.values import OR, UNKNOWN, first_index, integer, split_lines
 
 # The options of each, and how many operands come before the command. FOLDER is where it runs; CODE is shell text.
 _WRAPPERS = {
@@ -69,14 +69,17 @@ def wrap(call: Invocation) -> None:
 
 
 def _after(argv: list[str], word: str) -> list[str]:
-    return argv[argv[:1] == [word] :]
+    if argv[:1] == [word]:
+        return argv[1:]
+    return argv
 
 
 def _run_with_assignments(call: Invocation, argv: list[str], cwd: str) -> None:
-    count = next((index for index, arg in enumerate(argv) if not arg.partition("=")[1]), len(argv))
+    count = first_index(argv, lambda arg: "=" not in arg)
     call.state.status = MAYBE
     call.state = call.state.copy()
-    for name, _, value in (arg.partition("=") for arg in argv[:count]):
+    for assignment in argv[:count]:
+        name, _, value = assignment.partition("=")
         store(call.shell, call.state, name, value)
     call.state.given += tuple(argv[:count])
     call.run(argv[count:], cwd)
@@ -120,29 +123,49 @@ def run_subcommand(call: Invocation) -> None:
 @program("xargs")
 def xargs(call: Invocation) -> None:
     options = call.options(XARGS, stop_at_operand=True)
-    argv, source = options.operands or ["echo"], call.input(options.all("a"))
-    marker = options.get("I") or options.get("J") or (options.get("i") or "{}" if options.has("i") else "")
+    argv = options.operands or ["echo"]
+    source = call.input(options.all("a"))
+    marker = options.get("I") or options.get("J")
+    if not marker and options.has("i"):
+        marker = options.get("i") or "{}"
 
     def act() -> None:
         text = source.text()
-        items, size = _items(text, options, bool(marker)), integer(options.get("n") or options.get("L"))
-        size = 1 if marker or (size and OR in text) else max(size or len(items), 1)
-        call.print(OR * (OR in text))
-        for start in range(0, len(items) if options.has("r") or marker else max(len(items), 1), size):
-            batch = items[start : start + size]
-            call.run([arg.replace(marker, batch[0]) for arg in argv] if marker else argv + batch, stdin=Stream())
+        items = _items(text, options, whole_lines=bool(marker))
+        call.printed = True
+        if OR in text:
+            call.print(OR)
+        if marker:
+            for item in items:
+                call.run([arg.replace(marker, item) for arg in argv], stdin=Stream())
+        else:
+            for batch in _batches(items, options, exact=OR not in text):
+                call.run(argv + batch, stdin=Stream())
 
-    if source.literal() is None and only_reads(call, argv if marker else [*argv, UNKNOWN, UNKNOWN], marker or UNKNOWN):
+    trial = argv if marker else [*argv, UNKNOWN, UNKNOWN]
+    if source.literal() is None and only_reads(call, trial, marker or UNKNOWN):
         print_on_demand(call, act)
     else:
         act()
+
+
+def _batches(items: list[str], options: Options, exact: bool) -> list[list[str]]:
+    if not items and not options.has("r"):
+        return [[]]
+    size = integer(options.get("n") or options.get("L"))
+    if size and not exact:  # Any item may be missing, so it is not known which come together.
+        size = 1
+    size = max(size or len(items), 1)
+    return [items[start : start + size] for start in range(0, len(items), size)]
 
 
 def _items(text: str, options: Options, whole_lines: bool) -> list[str]:
     if options.has("0", "d"):
         return split_lines(text, unescape(options.get("d"))[:1] or "\0")
     lines = [line.strip() for line in split_lines(text) if line.strip()]
-    return lines if whole_lines else [word for line in lines for word in _words(line)]
+    if whole_lines:
+        return lines
+    return [word for line in lines for word in _words(line)]
 
 
 def _words(line: str) -> list[str]:
@@ -158,18 +181,23 @@ def fill_placeholders(argv: list[str], path: str) -> list[str]:
     """As `parallel` and `fd` do: the path goes last when no placeholder takes it."""
     name = basename(path)
     stem = name.rpartition(".")[0] or name
-    values = {"{}": path, "{/}": name, "{//}": path.rpartition("/")[0] or ".", "{/.}": stem}
+    folder = path.rpartition("/")[0] or "."
+    values = {"{}": path, "{/}": name, "{//}": folder, "{/.}": stem, "{.}": path.removesuffix(name) + stem}
     filled = argv
-    for placeholder, value in {**values, "{.}": path.removesuffix(name) + stem}.items():
+    for placeholder, value in values.items():
         filled = [arg.replace(placeholder, value) for arg in filled]
-    return filled if filled != argv else [*argv, path]
+    if filled == argv:
+        return [*argv, path]
+    return filled
 
 
 @program("parallel")
 def parallel(call: Invocation) -> None:
     options = call.options("j|jobs|P= n|N= a|arg-file= 0|null joblog> dry-run halt= delay=", stop_at_operand=True)
+    if options.has("dry-run"):
+        return
     argv = options.operands
-    cut = argv.index(":::") if ":::" in argv else len(argv)
+    cut = first_index(argv, lambda arg: arg == ":::")
     items = argv[cut + 1 :] or _items(call.input(options.all("a")).text(), options, whole_lines=True)
-    for item in () if options.has("dry-run") else items or [UNKNOWN]:
+    for item in items or [UNKNOWN]:
         call.run_script(" ".join(fill_placeholders(argv[:cut], item)))
