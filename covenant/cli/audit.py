@@ -10,6 +10,7 @@ from datetime import UTC, datetime, timedelta
 from typing import Any
 
 import click
+import msgspec
 
 from covenant.cli.console import say, tell
 from covenant.core.scratch import remove_leftovers
@@ -72,8 +73,8 @@ def doctor(form: str) -> int:
     from covenant.audit.doctor import as_text, examine
 
     answer = examine(os.getcwd())
-    _answer(answer, form, as_text)
-    return 0 if answer["healthy"] else 2
+    _answer(msgspec.to_builtins(answer), form, lambda _: as_text(answer))
+    return 0 if answer.healthy else 2
 
 
 @click.command()

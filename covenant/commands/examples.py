@@ -1,14 +1,13 @@
 """`pdks test`: each rule against its own examples. Nothing is written."""
 
-from __future__ import annotations
-
 import os
 import time
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 from covenant.core.observation import Change, History
+from covenant.core.scopes import Scope
 from covenant.core.text import count, printable, shorten
-from covenant.core.verdict import BLOCK, Stage
+from covenant.core.verdict import Level, Stage
 from covenant.git.observations import DiskObservation
 from covenant.git.project import Project
 from covenant.judge.approval import decide
@@ -18,19 +17,14 @@ from covenant.judge.rulebook import Rulebook
 from covenant.policy.loader import disk_reader, load_policy
 from covenant.policy.model import Policy, Rule
 
-if TYPE_CHECKING:
-    from covenant.core.scopes import Scope
 
-
-class _Example(DiskObservation):
+class _ExampleObservation(DiskObservation):
     """The example is the whole change, made by the main agent in a session in which nothing has happened yet."""
 
     def __init__(self, project: Project, example: dict[str, Any]) -> None:
-        changes = (
-            [Change.between(os.path.normpath(example["path"]), example.get("pre"), example.get("post"))]
-            if "path" in example
-            else []
-        )
+        changes = []
+        if "path" in example:
+            changes.append(Change.between(os.path.normpath(example["path"]), example.get("pre"), example.get("post")))
         super().__init__(project, Stage.BEFORE, changes)
         self.changed_paths = [change.path for change in changes]
         self.command = example.get("command")
@@ -46,7 +40,8 @@ class _Example(DiskObservation):
 
 def run_examples(project: Project) -> tuple[int, str]:
     policy = load_policy(disk_reader(project.root))
-    lines, total = [], 0
+    lines = []
+    total = 0
     for rule in policy.rules:
         for expected, examples in rule.about["examples"].items():
             for number, example in enumerate(examples, 1):
@@ -58,15 +53,21 @@ def run_examples(project: Project) -> tuple[int, str]:
                     lines.append(f"{rule.defined_at}: {which} {reason}")
     untried = sum(not any(rule.about["examples"].values()) for rule in policy.rules)
     summary = f"{count(total, 'example')}: {total - len(lines)} agree, {len(lines)} disagree"
-    summary += f"; {count(untried, 'rule')} without examples" if untried else ""
-    return 2 if lines else 0, "".join(f"{printable(line)}\n" for line in (*lines, summary))
+    if untried:
+        summary += f"; {count(untried, 'rule')} without examples"
+    exit_code = 2 if lines else 0
+    return exit_code, "".join(f"{printable(line)}\n" for line in (*lines, summary))
 
 
 def _try(project: Project, policy: Policy, rule: Rule, example: dict[str, Any]) -> tuple[str, str]:
-    verdict = decide(judge(Rulebook.of_rule(rule, BLOCK, policy.masks), _Example(project, example)))
-    if refusals := verdict.refusals():
-        broken = all(finding.code == "rule-broken" for finding in refusals)
-        return "breaks" if broken else "error", f"{'breaks the rule' if broken else 'fails'}: {refusals[0].message}"
+    verdict = decide(judge(Rulebook.of_rule(rule, Level.BLOCK, policy.masks), _ExampleObservation(project, example)))
+    refusals = verdict.refusals()
+    if refusals and all(finding.code == "rule-broken" for finding in refusals):
+        return "breaks", f"breaks the rule: {refusals[0].message}"
+    if refusals:
+        return "error", f"fails: {refusals[0].message}"
     if verdict.passed or verdict.findings():
         return "passes", "passes the rule"
-    return "passes", "is skipped by the rule" if verdict.rulings else "is outside the rule's scope"
+    if verdict.rulings:
+        return "passes", "is skipped by the rule"
+    return "passes", "is outside the rule's scope"

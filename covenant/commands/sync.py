@@ -38,7 +38,10 @@ class _Fetcher:
         self._env = untied_env(root)
 
     def fetch(self, reference: Reference) -> bytes:
-        commit, data = self._from_git(reference) if reference.origin else ("", self._from_disk(reference))
+        if reference.origin:
+            commit, data = self._from_git(reference)
+        else:
+            commit, data = "", self._from_disk(reference)
         text = None if data is None else decode(data)
         if text is None:
             raise Unavailable(f"{reference} does not exist, or is not a text file")
@@ -68,8 +71,10 @@ class _Fetcher:
             (["--depth=2147483647", "--tags", "origin", "+refs/heads/*:refs/heads/*"], rev),
         ]
         for arguments, name in attempts:
-            fetched = self._git(store, "fetch", "--quiet", *arguments).finish() is not None
-            if fetched and (commit := self._git(store, "rev-parse", "--verify", f"{name}^{{commit}}").finish()):
+            if self._git(store, "fetch", "--quiet", *arguments).finish() is None:
+                continue
+            commit = self._git(store, "rev-parse", "--verify", f"{name}^{{commit}}").finish()
+            if commit:
                 return commit.decode().strip()
         raise Unavailable(f"{origin} has no branch, tag or commit '{rev}'")
 

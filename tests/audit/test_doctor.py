@@ -232,6 +232,21 @@ def test_a_config_that_does_not_load(project):
     is_broken(project, "protectedPaths")
 
 
+def test_the_configs_below_the_root_are_listed(project):
+    wire(project, "git", files={f"web/{CONFIG}": {"disciplines": [{"id": "wip", "forbid": "WIP"}]}})
+    assert f"web/{CONFIG} loads, with 1 rule for the files below web/" in examine(project)["ok"][1]
+    project.write({f"api/v2/{CONFIG}": {"protectedPath": ["gate"]}})
+    [broken] = examine(project)["broken"]
+    assert "below api/v2/ is refused" in broken
+
+
+def test_a_temporary_folder_in_the_project_is_not_used(project):
+    wire(project, "git")
+    (project.root / "tmp").mkdir()
+    project.env["TMPDIR"] = str(project.root / "tmp")
+    assert "blocked the forbidden probe" in examine(project)["ok"][1]
+
+
 def test_a_stale_lock(project):
     project.write({"../one.yaml": {}, "../two.yaml": {}, CONFIG: {"extends": ["../one.yaml", "../two.yaml"]}})
     hook(project, CHECK)

@@ -1,14 +1,12 @@
 """Each agent host's hook: whether its settings let it run, and what it does with a probe."""
 
-from __future__ import annotations
-
 import os
 import tempfile
 from collections.abc import Iterator
 from concurrent.futures import ThreadPoolExecutor
 
-from covenant.audit.doctor.checks import BROKEN, WARNING, Check
-from covenant.audit.doctor.probing import Answer, Gate, prove, run_hook
+from covenant.audit.doctor.diagnosis import Diagnosis, Health
+from covenant.audit.doctor.probing import ProbeAnswer, ProbedGate, prove, run_hook
 from covenant.audit.doctor.sealing import seal
 from covenant.core.errors import Failure
 from covenant.core.files import read_bytes
@@ -23,11 +21,11 @@ from covenant.install.probes import RegisteredCommand, disarmed, probe, registra
 _SECONDS = DELEGATOR_SECONDS + 5
 
 
-def check_agents(project: Project, *, probing: bool) -> list[Check]:
+def check_agents(project: Project, *, probing: bool) -> list[Diagnosis]:
     """A host runs a command once, however many of its files name it. One that is switched off runs none."""
     root = project.root
     wired = wired_hosts(root)
-    checks: list[Check] = []
+    checks: list[Diagnosis] = []
     for name, host in hosts().items():
         if name in wired or _names_pdks(root, host):
             checks += _settings(root, name)
@@ -46,21 +44,25 @@ def check_agents(project: Project, *, probing: bool) -> list[Check]:
         checks += _gaps(root, each, registered)
     if live and not project.can_keep_state:
         message = f"{project.relative(project.state)} cannot be written, so no agent's call is checked afterwards"
-        checks.append(Check(BROKEN, "state", message, "Make that folder writable for the user who runs the agent."))
+        checks.append(
+            Diagnosis(Health.BROKEN, "state", message, "Make that folder writable for the user who runs the agent.")
+        )
     return sorted(checks, key=lambda check: check.subject)
 
 
-def _gaps(root: str, registration: RegisteredCommand, registered: list[RegisteredCommand]) -> Iterator[Check]:
+def _gaps(root: str, registration: RegisteredCommand, registered: list[RegisteredCommand]) -> Iterator[Diagnosis]:
     host, fix = registration.host, f"Run `pdks init {registration.host}`."
     if registration.missing_events:
         missing = ", ".join(registration.missing_events)
-        yield Check(WARNING, host, f"{registration.file} registers no pdks hook for {missing}", fix)
+        yield Diagnosis(Health.WARNING, host, f"{registration.file} registers no pdks hook for {missing}", fix)
     delegator = hosts()[host].registration.delegator
     copy = hosts()[host].registration.private_copy
     if copy and not any(each.file == copy for each in registered):
-        yield Check(WARNING, host, f"{copy} has no pdks hook, so a client started in a subfolder is not gated", fix)
+        yield Diagnosis(
+            Health.WARNING, host, f"{copy} has no pdks hook, so a client started in a subfolder is not gated", fix
+        )
     if delegator in registration.command and not os.path.exists(f"{root}/{delegator}"):
-        yield Check(WARNING, host, f"{delegator} is missing, so nothing would stop a hook that hangs", fix)
+        yield Diagnosis(Health.WARNING, host, f"{delegator} is missing, so nothing would stop a hook that hangs", fix)
 
 
 def _names_pdks(root: str, host: Host) -> bool:
@@ -72,18 +74,18 @@ def _names_pdks(root: str, host: Host) -> bool:
     return any(word in text for text in texts for word in (b"covenant-pretooluse", b"pdks hook"))
 
 
-def _settings(root: str, host: str) -> Iterator[Check]:
+def _settings(root: str, host: str) -> Iterator[Diagnosis]:
     for cause in disarmed(host, root):
         fix = f"Correct that in the file; `pdks init {host}` adds a hook that is missing. Then start a new session."
-        yield Check(BROKEN, host, cause.removeprefix(f"{root}/"), fix)
+        yield Diagnosis(Health.BROKEN, host, cause.removeprefix(f"{root}/"), fix)
 
 
-def _gate(root: str, registration: RegisteredCommand, sealed: list[str]) -> Gate:
+def _gate(root: str, registration: RegisteredCommand, sealed: list[str]) -> ProbedGate:
     host = hosts()[registration.host]
 
     unprotected = os.path.join(tempfile.gettempdir(), f"pdks-{os.urandom(8).hex()}")
 
-    def send(path: str | None) -> Answer:
+    def send(path: str | None) -> ProbeAnswer:
         call = probe(
             registration.host,
             root,
@@ -97,10 +99,10 @@ def _gate(root: str, registration: RegisteredCommand, sealed: list[str]) -> Gate
         f"Check that the host can find pdks on PATH. Else remove the pdks entries from {registration.file}, "
         f"delete {host.registration.delegator} and run `pdks init {registration.host}`."
     )
-    return Gate(registration.host, f"the hook in {registration.file}", send, _refuses, fix)
+    return ProbedGate(registration.host, f"the hook in {registration.file}", send, _refuses, fix)
 
 
-def _refuses(answer: Answer) -> bool:
+def _refuses(answer: ProbeAnswer) -> bool:
     """The one form that stops a call on every host: exit 2, a reason, and no other verdict on standard output."""
     return answer.code == 2 and bool(answer.err.strip()) and (not answer.out.strip() or '"deny"' in answer.out)
 

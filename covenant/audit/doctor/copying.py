@@ -17,7 +17,7 @@ _NEVER_COPIED = (".git", RECORDS_FOLDER)
 _LAUNCHERS = ("pdks", "polydeukes")
 
 
-class Budget(msgspec.Struct, frozen=True):
+class CopyBudget(msgspec.Struct, frozen=True):
     files: int
     size: int
 
@@ -25,7 +25,7 @@ class Budget(msgspec.Struct, frozen=True):
 class Copier:
     """Works through folders level by level, since a hook's settings and scripts lie near the top."""
 
-    def __init__(self, relocation: Relocation, budget: Budget) -> None:
+    def __init__(self, relocation: Relocation, budget: CopyBudget) -> None:
         self.is_complete = True
         self._relocation = relocation
         self._files_left = budget.files

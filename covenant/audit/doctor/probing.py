@@ -1,16 +1,15 @@
 """Trying a hook with a change that it must refuse, and with one that it must let through."""
 
-from __future__ import annotations
-
 import contextlib
 import os
 import signal
 import subprocess
 from collections.abc import Callable, Mapping, Sequence
 from pathlib import Path
-from typing import NamedTuple
 
-from covenant.audit.doctor.checks import BROKEN, OK, WARNING, Check
+import msgspec
+
+from covenant.audit.doctor.diagnosis import Diagnosis, Health
 from covenant.core.scratch import scratch_folder
 from covenant.core.text import shorten
 from covenant.policy.discovery import LOCK_NAME
@@ -21,7 +20,7 @@ FORBIDDEN, HARMLESS = f"pdks-doctor-probe/{LOCK_NAME}", "pdks-doctor-probe/harml
 _SAID_LINES = 6
 
 
-class Answer(NamedTuple):
+class ProbeAnswer(msgspec.Struct, frozen=True):
     """`code` is None if the hook ran out of time. `recorded` holds the decisions that it logged."""
 
     code: int | None
@@ -33,11 +32,12 @@ class Answer(NamedTuple):
         return all(word in self.out + self.err + self.recorded for word in words)
 
     def last_words(self) -> tuple[str, ...]:
-        lines = [line for line in (self.err if self.err.strip() else self.out).splitlines() if line.strip()]
+        said = self.err if self.err.strip() else self.out
+        lines = [line for line in said.splitlines() if line.strip()]
         return tuple(shorten(line, 200) for line in lines[-_SAID_LINES:])
 
 
-def run_hook(argv: Sequence[str], cwd: str, env: Mapping[str, str], stdin: bytes, seconds: float) -> Answer:
+def run_hook(argv: Sequence[str], cwd: str, env: Mapping[str, str], stdin: bytes, seconds: float) -> ProbeAnswer:
     """With a log of its own and no terminal. It writes to files, since a job that it leaves would hold a pipe open."""
     with scratch_folder() as scratch:
         given, out, err, log = (Path(scratch, name) for name in ("in", "out", "err", "log"))
@@ -48,8 +48,11 @@ def run_hook(argv: Sequence[str], cwd: str, env: Mapping[str, str], stdin: bytes
                 argv, cwd=cwd, env=env, stdin=source, stdout=sink, stderr=complaints, start_new_session=True
             )
         code = _wait(process, seconds)
-        heard = (out, err, Path(decisions_path(str(log))))
-        return Answer(code, *(path.read_text("utf-8", "replace") if path.exists() else "" for path in heard))
+        return ProbeAnswer(code, _text_of(out), _text_of(err), _text_of(Path(decisions_path(str(log)))))
+
+
+def _text_of(path: Path) -> str:
+    return path.read_text("utf-8", "replace") if path.exists() else ""
 
 
 def _wait(process: subprocess.Popen[bytes], seconds: float) -> int | None:
@@ -63,21 +66,22 @@ def _wait(process: subprocess.Popen[bytes], seconds: float) -> int | None:
         process.wait()
 
 
-class Gate(NamedTuple):
+class ProbedGate(msgspec.Struct, frozen=True):
     """`send` tries the creation of a blank file, or with None a change that no rule has in scope."""
 
     subject: str
     name: str
-    send: Callable[[str | None], Answer]
-    refuses: Callable[[Answer], bool]
+    send: Callable[[str | None], ProbeAnswer]
+    refuses: Callable[[ProbeAnswer], bool]
     fix: str
     advises: bool = False  # The policy asks this gate never to block.
     lacks_files: bool = False  # It runs in a copy that has only a part of the project.
 
 
-def prove(gate: Gate) -> Check:
+def prove(gate: ProbedGate) -> Diagnosis:
     answer = gate.send(FORBIDDEN)
-    if not (fault := _fault_in_refusing(gate, answer)):
+    fault = _fault_in_refusing(gate, answer)
+    if not fault:
         answer = gate.send(HARMLESS)
         if gate.refuses(answer) and any(map(answer.mentions, ("rule-broken", "protected-path", "source-missing"))):
             answer = gate.send(None)  # A policy may well object to any new file.
@@ -86,16 +90,20 @@ def prove(gate: Gate) -> Check:
         message = (
             f"{gate.name} was not proved: the project is too large to copy whole, and in a part of it the hook {fault}"
         )
-        return Check(
-            WARNING, gate.subject, message, "Stage an edit of the config, and try to commit it.", answer.last_words()
+        return Diagnosis(
+            Health.WARNING,
+            gate.subject,
+            message,
+            "Stage an edit of the config, and try to commit it.",
+            answer.last_words(),
         )
     if fault:
-        return Check(BROKEN, gate.subject, f"{gate.name} {fault}", gate.fix, answer.last_words())
+        return Diagnosis(Health.BROKEN, gate.subject, f"{gate.name} {fault}", gate.fix, answer.last_words())
     did = "advised against" if gate.advises else "blocked"
-    return Check(OK, gate.subject, f"{gate.name} {did} the forbidden probe and passed the harmless one")
+    return Diagnosis(Health.OK, gate.subject, f"{gate.name} {did} the forbidden probe and passed the harmless one")
 
 
-def _fault_in_refusing(gate: Gate, answer: Answer) -> str | None:
+def _fault_in_refusing(gate: ProbedGate, answer: ProbeAnswer) -> str | None:
     judged = answer.mentions(FORBIDDEN, "is protected")
     if answer.code is None:
         return "gave no answer in time"
@@ -107,7 +115,7 @@ def _fault_in_refusing(gate: Gate, answer: Answer) -> str | None:
     return f"let a change to a protected file through: it {how}, and exited {answer.code}"
 
 
-def _fault_in_passing(gate: Gate, answer: Answer) -> str | None:
+def _fault_in_passing(gate: ProbedGate, answer: ProbeAnswer) -> str | None:
     if answer.code is None:
         return "gave no answer in time"
     if gate.refuses(answer):

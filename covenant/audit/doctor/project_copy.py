@@ -7,7 +7,7 @@ import os
 import re
 from pathlib import Path
 
-from covenant.audit.doctor.copying import Budget, Copier
+from covenant.audit.doctor.copying import Copier, CopyBudget
 from covenant.audit.doctor.relocation import Relocation
 from covenant.git.process import fields, untied_env
 from covenant.git.project import Project
@@ -32,7 +32,7 @@ _UNCOPIED_SETTINGS = re.compile(
 class ProjectCopy:
     """All that was copied is committed in it, so a probe is its only change."""
 
-    def __init__(self, project: Project, policy: Policy, folder: str, budget: Budget) -> None:
+    def __init__(self, project: Project, policy: Policy, folder: str, budget: CopyBudget) -> None:
         self._real = project.git
         self._prefix = project.prefix
         top = Path(folder).resolve() / Path(self._real.top).name
