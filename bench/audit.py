@@ -10,7 +10,8 @@ from pathlib import Path
 
 from harness import ENV, PDKS, Command, peak_megabytes, race, sh, show, stdlib_repository, twenty_rules
 
-from covenant.report import logfile, telemetry
+from covenant.git.project import decisions_path
+from covenant.report import logfile, stored
 
 COMMITS, ROWS = 1000, 1_000_000
 REPLAY_TARGET, REPORT_TARGET_MB = 3, 200
@@ -57,7 +58,7 @@ def add_records(root, sources):
     """Runs of 20 rules on one file over 90 days, through the rotating writer. Half of the runs have new advice."""
     chance, log, start = random.Random(2), str(root / ".polydeukes/roi.log"), datetime(2026, 1, 1)
     labels, runs = [rule["id"] for rule in twenty_rules()], ROWS // 20
-    context = {"version": telemetry.RECORD_VERSION, "surface": "claude-code before", "exit_code": 0, "root": str(root)}
+    context = {"version": stored.RECORD_VERSION, "surface": "claude-code before", "exit_code": 0, "root": str(root)}
     context["base"] = sh("git rev-parse HEAD", root).strip()
     Path(log).parent.mkdir(exist_ok=True)
     for run in range(runs):
@@ -70,7 +71,7 @@ def add_records(root, sources):
             finding = {"rule": broken, "code": "rule-broken", "event": "advised", "path": path, "subject": path}
             finding |= {"line": 1, "text": text, "key": "HACK!", "mark": f"{run:012x}", "message": f"adds: {text}"}
             decision = context | {"time": time, "shown": {broken: 180}, "total": 1, "findings": [finding]}
-            logfile.append(telemetry.decisions_path(log), json.dumps(decision) + "\n")
+            logfile.append(decisions_path(log), json.dumps(decision) + "\n")
 
 
 def measure_report(root):

@@ -1,20 +1,19 @@
 """Following a finding through the records: however often it is reported, it is one case."""
 
-from __future__ import annotations
-
 import os
-import sys
 from collections.abc import Iterable
-from dataclasses import dataclass
+from sys import intern
 
-from covenant.audit.wording import Data
-from covenant.core.verdict import ADVISED, BLOCKED, RUN_LABEL, WITNESSED, Finding
+from msgspec import Struct
+from msgspec.structs import replace
 
-PROTECTED = "protected-path"
+from covenant.core.verdict import RUN_LABEL, Event, Finding
+from covenant.report.stored import Decision, RecordedFinding
+
+PROTECTED_PATH = "protected-path"
 
 
-@dataclass(slots=True)
-class Case:
+class Case(Struct, frozen=True, kw_only=True):
     """Its latest report, and what the earlier ones add. An empty text was not recorded."""
 
     time: str
@@ -22,7 +21,7 @@ class Case:
     base: str  # The commit that the change started from.
     rule: str
     code: str
-    event: str
+    event: Event
     path: str
     subject: str  # The changed file that led to the finding.
     line: int | None
@@ -34,47 +33,55 @@ class Case:
     advised: bool
 
 
-def gather_cases(decisions: Iterable[Data], root: str) -> dict[int, Case]:
+def gather_cases(decisions: Iterable[Decision], root: str) -> dict[int, Case]:
     """By identity, in the order of their latest reports. `root` stands in for a project that has moved since."""
     cases: dict[int, Case] = {}
     for decision in decisions:
-        recorded = decision.get("root", "")
-        where = sys.intern(recorded) if os.path.isdir(recorded) else root
-        for finding in decision["findings"]:
-            if finding["rule"] != RUN_LABEL:
-                _file(cases, _case(decision, finding, where))
+        folder = decision.root if os.path.isdir(decision.root) else root
+        for finding in decision.findings:
+            if finding.rule == RUN_LABEL:
+                continue
+            case = _case(decision, finding, folder)
+            key = identity(folder, case)
+            if key in cases:
+                case = _merged(cases.pop(key), case)
+            cases[key] = case
     return cases
 
 
-def _case(decision: Data, finding: Data, root: str) -> Case:
-    refused = decision.get("exit_code") == 2 or finding["event"] == BLOCKED
+def _case(decision: Decision, finding: RecordedFinding, root: str) -> Case:
+    """Texts that many cases share are interned, since a long log holds very many."""
+    refused = decision.exit_code == 2 or finding.event == Event.BLOCKED
     return Case(
-        **{name: sys.intern(finding.get(name, "")) for name in ("rule", "code", "event", "path", "subject", "key")},
-        time=decision["time"],
-        root=root,
-        base=sys.intern(decision.get("base", "")),
-        line=finding.get("line"),
-        message=finding.get("message") or finding.get("text", ""),
-        mark=finding.get("mark", ""),
-        removed=finding.get("removed", False),
-        prevented=refused and decision.get("surface", "").endswith(" before"),
-        advised=finding["event"] == ADVISED,
+        time=decision.time,
+        root=intern(root),
+        base=intern(decision.base or ""),
+        rule=intern(finding.rule),
+        code=intern(finding.code),
+        event=finding.event,
+        path=intern(finding.path),
+        subject=intern(finding.subject),
+        line=finding.line,
+        message=finding.message or finding.text,
+        key=intern(finding.key),
+        mark=finding.mark,
+        removed=finding.removed,
+        prevented=refused and decision.surface.endswith(" before"),
+        advised=finding.event == Event.ADVISED,
     )
 
 
-def _file(cases: dict[int, Case], case: Case) -> None:
-    key = identity(case.root, case)
-    if earlier := cases.pop(key, None):
-        case.advised |= earlier.advised
-        if case.prevented and not earlier.prevented:  # A refused attempt changes nothing about what had landed.
-            case = earlier
-        elif earlier.event != WITNESSED and not earlier.prevented:
-            case.base = earlier.base or case.base
-    cases[key] = case
+def _merged(earlier: Case, later: Case) -> Case:
+    if later.prevented and not earlier.prevented:  # A refused attempt changes nothing about what had landed.
+        return earlier
+    base = later.base
+    if earlier.base and earlier.event != Event.WITNESSED and not earlier.prevented:
+        base = earlier.base
+    return replace(later, base=base, advised=earlier.advised or later.advised)
 
 
 def identity(root: str, finding: Case | Finding) -> int:
-    """A hash, since there can be very many. Each surface has its own words and label for a protected file's change."""
-    if finding.code == PROTECTED:
+    """A hash, since there can be very many. Each stage has its own words and label for a protected file's change."""
+    if finding.code == PROTECTED_PATH:
         return hash((root, finding.path))
     return hash((root, finding.path, finding.rule, finding.mark or finding.message, finding.removed))

@@ -1,56 +1,80 @@
 """Stacked bars over time, as inline SVG."""
 
-from __future__ import annotations
-
 import itertools
+import math
 from collections import Counter
 from collections.abc import Iterator, Sequence
 from datetime import datetime, timedelta
-from typing import NamedTuple
 
-from covenant.audit.report import NAMES
+from msgspec import Struct
 
-_WIDTH, _HEIGHT, _LEFT, _RIGHT, _TOP, _BOTTOM = 960, 220, 64, 44, 12, 28
-_MAX_BARS, _MIN_BARS, _LABELS = 96, 12, 6
-_STEPS = {"hour": 1, "6 hours": 6, "day": 24, "week": 24 * 7, "4 weeks": 24 * 28}
+from covenant.audit.report import HEADINGS, RowsByHour
+from covenant.core.verdict import Event
+
+_WIDTH, _HEIGHT = 960, 220
+_LEFT, _RIGHT, _TOP, _BOTTOM = 64, 44, 12, 28  # Margins.
+_MAX_BARS, _MIN_BARS = 96, 12
+_LABELS = 6
+_GRID_LINES = 4
+_HOURS_PER_BAR = {"hour": 1, "6 hours": 6, "day": 24, "week": 24 * 7, "4 weeks": 24 * 28}
 
 
-class Timeline(NamedTuple):
+class Timeline(Struct, frozen=True):
     unit: str
     labels: list[str]
-    bars: list[Counter[str]]
+    bars: list[Counter[Event]]
 
 
-def timeline(hours: dict[str, dict[str, int]]) -> Timeline:
-    """Even steps, quiet ones included, the shortest that give a readable number of bars."""
-    numbered = [(_hour_number(hour), events) for hour, events in hours.items()]
-    first, last = min(number for number, _ in numbered), max(number for number, _ in numbered)
+def timeline(hours: RowsByHour) -> Timeline:
+    """Even steps, quiet ones included."""
+    numbers = [_hour_number(hour) for hour in hours]
+    unit, step = _unit(min(numbers), max(numbers))
+    slots = range(min(numbers) // step, max(numbers) // step + 1)
+    bars: list[Counter[Event]] = [Counter() for _ in slots]
+    for number, events in zip(numbers, hours.values(), strict=True):
+        bars[number // step - slots.start].update(events)
+    starts = [datetime.min + timedelta(hours=slot * step) for slot in slots]
+    if step < 24:
+        labels = [start.isoformat(" ", "minutes") for start in starts]
+    else:
+        labels = [start.date().isoformat() for start in starts]
+    return Timeline(unit, labels, bars)
+
+
+def _unit(first: int, last: int) -> tuple[str, int]:
+    """The name and the hours of the shortest step that gives a readable number of bars."""
+    for unit, step in _HOURS_PER_BAR.items():
+        if last // step - first // step < _MAX_BARS:
+            return unit, step
     years = (last - first) // (24 * 365 * _MAX_BARS) + 1
-    steps = _STEPS | {f"{365 * years:,} days": 24 * 365 * years}
-    unit = next((unit for unit, step in steps.items() if last // step - first // step < _MAX_BARS), list(steps)[-1])
-    step = steps[unit]
-    bars: list[Counter[str]] = [Counter() for _ in range(last // step - first // step + 1)]
-    for number, events in numbered:
-        bars[number // step - first // step].update(events)
-    starts = (datetime.min + timedelta(hours=(first // step + index) * step) for index in range(len(bars)))
-    return Timeline(unit, [start.isoformat(" ")[: 16 if step < 24 else 10] for start in starts], bars)
+    return f"{365 * years:,} days", 24 * 365 * years
 
 
 def _hour_number(hour: str) -> int:
-    """Counted from a Monday's midnight, so that days and weeks start where a calendar's do."""
-    month = datetime(max(int(hour[:4]), 1), int(hour[5:7]), 1)
-    return max((month.toordinal() + int(hour[8:10]) - 2) * 24 + int(hour[11:13]), 0)
+    """Of `YYYY-MM-DDTHH`, counted from a Monday's midnight, so that days and weeks start where a calendar's do."""
+    year, month, day, clock = map(int, hour.replace("T", "-").split("-"))
+    days_before_month = datetime(max(year, 1), month, 1).toordinal() - 1  # A damaged row can name 31 February.
+    return max((days_before_month + day - 1) * 24 + clock, 0)
 
 
-def bar_chart(line: Timeline, events: Sequence[str], title: str) -> str:
-    highest = max(sum(bar[event] for event in events) for bar in line.bars)
-    tick = next(
-        unit * 10**power for power in itertools.count() for unit in (1, 2, 5) if 4 * unit * 10**power >= highest
-    )
-    top = max(-(-highest // tick), 1) * tick
-    scale, slot = (_HEIGHT - _TOP - _BOTTOM) / top, (_WIDTH - _LEFT - _RIGHT) / max(len(line.bars), _MIN_BARS)
+def bar_chart(line: Timeline, events: Sequence[Event], title: str) -> str:
+    highest = max(_height(bar, events) for bar in line.bars)
+    tick = next(size for size in _round_numbers() if _GRID_LINES * size >= highest)
+    top = max(math.ceil(highest / tick), 1) * tick
+    scale = (_HEIGHT - _TOP - _BOTTOM) / top
+    slot = (_WIDTH - _LEFT - _RIGHT) / max(len(line.bars), _MIN_BARS)
     parts = [*_grid(range(0, top + 1, tick), scale), *_bars(line, events, scale, slot), *_labels(line, slot)]
     return f'<svg viewBox="0 0 {_WIDTH} {_HEIGHT}" role="img" aria-label="{title}">{"".join(parts)}</svg>'
+
+
+def _height(bar: Counter[Event], events: Sequence[Event]) -> int:
+    return sum(bar[event] for event in events)
+
+
+def _round_numbers() -> Iterator[int]:
+    for power in itertools.count():
+        for digit in (1, 2, 5):
+            yield digit * 10**power
 
 
 def _grid(values: range, scale: float) -> Iterator[str]:
@@ -60,16 +84,19 @@ def _grid(values: range, scale: float) -> Iterator[str]:
         yield f'<text x="{_LEFT - 8}" y="{y + 4:.1f}" text-anchor="end">{value:,}</text>'
 
 
-def _bars(line: Timeline, events: Sequence[str], scale: float, slot: float) -> Iterator[str]:
+def _bars(line: Timeline, events: Sequence[Event], scale: float, slot: float) -> Iterator[str]:
     for index, (label, bar) in enumerate(zip(line.labels, line.bars, strict=True)):
-        x, y = _LEFT + (index + 0.12) * slot, float(_HEIGHT - _BOTTOM)
+        x = _LEFT + (index + 0.12) * slot
+        y = float(_HEIGHT - _BOTTOM)
         for event in filter(bar.get, events):
-            y -= (height := bar[event] * scale)
+            height = bar[event] * scale
+            y -= height
             box = f'x="{x:.1f}" y="{y:.1f}" width="{0.76 * slot:.1f}" height="{height:.1f}"'
-            yield f'<rect class="{event}" {box}><title>{label}: {bar[event]:,} {NAMES[event]}</title></rect>'
+            yield f'<rect class="{event}" {box}><title>{label}: {bar[event]:,} {HEADINGS[event]}</title></rect>'
 
 
 def _labels(line: Timeline, slot: float) -> Iterator[str]:
-    for index in range(0, len(line.bars), -(-max(len(line.bars), _MIN_BARS) // _LABELS)):
+    bars_per_label = math.ceil(max(len(line.bars), _MIN_BARS) / _LABELS)
+    for index in range(0, len(line.bars), bars_per_label):
         x = _LEFT + (index + 0.5) * slot
         yield f'<text x="{x:.1f}" y="{_HEIGHT - 8}" text-anchor="middle">{line.labels[index]}</text>'

@@ -1,10 +1,9 @@
 """The whole lines of a rotated file, read as a stream in either direction."""
 
-from __future__ import annotations
-
 import os
 from collections.abc import Iterator
 from contextlib import ExitStack
+from itertools import chain
 from typing import BinaryIO
 
 from covenant.report.logfile import generations
@@ -16,10 +15,13 @@ def read_lines(path: str, *, newest_first: bool = False) -> Iterator[str]:
     """A last line with no line end is being written, or was torn, and is left out."""
     with ExitStack() as stack:
         files = _open_generations(path, stack)
-        for file in files if newest_first else reversed(files):
-            for line in _backwards(file) if newest_first else file:
-                if line.endswith(b"\n"):
-                    yield line.decode(errors="replace").rstrip("\r\n")
+        if newest_first:
+            lines = chain.from_iterable(map(_backwards, files))
+        else:
+            lines = chain.from_iterable(reversed(files))
+        for line in lines:
+            if line.endswith(b"\n"):
+                yield line.decode(errors="replace").rstrip("\r\n")
 
 
 def _open_generations(path: str, stack: ExitStack) -> list[BinaryIO]:
@@ -35,10 +37,14 @@ def _open_generations(path: str, stack: ExitStack) -> list[BinaryIO]:
 
 
 def _backwards(file: BinaryIO) -> Iterator[bytes]:
-    end, unfinished = file.seek(0, os.SEEK_END), b""
+    end = file.seek(0, os.SEEK_END)
+    tail = b""  # Of a line that starts before the blocks read so far.
     while end:
-        start = file.seek(max(end - max(_BLOCK_BYTES, len(unfinished)), 0))
-        *whole, torn = (file.read(end - start) + unfinished).split(b"\n")
-        lines = [line + b"\n" for line in whole] + [torn]
-        end, unfinished = start, lines.pop(0) if start else b""
+        size = max(_BLOCK_BYTES, len(tail))  # Doubling keeps a very long line linear.
+        start = file.seek(max(end - size, 0))
+        *ended, unended = (file.read(end - start) + tail).split(b"\n")
+        lines = [line + b"\n" for line in ended] + [unended]
+        if start:
+            tail = lines.pop(0)
+        end = start
         yield from reversed(lines)

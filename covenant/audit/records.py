@@ -1,61 +1,58 @@
 """Reading the telemetry rows and the decision records. Whatever is damaged is skipped, never guessed at."""
 
-from __future__ import annotations
-
+import contextlib
 import heapq
 import itertools
 import json
 import re
-from collections.abc import Iterator
-from dataclasses import dataclass
-from operator import attrgetter, itemgetter
-from typing import NamedTuple
+from collections.abc import Iterable, Iterator
+from operator import attrgetter
+
+import msgspec
+from msgspec.structs import replace
 
 from covenant.audit.lines import read_lines
-from covenant.audit.wording import Data
 from covenant.core.errors import ConfigError
-from covenant.core.verdict import ADVISED, BLOCKED, PASSED, SKIPPED, UNATTRIBUTED, WITNESSED, names_of
-from covenant.git.project import Project, locate
+from covenant.core.verdict import Event, names_of
+from covenant.git.project import Project, decisions_path, locate
 from covenant.policy.model import Policy
-from covenant.report.telemetry import RECORD_VERSION, decisions_path
+from covenant.report.stored import RECORD_VERSION, Decision, RecordedFinding, RowComparison
 
-EVENTS = (PASSED, ADVISED, BLOCKED, WITNESSED, SKIPPED, UNATTRIBUTED)
-BREAKS = (ADVISED, BLOCKED, WITNESSED, UNATTRIBUTED)
+BREAKS = (Event.ADVISED, Event.BLOCKED, Event.WITNESSED, Event.UNATTRIBUTED)  # The events that have findings.
 
 _OUT_OF_ORDER = 64  # Hooks that run side by side can append in another order than that of their times.
+_EVENTS = {event.value: event for event in Event}
 _TIME = re.compile(r"\d{4}-(?:0[1-9]|1[0-2])-(?:[0-2]\d|3[01])T(?:[01]\d|2[0-3]):\d\d:\d\d(?:\.\d+)?Z", re.ASCII)
-_ROW = re.compile(rf"({_TIME.pattern})\t({'|'.join(EVENTS)})\t([^\t\0]+)\t([^\t\0]+)(?:\t([^\t]*))?", re.ASCII)
-_TEXTS = "rule code event level path subject message why fix text key mark defined_at opened_by note"
-_FINDING = dict.fromkeys(_TEXTS.split(), str) | {"line": int, "removed": bool, "details": list}
-_DECISION: dict[str, type] = dict.fromkeys(("time", "surface", "root", "base", "policy"), str)
-_DECISION |= {"findings": list, "shown": dict, "exit_code": int, "total": int}
+_ROW = re.compile(rf"({_TIME.pattern})\t({'|'.join(Event)})\t([^\t\0]+)\t([^\t\0]+)(?:\t([^\t]*))?", re.ASCII)
+_DAMAGE = (ValueError, RecursionError, msgspec.ValidationError)
 
 
-class Row(NamedTuple):
+class Row(msgspec.Struct, frozen=True):
     time: str
-    event: str
+    event: Event
     rule: str
     subject: str
     detail: str
 
 
-@dataclass(frozen=True)
-class Selection:
-    """An empty field selects everything. Times are UTC, spelled as in a row; a pack's name selects its rules."""
+class RowFilter(msgspec.Struct, frozen=True):
+    """An empty field admits everything. Times are UTC, spelled as in a row; a pack's name admits its rules."""
 
     rules: tuple[str, ...] = ()
-    events: tuple[str, ...] = ()
+    events: tuple[Event, ...] = ()
     since: str = ""
     until: str = ""
 
-    def spans(self, time: str) -> bool:
+    def admits_time(self, time: str) -> bool:
         return self.since <= time and (not self.until or time < self.until)
 
-    def names(self, rule: str) -> bool:
+    def admits_rule(self, rule: str) -> bool:
         return not self.rules or any(name in self.rules for name in names_of(rule))
 
-    def admits(self, time: str, event: str, rule: str) -> bool:
-        return self.names(rule) and (not self.events or event in self.events) and self.spans(time)
+    def admits(self, time: str, event: Event, rule: str) -> bool:
+        if self.events and event not in self.events:
+            return False
+        return self.admits_rule(rule) and self.admits_time(time)
 
 
 class Records:
@@ -64,89 +61,102 @@ class Records:
     def __init__(self, cwd: str, log: str | None = None) -> None:
         self.project: Project = locate(cwd)
         self.policy: Policy | None = None
-        try:
+        with contextlib.suppress(ConfigError):
             self.policy = self.project.policy()
-        except ConfigError:
-            pass
         self.log = self.project.log_path(self.policy, log)
 
     def rows(self, *, newest_first: bool = False) -> Iterator[Row]:
-        return _rows(read_lines(self.log, newest_first=newest_first))
+        lines = read_lines(self.log, newest_first=newest_first)
+        return filter(None, map(_parse_row, lines))
 
-    def decisions(self, *, newest_first: bool = False) -> Iterator[Data]:
-        return filter(None, map(_decision, read_lines(decisions_path(self.log), newest_first=newest_first)))
+    def decisions(self, *, newest_first: bool = False) -> Iterator[Decision]:
+        lines = read_lines(decisions_path(self.log), newest_first=newest_first)
+        return filter(None, map(_parse_decision, lines))
 
-    def history(self) -> Iterator[Data]:
+    def history(self) -> Iterator[Decision]:
         """The decisions, oldest first, and what the rows say of the findings that none of them holds."""
-        whole, in_part = set(), set()
+        whole_runs: set[str] = set()
+        single_rows: set[tuple[str, str, str]] = set()
         for decision in self.decisions():
-            if decision.get("total", 0) <= len(decision["findings"]):
-                whole.add(decision["time"])
+            if (decision.total or 0) <= len(decision.findings):
+                whole_runs.add(decision.time)
             else:
-                in_part |= {(decision["time"], each["rule"], each.get("subject")) for each in decision["findings"]}
-        bare = (
-            row for row in self.rows() if row.time not in whole and (row.time, row.rule, row.subject) not in in_part
-        )
-        return heapq.merge(self.decisions(), _runs(bare), key=itemgetter("time"))
+                single_rows.update((decision.time, each.rule, each.subject) for each in decision.findings)
 
-    def latest(self, number: int) -> list[Data]:
+        def is_unexplained(row: Row) -> bool:
+            return row.time not in whole_runs and (row.time, row.rule, row.subject) not in single_rows
+
+        from_rows = _decisions_from(filter(is_unexplained, self.rows()))
+        return heapq.merge(self.decisions(), from_rows, key=attrgetter("time"))
+
+    def latest(self, number: int) -> list[Decision]:
         """That many decisions, newest first. A run that left only rows counts as one, and the baseline's as none."""
-        decisions: list[Data] = []
-        recorded = set()
+        decisions: list[Decision] = []
+        recorded_times = set()
         for decision in self.decisions(newest_first=True):
-            recorded.add(decision["time"])
-            decisions += [decision] if decision.get("surface") != "baseline" else []
+            recorded_times.add(decision.time)
+            if decision.surface != "baseline":
+                decisions.append(decision)
             if len(decisions) == number + _OUT_OF_ORDER:
                 break
-        floor = decisions[number - 1]["time"] if len(decisions) >= number else ""
-        rows = itertools.takewhile(lambda row: row.time >= floor, self.rows(newest_first=True))
-        runs = itertools.islice(_runs(row for row in rows if row.time not in recorded), number)
-        return sorted([*decisions, *runs], key=itemgetter("time"), reverse=True)[:number]
+        oldest_time = ""
+        if len(decisions) >= number:
+            oldest_time = decisions[number - 1].time
+        recent_rows = itertools.takewhile(lambda row: row.time >= oldest_time, self.rows(newest_first=True))
+        unexplained = (row for row in recent_rows if row.time not in recorded_times)
+        decisions += itertools.islice(_decisions_from(unexplained), number)
+        decisions.sort(key=attrgetter("time"), reverse=True)
+        return decisions[:number]
 
 
-def _runs(rows: Iterator[Row]) -> Iterator[Data]:
-    """As much of a decision as the rows of one run hold."""
-    for time, run in itertools.groupby((row for row in rows if row.event in BREAKS), attrgetter("time")):
-        yield {"time": time, "findings": [finding for row in run for finding in findings_in(row)]}
+def _parse_row(line: str) -> Row | None:
+    match = _ROW.fullmatch(line)
+    if match is None:
+        return None
+    time, event, rule, subject, detail = match.groups("")
+    is_torn = detail.startswith("[") and not detail.endswith("}]")
+    if is_torn:
+        return None
+    return Row(time, _EVENTS[event], rule, subject, detail)
 
 
-def _rows(lines: Iterator[str]) -> Iterator[Row]:
-    for match in filter(None, map(_ROW.fullmatch, lines)):
-        row = Row._make(match.groups(""))
-        if not row.detail.startswith("[") or row.detail.endswith("}]"):
-            yield row
-
-
-def _typed(value: object, types: dict[str, type]) -> Data:
-    """The members that have the type of their name."""
-    members = value.items() if isinstance(value, dict) else ()
-    return {name: member for name, member in members if type(member) is types.get(name)}
-
-
-def _decision(line: str) -> Data | None:
+def _parse_decision(line: str) -> Decision | None:
     try:
-        value = json.loads(line)
-    except (ValueError, RecursionError):
+        # msgspec's own parser refuses the lone surrogates that stand for a file name which is not UTF-8.
+        decision = msgspec.convert(json.loads(line), Decision)
+    except _DAMAGE:
         return None
-    decision = _typed(value, _DECISION)
-    if not _TIME.fullmatch(decision.get("time", "")) or value.get("version") != RECORD_VERSION:
+    if decision.version != RECORD_VERSION or not _TIME.fullmatch(decision.time):
         return None
-    findings = [_typed(finding, _FINDING) for finding in decision.get("findings", ())]
-    findings = [each for each in findings if each.get("event") in BREAKS and each.get("rule")]
-    findings = [each for each in findings if each.get("path") and "\0" not in each["path"]]
-    return decision | {"findings": findings} if findings else None
+    findings = list(filter(_is_sound, decision.findings))
+    if not findings:
+        return None
+    return replace(decision, findings=findings)
 
 
-def findings_in(row: Row) -> list[Data]:
+def _is_sound(finding: RecordedFinding) -> bool:
+    return finding.event in BREAKS and bool(finding.rule and finding.path) and "\0" not in finding.path
+
+
+def _decisions_from(rows: Iterable[Row]) -> Iterator[Decision]:
+    """For each run, as much of a decision as its rows hold."""
+    breaks = (row for row in rows if row.event in BREAKS)
+    for time, run in itertools.groupby(breaks, attrgetter("time")):
+        findings = [finding for row in run for finding in findings_in(row)]
+        yield Decision(version=RECORD_VERSION, time=time, findings=findings)
+
+
+def findings_in(row: Row) -> list[RecordedFinding]:
     """What a row alone says of its findings."""
-    known = {"rule": row.rule, "event": row.event, "path": row.subject}
+    bare = RecordedFinding(rule=row.rule, event=row.event, path=row.subject)
     try:
-        found = [
-            {"text": witness["value"], "opened_by": comparison.get("openedBy"), "note": comparison.get("reason")}
-            for comparison in json.loads(row.detail)
-            for witness in comparison["witnesses"]
-        ]
-    except (ValueError, LookupError, TypeError, RecursionError):
-        found = []
-    # Where a rule breaks because something is absent, the row has `null` for the value.
-    return [known | _typed(each, _FINDING) for each in found if each["text"] != "null"] or [known]
+        comparisons = msgspec.convert(json.loads(row.detail), list[RowComparison])
+    except _DAMAGE:
+        return [bare]
+    findings = []
+    for comparison in comparisons:
+        for witness in comparison.witnesses:
+            text = witness.value if isinstance(witness.value, str) else ""
+            if text != "null":  # That is the value where a rule breaks because something is absent.
+                findings.append(replace(bare, text=text, opened_by=comparison.opened_by, note=comparison.reason))
+    return findings or [bare]

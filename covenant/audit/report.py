@@ -1,144 +1,207 @@
 """`pdks report`: what each rule has done, counted in one pass over the records."""
 
-from __future__ import annotations
-
 from collections import Counter
 from collections.abc import Iterator
 
+from msgspec import UNSET, Struct, UnsetType
+
 from covenant.audit.cases import gather_cases
-from covenant.audit.evidence import REPAIRED, UNTOLD, Evidence
-from covenant.audit.records import BREAKS, EVENTS, Records, Selection
-from covenant.audit.wording import Data, columns, moment, page
+from covenant.audit.evidence import Evidence, Fate
+from covenant.audit.records import BREAKS, Records, RowFilter
+from covenant.audit.wording import columns, moment, page
 from covenant.core import watchdog
 from covenant.core.text import count
-from covenant.core.verdict import ADVISED, WITNESSED
+from covenant.core.verdict import Event
+from covenant.report.stored import Decision
 
 NOT_RECORDED = "not recorded"
-NAMES = {event: "waived" if event == WITNESSED else event for event in EVENTS}
+NO_ADVICE = "no advice"
+HEADINGS = {
+    Event.PASSED: "passed",
+    Event.ADVISED: "advised",
+    Event.BLOCKED: "blocked",
+    Event.WITNESSED: "waived",
+    Event.SKIPPED: "skipped",
+    Event.UNATTRIBUTED: "unattributed",
+}
 _ROWS_PER_TICK = 50_000
 
+RowsByHour = dict[str, dict[Event, int]]
 
-class _Count:
+
+class Figures(Struct, frozen=True, kw_only=True):
+    """Of one rule, or of all. A figure that was not recorded is None."""
+
+    rule: str | UnsetType = UNSET
+    passed: int
+    advised: int
+    blocked: int
+    witnessed: int
+    skipped: int
+    unattributed: int
+    rows: int
+    advice_followed_up: int | None
+    advice_acted_on: int | None
+    characters_shown: int | None
+
+
+class Report(Struct, frozen=True, kw_only=True):
+    first: str | None
+    last: str | None
+    rules: list[Figures]
+    total: Figures | None
+    not_recorded: list[str]
+    unexplained_rows: int
+    waived_in_other_rows: dict[str, int]
+    hours: RowsByHour
+
+
+class _LogTally:
     """Memory follows the rules, the hours and the distinct findings, not the rows."""
 
-    def __init__(self, records: Records, selection: Selection) -> None:
-        self._records, self._selection = records, selection
-        self._explained: set[str] = set()
-        self.shown: Counter[str] = Counter()
-        self.waived_beside: Counter[str] = Counter()
-        self.by_rule: Counter[tuple[str, str]] = Counter()
-        self.by_hour: Counter[tuple[str, str]] = Counter()
+    def __init__(self, records: Records, wanted: RowFilter) -> None:
+        self._records = records
+        self._wanted = wanted
+        self._decision_times: set[str] = set()
+        self.characters_shown: Counter[str] = Counter()
+        self.waived_in_other_rows: Counter[str] = Counter()
+        self.by_rule: Counter[tuple[str, Event]] = Counter()
+        self.by_hour: Counter[tuple[str, Event]] = Counter()
+        self.advice_was_taken: dict[str, list[bool]] = {}  # By rule, for each finding of which that can be told.
         self.first = self.last = ""
-        self.unexplained = 0
-        self.advice = self._follow_advice()
+        self.unexplained_rows = 0
+        self._follow_advice()
         self._count_rows()
 
-    def _decisions(self) -> Iterator[Data]:
+    def _follow_advice(self) -> None:
+        watchdog.progress("reading the decisions")
+        cases = gather_cases(self._counted_decisions(), self._records.project.root)
+        advised = [case for case in cases.values() if case.advised and self._wanted.admits_rule(case.rule)]
+        with Evidence(self._records, cases) as evidence:
+            for case, standing in evidence.weigh(advised):
+                if standing.fate != Fate.UNKNOWN:
+                    repaired = standing.fate == Fate.REPAIRED and not evidence.is_on_another_branch(case)
+                    self.advice_was_taken.setdefault(case.rule, []).append(repaired)
+
+    def _counted_decisions(self) -> Iterator[Decision]:
         for decision in self._records.decisions():
-            self._explained.add(decision["time"])
-            if self._selection.spans(decision["time"]):
-                self.shown.update({rule: size for rule, size in decision.get("shown", {}).items() if type(size) is int})
-                self._count_waived_beside(decision["findings"])
+            self._decision_times.add(decision.time)
+            if self._wanted.admits_time(decision.time):
+                self.characters_shown.update(decision.shown or {})
+                self._count_waived_in_other_rows(decision)
                 yield decision
 
-    def _count_waived_beside(self, findings: list[Data]) -> None:
+    def _count_waived_in_other_rows(self, decision: Decision) -> None:
         """A rule has one row for a file, so a waived finding beside one that stands has no `witnessed` row."""
-        standing = {(each["rule"], each.get("subject")) for each in findings if each["event"] != WITNESSED}
-        for each in findings:
-            rule = each["rule"]
-            if each["event"] == WITNESSED and (rule, each.get("subject")) in standing and self._selection.names(rule):
-                self.waived_beside[rule] += 1
-
-    def _follow_advice(self) -> dict[str, list[bool]]:
-        """For each rule, whether each finding that it advised on has been repaired, where that can be told."""
-        watchdog.progress("reading the decisions")
-        cases = gather_cases(self._decisions(), self._records.project.root)
-        advised = [case for case in cases.values() if case.advised and self._selection.names(case.rule)]
-        advice: dict[str, list[bool]] = {}
-        with Evidence(self._records, cases) as evidence:
-            for case, state in evidence.weigh(advised):
-                if state.kind != UNTOLD:
-                    repaired = state.kind == REPAIRED and not evidence.is_on_another_branch(case)
-                    advice.setdefault(case.rule, []).append(repaired)
-        return advice
+        standing = {(each.rule, each.subject) for each in decision.findings if each.event != Event.WITNESSED}
+        for finding in decision.findings:
+            is_hidden = finding.event == Event.WITNESSED and (finding.rule, finding.subject) in standing
+            if is_hidden and self._wanted.admits_rule(finding.rule):
+                self.waived_in_other_rows[finding.rule] += 1
 
     def _count_rows(self) -> None:
-        for number, (time, event, rule, _, _) in enumerate(self._records.rows()):
-            if not number % _ROWS_PER_TICK:
+        for number, row in enumerate(self._records.rows()):
+            if number % _ROWS_PER_TICK == 0:
                 watchdog.progress(f"counting row {number + 1:,}")
-            if self._selection.admits(time, event, rule):
-                self.by_rule[rule, event] += 1
-                self.by_hour[time[:13], event] += 1
-                self.unexplained += event in BREAKS and time not in self._explained
-                self.first, self.last = min(self.first or time, time), max(self.last, time)
+            if not self._wanted.admits(row.time, row.event, row.rule):
+                continue
+            hour = row.time[:13]
+            self.by_rule[row.rule, row.event] += 1
+            self.by_hour[hour, row.event] += 1
+            if row.event in BREAKS and row.time not in self._decision_times:
+                self.unexplained_rows += 1
+            self.first = min(self.first or row.time, row.time)
+            self.last = max(self.last, row.time)
 
-    def figures(self, rules: list[str]) -> Data:
-        """Of some rules together. A figure that was not recorded is None."""
-        events = {event: sum(self.by_rule[rule, event] for rule in rules) for event in EVENTS}
-        advice = [repaired for rule in rules for repaired in self.advice.get(rule, ())]
-        shown = [self.shown[rule] for rule in rules if rule in self.shown]
-        return events | {
-            "rows": sum(events.values()),
-            "advice_followed_up": len(advice) if advice or not events[ADVISED] else None,
-            "advice_acted_on": sum(advice) if advice or not events[ADVISED] else None,
-            "characters_shown": sum(shown) if shown else None,
-        }
+    def figures(self, rules: list[str], name: str | UnsetType = UNSET) -> Figures:
+        rows: Counter[Event] = Counter()
+        taken: list[bool] = []
+        for rule in rules:
+            rows.update({event: self.by_rule[rule, event] for event in Event})
+            taken += self.advice_was_taken.get(rule, [])
+        advice_is_known = bool(taken) or not rows[Event.ADVISED]
+        shown = [self.characters_shown[rule] for rule in rules if rule in self.characters_shown]
+        return Figures(
+            rule=name,
+            passed=rows[Event.PASSED],
+            advised=rows[Event.ADVISED],
+            blocked=rows[Event.BLOCKED],
+            witnessed=rows[Event.WITNESSED],
+            skipped=rows[Event.SKIPPED],
+            unattributed=rows[Event.UNATTRIBUTED],
+            rows=rows.total(),
+            advice_followed_up=len(taken) if advice_is_known else None,
+            advice_acted_on=sum(taken) if advice_is_known else None,
+            characters_shown=sum(shown) if shown else None,
+        )
 
 
-def summarise(records: Records, selection: Selection) -> Data:
-    counted = _Count(records, selection)
-    names = sorted({rule for rule, _ in counted.by_rule})
-    rules = [{"rule": name, **counted.figures([name])} for name in names]
-    defined = [rule.label for rule in records.policy.rules] if records.policy else []
-    hours: dict[str, dict[str, int]] = {}
-    for (hour, event), rows in sorted(counted.by_hour.items()):
+def summarise(records: Records, wanted: RowFilter) -> Report:
+    tally = _LogTally(records, wanted)
+    names = sorted({rule for rule, _ in tally.by_rule})
+    rules = [tally.figures([name], name) for name in names]
+    rules.sort(key=lambda figures: figures.rows - figures.passed - figures.skipped, reverse=True)
+    defined = []
+    if records.policy:
+        defined = [rule.label for rule in records.policy.rules if wanted.admits_rule(rule.label)]
+    hours: RowsByHour = {}
+    for (hour, event), rows in sorted(tally.by_hour.items()):
         hours.setdefault(hour, {})[event] = rows
-    return {
-        "first": counted.first or None,
-        "last": counted.last or None,
-        "rules": sorted(rules, key=lambda rule: -sum(rule[event] for event in BREAKS)),
-        "total": counted.figures(names) if names else None,
-        "not_recorded": [name for name in defined if name not in names and selection.names(name)],
-        "unexplained_rows": counted.unexplained,
-        "waived_in_other_rows": dict(sorted(counted.waived_beside.items())),
-        "hours": hours,
-    }
+    return Report(
+        first=tally.first or None,
+        last=tally.last or None,
+        rules=rules,
+        total=tally.figures(names) if names else None,
+        not_recorded=[name for name in defined if name not in names],
+        unexplained_rows=tally.unexplained_rows,
+        waived_in_other_rows=dict(sorted(tally.waived_in_other_rows.items())),
+        hours=hours,
+    )
 
 
-def table(answer: Data) -> list[list[str]]:
+def table(rules: list[Figures], total: Figures) -> list[list[str]]:
     """The heading, a row for each rule, and the totals."""
-    rows = [*answer["rules"], {"rule": "total", **answer["total"]}]
-    return [["rule", *NAMES.values(), "rows", "advice acted on", "characters shown"], *map(_cells, rows)]
+    heading = ["rule", *HEADINGS.values(), "rows", "advice acted on", "characters shown"]
+    return [heading, *map(_cells, rules), _cells(total)]
 
 
-def _cells(rule: Data) -> list[str]:
-    acted, of, shown = rule["advice_acted_on"], rule["advice_followed_up"], rule["characters_shown"]
-    return [
-        rule["rule"],
-        *(f"{rule[name]:,}" for name in (*EVENTS, "rows")),
-        NOT_RECORDED if of is None else f"{acted:,} of {of:,}" if of else "no advice",
-        NOT_RECORDED if shown is None else f"{shown:,}",
-    ]
+def _cells(figures: Figures) -> list[str]:
+    counts = [f"{getattr(figures, event):,}" for event in HEADINGS]
+    if figures.advice_followed_up is None:
+        advice = NOT_RECORDED
+    elif figures.advice_followed_up == 0:
+        advice = NO_ADVICE
+    else:
+        advice = f"{figures.advice_acted_on:,} of {figures.advice_followed_up:,}"
+    shown = NOT_RECORDED
+    if figures.characters_shown is not None:
+        shown = f"{figures.characters_shown:,}"
+    return [figures.rule or "total", *counts, f"{figures.rows:,}", advice, shown]
 
 
-def period(answer: Data) -> str:
-    if answer["total"] is None:
-        return "The log has no rows to count."
-    return f"{count(answer['total']['rows'], 'row')} from {moment(answer['first'])} to {moment(answer['last'])}"
+def period(report: Report) -> str:
+    if report.total and report.first and report.last:
+        return f"{count(report.total.rows, 'row')} from {moment(report.first)} to {moment(report.last)}"
+    return "The log has no rows to count."
 
 
-def notes(answer: Data) -> list[str]:
+def notes(report: Report) -> list[str]:
     lines = []
-    if answer["not_recorded"]:
-        lines.append(f"In the policy, but {NOT_RECORDED} in any row: {', '.join(answer['not_recorded'])}")
-    if waived := answer["waived_in_other_rows"]:
-        listed = ", ".join(f"{rule} ({count(number, 'finding')})" for rule, number in waived.items())
-        lines.append(f"Also waived, in files whose row is a block or advice: {listed}")
-    if rows := answer["unexplained_rows"]:
-        lines.append(f"The last two columns leave out {count(rows, 'row')} with findings but no decision record.")
+    if report.not_recorded:
+        lines.append(f"In the policy, but {NOT_RECORDED} in any row: {', '.join(report.not_recorded)}")
+    if report.waived_in_other_rows:
+        waived = [f"{rule} ({count(number, 'finding')})" for rule, number in report.waived_in_other_rows.items()]
+        lines.append(f"Also waived, in files whose row is a block or advice: {', '.join(waived)}")
+    if report.unexplained_rows:
+        rows = count(report.unexplained_rows, "row")
+        lines.append(f"The last two columns leave out {rows} with findings but no decision record.")
     return lines
 
 
-def as_text(answer: Data) -> str:
-    body = ["", *columns(table(answer), figures=True)] if answer["total"] else []
-    return page([period(answer), *body, *(line for note in notes(answer) for line in ("", note))])
+def as_text(report: Report) -> str:
+    lines = [period(report)]
+    if report.total:
+        lines += ["", *columns(table(report.rules, report.total), figures=True)]
+    for note in notes(report):
+        lines += ["", note]
+    return page(lines)

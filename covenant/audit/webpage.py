@@ -1,19 +1,19 @@
 """The report as one page that needs no script and loads nothing."""
 
-from __future__ import annotations
-
 import html
 from collections.abc import Sequence
 
 from covenant.audit.chart import Timeline, bar_chart, timeline
-from covenant.audit.report import NAMES, NOT_RECORDED, notes, period, table
-from covenant.audit.wording import Data
+from covenant.audit.report import HEADINGS, NO_ADVICE, NOT_RECORDED, Report, notes, period, table
 from covenant.core.text import printable
-from covenant.core.verdict import ADVISED, BLOCKED, PASSED, SKIPPED, UNATTRIBUTED, WITNESSED
+from covenant.core.verdict import Event
 
 # Passes outnumber findings by far, and on one scale would flatten them.
-_CHARTS = {"Findings": (BLOCKED, UNATTRIBUTED, ADVISED, WITNESSED), "Passes and skips": (PASSED, SKIPPED)}
-_FAINT = ("0", NOT_RECORDED, "no advice")
+_CHARTS = {
+    "Findings": (Event.BLOCKED, Event.UNATTRIBUTED, Event.ADVISED, Event.WITNESSED),
+    "Passes and skips": (Event.PASSED, Event.SKIPPED),
+}
+_FAINT = ("0", NOT_RECORDED, NO_ADVICE)
 _KEY = (
     "A row is one rule on one file or command. Waived rows were opened by a waiver or a witness. Advice counts as "
     "acted on when the finding is gone from the file as it now stands. Characters shown are those put in front of "
@@ -54,12 +54,13 @@ _PAGE = """<!doctype html>
 """
 
 
-def as_html(answer: Data, project: str) -> str:
-    parts = [f"<p>{_text(period(answer))}</p>"]
-    if answer["total"]:
-        line = timeline(answer["hours"])
-        parts += [*(_chart(line, title, events) for title, events in _CHARTS.items()), _table(table(answer))]
-    parts += [f"<p>{_text(note)}</p>" for note in (*notes(answer), _KEY)]
+def as_html(report: Report, project: str) -> str:
+    parts = [f"<p>{_text(period(report))}</p>"]
+    if report.total:
+        line = timeline(report.hours)
+        parts += [_chart(line, title, events) for title, events in _CHARTS.items()]
+        parts.append(_table(table(report.rules, report.total)))
+    parts += [f"<p>{_text(note)}</p>" for note in (*notes(report), _KEY)]
     return _PAGE.format(title=_text(f"pdks report: {project}"), style=_STYLE, body="\n".join(parts))
 
 
@@ -67,9 +68,9 @@ def _text(text: str) -> str:
     return html.escape(printable(text))
 
 
-def _chart(line: Timeline, title: str, events: Sequence[str]) -> str:
+def _chart(line: Timeline, title: str, events: Sequence[Event]) -> str:
     title = f"{title}, in rows per {line.unit}"
-    key = " ".join(f'<span class="key {event}">{NAMES[event]}</span>' for event in events)
+    key = " ".join(f'<span class="key {event}">{HEADINGS[event]}</span>' for event in events)
     return f'<h2>{title}</h2>\n<p>{key}</p>\n<div class="scroll">{bar_chart(line, events, title)}</div>'
 
 
@@ -81,5 +82,11 @@ def _table(rows: list[list[str]]) -> str:
 
 
 def _row(cells: list[str]) -> str:
-    figures = (f'<td class="faint">{cell}</td>' if cell in _FAINT else f"<td>{cell}</td>" for cell in cells[1:])
-    return f'<tr><th scope="row">{_text(cells[0])}</th>{"".join(figures)}</tr>\n'
+    name, *figures = cells
+    return f'<tr><th scope="row">{_text(name)}</th>{"".join(map(_figure, figures))}</tr>\n'
+
+
+def _figure(cell: str) -> str:
+    if cell in _FAINT:
+        return f'<td class="faint">{cell}</td>'
+    return f"<td>{cell}</td>"

@@ -1,19 +1,25 @@
 """`pdks why`: one decision, from its record alone."""
 
-from __future__ import annotations
+from collections.abc import Iterable
 
-from collections.abc import Iterator
+from msgspec import Struct
 
 from covenant.audit.records import Records
-from covenant.audit.wording import Data, columns, moment, page, place
+from covenant.audit.wording import columns, location, moment, page
 from covenant.core.text import count
-from covenant.core.verdict import ADVISED, BLOCKED, UNATTRIBUTED, WITNESSED
+from covenant.core.verdict import Event
+from covenant.report.stored import RecordedFinding
 from covenant.report.text import FINDINGS_PER_RULE
 
-UNEXPLAINED = "unexplained"
-# The first event that a decision has names it.
-_DECISIONS = {BLOCKED: "refused", UNATTRIBUTED: "refused", ADVISED: "advised", WITNESSED: "opened"}
-_SURFACES = {
+_UNEXPLAINED = "unexplained"
+# The first of these events that a decision has names it.
+_OUTCOMES = {
+    Event.BLOCKED: "refused",
+    Event.UNATTRIBUTED: "refused",
+    Event.ADVISED: "advised",
+    Event.WITNESSED: "opened",
+}
+_CHECKED = {
     "staged": "the staged change",
     "worktree": "the work tree",
     "range": "a range of commits",
@@ -21,63 +27,126 @@ _SURFACES = {
     "input": "piped input",
 }
 _MOMENTS = {"before": "before a call", "after": "after a call", "stop": "at the end of a turn"}
-_FIELDS = "rule event code level path line message text removed details defined_at why opened_by note fix"
+_POLICY_CHANGED = {True: "changed since", False: "unchanged since", None: _UNEXPLAINED}
+
+LabelledLine = tuple[str, str]
 
 
-def explain(records: Records, back: int) -> Data:
+class ExplainedFinding(Struct, frozen=True, kw_only=True):
     """Whatever was not recorded is None."""
-    decision = next(iter(records.latest(back + 1)[back:]), None)
-    if decision is None:
-        return {"back": back, "decision": None}
-    events = {finding["event"] for finding in decision["findings"]}
-    word = next(word for event, word in _DECISIONS.items() if event in events)
-    then, now = decision.get("policy"), records.policy and records.policy.digest
-    return {
-        "back": back,
-        "decision": word,
-        **{name: decision.get(name) for name in ("time", "surface", "total")},
-        "policy_changed": then != now if then else None,
-        "findings": [{name: finding.get(name) for name in _FIELDS.split()} for finding in decision["findings"]],
-    }
+
+    rule: str
+    event: Event
+    code: str | None
+    level: str | None
+    path: str
+    line: int | None
+    message: str | None
+    text: str | None
+    removed: bool | None
+    details: tuple[str, ...] | None
+    defined_at: str | None
+    why: str | None
+    opened_by: str | None
+    note: str | None
+    fix: str | None
 
 
-def as_text(answer: Data) -> str:
-    if answer["decision"] is None:
-        return page([f"No refusal or advice is recorded{' that far back' if answer['back'] else ''}."])
-    policy = {True: "changed since", False: "unchanged since", None: UNEXPLAINED}[answer["policy_changed"]]
-    head = [("decision", f"{answer['decision']} at {moment(answer['time'])}"), ("judged", _judged(answer["surface"]))]
-    groups: dict[object, list[Data]] = {}
-    for finding in answer["findings"]:
-        groups.setdefault((finding["rule"], finding["event"], finding["code"]), []).append(finding)
-    rows = [*head, ("policy", policy), *(row for group in groups.values() for row in _rule(group))]
-    if (lost := (answer["total"] or 0) - len(answer["findings"])) > 0:
-        rows += [("", ""), (UNEXPLAINED, f"{count(lost, 'more finding')}, beyond what a record holds")]
-    return page(columns(rows))
+class Explanation(Struct, frozen=True, kw_only=True):
+    back: int
+    decision: str
+    time: str
+    surface: str | None
+    total: int | None
+    policy_changed: bool | None
+    findings: list[ExplainedFinding]
 
 
-def _judged(surface: str | None) -> str:
-    host, _, kind = (surface or UNEXPLAINED).partition(" ")
-    return f"{host}, {_MOMENTS.get(kind, kind)}" if kind else _SURFACES.get(host, host)
+class NothingToExplain(Struct, frozen=True):
+    back: int
+    decision: None = None
 
 
-def _rule(findings: list[Data]) -> Iterator[tuple[str, str]]:
+def explain(records: Records, back: int) -> Explanation | NothingToExplain:
+    latest = records.latest(back + 1)
+    if len(latest) <= back:
+        return NothingToExplain(back)
+    decision = latest[back]
+    events = {finding.event for finding in decision.findings}
+    policy_changed = None
+    if decision.policy:
+        policy_changed = records.policy is None or records.policy.digest != decision.policy
+    return Explanation(
+        back=back,
+        decision=next(outcome for event, outcome in _OUTCOMES.items() if event in events),
+        time=decision.time,
+        surface=decision.surface or None,
+        total=decision.total,
+        policy_changed=policy_changed,
+        findings=[_explained(finding) for finding in decision.findings],
+    )
+
+
+def _explained(finding: RecordedFinding) -> ExplainedFinding:
+    fields = {name: getattr(finding, name) or None for name in ExplainedFinding.__struct_fields__}
+    return ExplainedFinding(**fields)  # type: ignore[arg-type]  # A record always has the three that cannot be None.
+
+
+def as_text(answer: Explanation | NothingToExplain) -> str:
+    if isinstance(answer, NothingToExplain):
+        how_far = " that far back" if answer.back else ""
+        return page([f"No refusal or advice is recorded{how_far}."])
+    lines = [
+        ("decision", f"{answer.decision} at {moment(answer.time)}"),
+        ("judged", _what_was_judged(answer.surface or _UNEXPLAINED)),
+        ("policy", _POLICY_CHANGED[answer.policy_changed]),
+    ]
+    groups: dict[tuple[str, Event, str | None], list[ExplainedFinding]] = {}
+    for finding in answer.findings:
+        groups.setdefault((finding.rule, finding.event, finding.code), []).append(finding)
+    for group in groups.values():
+        lines += [("", ""), *_of_one_rule(group)]
+    unrecorded = (answer.total or 0) - len(answer.findings)
+    if unrecorded > 0:
+        lines += [("", ""), (_UNEXPLAINED, f"{count(unrecorded, 'more finding')}, beyond what a record holds")]
+    return page(columns(lines))
+
+
+def _what_was_judged(surface: str) -> str:
+    host, _, kind = surface.partition(" ")
+    if kind:
+        return f"{host}, {_MOMENTS.get(kind, kind)}"
+    return _CHECKED.get(surface, surface)
+
+
+def _of_one_rule(findings: list[ExplainedFinding]) -> list[LabelledLine]:
     first, shown = findings[0], findings[:FINDINGS_PER_RULE]
-
-    def each(label: str, name: str, missing: str | None = UNEXPLAINED) -> list[tuple[str, str]]:
-        return [(label, text) for text in dict.fromkeys(finding[name] or missing for finding in shown) if text]
-
-    yield from [("", ""), ("rule", first["rule"]), ("outcome", first["event"]), *each("reason code", "code")]
-    yield from (row for finding in shown for row in _evidence(finding))
+    lines = [("rule", first.rule), ("outcome", first.event), ("reason code", first.code or _UNEXPLAINED)]
+    for finding in shown:
+        lines += _evidence(finding)
     if len(findings) > len(shown):
-        yield "", f"and {len(findings) - len(shown):,} more, which --format json lists"
-    yield from each("defined at", "defined_at") + each("why", "why")
-    yield from each("opened by", "opened_by", UNEXPLAINED if first["event"] == WITNESSED else "nobody")
-    yield from each("note", "note", None) + each("to pass", "fix")
+        lines.append(("", f"and {len(findings) - len(shown):,} more, which --format json lists"))
+    unknown_opener = _UNEXPLAINED if first.event == Event.WITNESSED else "nobody"
+    lines += _each_once("defined at", (each.defined_at or _UNEXPLAINED for each in shown))
+    lines += _each_once("why", (each.why or _UNEXPLAINED for each in shown))
+    lines += _each_once("opened by", (each.opened_by or unknown_opener for each in shown))
+    lines += _each_once("note", (each.note for each in shown if each.note))
+    lines += _each_once("to pass", (each.fix or _UNEXPLAINED for each in shown))
+    return lines
 
 
-def _evidence(finding: Data) -> Iterator[tuple[str, str]]:
-    message = finding["message"] or finding["text"] or UNEXPLAINED
-    yield "evidence", message if finding["path"] == "-" else f"{place(finding)}: {message}"
-    if finding["text"] and finding["text"].strip() not in message:
-        yield "", f"{'-' if finding['removed'] else '>'} {finding['text'].strip()}"
-    yield from (("", str(detail)) for detail in finding["details"] or ())
+def _each_once(label: str, texts: Iterable[str]) -> list[LabelledLine]:
+    return [(label, text) for text in dict.fromkeys(texts)]
+
+
+def _evidence(finding: ExplainedFinding) -> list[LabelledLine]:
+    message = finding.message or finding.text or _UNEXPLAINED
+    if finding.path == "-":
+        lines = [("evidence", message)]
+    else:
+        lines = [("evidence", f"{location(finding.path, finding.line)}: {message}")]
+    quoted = (finding.text or "").strip()
+    if quoted not in message:
+        sign = "-" if finding.removed else ">"
+        lines.append(("", f"{sign} {quoted}"))
+    return lines + [("", detail) for detail in finding.details or ()]

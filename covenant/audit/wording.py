@@ -1,13 +1,8 @@
 """What the audits' text forms share."""
 
-from __future__ import annotations
-
 from collections.abc import Iterable, Sequence
-from typing import Any
 
 from covenant.core.text import printable
-
-Data = dict[str, Any]
 
 
 def page(lines: Iterable[str]) -> str:
@@ -17,14 +12,18 @@ def page(lines: Iterable[str]) -> str:
 
 def columns(rows: Sequence[Sequence[str]], *, figures: bool = False) -> list[str]:
     """With `figures`, every column but the first is aligned to the right."""
-    cells = [[printable(cell) for cell in row] for row in rows]
-    widths = [max(map(len, column)) for column in zip(*cells, strict=True)]
-    sides = ["<", *(">" if figures else "<") * len(widths)]
-    return ["  ".join(f"{cell:{sides[at]}{widths[at]}}" for at, cell in enumerate(row)) for row in cells]
+    table = [list(map(printable, row)) for row in rows]
+    widths = [max(map(len, column)) for column in zip(*table, strict=True)]
+    align = str.rjust if figures else str.ljust
+    lines = []
+    for first, *others in table:
+        cells = [first.ljust(widths[0]), *map(align, others, widths[1:])]
+        lines.append("  ".join(cells))
+    return lines
 
 
-def place(finding: Data) -> str:
-    return f"{finding['path']}:{finding['line']}" if finding.get("line") else str(finding["path"])
+def location(path: str, line: int | None) -> str:
+    return f"{path}:{line}" if line else path
 
 
 def moment(time: str) -> str:

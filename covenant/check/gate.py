@@ -21,7 +21,7 @@ from covenant.git.project import Project, is_record, locate
 from covenant.judge.approval import approve, decide
 from covenant.judge.judge import judge
 from covenant.policy.model import Policy
-from covenant.report.telemetry import record
+from covenant.report.telemetry import RunContext, record
 from covenant.session.witness import OPENED_BY_TOKEN, token_is_live
 
 
@@ -119,7 +119,7 @@ def settle(request: CheckRequest, checked: Checked, prompt: Prompt | None) -> Ve
     base = None if request.domain == Domain.DIFF else checked.base
     if base == "HEAD" and verdict.findings():
         base = project.git.commit("HEAD")
-    context = {"surface": request.domain, "root": project.root, "base": base, "policy": checked.policy_digest}
+    context = RunContext(request.domain, project.root, base, checked.policy_digest)
     record(checked.log, verdict, context)
     remove_leftovers(project.state_home)
     return verdict

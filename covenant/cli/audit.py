@@ -1,43 +1,55 @@
 """The audit commands: doctor, why, log, replay and report."""
 
-from __future__ import annotations
-
-import json
 import os
 import re
 from collections.abc import Callable
 from datetime import UTC, datetime, timedelta
-from typing import Any
+from pathlib import Path
+from typing import TypeVar
 
 import click
-import msgspec
 
+from covenant.audit import replay, report, why
+from covenant.audit.log import latest_rows, open_as_text, open_findings, rows_as_text
+from covenant.audit.records import Records, RowFilter
+from covenant.audit.webpage import as_html
 from covenant.cli.console import say, tell
 from covenant.core.scratch import remove_leftovers
 from covenant.core.supervisor import supervised
-from covenant.core.text import printable, well_formed
-from covenant.core.verdict import SEVERITY, WITNESSED
+from covenant.core.text import printable
+from covenant.core.verdict import Event
 from covenant.git.project import open_project
+from covenant.report.formats import json_document
 
-_VERSION = 1
-_ROWS, _COMMITS = 100, 100
+T = TypeVar("T")
+
+_ROWS = 100
+_COMMITS = 100
 _UNITS = {"s": "seconds", "m": "minutes", "h": "hours", "d": "days", "w": "weeks"}
+_EVENTS = {event.value: event for event in Event} | {"waived": Event.WITNESSED}
 
 
 def _time(context: click.Context, option: click.Parameter, text: str | None) -> str:
-    """As a row spells it. A day alone counts whole, at either end."""
+    """As a row spells it."""
     if text is None:
         return ""
     try:
-        if age := re.fullmatch(rf"(\d+)([{''.join(_UNITS)}])", text):
-            moment = datetime.now(UTC) - timedelta(**{_UNITS[age[2]]: int(age[1])})
-        else:
-            moment = datetime.fromisoformat(text)
-            moment = moment.astimezone(UTC) if moment.tzinfo else moment
-            moment += timedelta(days=option.name == "until" and len(text) <= len("2000-01-01"))
+        moment = _moment(text, is_end=option.name == "until")
     except (ValueError, OverflowError):
         raise click.BadParameter("give an age such as 90m, 12h or 7d, or a date such as 2026-03-01T09:30.") from None
     return f"{moment.replace(tzinfo=None).isoformat(timespec='milliseconds')}Z"
+
+
+def _moment(text: str, is_end: bool) -> datetime:
+    age = re.fullmatch(r"(\d+)([smhdw])", text)
+    if age:
+        return datetime.now(UTC) - timedelta(**{_UNITS[age[2]]: int(age[1])})
+    moment = datetime.fromisoformat(text)
+    if moment.tzinfo:
+        moment = moment.astimezone(UTC)
+    if is_end and len(text) <= len("2000-01-01"):  # A day alone counts whole, at either end.
+        moment += timedelta(days=1)
+    return moment
 
 
 _format = click.option("--format", "form", type=click.Choice(["text", "json"]), default="text")
@@ -47,15 +59,14 @@ _since = click.option("--since", metavar="TIME", callback=_time, help="An age (9
 _until = click.option("--until", metavar="TIME", callback=_time, help="As for --since.")
 
 
-def _answer(answer: dict[str, Any], form: str, as_text: Callable[[dict[str, Any]], str]) -> None:
+def _answer(answer: T, form: str, as_text: Callable[[T], str]) -> None:
     if form == "text":
         say(as_text(answer))
-    else:  # A lone surrogate from a file's name would make a strict reader refuse the whole document.
-        strict = json.loads(well_formed(json.dumps({"version": _VERSION, **answer}, ensure_ascii=False)))
-        say(json.dumps(strict, indent=2) + "\n")
+    else:
+        say(json_document(answer))
 
 
-def _gather(work: Callable[[], dict[str, Any]]) -> dict[str, Any]:
+def _gather(work: Callable[[], T]) -> T:
     """Supervised work whose scratch files go even if it has to be killed."""
     try:
         return supervised(work, progress=True)
@@ -70,93 +81,91 @@ def doctor(form: str) -> int:
 
     Exits 2 only when a gate is not working.
     """
-    from covenant.audit.doctor import as_text, examine
+    from covenant.audit.doctor import as_text, examine  # Large, and rarely run.
 
     answer = examine(os.getcwd())
-    _answer(msgspec.to_builtins(answer), form, lambda _: as_text(answer))
+    _answer(answer, form, as_text)
     return 0 if answer.healthy else 2
 
 
-@click.command()
+@click.command("why")
 @click.argument("back", metavar="[N]", type=click.IntRange(0, 10**9), default=0)
 @_log
 @_format
-def why(back: int, log: str | None, form: str) -> None:
+def why_command(back: int, log: str | None, form: str) -> None:
     """Explain the latest refusal or advice, or the Nth before it."""
-    from covenant.audit.records import Records
-    from covenant.audit.why import as_text, explain
-
-    _answer(explain(Records(os.getcwd(), log), back), form, as_text)
+    _answer(why.explain(Records(os.getcwd(), log), back), form, why.as_text)
 
 
 @click.command("log")
 @click.option("--open", "standing", is_flag=True, help="List the findings that still stand.")
 @_rule
-@click.option(
-    "--event", "events", multiple=True, type=click.Choice([*map(str, SEVERITY), "waived"]), help="Repeatable."
-)
+@click.option("--event", "events", multiple=True, type=click.Choice(list(_EVENTS)), help="Repeatable.")
 @_since
 @_until
 @click.option("-n", "limit", type=click.IntRange(0, 10**9), metavar="N", help=f"The latest N rows ({_ROWS}); 0: all.")
 @_log
 @_format
-def log_command(standing: bool, limit: int | None, log: str | None, form: str, **chosen: Any) -> None:
+def log_command(
+    standing: bool,
+    rules: tuple[str, ...],
+    events: tuple[str, ...],
+    since: str,
+    until: str,
+    limit: int | None,
+    log: str | None,
+    form: str,
+) -> None:
     """Show the telemetry rows, or the findings that are still open."""
-    from covenant.audit import log as view
-    from covenant.audit.records import Records, Selection
-
     if standing and limit is not None:
         raise click.UsageError("--open lists every open finding, so it takes no -n.")
-    chosen["events"] = tuple(WITNESSED if event == "waived" else event for event in chosen["events"])
-    records, selection = Records(os.getcwd(), log), Selection(**chosen)
+    records = Records(os.getcwd(), log)
+    wanted = RowFilter(rules, tuple(_EVENTS[word] for word in events), since, until)
     if standing:
-        _answer(_gather(lambda: view.open_findings(records, selection)), form, view.open_as_text)
-    else:
-        _answer(
-            view.latest_rows(records, selection, _ROWS if limit is None else limit or None), form, view.rows_as_text
-        )
+        _answer(_gather(lambda: open_findings(records, wanted)), form, open_as_text)
+        return
+    if limit is None:
+        limit = _ROWS
+    _answer(latest_rows(records, wanted, limit or None), form, rows_as_text)
 
 
-@click.command()
+@click.command("replay")
 @click.argument("span", metavar="[RANGE]", required=False)
 @click.option("-n", "limit", type=click.IntRange(1, 10**9), metavar="N", help=f"The latest N commits ({_COMMITS}).")
 @click.option("--config-layer", "layer", type=click.Path(resolve_path=True), help="Add the rules of another file.")
 @_format
-def replay(span: str | None, limit: int | None, layer: str | None, form: str) -> None:
+def replay_command(span: str | None, limit: int | None, layer: str | None, form: str) -> None:
     """Judge past commits under today's policy, recording nothing.
 
     RANGE is A..B, or one revision for its whole history.
     """
-    from covenant.audit import replay as past
-
     if span is not None and limit is not None:
         raise click.UsageError("-n and RANGE cannot be used together.")
-    project, limit = open_project(os.getcwd()), None if span else limit or _COMMITS
-    _answer(supervised(lambda: past.replay(project, span, limit, layer), progress=True), form, past.as_text)
+    if not span and limit is None:
+        limit = _COMMITS
+    project = open_project(os.getcwd())
+    answer = supervised(lambda: replay.replay(project, span, limit, layer), progress=True)
+    _answer(answer, form, replay.as_text)
 
 
-@click.command()
+@click.command("report")
 @click.option("--html", "file", type=click.Path(dir_okay=False), help="Also write a self-contained page with charts.")
 @_rule
 @_since
 @_until
 @_log
 @_format
-def report(file: str | None, log: str | None, form: str, **chosen: Any) -> None:
+def report_command(
+    file: str | None, rules: tuple[str, ...], since: str, until: str, log: str | None, form: str
+) -> None:
     """Count what each rule has done, and whether its advice was acted on."""
-    from pathlib import Path
-
-    from covenant.audit.records import Records, Selection
-    from covenant.audit.report import as_text, summarise
-    from covenant.audit.webpage import as_html
-
     records = Records(os.getcwd(), log)
-    answer = _gather(lambda: summarise(records, Selection(**chosen)))
+    answer = _gather(lambda: report.summarise(records, RowFilter(rules, since=since, until=until)))
     if file:
         Path(file).parent.mkdir(parents=True, exist_ok=True)
         Path(file).write_text(as_html(answer, os.path.basename(records.project.root)), "utf-8")
         tell(f"pdks: wrote {printable(file)}\n")
-    _answer(answer, form, as_text)
+    _answer(answer, form, report.as_text)
 
 
-COMMANDS: list[click.Command] = [doctor, why, log_command, replay, report]
+COMMANDS: list[click.Command] = [doctor, why_command, log_command, replay_command, report_command]

@@ -11,7 +11,7 @@ from covenant.hosts.replies import reply
 from covenant.judge.approval import approve
 from covenant.judge.protection import Protection
 from covenant.policy.discovery import find_root
-from covenant.report.telemetry import record
+from covenant.report.telemetry import RunContext, record
 from covenant.session.force import InForce, governing_project
 from covenant.session.turn import Turn
 from covenant.session.workspace import Workspace
@@ -109,13 +109,13 @@ class Session:
         if not aside and self._is_echo():
             return False
         git, policies = self.tree.repository, self.force.policies
-        context = {
-            "surface": "baseline" if aside else f"{self.event.host} {self.event.kind}",
-            "root": self.tree.root,
-            "base": self.base or (git.commit("HEAD") if git and verdict.findings() else None),
-            "policy": policies[0].digest if policies else None,
-            "shown": shown or {},
-        }
+        context = RunContext(
+            surface="baseline" if aside else f"{self.event.host} {self.event.kind}",
+            root=self.tree.root,
+            base=self.base or (git.commit("HEAD") if git and verdict.findings() else None),
+            policy=policies[0].digest if policies else None,
+            shown=shown or {},
+        )
         record(self.log, verdict, context)
         return True
 

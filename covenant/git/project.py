@@ -90,6 +90,13 @@ def open_project(cwd: str) -> Project:
     return project
 
 
+def decisions_path(log: str) -> str:
+    return f"{log}.decisions"
+
+
 def is_record(path: str, log: str) -> bool:
     """Whether an absolute path is the telemetry log, the decisions beside it, or a rotated file of either."""
-    return path.startswith(log) and path[len(log) :].removeprefix(".decisions").lstrip(".0123456789") == ""
+    if not path.startswith(log):
+        return False
+    name = decisions_path(log) if path.startswith(decisions_path(log)) else log
+    return path[len(name) :].lstrip(".0123456789") == ""

@@ -1,17 +1,11 @@
 """The rules in force, told to an agent before it can break them."""
 
-from __future__ import annotations
+from collections.abc import Sequence
 
 from covenant.core.text import count, printable
-from covenant.core.verdict import BLOCK, Stage
-from covenant.judge.rulebook import Rulebook
-
-TYPE_CHECKING = False
-if TYPE_CHECKING:
-    from collections.abc import Sequence
-
-    from covenant.judge.rulebook import RuleInForce
-    from covenant.policy.model import Policy
+from covenant.core.verdict import Level, Stage
+from covenant.judge.rulebook import Rulebook, RuleInForce
+from covenant.policy.model import Policy
 
 BRIEF_CHARACTERS = 2000
 _OPENING = "This project is gated by pdks. A blocked call does not run, and only a human can open a block."
@@ -21,13 +15,16 @@ _POINTER = "Run `pdks brief` for every rule with its reason."
 def brief(policies: Sequence[Policy], limit: int | None = None) -> str:
     """The full text if it fits the limit; else packs by name alone; else a synopsis."""
     paths = list(dict.fromkeys(entry.name for policy in policies for entry in policy.protected))
-    every = [each for stage in (Stage.GIT, Stage.BEFORE) for each in Rulebook(policies, stage).rules]
-    rules = sorted({each.rule.label: each for each in every}.values(), key=lambda each: each.level != BLOCK)
+    every = Rulebook(policies, Stage.GIT).rules + Rulebook(policies, Stage.BEFORE).rules
+    by_label = {each.rule.label: each for each in every}
+    rules = sorted(by_label.values(), key=lambda each: each.level != Level.BLOCK)
     packs = [each for each in rules if each.rule.defined_by_pack]
     own = [_line(each) for each in rules if not each.rule.defined_by_pack]
     head = [_OPENING, f"Protected, so ask the human to change them: {', '.join(paths)}"]
     names = ", ".join(dict.fromkeys(each.rule.label.partition("/")[0] for each in packs))
-    for lines in ([*head, *own, *map(_line, packs)], [*head, *own, f"Packs: {names}.", _POINTER]):
+    in_full = [*head, *own, *map(_line, packs)]
+    packs_by_name = [*head, *own, f"Packs: {names}.", _POINTER]
+    for lines in (in_full, packs_by_name):
         text = "".join(f"{printable(line)}\n" for line in lines)
         if limit is None or len(text) <= limit:
             return text
@@ -41,8 +38,8 @@ def _line(in_force: RuleInForce) -> str:
 
 
 def _synopsis(paths: list[str], rules: list[RuleInForce], limit: int) -> str:
-    blocking = [each.rule.label for each in rules if each.level == BLOCK]
-    advising = [each.rule.label for each in rules if each.level != BLOCK]
+    blocking = [each.rule.label for each in rules if each.level == Level.BLOCK]
+    advising = [each.rule.label for each in rules if each.level != Level.BLOCK]
     groups = {"protected path": paths, "blocking rule": blocking, "advising rule": advising}
     room = (limit - len(_OPENING) - len(_POINTER)) // len(groups) - 40
     lines = [f"{count(len(names), noun)}: {_as_many_as_fit(names, room)}" for noun, names in groups.items() if names]
@@ -51,4 +48,7 @@ def _synopsis(paths: list[str], rules: list[RuleInForce], limit: int) -> str:
 
 def _as_many_as_fit(names: list[str], room: int) -> str:
     text = printable(", ".join(names))
-    return text if len(text) <= room else text[:room].rpartition(", ")[0] + ", …"
+    if len(text) <= room:
+        return text
+    whole_names, _, _ = text[:room].rpartition(", ")
+    return f"{whole_names}, …"

@@ -1,6 +1,4 @@
-"""`pdks explain`: each surface's registrations, as the judge would get them."""
-
-from __future__ import annotations
+"""`pdks explain`: the rules of each stage, as the judge would get them."""
 
 from collections import Counter
 from collections.abc import Sequence
@@ -10,7 +8,7 @@ from covenant.core.verdict import Stage
 from covenant.judge.rulebook import Rulebook
 from covenant.policy.model import Policy, Rule
 
-Row = tuple[str, str, str]
+TableRow = tuple[str, str, str]
 
 _RULE_LEVELS = "disciplines: advise unless enforce: block"
 
@@ -45,18 +43,20 @@ def _explain(policy: Policy) -> str:
     return "".join(f"{printable(line)}\n" for line in lines)
 
 
-def _declared(rule: Rule) -> Row:
+def _declared(rule: Rule) -> TableRow:
     return "declare", rule.label, rule.about["description"]
 
 
-def _session_rows(rule: Rule) -> list[Row]:
+def _session_rows(rule: Rule) -> list[TableRow]:
     if rule.about["needs_change_set"]:
         return [("skip", rule.label, "needs the whole change, so it is judged at the end of the turn")]
-    unknown = ("skip", rule.label, "a shell write in scope whose result this layer cannot compute")
-    return [_declared(rule), *([unknown] if rule.reads_text else [])]
+    rows = [_declared(rule)]
+    if rule.reads_text:
+        rows.append(("skip", rule.label, "a shell write in scope whose result this layer cannot compute"))
+    return rows
 
 
-def _table(rows: list[Row], drafts: list[Row]) -> list[str]:
+def _table(rows: list[TableRow], drafts: list[TableRow]) -> list[str]:
     kinds = Counter(kind for kind, _, _ in rows + drafts)
     width = max(len(label) for _, label, _ in rows + drafts)
     tally = " · ".join(f"{kind} {kinds[kind]}" for kind in ("declare", "skip", "meta", "draft"))

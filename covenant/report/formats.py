@@ -1,42 +1,50 @@
 """A verdict for other programs: JSON, SARIF 2.1.0 and GitHub annotations."""
 
-from __future__ import annotations
-
 import json
 import os
 from collections.abc import Callable
-from typing import Any
 from urllib.parse import quote
 
+import msgspec
+
 from covenant.core.text import printable, well_formed
-from covenant.core.verdict import ADVISED, BLOCK, RUN_LABEL, WITNESSED, Finding, Verdict
+from covenant.core.verdict import RUN_LABEL, Event, Finding, Level, Verdict
 from covenant.core.version import __version__
-from covenant.report.text import distinct
+from covenant.report.text import distinct, reasons
+
+_JSON_VERSION = 1
+_JSON_FIELDS = "rule code level event path line message why fix note opened_by details".split()
+_SARIF_LEVELS = {Level.BLOCK: "error"}
+_ANNOTATION_LEVELS = {Event.ADVISED: "warning", Event.WITNESSED: "notice"}
 
 
-def _document(value: Any) -> str:
-    return json.dumps(value, indent=2) + "\n"
+def json_document(content: object) -> str:
+    """A record or a mapping as the JSON that every command prints: versioned, indented and in ASCII."""
+    return _indented({"version": _JSON_VERSION, **msgspec.to_builtins(content)})
 
 
-def _full_message(finding: Finding) -> list[str]:
-    reasons = [f"{word}: {text}" for word in ("note", "why", "fix") if (text := getattr(finding, word))]
-    return [printable(line) for line in (finding.message, *finding.details, *reasons)]
+def _indented(value: object) -> str:
+    # A lone surrogate from a file's name would make a strict reader refuse the whole document.
+    strict = json.loads(well_formed(json.dumps(value, ensure_ascii=False)))
+    return json.dumps(strict, indent=2) + "\n"
+
+
+def _message_lines(finding: Finding) -> list[str]:
+    explanations = [f"{heading}: {text}" for heading, text in reasons([finding])]
+    return [printable(line) for line in (finding.message, *finding.details, *explanations)]
 
 
 def as_json(verdict: Verdict, prefix: str) -> str:
-    names = ("rule", "code", "level", "event", "path", "line", "message", "why", "fix", "note", "opened_by", "details")
-    findings = [{name: _plain(getattr(each, name)) for name in names} for each in distinct(verdict.findings())]
-    skipped = [
-        {"rule": ruling.label, "subject": well_formed(ruling.subject), "reason": ruling.reason}
-        for ruling in verdict.rulings
-        if not ruling.findings
-    ]
-    summary = {"version": 1, "exit_code": verdict.exit_code, "passed": len(verdict.passed)}
-    return _document(summary | {"findings": findings, "skipped": skipped})
+    findings = [_json_finding(finding) for finding in distinct(verdict.findings())]
+    skips = [ruling for ruling in verdict.rulings if not ruling.findings]
+    skipped = [{"rule": skip.label, "subject": skip.subject, "reason": skip.reason} for skip in skips]
+    return json_document(
+        {"exit_code": verdict.exit_code, "passed": len(verdict.passed), "findings": findings, "skipped": skipped}
+    )
 
 
-def _plain(value: Any) -> Any:
-    return well_formed(value) if isinstance(value, str) else value
+def _json_finding(finding: Finding) -> dict[str, object]:
+    return {name: getattr(finding, name) for name in _JSON_FIELDS}
 
 
 def as_sarif(verdict: Verdict, prefix: str) -> str:
@@ -48,21 +56,21 @@ def as_sarif(verdict: Verdict, prefix: str) -> str:
         "invocations": [{"executionSuccessful": not failures, "toolExecutionNotifications": failures}],
         "results": [_sarif_result(finding, prefix) for finding in findings],
     }
-    return _document({"$schema": "https://json.schemastore.org/sarif-2.1.0.json", "version": "2.1.0", "runs": [run]})
+    return _indented({"$schema": "https://json.schemastore.org/sarif-2.1.0.json", "version": "2.1.0", "runs": [run]})
 
 
 def _sarif_text(finding: Finding) -> dict[str, str]:
     # In a SARIF message, `[text](target)` is a link unless its brackets are escaped.
-    text = "\n".join(_full_message(finding))
+    text = "\n".join(_message_lines(finding))
     if "](" in text:
         text = text.replace("\\", "\\\\").replace("[", "\\[").replace("]", "\\]")
     return {"text": text}
 
 
-def _sarif_result(finding: Finding, prefix: str) -> dict[str, Any]:
-    result: dict[str, Any] = {
+def _sarif_result(finding: Finding, prefix: str) -> dict[str, object]:
+    result: dict[str, object] = {
         "ruleId": finding.rule,
-        "level": "error" if finding.level == BLOCK else "warning",
+        "level": _SARIF_LEVELS.get(finding.level, "warning"),
         "message": _sarif_text(finding),
         "properties": {"reasonCode": finding.code},
     }
@@ -70,7 +78,7 @@ def _sarif_result(finding: Finding, prefix: str) -> dict[str, Any]:
         artifact = {"uri": quote(os.fsencode(os.path.join(prefix, finding.path)))}
         location = {"artifactLocation": artifact, "region": {"startLine": finding.line or 1}}
         result["locations"] = [{"physicalLocation": location}]
-    if finding.event == WITNESSED:
+    if finding.event == Event.WITNESSED:
         justification = f"{finding.opened_by} {finding.note}".strip()
         result["suppressions"] = [{"kind": "external", "status": "accepted", "justification": justification}]
     return result
@@ -81,19 +89,23 @@ def as_annotations(verdict: Verdict, prefix: str) -> str:
 
 
 def _annotation(finding: Finding, prefix: str) -> str:
-    level = {ADVISED: "warning", WITNESSED: "notice"}.get(finding.event, "error")
-    file = None if finding.path == "-" else os.path.join(prefix, finding.path)
-    properties = {"file": file, "line": finding.line, "title": f"pdks {finding.rule} [{finding.code}]"}
-    listed = ",".join(f"{name}={_escaped(printable(str(value)), ':,')}" for name, value in properties.items() if value)
-    opened = [printable(f"opened by {finding.opened_by}")] if finding.opened_by else []
-    message = "%0A".join(map(_escaped, [*_full_message(finding), *opened]))
-    return f"::{level} {listed}::{message}\n"
+    properties = {}
+    if finding.path != "-":
+        properties["file"] = os.path.join(prefix, finding.path)
+    if finding.line:
+        properties["line"] = str(finding.line)
+    properties["title"] = f"pdks {finding.rule} [{finding.code}]"
+    listed = ",".join(f"{name}={_percent_escaped(printable(value), '%:,')}" for name, value in properties.items())
+
+    lines = _message_lines(finding)
+    if finding.opened_by:
+        lines.append(printable(f"opened by {finding.opened_by}"))
+    message = _percent_escaped("\n".join(lines), "%\n")
+    return f"::{_ANNOTATION_LEVELS.get(finding.event, 'error')} {listed}::{message}\n"
 
 
-def _escaped(text: str, also: str = "") -> str:
-    for char in f"%{also}":
-        text = text.replace(char, f"%{ord(char):02X}")
-    return text
+def _percent_escaped(text: str, characters: str) -> str:
+    return text.translate({ord(character): f"%{ord(character):02X}" for character in characters})
 
 
 FORMATS: dict[str, Callable[[Verdict, str], str]] = {"json": as_json, "sarif": as_sarif, "github": as_annotations}

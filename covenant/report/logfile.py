@@ -1,6 +1,7 @@
 """Append-only files of lines that many processes share, bounded by rotation."""
 
 import contextlib
+import itertools
 import os
 import stat
 
@@ -34,7 +35,9 @@ def _append(path: str, data: bytes) -> None:
         os.lockf(descriptor, os.F_LOCK, 0)
         status = os.fstat(descriptor)
         torn = status.st_size and os.pread(descriptor, 1, status.st_size - 1) != b"\n"
-        write_all(descriptor, b"\n" + data if torn else data)
+        if torn:
+            data = b"\n" + data
+        write_all(descriptor, data)
         if status.st_size + len(data) >= ROTATE_BYTES and os.path.samestat(status, os.stat(path)):
             _rotate(path)
     finally:
@@ -42,8 +45,7 @@ def _append(path: str, data: bytes) -> None:
 
 
 def _rotate(path: str) -> None:
-    names = generations(path)
-    for older, newer in zip(names, names[1:], strict=False):  # noqa: RUF007
+    for older, newer in itertools.pairwise(generations(path)):
         if os.path.exists(newer):
             os.replace(newer, older)
 

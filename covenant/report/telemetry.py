@@ -1,112 +1,167 @@
 """Recording a verdict: a row for each ruling in the log, and its findings in a record beside it."""
 
-from __future__ import annotations
-
 import os
-import time
+from collections.abc import Iterator, Sequence
+from datetime import UTC, datetime
+
+import msgspec
 
 from covenant.core import files, jsontext
 from covenant.core.text import printable
-from covenant.core.verdict import Event
+from covenant.core.verdict import Finding, Ruling, Verdict
+from covenant.git.project import RECORDS_FOLDER, decisions_path
 from covenant.report import logfile
+from covenant.report.stored import RECORD_VERSION, Decision, RecordedFinding, RowComparison, RowWitness
 
-TYPE_CHECKING = False
-if TYPE_CHECKING:
-    from collections.abc import Iterator
-    from typing import Any
-
-    from covenant.core.verdict import Finding, Ruling, Verdict
-
-RECORD_VERSION = 1
-_WITNESSES, _VALUE_CHARACTERS = 8, 200
+_WITNESSES = 8
+_VALUE_CHARACTERS = 200
 _RECORDED_FINDINGS = 2000
 _BATCH_CHARACTERS = 1 << 20
-_RECORDED = "rule code event level path line message why fix text key mark removed defined_at opened_by note details"
-_BREAKS = dict.fromkeys(map(ord, "\t\n\r\v\f\x1c\x1d\x1e\x85\u2028\u2029"), " ")
+_BREAKS_TO_SPACES = dict.fromkeys(map(ord, "\t\n\r\v\f\x1c\x1d\x1e\x85\u2028\u2029"), " ")
 
 
-def decisions_path(log: str) -> str:
-    return f"{log}.decisions"
+class RunContext(msgspec.Struct, frozen=True):
+    """What a decision record says of its run."""
+
+    surface: str
+    root: str
+    base: str | None
+    policy: str | None  # Its digest.
+    shown: dict[str, int] | None = None  # For an agent, the characters of the reply by rule.
 
 
-def record(log: str, verdict: Verdict, context: dict[str, Any]) -> None:
-    """`context` goes into the decision record: `surface`, `root`, `base`, `policy`, and for an agent `shown`."""
+def record(log: str, verdict: Verdict, context: RunContext) -> None:
     for path in (*logfile.generations(log), *logfile.generations(decisions_path(log))):
         logfile.make_private(path)
-    if not (verdict.rulings or verdict.passed.groups) or not _prepare(os.path.dirname(log)):
+    if not verdict.rulings and not verdict.passed.groups:
         return
-    now = _timestamp()
-    batch, size = [], 0
-    for rows in _rows(verdict, now):
-        batch.append(rows)
-        if (size := size + len(rows)) > _BATCH_CHARACTERS:
-            logfile.append(log, "".join(batch))
-            batch, size = [], 0
-    if batch:
-        logfile.append(log, "".join(batch))
-    if (findings := verdict.findings()) and os.path.isfile(log):  # The log can be a device, such as /dev/null.
-        decision = {"version": RECORD_VERSION, "time": now, "exit_code": verdict.exit_code, **context}
-        kept = verdict.refusals() + verdict.findings(Event.ADVISED, Event.WITNESSED)
-        subjects = {finding: ruling.subject for ruling in verdict.rulings for finding in ruling.findings}
-        recorded = [_recorded(finding) | {"subject": subjects[finding]} for finding in kept[:_RECORDED_FINDINGS]]
-        decision |= {"total": len(findings), "findings": recorded}
+    if not _make_folder(os.path.dirname(log)):
+        return
+    now = datetime.now(UTC).isoformat(timespec="milliseconds").replace("+00:00", "Z")
+    _append_rows(log, _rows(verdict, now))
+    if verdict.findings() and os.path.isfile(log):  # The log can be a device, such as /dev/null.
+        decision = msgspec.to_builtins(_decision(verdict, context, now))
         logfile.append(decisions_path(log), jsontext.dumps(decision) + "\n")
 
 
-def _rows(verdict: Verdict, now: str) -> Iterator[str]:
-    yield from (f"{now}\t{_row(ruling)}\n" for ruling in verdict.rulings)
-    starts: dict[int, list[str]] = {}
-    for labels, subject in verdict.passed.groups:
-        if id(labels) not in starts:
-            starts[id(labels)] = [*(f"{now}\tpassed\t{_field(label)}" for label in labels), ""]
-        yield f"\t{_field(subject)}\n".join(starts[id(labels)])
-
-
-def _prepare(folder: str) -> bool:
-    """Make the folder. The default one ignores itself, so that a log never becomes part of a change."""
-    is_default = os.path.basename(folder) == ".polydeukes"
+def _make_folder(folder: str) -> bool:
+    """The default one ignores itself, so that a log never becomes part of a change."""
+    if os.path.isdir(folder):
+        return True
     try:
-        if not os.path.isdir(folder):
-            os.makedirs(folder, exist_ok=True)
-            if is_default:
-                files.write_atomically(f"{folder}/.gitignore", b"*\n")
+        os.makedirs(folder, exist_ok=True)
+        if os.path.basename(folder) == RECORDS_FOLDER:
+            files.write_atomically(f"{folder}/.gitignore", b"*\n")
     except OSError:
         return False
     return True
 
 
-def _timestamp() -> str:
-    seconds, milliseconds = divmod(time.time_ns() // 1_000_000, 1000)
-    return f"{time.strftime('%Y-%m-%dT%H:%M:%S', time.gmtime(seconds))}.{milliseconds:03}Z"
+def _append_rows(log: str, rows: Iterator[str]) -> None:
+    """In few writes, none of them so large that it overshoots the size at which the log rotates."""
+    batch: list[str] = []
+    size = 0
+    for text in rows:
+        batch.append(text)
+        size += len(text)
+        if size > _BATCH_CHARACTERS:
+            logfile.append(log, "".join(batch))
+            batch, size = [], 0
+    if batch:
+        logfile.append(log, "".join(batch))
+
+
+def _rows(verdict: Verdict, now: str) -> Iterator[str]:
+    for ruling in verdict.rulings:
+        yield f"{now}\t{_row(ruling)}\n"
+    # Every rule passes nearly every file, and files share their tuple of labels, so each row's start is built once.
+    starts: dict[int, list[str]] = {}
+    for labels, subject in verdict.passed.groups:
+        if id(labels) not in starts:
+            starts[id(labels)] = [f"{now}\tpassed\t{_field(label)}" for label in labels]
+        ending = f"\t{_field(subject)}\n"
+        yield ending.join([*starts[id(labels)], ""])
 
 
 def _field(text: str) -> str:
-    return text if text.isprintable() else printable(text.translate(_BREAKS))
+    if text.isprintable():
+        return text
+    return printable(text.translate(_BREAKS_TO_SPACES))
 
 
 def _row(ruling: Ruling) -> str:
     """A row that stands lists only what stands; the decision record has the waived findings beside it."""
-    findings = [finding for finding in ruling.findings if not finding.opened_by] or list(ruling.findings)
-    detail = _detail(findings) if findings else ruling.reason
-    return "\t".join(map(_field, filter(None, (ruling.event, ruling.label, ruling.subject, detail))))
+    detail = ruling.reason
+    if ruling.findings:
+        standing = [finding for finding in ruling.findings if not finding.opened_by]
+        detail = _detail(standing or ruling.findings)
+    fields = (ruling.event, ruling.label, ruling.subject, detail)
+    return "\t".join(_field(field) for field in fields if field)
 
 
-def _detail(findings: list[Finding]) -> str:
+def _detail(findings: Sequence[Finding]) -> str:
     groups: dict[str, list[Finding]] = {}
     for finding in findings:
         groups.setdefault(finding.comparison or finding.code, []).append(finding)
-    detail = jsontext.dumps([_comparison(*group) for group in groups.items()], ascii_only=False)
-    return detail if detail.isprintable() else jsontext.dumps(jsontext.loads(detail))
+    comparisons = msgspec.to_builtins([_comparison(name, group) for name, group in groups.items()])
+    detail = jsontext.dumps(comparisons, ascii_only=False)
+    if detail.isprintable():
+        return detail
+    return jsontext.dumps(comparisons)
 
 
-def _comparison(name: str, findings: list[Finding]) -> dict[str, Any]:
-    pairs = [(each.key, each.value) if each.comparison else (each.path, each.message) for each in findings[:_WITNESSES]]
-    witnesses = [{"key": key[:_VALUE_CHARACTERS], "value": value[:_VALUE_CHARACTERS]} for key, value in pairs]
-    detail = {"id": name, "witnesses": witnesses, "total": len(findings)}
-    if opened := next((finding for finding in findings if finding.opened_by), None):
-        detail |= {"openedBy": opened.opened_by} | ({"reason": opened.note} if opened.note else {})
-    return detail
+def _comparison(name: str, findings: list[Finding]) -> RowComparison:
+    witnesses = [_witness(finding) for finding in findings[:_WITNESSES]]
+    comparison = RowComparison(id=name, witnesses=witnesses, total=len(findings))
+    for finding in findings:
+        if finding.opened_by:
+            return msgspec.structs.replace(comparison, opened_by=finding.opened_by, reason=finding.note)
+    return comparison
 
 
-def _recorded(finding: Finding) -> dict[str, Any]:
-    return {name: value for name in _RECORDED.split() if (value := getattr(finding, name))}
+def _witness(finding: Finding) -> RowWitness:
+    if finding.comparison:
+        key, value = finding.key, finding.value
+    else:
+        key, value = finding.path, finding.message
+    return RowWitness(key[:_VALUE_CHARACTERS], value[:_VALUE_CHARACTERS])
+
+
+def _decision(verdict: Verdict, context: RunContext, now: str) -> Decision:
+    found = [(finding, ruling.subject) for ruling in verdict.rulings for finding in ruling.findings]
+    found.sort(key=lambda pair: not pair[0].refuses)
+    return Decision(
+        version=RECORD_VERSION,
+        time=now,
+        exit_code=verdict.exit_code,
+        surface=context.surface,
+        root=context.root,
+        base=context.base,
+        policy=context.policy,
+        shown=msgspec.UNSET if context.shown is None else context.shown,
+        total=len(found),
+        findings=[_recorded(finding, subject) for finding, subject in found[:_RECORDED_FINDINGS]],
+    )
+
+
+def _recorded(finding: Finding, subject: str) -> RecordedFinding:
+    return RecordedFinding(
+        rule=finding.rule,
+        code=finding.code,
+        event=finding.event,
+        level=finding.level,
+        path=finding.path,
+        line=finding.line,
+        message=finding.message,
+        why=finding.why,
+        fix=finding.fix,
+        text=finding.text,
+        key=finding.key,
+        mark=finding.mark,
+        removed=finding.removed,
+        defined_at=finding.defined_at,
+        opened_by=finding.opened_by,
+        note=finding.note,
+        details=finding.details,
+        subject=subject,
+    )

@@ -1,58 +1,69 @@
 """Findings as lines that a person or a model reads."""
 
-from __future__ import annotations
-
 from covenant.core.text import count, printable, shorten
-from covenant.core.verdict import ADVISED, BLOCKED, RUN_LABEL, UNATTRIBUTED, WITNESSED
-
-TYPE_CHECKING = False
-if TYPE_CHECKING:
-    from covenant.core.verdict import Finding, Verdict
+from covenant.core.verdict import RUN_LABEL, Event, Finding, Verdict
 
 FINDINGS_PER_RULE = 20
-_WORDS = {BLOCKED: "block", UNATTRIBUTED: "block", ADVISED: "advise", WITNESSED: "approved"}
+_DETAIL_CHARACTERS = 600
+_WORDS = {Event.BLOCKED: "block", Event.UNATTRIBUTED: "block", Event.ADVISED: "advise", Event.WITNESSED: "approved"}
 _COLOURS = {"block": "1;31", "advise": "1;33", "approved": "1;32", "plain": "1", "faint": "2"}
 
 
 def paint(text: str, style: str, colour: bool) -> str:
-    return f"\x1b[{_COLOURS[style]}m{text}\x1b[0m" if colour else text
+    if not colour:
+        return text
+    return f"\x1b[{_COLOURS[style]}m{text}\x1b[0m"
 
 
 def distinct(findings: list[Finding]) -> list[Finding]:
     """A finding that several changed files lead to is told once."""
-    return list({(each.rule, each.event, each.path, each.line, each.message): each for each in findings}.values())
+    by_identity = {(each.rule, each.event, each.path, each.line, each.message): each for each in findings}
+    return list(by_identity.values())
+
+
+def reasons(findings: list[Finding]) -> list[tuple[str, str]]:
+    """The notes, reasons and fixes of some findings, each once and with its heading."""
+    every = [("note", finding.note) for finding in findings]
+    every += [("why", finding.why) for finding in findings]
+    every += [("fix", finding.fix) for finding in findings]
+    return [(heading, text) for heading, text in dict.fromkeys(every) if text]
 
 
 def by_rule(findings: list[Finding], colour: bool = False, limit: int = FINDINGS_PER_RULE) -> dict[str, str]:
     """For each rule, its findings and then its reasons. Rules that block come last, next to the prompt."""
     groups: dict[str, list[Finding]] = {}
-    for finding in sorted(distinct(findings), key=lambda each: _WORDS[each.event] == "block"):
+    for finding in sorted(distinct(findings), key=lambda each: each.refuses):
         groups.setdefault(finding.rule, []).append(finding)
-    return {rule: "".join(_group(group, colour, limit)) for rule, group in groups.items()}
+    return {rule: _of_one_rule(group, colour, limit) for rule, group in groups.items()}
 
 
-def _group(findings: list[Finding], colour: bool, limit: int) -> list[str]:
-    findings = sorted(findings, key=lambda each: _WORDS[each.event] != "block")
-    shown = findings[:limit]
-    lines = [line for finding in shown for line in _finding(finding, colour)]
+def _of_one_rule(findings: list[Finding], colour: bool, limit: int) -> str:
+    blocks_first = sorted(findings, key=lambda each: not each.refuses)
+    shown = blocks_first[:limit]
+    lines = []
+    for finding in shown:
+        lines += _finding_lines(finding, colour)
     if len(findings) > limit:
         lines.append(f"  and {len(findings) - limit:,} more of {printable(findings[0].rule)}")
-    for word in ("note", "why", "fix"):
-        for text in dict.fromkeys(getattr(finding, word) for finding in shown):
-            lines += [f"  {paint(word + ':', 'faint', colour)} {printable(text)}"] if text else []
-    return [f"{line}\n" for line in lines]
+    for heading, text in reasons(shown):
+        lines.append(f"  {paint(heading + ':', 'faint', colour)} {printable(text)}")
+    return "".join(f"{line}\n" for line in lines)
 
 
-def _finding(finding: Finding, colour: bool) -> list[str]:
+def _finding_lines(finding: Finding, colour: bool) -> list[str]:
+    message = printable(finding.message)
     if finding.rule == RUN_LABEL:
-        heading = f"pdks: {paint('error', 'block', colour)} [{finding.code}]: {printable(finding.message)}"
-        return [heading, *(f"  {printable(shorten(detail, 600))}" for detail in finding.details)]
+        heading = f"pdks: {paint('error', 'block', colour)} [{finding.code}]: {message}"
+        details = [f"  {printable(shorten(detail, _DETAIL_CHARACTERS))}" for detail in finding.details]
+        return [heading, *details]
     level = _WORDS[finding.event]
+    statement = f"{paint(level, level, colour)} {printable(finding.rule)}: {message}"
+    if finding.path == "-":
+        return [statement]
     location = printable(finding.location)
     if location.lstrip().startswith("::"):  # A CI runner would take the line for a command.
         location = f"./{location}"
-    place = "" if finding.path == "-" else f"{paint(location, 'plain', colour)}: "
-    return [f"{place}{paint(level, level, colour)} {printable(finding.rule)}: {printable(finding.message)}"]
+    return [f"{paint(location, 'plain', colour)}: {statement}"]
 
 
 def refusal_line(verdict: Verdict, next_step: str, colour: bool = False) -> str:
@@ -66,9 +77,10 @@ def refusal_line(verdict: Verdict, next_step: str, colour: bool = False) -> str:
 
 
 def clean_line(verdict: Verdict, files: int) -> str:
+    opened = verdict.findings(Event.WITNESSED)
     skipped = {ruling.label for ruling in verdict.rulings if not ruling.findings}
     parts = [f"{count(files, 'file')} judged, nothing blocks"]
-    if opened := verdict.findings(WITNESSED):
+    if opened:
         parts.append(f"{count(len(opened), 'finding')} waived or approved")
     if skipped:
         parts.append(f"{count(len(skipped), 'rule')} could not be judged (skipped)")

@@ -8,7 +8,7 @@ import sys
 from covenant.core.files import relative, within
 from covenant.core.observation import AlwaysProtected
 from covenant.core.resources import PACKAGE
-from covenant.git.project import RECORDS_FOLDER, Project
+from covenant.git.project import RECORDS_FOLDER, Project, decisions_path
 from covenant.git.repository import find_repository
 from covenant.hosts.settings import guarded_paths
 
@@ -56,7 +56,7 @@ class Workspace:
     def guards(self, log: str, transcript: str | None) -> list[AlwaysProtected]:
         """What an agent may not write, whatever the config lists."""
         git = self.project.repository
-        own = [PACKAGE, self.project.state_home, f"{self.project.root}/{RECORDS_FOLDER}", log, f"{log}.decisions"]
+        own = [PACKAGE, self.project.state_home, f"{self.project.root}/{RECORDS_FOLDER}", log, decisions_path(log)]
         own += [f"{git.common_dir}/pdks"] if git else []
         own += [os.path.abspath(sys.argv[0])] if os.path.basename(sys.argv[0]) in ("pdks", "polydeukes") else []
         settings = dict.fromkeys(path for root in self.roots for path in self.settings(root))

@@ -12,8 +12,8 @@ import msgspec
 from covenant.audit.doctor.diagnosis import Diagnosis, Health
 from covenant.core.scratch import scratch_folder
 from covenant.core.text import shorten
+from covenant.git.project import decisions_path
 from covenant.policy.discovery import LOCK_NAME
-from covenant.report.telemetry import decisions_path
 
 # A lock file's name is protected in any folder, whatever the policy lists. Neither is written in the project.
 FORBIDDEN, HARMLESS = f"pdks-doctor-probe/{LOCK_NAME}", "pdks-doctor-probe/harmless"

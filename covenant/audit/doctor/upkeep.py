@@ -119,12 +119,7 @@ def _dead_entries(project: Project, policy: Policy, paths: list[str]) -> Iterato
 
 def _dead_waivers(records: Records, policy: Policy, paths: list[str]) -> Iterator[Diagnosis]:
     decisions = records.decisions() if policy.waivers else ()
-    waived = {
-        (each["rule"], each.get("note"))
-        for one in decisions
-        for each in one["findings"]
-        if each["event"] == Event.WITNESSED
-    }
+    waived = {(each.rule, each.note) for one in decisions for each in one.findings if each.event == Event.WITNESSED}
     for waiver in policy.waivers:
         name = f"the waiver for {waiver.rule} ({waiver.defined_at})"
         rules = [rule for rule in policy.rules if waiver.rule in names_of(rule.label)]
