@@ -2,17 +2,16 @@
 
 __all__ = ["CheckOutcome", "ConfigError", "Finding", "LoadedConfig", "Policy", "load_config", "run_covenant_check"]
 
-from covenant.core.errors import ConfigError
-
+# The resident's client imports this package on every hook call, so nothing loads before its first use.
 TYPE_CHECKING = False
 if TYPE_CHECKING:
     from covenant.api import CheckOutcome, LoadedConfig, load_config, run_covenant_check
+    from covenant.core.errors import ConfigError
     from covenant.core.verdict import Finding
     from covenant.policy.model import Policy
 else:
 
     def __getattr__(name):
-        """The API loads on first use, because every hook call imports this package."""
         if name not in __all__:
             raise AttributeError(f"module 'covenant' has no attribute '{name}'")
         from covenant import api

@@ -8,12 +8,15 @@ import sys
 def launch() -> None:
     try:
         _ignore_pythonpath()
+        from covenant.resident.client import ask
+
+        unanswered = ask()  # With a resident's answer, the process ends here and never loads the rest.
         from covenant.cli.main import main
     except BaseException as error:
         cause = " ".join(f"{type(error).__name__}: {error}".split())
         print(f"pdks: could not start ({cause}); try again, or install it again", file=sys.stderr)
         sys.exit(2)
-    main()
+    main(unanswered)
 
 
 def _ignore_pythonpath() -> None:

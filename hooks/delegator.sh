@@ -43,14 +43,30 @@ case $0 in
 esac
 export POLYDEUKES_PROJECT_DIR="$root"
 
-for pdks in pdks "$root/.venv/bin/pdks" "$root/venv/bin/pdks" ""; do
-  command -v "$pdks" >/dev/null && break
+folders=$PATH:
+while [ -n "$folders" ] && pdks=${folders%%:*}/pdks && ! { [ -f "$pdks" ] && [ -x "$pdks" ]; }; do
+  folders=${folders#*:}
+done
+[ -n "$folders" ] || for pdks in "$root/.venv/bin/pdks" "$root/venv/bin/pdks" ""; do
+  [ -x "$pdks" ] && break
 done
 [ -n "$pdks" ] || fail "is not installed" \
   "Install it on PATH or in the .venv of this project, then run pdks doctor in a terminal."
 
-{ answer=$(ask); } 3<&0
-status=$?
+# A resident leaves a quicker way into this pdks, which has a timer of its own. It names its Python in its first line.
+quick=$HOME/.local/state/pdks/resident/start$pdks
+status=127
+if [ "$PDKS_RESIDENT" != 0 ] && [ -O "$quick" ] && [ "$quick" -nt "$pdks" ] && read -r python <"$quick"; then
+  answer=$("${python#?}" -IS "$quick" hook @HOST@)
+  status=$?
+fi
+case $status in
+  1 | 126 | 127)
+    { answer=$(ask); } 3<&0
+    status=$?
+    ;;
+esac
+
 case $status:$answer in
   0:) ;;
   0:*) printf '%s\n' "$answer" ;;

@@ -20,8 +20,14 @@ fi
 
 judge() {
   for pdks; do
-    command -v "$pdks" >/dev/null || continue
+    pdks=$(command -v "$pdks") || continue
     cd "./$folder" || exit 2
+    # A resident leaves a quicker way into this pdks. It names its Python in its first line.
+    quick=$HOME/.local/state/pdks/resident/start$pdks
+    if [ "$PDKS_RESIDENT" != 0 ] && [ -O "$quick" ] && [ "$quick" -nt "$pdks" ] && read -r python <"$quick"; then
+      "${python#?}" -IS "$quick" covenant check
+      case $? in 0) exit 0 ;; 1 | 126 | 127) ;; *) exit 2 ;; esac
+    fi
     exec "$pdks" covenant check
   done
 }

@@ -18,6 +18,7 @@ from covenant.core.version import __version__
 from covenant.git import nested
 from covenant.git.domains import split_range
 from covenant.git.project import open_project
+from covenant.resident import control
 
 
 def run(args: list[str]) -> int:
@@ -90,6 +91,14 @@ def init(target: str) -> None:
     from covenant.install import run_init
 
     say(run_init(target, os.getcwd()))
+
+
+@pdks.command()
+@click.argument("action", type=click.Choice(["stop"]), required=False)
+def resident(action: str | None) -> None:
+    """Show or stop the background process that makes this project's hooks fast."""
+    act = control.stop if action else control.describe
+    say(f"{act(os.getcwd())}\n")
 
 
 @pdks.command()

@@ -5,7 +5,7 @@ import re
 import select
 import time
 
-from covenant.core.files import write_all
+from covenant.core import caller
 from covenant.core.text import MAX_TEXT_BYTES
 
 _ERASE_LINE = "\x1b[K"
@@ -15,7 +15,7 @@ def say(text: str, *, annotations: bool = False) -> None:
     """To standard output. With `annotations`, the lines are commands to a CI runner, and are meant to be."""
     if not annotations:
         text = _without_line_commands(text)
-    write_all(1, _without_inline_commands(text).encode(errors="backslashreplace"))
+    caller.current.write(1, _without_inline_commands(text).encode(errors="backslashreplace"))
 
 
 def tell(text: str) -> None:
@@ -25,7 +25,7 @@ def tell(text: str) -> None:
     text = _without_inline_commands(_without_line_commands(text))
     if wants_colour(2):
         text = _ERASE_LINE + text
-    write_all(2, text.encode(errors="backslashreplace"))
+    caller.current.write(2, text.encode(errors="backslashreplace"))
 
 
 def _without_line_commands(text: str) -> str:
@@ -43,13 +43,15 @@ def _without_inline_commands(text: str) -> str:
 
 
 def wants_colour(descriptor: int) -> bool:
-    return os.isatty(descriptor) and not os.environ.get("NO_COLOR") and os.environ.get("TERM") != "dumb"
+    is_terminal = caller.current.is_terminal(descriptor)
+    return is_terminal and not os.environ.get("NO_COLOR") and os.environ.get("TERM") != "dumb"
 
 
 def read_input(seconds: float | None = None) -> bytes:
     """Standard input, as far as it gets within the time and just past the size limit. Its parser refuses a part."""
-    chunks, size, started = [b""], 0, time.monotonic()
-    while size <= MAX_TEXT_BYTES:
+    chunks, started = [caller.current.input_so_far], time.monotonic()
+    size = len(chunks[0])
+    while not caller.current.input_is_whole and size <= MAX_TEXT_BYTES:
         if seconds and not select.select([0], [], [], max(started + seconds - time.monotonic(), 0))[0]:
             break
         chunks.append(os.read(0, 1 << 20))

@@ -8,11 +8,14 @@ import sys
 from typing import NoReturn
 
 from covenant.cli.console import tell
-from covenant.core.errors import Interruption
+from covenant.core import caller
+from covenant.core.errors import Failure, Interruption, NeedsCaller
 from covenant.core.resources import host_names
-from covenant.core.supervisor import as_failure
+from covenant.core.supervisor import as_failure, has_failed
 from covenant.core.verdict import Verdict
+from covenant.gates.valve import automation
 from covenant.report.text import by_rule
+from covenant.resident import client, control
 
 _FATAL_SIGNALS = (
     *(signal.SIGINT, signal.SIGTERM, signal.SIGHUP, signal.SIGQUIT),
@@ -21,18 +24,44 @@ _FATAL_SIGNALS = (
 _PLAIN_CHECKS = {(): "staged", ("--staged",): "staged", ("--worktree",): "worktree"}
 
 
-def main() -> NoReturn:
+def main(unanswered: client.Unanswered | None = None) -> NoReturn:
+    """`unanswered` is what became of asking the resident first."""
     code = 2
     try:
         _prepare_process()
-        code = _dispatch(sys.argv[1:])
+        if unanswered:
+            _take_over(unanswered)
+        code = run(sys.argv[1:])
+        if unanswered and _wants_resident(sys.argv[1:]):
+            control.start()
+    finally:
+        os._exit(code)  # Tearing the interpreter down would only add to the wait.
+
+
+def run(args: list[str]) -> int:
+    try:
+        code = _dispatch(args)
         for stream in filter(None, (sys.stdout, sys.stderr)):
             stream.flush()
+    except NeedsCaller:
+        raise
     except BaseException as error:
-        code = 2
         _report(error)
-    finally:
-        os._exit(2 if code else 0)  # Tearing the interpreter down would only add to the wait.
+        return 2
+    return 2 if code else 0
+
+
+def _take_over(call: client.Unanswered) -> None:
+    caller.current = caller.Caller(call.input, input_is_whole=call.input_is_whole, recorded=call.recorded)
+    if call.recorded or (call.stored and not call.declined):
+        has_failed(Failure("interrupted", "the judge was stopped halfway; try again"))
+
+
+def _wants_resident(args: list[str]) -> bool:
+    """A git hook under an agent or in CI may be inside a sandbox or a job, which nothing should outlive."""
+    if client.is_switched_off() or not client.is_served(args):
+        return False
+    return client.is_agent_hook(args) or not automation()
 
 
 def _prepare_process() -> None:

@@ -1,16 +1,42 @@
-"""The process that asked for a verdict. In a resident's worker, that is another one."""
+"""The process that asked for a verdict. Usually it is this one; in a resident's worker it is another.
+
+Either way `os.environ` holds the caller's variables. Read them when they are needed, and never at import.
+"""
 
 import os
 
-from covenant.core.errors import NeedsCaller
 
-_program_variables: dict[str, str] | None = None
+class Caller:
+    """This very process."""
+
+    def __init__(self, input_so_far: bytes = b"", *, input_is_whole: bool = False, recorded: bool = False) -> None:
+        self.input_so_far = input_so_far
+        self.input_is_whole = input_is_whole
+        self._recorded = recorded
+
+    def require(self) -> None:
+        pass
+
+    def program_environment(self) -> dict[str, str]:
+        return dict(os.environ)
+
+    def is_terminal(self, descriptor: int) -> bool:
+        return os.isatty(descriptor)
+
+    def write(self, descriptor: int, data: bytes) -> None:
+        view = memoryview(data)
+        while view:
+            view = view[os.write(descriptor, view) :]
+
+    def before_storing(self) -> None:
+        """State is about to change, so the call cannot simply start again if this process is lost."""
+
+    def may_record(self) -> bool:
+        """False if another process has recorded this call."""
+        return not self._recorded
 
 
-def stand_in(program_variables: dict[str, str]) -> None:
-    """From here on, this process works for a caller elsewhere."""
-    global _program_variables
-    _program_variables = program_variables
+current = Caller()
 
 
 def require() -> None:
@@ -18,12 +44,9 @@ def require() -> None:
 
     A resident then hands the call back, and it starts again. So call this before anything is recorded or used up.
     """
-    if _program_variables is not None:
-        raise NeedsCaller
+    current.require()
 
 
 def program_environment() -> dict[str, str]:
-    """The variables for a program that judging starts, such as git. `os.environ` is only there to be read."""
-    if _program_variables is None:
-        return dict(os.environ)
-    return dict(_program_variables)
+    """The variables for a program that judging starts, such as git."""
+    return current.program_environment()

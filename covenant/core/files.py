@@ -11,6 +11,7 @@ from typing import Any, TypeVar, overload
 
 import msgspec
 
+from covenant.core import caller
 from covenant.core.text import MAX_TEXT_BYTES, too_large
 
 T = TypeVar("T")
@@ -115,6 +116,7 @@ def save_state(path: str, record: object) -> bool:
     """Store a record as JSON behind its checksum, privately. False if the disk refused."""
     # msgspec's own encoder refuses the lone surrogates that stand for a file name which is not UTF-8.
     body = json.dumps(msgspec.to_builtins(record), separators=(",", ":")).encode()
+    caller.current.before_storing()
     try:
         write_atomically(path, _checksum(path, body) + b"\n" + body)
     except OSError:

@@ -16,11 +16,17 @@ from covenant.core.files import write_all, write_atomically
 from covenant.core.watchdog import Board
 
 T = TypeVar("T")
+OnWait = Callable[[bytes], None]  # Called ten times a second, with what would update a terminal's progress line.
 
 _LOOK_SECONDS = 0.1
 _PATIENCE_SECONDS = 1.0
 _LENGTH_BYTES = 8
 _ERASE = "\r\x1b[K"
+
+# A resident forks its worker before the command runs. These tell `supervised` which of the two processes this is.
+_is_worker = False
+_known_failure: Failure | None = None
+_on_wait: OnWait | None = None
 
 
 def supervised(work: Callable[[], T], *, deadline: float | None = None, progress: bool = False) -> T:
@@ -28,20 +34,48 @@ def supervised(work: Callable[[], T], *, deadline: float | None = None, progress
 
     With `progress`, a terminal shows what the work says it is doing once it has taken a second.
     """
+    global _known_failure
+    if _known_failure:
+        failure, _known_failure = _known_failure, None
+        raise failure
 
     def in_time() -> T:
         if deadline:
-            end_within(deadline)
-        return work()
+            _end_within(deadline)
+        try:
+            return work()
+        except Exception as error:
+            raise as_failure(error) from None
 
+    if _is_worker:
+        return in_time()
+    on_wait = _on_wait
+    if progress and os.isatty(2):
+        on_wait = _draw
     worker = Worker(in_time)
     try:
-        return worker.result(deadline=deadline, progress=progress and os.isatty(2))
+        return worker.result(deadline=deadline, on_wait=on_wait)
     finally:
         worker.end()
 
 
-def end_within(seconds: float) -> None:
+def is_worker() -> None:
+    """This process has a supervisor already, so `supervised` does its work in place."""
+    global _is_worker
+    _is_worker = True
+
+
+def has_failed(failure: Failure, on_wait: OnWait | None = None) -> None:
+    """The command's work was begun elsewhere and ended so. The next `supervised` raises this, and does not repeat it."""
+    global _known_failure, _on_wait
+    _known_failure, _on_wait = failure, on_wait
+
+
+def _draw(progress: bytes) -> None:
+    write_all(2, progress)
+
+
+def _end_within(seconds: float) -> None:
     """In a worker: end even if the supervisor is killed, and keep no reader of its output waiting."""
     nowhere = os.open(os.devnull, os.O_WRONLY)
     os.dup2(nowhere, 1)
@@ -56,8 +90,8 @@ class Worker(Generic[T]):
     def __init__(self, work: Callable[[], T]) -> None:
         self._board = Board()
         self._pipe, their_pipe = os.pipe()
-        self._pid = os.fork()
-        if self._pid == 0:
+        self.pid = os.fork()
+        if self.pid == 0:
             os.close(self._pipe)
             self._serve(work, their_pipe)
         os.close(their_pipe)
@@ -80,11 +114,12 @@ class Worker(Generic[T]):
         finally:
             os._exit(0)
 
-    def result(self, *, deadline: float | None = None, progress: bool = False) -> T:
+    def result(self, *, deadline: float | None = None, on_wait: OnWait | None = None) -> T:
         try:
-            answer = self._listen(deadline, progress)
+            answer = self._listen(deadline, on_wait)
         finally:
-            self._show("")
+            if on_wait and self._shown:
+                on_wait(self._redraw(""))
         outcome: T = pickle.loads(answer)  # From our own child.
         if isinstance(outcome, (Failure, NeedsCaller)):
             raise outcome
@@ -96,10 +131,10 @@ class Worker(Generic[T]):
         self._status = 0
         os.close(self._pipe)
         with contextlib.suppress(ProcessLookupError, ChildProcessError):  # A caller of the API may ignore SIGCHLD.
-            os.kill(self._pid, signal.SIGKILL)
-            self._status = os.waitpid(self._pid, 0)[1]
+            os.kill(self.pid, signal.SIGKILL)
+            self._status = os.waitpid(self.pid, 0)[1]
 
-    def _listen(self, deadline: float | None, progress: bool) -> bytearray:
+    def _listen(self, deadline: float | None, on_wait: OnWait | None) -> bytearray:
         """The answer starts with its length, so that nobody has to wait for the worker's memory to be freed."""
         heard = bytearray()
         started = time.monotonic()
@@ -109,22 +144,24 @@ class Worker(Generic[T]):
                 if selector.select(_LOOK_SECONDS):
                     chunk = os.read(self._pipe, 1 << 16)
                     if not chunk:
-                        raise self._cause_of_death(deadline)
+                        raise self._cause_of_death()
                     heard += chunk
                     continue
                 waited = time.monotonic() - started
                 if deadline and waited > deadline:
-                    raise self._out_of_time(deadline)
-                if progress and waited > _PATIENCE_SECONDS:
-                    self._show(self._board.read(Board.PROGRESS))
+                    raise self._out_of_time()
+                if on_wait:
+                    progress = self._board.read(Board.PROGRESS) if waited > _PATIENCE_SECONDS else ""
+                    on_wait(self._redraw(progress))
                 self._check_memory()
         return heard[_LENGTH_BYTES:]
 
-    def _show(self, text: str) -> None:
-        if text != self._shown:
-            line = f"pdks: {text}\r" if text else ""
-            os.write(2, (_ERASE + line).encode())
-            self._shown = text
+    def _redraw(self, text: str) -> bytes:
+        if text == self._shown:
+            return b""
+        self._shown = text
+        line = f"pdks: {text}\r" if text else ""
+        return (_ERASE + line).encode()
 
     def _check_memory(self) -> None:
         """From outside, since a resource limit would pass to the programs that the worker starts."""
@@ -134,7 +171,7 @@ class Worker(Generic[T]):
         import psutil  # Slow to load, and most work is done before the first look.
 
         try:
-            memory = psutil.Process(self._pid).memory_info().rss
+            memory = psutil.Process(self.pid).memory_info().rss
         except (psutil.Error, OSError):
             return
         if step != self._step:
@@ -143,21 +180,22 @@ class Worker(Generic[T]):
             stopped = f"{self._board.read(Board.RULE)} took over {watchdog.STEP_MEBIBYTES} MiB and was stopped"
             raise RunawayRule("too-large", f"{stopped}; bound its repetition, as in {{0,999}}, or exclude the file")
 
-    def _cause_of_death(self, deadline: float | None) -> Failure:
+    def _cause_of_death(self) -> Failure:
         self.end()
         number = -os.waitstatus_to_exitcode(self._status or 0)
         if number == signal.SIGPROF:
             stalled = f"{self._board.read(Board.RULE)} stalled for {watchdog.STALL_SECONDS} s and was stopped"
             return RunawayRule("pattern-stalled", f"{stalled}; rewrite its pattern without nested repetition")
-        if number == signal.SIGALRM and deadline:
-            return self._out_of_time(deadline)
+        if number == signal.SIGALRM:
+            return self._out_of_time()
         cause = f" by signal {number}" if number > 0 else ""
         return Failure("interrupted", f"the judge was stopped{cause}; try again")
 
-    def _out_of_time(self, deadline: float) -> Failure:
+    def _out_of_time(self) -> Failure:
         rule = self._board.read(Board.RULE)
         where = f", last at {rule}" if rule else ""
-        return Failure("deadline", f"no verdict within {deadline:.0f} s{where}; try again, or run `pdks doctor`")
+        late = f"no verdict within {watchdog.DEADLINE_SECONDS} s{where}"
+        return Failure("deadline", f"{late}; try again, or run `pdks doctor`")
 
 
 def as_failure(error: BaseException) -> Failure:
