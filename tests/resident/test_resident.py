@@ -1,0 +1,264 @@
+import json
+import os
+import shutil
+import signal
+import subprocess
+import sys
+from concurrent.futures import ThreadPoolExecutor
+from pathlib import Path
+
+import pytest
+from resident_kit import DELEGATOR, eventually, find, folder, has_ended, start, traced, was_served, write_call
+
+import covenant
+from covenant.resident.rights import has_git_settings
+
+HOOK = "pdks hook claude-code"
+
+
+def test_the_first_hook_call_starts_it_and_verdicts_stay_the_same(adopted):
+    adopted.sh("pdks init claude-code; pdks init git; git add -A; git commit -qm wire --no-verify")
+    assert "No resident" in adopted.sh("pdks resident")
+    start(adopted)
+    for name, content in [("a", "fine"), ("a", "TBD"), ("vault/a", "")]:
+        call = write_call(adopted, name, content)
+        assert was_served(traced(adopted, HOOK, call))
+        alone = adopted.run(HOOK, call, PDKS_RESIDENT="0")
+        assert adopted.run(HOOK, call) == adopted.run(DELEGATOR, call) == alone
+    for content, code in [("TBD", 2), ("fine", 0)]:
+        alone = adopted.run(f"echo {content} > a; git add a; .git/hooks/pre-commit", PDKS_RESIDENT="0", CI="1")
+        assert alone.exit == code
+        assert adopted.run(".git/hooks/pre-commit", CI="1") == alone
+    assert "Stopped" in adopted.sh("pdks resident stop")
+    assert find(adopted) is None
+
+
+def test_a_commit_is_judged_by_the_index_that_git_names(adopted):
+    adopted.commit({"a": "fine"})
+    adopted.write({".git/hooks/pre-commit": "#!/bin/sh\npdks covenant check\n", "a": "TBD"})
+    adopted.sh("chmod +x .git/hooks/pre-commit")
+    start(adopted)
+    for command in ("git commit -am x", "git commit -m x a"):
+        result = traced(adopted, command, CLAUDECODE="1")
+        assert was_served(result) and result.rows == [("blocked", "tbd", "a")]
+
+
+@pytest.mark.parametrize(
+    ("command", "env"),
+    [
+        ("pdks covenant check", {"CI": "true"}),
+        ("pdks covenant check", {"CLAUDECODE": "1"}),
+        ("pdks covenant check --worktree", {}),
+        ("pdks doctor", {}),
+        (HOOK, {"PDKS_RESIDENT": "0"}),
+        (HOOK, {"GIT_OBJECT_DIRECTORY": ".git/objects"}),
+    ],
+)
+def test_these_start_none(adopted, command, env):
+    adopted.sh("pdks init claude-code; pdks init git")
+    adopted.run(command, write_call(adopted, "a", ""), **env)
+    assert not list(folder(adopted).glob("*.lock"))
+
+
+def test_it_holds_nothing_of_its_starter_and_only_its_user_reaches_it(adopted):
+    adopted.run(f"{HOOK} 7>../held", write_call(adopted, "a", ""), A_SECRET="1")
+    resident = start(adopted)
+    assert resident.cwd() == "/" and "A_SECRET" not in resident.environ()
+    assert [Path(file.path).parent for file in resident.open_files()] == [folder(adopted)]
+    assert folder(adopted).stat().st_mode & 0o077 == 0
+    folder(adopted).chmod(0o755)
+    assert not was_served(traced(adopted, HOOK, write_call(adopted, "a", "")))
+
+
+def test_a_callers_variables_are_read_but_reach_no_program(adopted):
+    spy = f'#!/bin/sh\nenv >> {adopted.folder}/seen\nexec {shutil.which("git")} "$@"\n'
+    adopted.write({"../spy/git": spy, "a": "fine"})
+    adopted.sh("chmod +x ../spy/git; git add a")
+    adopted.env["PATH"] = f"{adopted.folder}/spy:{adopted.env['PATH']}"
+    start(adopted)
+    (adopted.folder / "seen").write_text("")
+    log = adopted.folder / "elsewhere.log"
+    assert was_served(traced(adopted, "pdks covenant check", CANARY="1", POLYDEUKES_TELEMETRY_PATH=str(log)))
+    assert "passed" in log.read_text()
+    for command, code in [("rm -r $CANARY/a", 2), ("make", 0)]:
+        call = write_call(adopted, "", "", tool_name="Bash", tool_input={"command": command})
+        result = traced(adopted, HOOK, call, CANARY="vault")
+        assert was_served(result) and result.exit == code
+    seen = (adopted.folder / "seen").read_text()
+    assert "HOME=" in seen and "CANARY" not in seen
+
+
+@pytest.mark.parametrize(
+    "setting",
+    [
+        "GIT_CONFIG_COUNT=1 GIT_CONFIG_KEY_0=core.fsmonitor GIT_CONFIG_VALUE_0=false",
+        "GIT_CONFIG_GLOBAL=/dev/null",
+        "GIT_INDEX_FILE=$PWD/../index",
+        "PATH=$PWD/../other:$PATH",
+    ],
+)
+def test_a_call_that_needs_more_is_judged_without_it_and_recorded_once(adopted, setting):
+    adopted.write({"../other/git": f'#!/bin/sh\nexec {shutil.which("git")} "$@"\n', "a": "TBD"})
+    adopted.sh("chmod +x ../other/git; git add a; cp .git/index ..")
+    start(adopted)
+    result = traced(adopted, f"{setting} pdks covenant check")
+    assert not was_served(result)
+    assert (result.exit, result.rows) == (2, [("blocked", "tbd", "a")])
+
+
+@pytest.mark.parametrize(
+    ("variables", "expected"),
+    [
+        ({"GIT_EDITOR": "vi", "GIT_SSH_COMMAND": "ssh", "GIT_PREFIX": ""}, False),
+        ({"GIT_CONFIG_PARAMETERS": "'commit.gpgsign'='false' 'gc.auto'='0'"}, False),
+        ({"GIT_CONFIG_PARAMETERS": "'gc.auto'='0' 'filter.x.clean'='run me'"}, True),
+        ({"GIT_CONFIG_PARAMETERS": "'gc.auto"}, True),
+        ({"GIT_WORK_TREE": "."}, True),
+        ({"GIT_YET_TO_BE_INVENTED": "1"}, True),
+    ],
+)
+def test_only_known_git_settings_are_idle(variables, expected):
+    assert has_git_settings(variables) is expected
+
+
+@pytest.mark.skipif(not shutil.which("setpriv"), reason="needs setpriv")
+def test_a_confined_caller_borrows_no_rights(adopted):
+    if "NoNewPrivs:\t1" in Path("/proc/self/status").read_text():
+        pytest.skip("the tests are confined already")
+    start(adopted)
+    result = traced(adopted, f"setpriv --no-new-privs {HOOK}", write_call(adopted, "a", "TBD"))
+    assert not was_served(result) and result.exit == 2
+
+
+@pytest.mark.parametrize("number", [signal.SIGKILL, signal.SIGSTOP])
+def test_a_killed_or_stopped_resident_changes_no_verdict(adopted, number):
+    resident = start(adopted)
+    family = eventually(lambda: len(found := resident.children(recursive=True)) == 2 and [resident, *found])
+    for process in family:
+        process.send_signal(number)
+    results = [adopted.run(HOOK, write_call(adopted, "a", text)) for text in ("TBD", "fine")]
+    if number == signal.SIGSTOP:
+        for process in family:
+            process.resume()
+    start(adopted)
+    assert [result.exit for result in results] == [2, 0]
+    assert adopted.rows() == results[0].rows + results[1].rows
+
+
+@pytest.mark.parametrize("number", [signal.SIGKILL, signal.SIGSTOP])
+def test_a_worker_lost_halfway_is_no_pass(adopted, number):
+    trap = f"[ ! -e {adopted.folder}/armed ] || {{ rm {adopted.folder}/armed; kill -{number} $PPID; }}"
+    adopted.write({"../trap/git": f'#!/bin/sh\n{trap}\nexec {shutil.which("git")} "$@"\n', "a": "TBD"})
+    adopted.sh("chmod +x ../trap/git; git add a")
+    adopted.env["PATH"] = f"{adopted.folder}/trap:{adopted.env['PATH']}"
+    start(adopted)
+    result = adopted.run("touch ../armed; pdks covenant check")
+    assert not (adopted.folder / "armed").exists()
+    assert (result.exit, [row[0] for row in result.rows]) == (2, ["blocked"])
+
+
+def test_a_runaway_rule_is_named(adopted):
+    adopted.adopt({"disciplines": [{"id": "quoted", "forbid": r'"(\\.|[^"\\])*"!'}]})
+    adopted.write({"a": '"' + "x" * 20_000_000 + '" "!'})
+    adopted.sh("git add a")
+    start(adopted)
+    result = traced(adopted, "pdks covenant check")
+    assert was_served(result) and "rule quoted on a took over 512 MiB" in result.err
+    assert (result.exit, len(result.rows)) == (2, 1)
+
+
+def test_a_large_payload_is_read_whole(adopted):
+    start(adopted)
+    result = adopted.run(HOOK, write_call(adopted, "a", "x" * (9 << 20) + "\nTBD"))
+    assert result.rows == [("blocked", "tbd", "a")]
+
+
+def test_calls_at_once_while_it_is_killed_lose_no_row(adopted):
+    resident = start(adopted)
+
+    def call(number):
+        if number == 10:
+            resident.kill()
+        payload = write_call(adopted, f"f{number}", "TBD" if number % 2 else "fine")
+        return adopted.run(HOOK, payload).exit
+
+    with ThreadPoolExecutor(8) as pool:
+        assert list(pool.map(call, range(24))) == [0, 2] * 12
+    rows = [(event, subject) for event, label, subject in adopted.rows() if label == "tbd"]
+    assert sorted(rows) == sorted(("blocked" if n % 2 else "passed", f"f{n}") for n in range(24))
+
+
+def test_it_ends_with_its_project(adopted):
+    resident = start(adopted)
+    family = [resident, *resident.children(recursive=True)]
+    shutil.rmtree(adopted.root)
+    eventually(lambda: all(map(has_ended, family)))
+    assert os.listdir(folder(adopted)) == ["start"]
+
+
+@pytest.fixture
+def own_copy(adopted):
+    """A second installation, which a test may change."""
+    source, copy = Path(covenant.__file__).parent, adopted.folder / "copy"
+    for name in ("covenant", "adapters", "hooks", "schema"):
+        shutil.copytree(source.parent / name, copy / name)
+    adopted.write({"../copy/pdks": f"#!{sys.executable}\nfrom covenant.launcher import launch\nlaunch()\n"})
+    (copy / "pdks").chmod(0o755)
+    return copy
+
+
+def edit(path, old, new):
+    assert old in path.read_text()
+    path.write_text(path.read_text().replace(old, new))
+
+
+def test_another_installation_is_not_served(adopted, own_copy):
+    start(adopted)
+    assert not was_served(traced(adopted, f"{own_copy}/{HOOK}", write_call(adopted, "a", "")))
+
+
+def test_a_changed_package_judges_the_very_next_call(adopted, own_copy):
+    adopted.env["PATH"] = f"{own_copy}:{adopted.env['PATH']}"
+    resident = start(adopted)
+    edit(own_copy / "covenant/cli/hook.py", "    say(out)", "    say('upgraded')")
+    assert adopted.run(HOOK, write_call(adopted, "a", "")).out == "upgraded"
+    eventually(lambda: has_ended(resident))
+
+
+def test_it_ends_when_idle(adopted, own_copy):
+    adopted.env["PATH"] = f"{own_copy}:{adopted.env['PATH']}"
+    edit(own_copy / "covenant/resident/server.py", "30 * 60", "2")
+    adopted.run(HOOK, write_call(adopted, "a", ""))
+    assert list(folder(adopted).glob("*.lock"))
+    eventually(lambda: not list(folder(adopted).glob("*.lock")))
+
+
+def test_a_stale_quick_start_falls_back_to_the_command(adopted):
+    adopted.sh("pdks init claude-code; pdks init git; echo TBD > a; git add a")
+    start(adopted)
+    (quick,) = folder(adopted).glob("start/**/pdks")
+    for damage in ("#/no/such/python\n", f"#{sys.executable}\nimport no_such_package\n"):
+        quick.write_text(damage)
+        assert adopted.run(DELEGATOR, write_call(adopted, "a", "TBD")).rows == [("blocked", "tbd", "a")]
+        assert ("blocked", "tbd", "a") in adopted.run(".git/hooks/pre-commit", CI="1").rows
+
+
+def test_an_agent_may_not_write_where_it_lives(adopted):
+    assert adopted.run(HOOK, write_call(adopted, folder(adopted) / "start/bin/pdks", "")).exit == 2
+
+
+def test_doctor_reports_it(adopted):
+    resident = start(adopted)
+    checks = json.loads(adopted.run("pdks doctor --format json").out)["checks"]
+    assert any(f"pid {resident.pid}" in check["message"] for check in checks)
+
+
+def test_a_human_is_asked_in_their_own_terminal(adopted):
+    adopted.write({"a": "TBD"})
+    adopted.sh("git add a")
+    start(adopted)
+    terminal = "import os, pty, sys; sys.exit(os.waitstatus_to_exitcode(pty.spawn(['pdks', 'covenant', 'check'])))"
+    command = [sys.executable, "-c", terminal]
+    done = subprocess.run(command, input=b"let it pass\n", cwd=adopted.root, env=adopted.env, capture_output=True)
+    assert done.returncode == 0, done.stdout
+    assert adopted.rows() == [("witnessed", "tbd", "a")]
