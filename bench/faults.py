@@ -1,4 +1,4 @@
-"""Faults that take too long for the tests: `python bench/faults.py [crowd|kills|full|limits]`. Exits 1 on any miss."""
+"""Faults that take too long for the tests: `python bench/faults.py [crowd|resident|kills|full|limits]`. Exits 1 on any miss."""
 
 import contextlib
 import json
@@ -9,12 +9,16 @@ import signal
 import subprocess
 import sys
 import tempfile
+import threading
 import time
 from collections import Counter
 from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 
-from harness import ENV, PDKS, peak_megabytes, sh, write_config
+import psutil
+from harness import ENV, PDKS, WITH_RESIDENT, peak_megabytes, sh, write_config
+
+import covenant
 
 POLICY = {"protectedPaths": ["vault"], "disciplines": [{"id": "tbd", "enforce": "block", "forbid": "TBD"}]}
 HOOK, CHECK = [PDKS, "hook", "claude-code"], [PDKS, "covenant", "check"]
@@ -53,6 +57,70 @@ def crowd(folder):
     expected = Counter(call(root, number)[2] for number in range(1000))
     wrong = (rows - expected).total() + (expected - rows).total()
     return f"32 at once: {right} of 1,000 verdicts right, {wrong} rows lost, torn or extra", right == 1000 and not wrong
+
+
+def resident(folder):
+    """Calls run in a copy of the package, so that it can be changed."""
+    root, copy, chance = adopt(folder / "repo"), folder / "copy", random.Random(1)
+    package = Path(covenant.__file__).parent
+    for name in ["covenant"] if (package / "_data").is_dir() else ["covenant", "adapters", "hooks", "schema"]:
+        shutil.copytree(package.parent / name, copy / name)
+    (copy / "pdks").write_text(f"#!{sys.executable}\nfrom covenant.launcher import launch\nlaunch()\n")
+    (copy / "pdks").chmod(0o755)
+    env = ENV | WITH_RESIDENT | {"PATH": f"{copy}{os.pathsep}{ENV['PATH']}", "HOME": str(folder)}
+    sh("pdks init claude-code; git add -A; git commit -qm wire", root, **env)
+    faults, finished = Counter(), threading.Event()
+
+    def disturb():
+        while not finished.wait(chance.uniform(0.5, 2.5)):
+            fault = chance.choice(["kill", "kill all", "stop", "stop all", "upgrade"])
+            faults[fault] += inflict(fault, root, copy, chance)
+
+    def ask(number):
+        delegator = ["sh", ".claude/hooks/covenant-pretooluse"]
+        return subprocess.run(delegator, input=call(root, number)[0], cwd=root, env=env, capture_output=True)
+
+    with ThreadPoolExecutor(33) as pool:
+        disturbing = pool.submit(disturb)
+        try:
+            answers = list(pool.map(ask, range(1000)))
+        finally:
+            finished.set()
+        disturbing.result()
+    rows = [tuple(line.split("\t")[1:4]) for line in (root / ".polydeukes/roi.log").read_text().splitlines()]
+    # A call whose worker is lost halfway is refused as interrupted, and has one row: its own, or that of the refusal.
+    lost = [number for number, answer in enumerate(answers) if b"[interrupted]" in answer.stderr]
+    expected = [2 if number in lost else call(root, number)[1] for number in range(1000)]
+    wrong = sum(answer.returncode != code for answer, code in zip(answers, expected, strict=True))
+    missing = Counter(call(root, number)[2] for number in range(1000) if number not in lost) - Counter(rows)
+    return (
+        f"resident, 32 at once, {dict(faults)}: {wrong} wrong verdicts, {len(lost)} refused as interrupted, "
+        f"{len(rows):,} rows for 1,000 calls",
+        not wrong and not missing and len(rows) == 1000,
+    )
+
+
+def inflict(fault, root, copy, chance):
+    """Whether there was a resident to suffer it. "All" includes the workers that are in the middle of a call."""
+    family = [each for each in psutil.process_iter(["cmdline"]) if str(root) in (each.info["cmdline"] or [])[-2:-1]]
+    family = [each for each in family if "covenant.cli.resident" in each.info["cmdline"]]
+    victims = family if fault.endswith("all") else sorted(family, key=psutil.Process.create_time)[:1]
+
+    def send(number):
+        for victim in victims:
+            with contextlib.suppress(psutil.NoSuchProcess):
+                victim.send_signal(number)
+
+    if fault == "upgrade":
+        with (copy / "covenant/core/version.py").open("a") as version:
+            version.write(f'__version__ = "9.{chance.randrange(1000)}"\n')
+    elif fault.startswith("kill"):
+        send(signal.SIGKILL)
+    else:
+        send(signal.SIGSTOP)
+        time.sleep(chance.uniform(0, 4))
+        send(signal.SIGCONT)
+    return bool(family)
 
 
 def killed(argv, root, within, chance, stdin=b""):
@@ -156,7 +224,7 @@ def limits(folder):
 
 
 if __name__ == "__main__":
-    faults, missed = {"crowd": crowd, "kills": kills, "full": full, "limits": limits}, False
+    faults, missed = {"crowd": crowd, "resident": resident, "kills": kills, "full": full, "limits": limits}, False
     for name in sys.argv[1:] or faults:
         with tempfile.TemporaryDirectory() as scratch:
             text, held = faults[name](Path(scratch).resolve())

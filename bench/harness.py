@@ -16,6 +16,7 @@ ENV = {
     "PATH": f"{Path(PDKS).parent}{os.pathsep}{os.environ['PATH']}",
     "HOME": os.environ["HOME"],
     "LANG": "C.UTF-8",
+    "PDKS_RESIDENT": "0",
     "GIT_CONFIG_GLOBAL": os.devnull,
     "GIT_CONFIG_COUNT": "1",
     "GIT_CONFIG_KEY_0": "gc.auto",
@@ -23,6 +24,8 @@ ENV = {
     **{f"GIT_{who}_NAME": "Bench" for who in ("AUTHOR", "COMMITTER")},
     **{f"GIT_{who}_EMAIL": "bench@example.invalid" for who in ("AUTHOR", "COMMITTER")},
 }
+WITH_RESIDENT = {"PDKS_RESIDENT": "1"}
+_PAUSE_SECONDS = 0.02  # So that what a resident does after one call is not charged to the next command.
 
 # Valid in ECMAScript, in Python and for `grep -P`, so that every tool gets the same work.
 PATTERNS = [
@@ -63,6 +66,18 @@ def sh(script, cwd, **env):
     return done.stdout
 
 
+def start_resident(root):
+    """Returns once it answers: a client that gets an answer never imports the supervisor."""
+    idle = json.dumps({"hook_event_name": "Notification", "cwd": str(root)}).encode()
+    env = ENV | WITH_RESIDENT | {"PYTHONPROFILEIMPORTTIME": "1"}
+    for _ in range(100):
+        done = subprocess.run([PDKS, "hook", "claude-code"], input=idle, cwd=root, env=env, capture_output=True)
+        if b"covenant.core.supervisor" not in done.stderr:
+            return
+        time.sleep(0.1)
+    sys.exit(f"no resident answers in {root}")
+
+
 def write_config(root, config):
     (Path(root) / "polydeukes.config.yaml").write_text(json.dumps(config, indent=1))
 
@@ -90,6 +105,7 @@ class Command:
     def seconds(self):
         if self.before:
             self.before()
+        time.sleep(_PAUSE_SECONDS)
         start = time.perf_counter()
         for argv, stdin in self.steps:
             done = subprocess.run(argv, input=stdin, cwd=self.cwd, env=self.env, capture_output=True)
@@ -100,7 +116,7 @@ class Command:
         return time.perf_counter() - start
 
 
-def race(commands, rounds=31, budget=20):
+def race(commands, rounds=31, budget=5):
     """Median milliseconds by name. The commands take turns, so that a busy moment costs them all alike."""
     warm = {name: min(command.seconds() for _ in range(2)) for name, command in commands.items()}
     times = {name: [] for name in commands}

@@ -10,7 +10,19 @@ import sys
 import tempfile
 from pathlib import Path
 
-from harness import BARE_PYTHON, PATTERNS, Command, race, sh, show, stdlib_repository, twenty_rules, write_config
+from harness import (
+    BARE_PYTHON,
+    PATTERNS,
+    WITH_RESIDENT,
+    Command,
+    race,
+    sh,
+    show,
+    start_resident,
+    stdlib_repository,
+    twenty_rules,
+    write_config,
+)
 
 PROTECTED = [".github/workflows", ".git/hooks", "lib/ssl.py"]
 
@@ -18,6 +30,7 @@ PROTECTED = [".github/workflows", ".git/hooks", "lib/ssl.py"]
 def adopt(root, rules):
     files = stdlib_repository(root, {"protectedPaths": PROTECTED, "disciplines": rules})
     sh("pdks init claude-code; git add -A; git commit -qm wire", root)
+    start_resident(root)
     return files
 
 
@@ -26,30 +39,36 @@ def payload(root, tool, tool_input, event="PreToolUse", **fields):
     return json.dumps(call | {"tool_name": tool, "tool_input": tool_input, **fields}).encode()
 
 
-def edit(root, **fields):
-    change = {"old_string": "import sys as _sys\n", "new_string": "import sys as _sys\nimport io\n"}
+def edit(root, line="import io", **fields):
+    change = {"old_string": "import sys as _sys\n", "new_string": f"import sys as _sys\n{line}\n"}
     return payload(root, "Edit", {"file_path": f"{root}/lib/argparse.py", **change}, **fields)
 
 
-def hook(root, *payloads, command=None):
+def hook(root, *payloads, command=None, expect=0, env=WITH_RESIDENT):
     settings = json.loads((root / ".claude/settings.json").read_text())
     command = command or settings["hooks"]["PreToolUse"][0]["hooks"][0]["command"]
     steps = [(["/bin/sh", "-c", command], each) for each in payloads]
-    return Command(*steps, cwd=root, env={"CLAUDE_PROJECT_DIR": str(root)})
+    return Command(*steps, cwd=root, expect=expect, env=env | {"CLAUDE_PROJECT_DIR": str(root)})
 
 
 def hooks(folder):
     adopt(folder, twenty_rules())
     calls = {
-        "Edit": edit(folder),
+        "clean edit": edit(folder),
+        "refused edit": edit(folder, "import requests"),
         "Bash, reading": payload(folder, "Bash", {"command": "git status --short && grep -rn parse lib | head -20"}),
         "Bash, writing": payload(folder, "Bash", {"command": "python -m pytest -q tests 2>&1 | tail -5"}),
     }
     for name, call in calls.items():
-        commands = {"bare Python": Command(BARE_PYTHON), "pdks": hook(folder, call)}
+        expect = 2 if name == "refused edit" else 0
+        commands = {
+            "bare Python": Command(BARE_PYTHON),
+            "pdks": hook(folder, call, expect=expect),
+            "pdks, no resident": hook(folder, call, expect=expect, env={}),
+        }
         if shutil.which("cc-safety-net"):
             commands["cc-safety-net"] = hook(folder, call, command="cc-safety-net hook --claude-code")
-        show(f"Hook, {name}, 20 rules", race(commands, 61), "bare Python")
+        show(f"Hook, {name}, 20 rules", race(commands, 41), "bare Python")
 
 
 def install_peers(root):
@@ -68,7 +87,8 @@ def install_peers(root):
             hidden = "mkdir .git/aside; mv lefthook.yml .pre-commit-config.yaml .git/aside" if tool == "pdks" else ":"
             restore = "mv .git/aside/* .git/aside/.pre* ." if tool == "pdks" else ":"
             sh(f"{hidden}; {tool} {setup}; {restore}; mv .git/hooks/pre-commit .git/hooks/with-{tool}", root)
-            found[tool] = Command([str(root / f".git/hooks/with-{tool}")], cwd=root)
+            found[tool] = Command([str(root / f".git/hooks/with-{tool}")], cwd=root, env=WITH_RESIDENT)
+    found["pdks, no resident"] = Command([str(root / ".git/hooks/with-pdks")], cwd=root)
     return found
 
 
@@ -129,7 +149,8 @@ def rules(folder):
 def around(root, command, effect=None):
     events = ("PreToolUse", "PostToolUse")
     before, after = hook(root, *(payload(root, "Bash", {"command": command}, event) for event in events)).steps
-    return Command(before, *([effect] if effect else []), after, cwd=root, env={"CLAUDE_PROJECT_DIR": str(root)})
+    env = WITH_RESIDENT | {"CLAUDE_PROJECT_DIR": str(root)}
+    return Command(before, *([effect] if effect else []), after, cwd=root, env=env)
 
 
 def after(folder):
@@ -140,6 +161,7 @@ def after(folder):
             path.write_text(f"value = {index}\n")
         write_config(folder / name, {"protectedPaths": PROTECTED, "disciplines": twenty_rules()})
         sh("git init -q; pdks init claude-code; git add -A; git commit -qm base; sleep 1; git status", folder / name)
+        start_resident(folder / name)
     small, large, write = folder / "small", folder / "large", ["sh", "-c", "echo 'x = 1' >> src/d0/f0.py"]
     commands = {
         "read-only call, 50 files": around(small, "ls src"),

@@ -66,7 +66,7 @@ def is_worker() -> None:
 
 
 def has_failed(failure: Failure, on_wait: OnWait | None = None) -> None:
-    """The command's work was begun elsewhere and ended so. The next `supervised` raises this, and does not repeat it."""
+    """The command's work was begun elsewhere and ended so. The next `supervised` raises this at once."""
     global _known_failure, _on_wait
     _known_failure, _on_wait = failure, on_wait
 

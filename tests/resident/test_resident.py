@@ -239,7 +239,7 @@ def test_a_stale_quick_start_falls_back_to_the_command(adopted):
     (quick,) = folder(adopted).glob("start/**/pdks")
     for damage in ("#/no/such/python\n", f"#{sys.executable}\nimport no_such_package\n"):
         quick.write_text(damage)
-        assert adopted.run(DELEGATOR, write_call(adopted, "a", "TBD")).rows == [("blocked", "tbd", "a")]
+        assert adopted.run(DELEGATOR, write_call(adopted, "b", "TBD")).rows == [("blocked", "tbd", "b")]
         assert ("blocked", "tbd", "a") in adopted.run(".git/hooks/pre-commit", CI="1").rows
 
 
