@@ -1,4 +1,7 @@
-"""Faults that take too long for the tests: `python bench/faults.py [crowd|resident|kills|full|limits]`. Exits 1 on any miss."""
+"""Faults that take too long for the tests: `python bench/faults.py [crowd|resident|kills|full|limits]`.
+
+Exits 1 on any miss.
+"""
 
 import contextlib
 import json

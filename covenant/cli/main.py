@@ -13,7 +13,7 @@ from covenant.core.errors import Failure, Interruption, NeedsCaller
 from covenant.core.resources import host_names
 from covenant.core.supervisor import as_failure, has_failed
 from covenant.core.verdict import Verdict
-from covenant.gates.valve import automation
+from covenant.check.prompt import automation
 from covenant.report.text import by_rule
 from covenant.resident import client, control
 
