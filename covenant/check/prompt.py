@@ -3,6 +3,7 @@
 import os
 from collections.abc import Callable, Sequence
 
+from covenant.core import caller
 from covenant.core.files import write_all
 from covenant.core.text import count, printable, shorten, trim
 from covenant.core.verdict import Finding
@@ -38,6 +39,7 @@ def approves(prompt: Prompt, refusals: list[Finding], tokens: Sequence[str]) -> 
 
 def ask_terminal(question: str) -> str | None:
     """None with no terminal, or from a background job, which reading would suspend."""
+    caller.require()
     try:
         with open("/dev/tty", "r+b", buffering=0) as terminal:
             if os.tcgetpgrp(terminal.fileno()) != os.getpgrp():

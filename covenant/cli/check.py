@@ -6,6 +6,7 @@ from covenant.check.gate import Checked, check, failed, settle
 from covenant.check.prompt import ask_terminal, automation
 from covenant.check.request import CheckRequest, Domain
 from covenant.cli.console import say, tell, wants_colour
+from covenant.core import caller
 from covenant.core.errors import Failure, Interruption
 from covenant.core.supervisor import as_failure, supervised
 from covenant.core.verdict import RUN_LABEL, Event, Verdict
@@ -45,7 +46,7 @@ def conclude(request: CheckRequest, checked: Checked) -> int:
         tell(text.approval_line([each for each in verdict.findings(Event.WITNESSED) if each not in waived]))
     elif checked.is_empty and not verdict.findings():
         tell(_nothing_judged(request))
-    elif os.isatty(2):
+    elif caller.current.is_terminal(2):
         tell(text.clean_line(verdict, checked.files))
     return verdict.exit_code
 
@@ -59,6 +60,7 @@ def _nothing_judged(request: CheckRequest) -> str:
 
 def _has_piped_input() -> bool:
     """Git gives a hook /dev/null."""
+    caller.require()
     return not os.isatty(0) and not os.path.samestat(os.fstat(0), os.stat(os.devnull))
 
 

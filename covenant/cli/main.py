@@ -7,13 +7,14 @@ import signal
 import sys
 from typing import NoReturn
 
+from covenant.check.prompt import automation
+from covenant.check.request import CheckRequest, Domain
 from covenant.cli.console import tell
 from covenant.core import caller
 from covenant.core.errors import Failure, Interruption, NeedsCaller
 from covenant.core.resources import host_names
 from covenant.core.supervisor import as_failure, has_failed
 from covenant.core.verdict import Verdict
-from covenant.check.prompt import automation
 from covenant.report.text import by_rule
 from covenant.resident import client, control
 
@@ -88,7 +89,6 @@ def _dispatch(args: list[str]) -> int:
 
         return hook.run(args[1])
     if args[:2] == ["covenant", "check"] and tuple(args[2:]) in _PLAIN_CHECKS:
-        from covenant.check.request import CheckRequest, Domain
         from covenant.cli import check
 
         return check.run(CheckRequest(os.getcwd(), Domain(_PLAIN_CHECKS[tuple(args[2:])])))

@@ -52,6 +52,7 @@ class Process:
             pass
 
     def failure(self) -> Failure:
+        caller.require()  # With all of the caller's variables git may succeed, as when it must fetch a blob.
         lines = self.complaint.decode(errors="replace").splitlines()
         causes = [line for line in lines if line.startswith(("fatal:", "error:"))] or lines or ["it was stopped"]
         return Failure("git-failed", f"git failed: {causes[0].removeprefix('fatal: ')}")

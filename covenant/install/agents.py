@@ -55,6 +55,7 @@ def wire_agent(plan: InstallPlan, host: Host) -> None:
     leader = _leader(plan, host)
     if not leader:
         script = template("hooks", "delegator.sh", host=host.name, seconds=str(DELEGATOR_SECONDS))
+        plan.renew(registration.delegator, script)
         plan.create(registration.delegator, script, EXECUTABLE)
     for event in host.events:
         settings.register(event, generated_group(host, event))

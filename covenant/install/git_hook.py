@@ -72,6 +72,7 @@ def wire_git(plan: InstallPlan) -> None:
     command = _command(plan)
     hook = hooks_folder(repository) / "pre-commit"
     managed = find_manager_config(repository)
+    plan.renew(hook, _script(plan))
     script = plan.read(hook)
     if calls_pdks(script):
         plan.keep(hook)
@@ -90,12 +91,15 @@ def wire_git(plan: InstallPlan) -> None:
         _write_hook(plan, hook)
 
 
+def _script(plan: InstallPlan) -> str:
+    return template("hooks", "pre-commit.sh", folder=shlex.quote(plan.folder()), config_names=" ".join(CONFIG_NAMES))
+
+
 def _write_hook(plan: InstallPlan, hook: Path) -> None:
     repository = plan.need_repository()
     if hook.parent.exists() and not hook.parent.is_dir():
         raise refuse(f"git looks for hooks in {hook.parent}, which is not a folder: check core.hooksPath")
-    script = template("hooks", "pre-commit.sh", folder=shlex.quote(plan.folder()), config_names=" ".join(CONFIG_NAMES))
-    plan.create(hook, script, EXECUTABLE)
+    plan.create(hook, _script(plan), EXECUTABLE)
     if hook.is_relative_to(repository.common_dir):
         plan.next_steps.append("Run `pdks init git` once in each other clone: git does not copy hooks.")
     elif not hook.is_relative_to(repository.top):

@@ -11,6 +11,7 @@ from covenant.core.files import write_atomically
 from covenant.core.resources import data_path
 from covenant.git.project import Project
 from covenant.git.repository import Repository
+from covenant.install.released import is_earlier_form
 
 EXECUTABLE = 0o777
 
@@ -63,6 +64,12 @@ class InstallPlan:
             self.write(name, text.encode(errors="surrogateescape"), mode)
         else:
             self.keep(name)
+
+    def renew(self, name: str | Path, script: str) -> None:
+        """Replace a hook script, if it is still as an earlier release wrote it."""
+        data = script.encode(errors="surrogateescape")
+        if is_earlier_form(self.read(name), data):
+            self.write(name, data, EXECUTABLE)
 
     def write(self, name: str | Path, data: bytes, mode: int = 0o666) -> None:
         path = self.root / name

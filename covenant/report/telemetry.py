@@ -6,7 +6,7 @@ from datetime import UTC, datetime
 
 import msgspec
 
-from covenant.core import files, jsontext
+from covenant.core import caller, files, jsontext
 from covenant.core.text import printable
 from covenant.core.verdict import Finding, Ruling, Verdict
 from covenant.git.project import RECORDS_FOLDER, decisions_path
@@ -35,7 +35,7 @@ def record(log: str, verdict: Verdict, context: RunContext) -> None:
         logfile.make_private(path)
     if not verdict.rulings and not verdict.passed.groups:
         return
-    if not _make_folder(os.path.dirname(log)):
+    if not _make_folder(os.path.dirname(log)) or not caller.current.may_record():
         return
     now = datetime.now(UTC).isoformat(timespec="milliseconds").replace("+00:00", "Z")
     _append_rows(log, _rows(verdict, now))

@@ -118,7 +118,8 @@ def _package_files() -> list[bytes]:
     """All that an import has read. The folder of the libraries changes whenever one is installed or removed."""
     found = [*Path(PACKAGE).rglob("*.py"), *Path(PACKAGE, "policy").rglob("*.yaml")]
     found += [*Path(data_path("adapters")).glob("*/*.json"), *Path(data_path("schema")).iterdir()]
-    return [os.fsencode(path) for path in (*found, sysconfig.get_path("purelib"), sys.executable)]
+    found += [Path(sysconfig.get_path("purelib")), Path(sys.executable)]
+    return [bytes(path) for path in found]
 
 
 def _state_of(paths: list[bytes]) -> list[int] | None:

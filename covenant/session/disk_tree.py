@@ -5,6 +5,7 @@ from __future__ import annotations
 import os
 import stat
 
+from covenant.core import caller
 from covenant.shell.disk import FILE, FOLDER, LINK
 
 # The folder that is asked about comes from the command, so its config must not get to start a monitor or a fetch.
@@ -60,6 +61,6 @@ def _ask(cwd: str, *args: str) -> bytes | None:
     from covenant.git.process import Process
 
     try:
-        return Process(cwd, (*_GIT_OPTIONS, *args), os.environ | _GIT_VARIABLES).finish()
+        return Process(cwd, (*_GIT_OPTIONS, *args), caller.program_environment() | _GIT_VARIABLES).finish()
     except _UNUSABLE:
         return None

@@ -3,11 +3,10 @@
 from __future__ import annotations
 
 import os
-import sys
 
 from covenant.core.files import relative, within
 from covenant.core.observation import AlwaysProtected
-from covenant.core.resources import PACKAGE
+from covenant.core.resources import own_code
 from covenant.git.project import RECORDS_FOLDER, Project, decisions_path
 from covenant.git.repository import find_repository
 from covenant.hosts.settings import guarded_paths
@@ -56,9 +55,8 @@ class Workspace:
     def guards(self, log: str, transcript: str | None) -> list[AlwaysProtected]:
         """What an agent may not write, whatever the config lists."""
         git = self.project.repository
-        own = [PACKAGE, self.project.state_home, f"{self.project.root}/{RECORDS_FOLDER}", log, decisions_path(log)]
+        own = [*own_code(), self.project.state_home, f"{self.project.root}/{RECORDS_FOLDER}", log, decisions_path(log)]
         own += [f"{git.common_dir}/pdks"] if git else []
-        own += [os.path.abspath(sys.argv[0])] if os.path.basename(sys.argv[0]) in ("pdks", "polydeukes") else []
         settings = dict.fromkeys(path for root in self.roots for path in self.settings(root))
         places = [(path, self.spell(path), "") for path in (*settings, *own)]
         records = [transcript, f"{transcript.removesuffix('.jsonl')}/subagents"] if transcript else []

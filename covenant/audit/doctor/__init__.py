@@ -18,14 +18,17 @@ from covenant.git.project import Project
 from covenant.hosts.settings import WORKFLOW
 from covenant.policy.loader import READ_ONLY_CACHE
 from covenant.policy.model import Policy
+from covenant.resident import control
 
 
 def examine(cwd: str) -> Examination:
     os.environ[READ_ONLY_CACHE] = "1"  # For this process and for every hook that it runs.
+    resident = Diagnosis(Health.OK, "resident", control.describe(cwd))
+    os.environ["PDKS_RESIDENT"] = "0"  # A probe must leave nothing running.
     records = Records(cwd)
     if within(os.path.realpath(os.environ.get("TMPDIR") or "/tmp"), _top(records.project)):
         os.environ["TMPDIR"] = "/tmp"
-    checks = list(_checks(records))
+    checks = [*_checks(records), resident]
     return Examination(all(check.status is not Health.BROKEN for check in checks), checks)
 
 
