@@ -127,6 +127,35 @@ def test_a_large_project_is_copied_whole_only_for_a_hook_that_needs_it(project):
     assert "blocked the forbidden probe" in examine(project)["ok"][1]
 
 
+@pytest.mark.parametrize(
+    "layout",
+    [
+        "rm -rf .git/hooks; ln -s ../scripts .git/hooks",
+        "mv scripts ../shared; rm -rf .git/hooks; ln -s ../../shared .git/hooks",
+        "mv scripts ../shared; git config core.hooksPath ../shared",
+        "mkdir -p .git/hooks; ln -s ../../scripts/pre-commit .git/hooks; git update-index --split-index",
+        "git config core.hooksPath scripts; git config 'odd.a\"b.c' 'x\\y\"z'; mkfifo pipe; ln -s loop loop",
+    ],
+)
+def test_a_hook_is_found_in_the_copy_wherever_it_lies(project, layout):
+    project.adopt(POLICY)
+    hook(project, CHECK, "scripts/pre-commit")
+    project.sh(layout)
+    assert "blocked the forbidden probe" in examine(project)["ok"][1]
+
+
+def test_a_hook_that_needs_more_than_can_be_copied_is_not_called_broken(project):
+    project.adopt(POLICY, {".gitignore": "model\n"})
+    with open(project.root / "model", "wb") as sparse:
+        sparse.truncate(3 << 30)
+    hook(project, f"test -e model && {CHECK}")
+    said = examine(project)
+    assert not said["broken"]
+    assert "too large to copy" in said["warning"][0]
+    hook(project, "exit 0")
+    is_broken(project, "gave no verdict")
+
+
 def test_a_linked_work_tree_uses_the_environment_of_the_main_one(project):
     project.adopt(POLICY, {".gitignore": ".venv/\n"})
     hook(project, f"exec {CHECK}", ".venv/bin/pdks")

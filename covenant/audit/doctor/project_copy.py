@@ -81,7 +81,7 @@ class ProjectCopy:
         for name in ("info/exclude", "info/attributes"):
             self._copier.copy(f"{self._real.common_dir}/{name}", f"{self.git.git_dir}/{name}")
         # Git expands a `~` in it, and reads a relative one from the top.
-        real_hooks = str(hooks_folder(self._real))
+        real_hooks = os.path.realpath(hooks_folder(self._real))
         hooks = self._relocation.of_path(real_hooks) or real_hooks
         if str(hooks_folder(self.git)) != hooks:
             self._run("config", "--replace-all", "core.hooksPath", hooks)

@@ -23,6 +23,8 @@ def seal(project: Project) -> list[str]:
     unshare, mount = shutil.which("unshare"), shutil.which("mount")  # A hook's own PATH may lack them.
     if unshare is None or mount is None:
         return []
+    if os.stat(project.root).st_uid != os.getuid():  # In a namespace, root could not read another user's files.
+        return []
     folders = [project.root]
     if project.repository:
         folders = [*project.repository.work_trees(), project.repository.common_dir]
