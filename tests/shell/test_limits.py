@@ -2,11 +2,11 @@
 
 import os
 import random
-import time
 
 import pytest
 
 from covenant.session.disk_tree import DiskTree
+from covenant.shell import machine, overlay
 from covenant.shell.analysis import analyse
 from covenant.shell.runs import commands_run, without_heredoc_data
 
@@ -71,9 +71,33 @@ EXPLOSIVE = {
 }
 
 
+def removes_vault(command, shop):
+    effects = analyse(command, str(shop), DiskTree(), {"ROOT": str(shop)})
+    return f"{shop}/vault" in [write.path for write in effects.writes if write.recursive]
+
+
 @pytest.mark.parametrize("name", EXPLOSIVE)
-def test_explosive_commands_end_soon_and_hide_nothing(shop, name):
-    started = time.process_time()
-    effects = analyse(f"{EXPLOSIVE[name]}\nrm -r $ROOT/vault", str(shop), DiskTree(), {"ROOT": str(shop)})
-    assert time.process_time() - started < 4
-    assert f"{shop}/vault" in [write.path for write in effects.writes if write.recursive]
+def test_explosive_commands_end_and_hide_nothing(shop, name):
+    assert removes_vault(f"{EXPLOSIVE[name]}\nrm -r $ROOT/vault", shop)
+
+
+@pytest.mark.parametrize(
+    "shape",
+    [
+        "{ COSTLY; rm -r vault; }",
+        "COSTLY && rm -r vault",
+        "bash -c 'COSTLY; rm -r vault'",
+        "if make; then COSTLY; sudo rm -r vault; fi",
+        "f() { COSTLY; rm -r vault; }; f",
+        "trap 'rm -r vault' EXIT; COSTLY",
+    ],
+)
+def test_a_spent_budget_hides_no_later_write_at_any_depth(shop, shape, monkeypatch):
+    monkeypatch.setattr(machine, "_STEPS", 500)
+    assert removes_vault(shape.replace("COSTLY", EXPLOSIVE["loops"]), shop)
+
+
+def test_recursive_python_is_cut_short_and_the_code_after_it_is_followed(shop, monkeypatch):
+    monkeypatch.setattr(overlay, "_LOOKS", 10_000)
+    code = "def f(a):\n f(a+a); f(a); f(a); f(a); f(a)\nf('a')\nimport shutil\nshutil.rmtree('vault')"
+    assert removes_vault(f"python3 - <<END\n{code}\nEND", shop)

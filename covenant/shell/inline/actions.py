@@ -9,7 +9,9 @@ from covenant.shell.programs.archives import extract, members
 
 
 def _into(call: Invocation, source: str, target: str) -> str:
-    return f"{target}/{basename(source)}" if call.is_folder(target) else target
+    if call.is_folder(target):
+        return f"{target}/{basename(source)}"
+    return target
 
 
 def _unpack(call: Invocation, archive: str, folder: str) -> None:
@@ -42,8 +44,11 @@ def by_name(table: dict[str, str]) -> dict[str, str]:
 
 def perform(call: Invocation, action: str, firsts: list[str], seconds: list[str]) -> None:
     """For every value that each argument may have."""
+    if action in ("copy", "copy-tree"):
+        call.read(firsts, recursive=True)
     for first in firsts:
         if action in ON_ONE:
             ON_ONE[action](call, first)
-        for second in seconds if action in ON_TWO else ():
-            ON_TWO[action](call, first, second)
+        elif action in ON_TWO:
+            for second in seconds:
+                ON_TWO[action](call, first, second)

@@ -7,8 +7,11 @@ class Dialect:
     """`actions` take paths. `opaque` words, and modules other than `modules`, may do anything."""
 
     def __init__(self, comment: str, concatenation: str, actions: dict[str, str], opaque: str, modules: str) -> None:
-        self.comment, self.concatenation = comment, concatenation
-        self.actions, self.opaque, self.modules = by_name(actions), opaque.split(), modules.split()
+        self.comment = comment
+        self.concatenation = concatenation
+        self.actions = by_name(actions)
+        self.opaque = opaque.split()
+        self.modules = modules.split()
         self.backticks_run = "#" in comment
 
 

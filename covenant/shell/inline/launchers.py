@@ -7,15 +7,17 @@ from covenant.shell.invocation import Invocation
 from covenant.shell.options import Options
 from covenant.shell.programs.archives import extract, members
 from covenant.shell.registry import program
-from covenant.shell.values import UNKNOWN
+from covenant.shell.values import UNKNOWN, first_index
 
 _NODE = "e|eval= p|print= -pe= r|require|import= input-type= env-file= c|check v|version test C= loader="
 _PERL = "e|E= i? I= M|m? F? x? C? d? D? V?"
 _RUBY = "e= i? I= r= F? x? C= E="
 
 
-def _script(call: Invocation, operands: list[str]) -> tuple[str | None, list[str]]:
-    """The code in a file operand or on standard input, if the line holds it, and the arguments that it gets."""
+def _script(call: Invocation, given: list[str], operands: list[str]) -> tuple[str | None, list[str]]:
+    """The code, if the line holds it, and its arguments. It is given by options, in a file or on standard input."""
+    if given:
+        return "\n".join(given), operands
     name, *args = operands or ["-"]
     code = call.text_from_line(name)
     if code is None or code.strip() == UNKNOWN:
@@ -26,15 +28,15 @@ def _script(call: Invocation, operands: list[str]) -> tuple[str | None, list[str
 
 @program("python pypy")
 def python(call: Invocation) -> None:
-    cut = next((index for index, arg in enumerate(call.args) if _ends_options(arg)), len(call.args))
-    options = Options(call.args[: cut + 2], "c= m= W= X= V|version h|help", stop_at_operand=True)
-    args = options.operands + call.args[cut + 2 :]
+    end = first_index(call.args, _ends_options) + 2
+    options = Options(call.args[:end], "c= m= W= X= V|version h|help", stop_at_operand=True)
+    args = options.operands + call.args[end:]
     if options.has("i"):
         call.has_side_effects()
     if options.has("m"):
         _module(call, options.get("m"), args)
     elif not options.has("V", "h"):
-        code, args = (options.get("c"), args) if options.has("c") else _script(call, args)
+        code, args = _script(call, options.all("c")[-1:], args)
         if code is not None:
             call.shell.runs_as_code(code)
             follow(call, code, args)
@@ -56,7 +58,8 @@ def _module(call: Invocation, name: str, args: list[str]) -> None:
 
 
 def _follow(call: Invocation, dialect: str, given: list[str], operands: list[str]) -> list[str]:
-    code, args = ("\n".join(given), operands) if given else _script(call, operands)
+    """Returns the arguments of the code."""
+    code, args = _script(call, given, operands)
     if code is not None:
         call.shell.runs_as_code(code)
         if dialect in ("ruby", "php"):  # Too much is built in to list all that writes.
@@ -80,13 +83,20 @@ def perl(call: Invocation) -> None:
     options = call.options(_PERL if call.name == "perl" else _RUBY, stop_at_operand=True)
     if options.has("v", "V", "version", "c") and not options.has("e"):
         return
-    modules = [f"use {name};" for name in options.all("M")] + [f"require '{name}';" for name in options.all("r")]
-    given = modules + options.all("e") if options.has("e") else []
+    given = []
+    if options.has("e"):
+        given += [f"use {name};" for name in options.all("M")]
+        given += [f"require '{name}';" for name in options.all("r")]
+        given += options.all("e")
     files = _follow(call, call.name, given, options.operands)
-    for name in files if options.has("i") else ():
+    call.read(files)
+    if not options.has("i"):
+        return
+    for name in files:
         if not call.is_folder(name):
             call.replace(name)
-            call.replace(name + options.get("i") if options.get("i") else "")
+            if suffix := options.get("i"):
+                call.replace(name + suffix)
 
 
 @program("php")
