@@ -20,6 +20,7 @@ from covenant.git.repository import find_repository
 from covenant.hosts.settings import disarms
 from covenant.judge.waivers import has_expired, waiver_fits
 from covenant.policy.model import Rule, Waiver
+from covenant.rules.relations import Covered
 
 
 class Fate(enum.Enum):
@@ -211,7 +212,7 @@ class Evidence(ExitStack):
         if case.rule not in PROTECTION_LABELS and case.message and case.message in tree.now(case.path).text:
             return Standing(Fate.STANDS, "the text is still in the file")
         rule = self._rules.get(case.rule)
-        was_added = rule and rule.guard and not rule.plan["relate"][0].get("net")
+        was_added = rule and rule.screen and rule.plan.relate[0].relation != Covered(net=True)
         is_verbatim = case.message and MASK not in case.message and not case.message.endswith("…")
         if was_added and is_verbatim:
             return _REPAIRED

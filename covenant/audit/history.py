@@ -73,7 +73,7 @@ class HistoryJudge:
         entries = [entry for comparison in comparisons for entry in comparison.entries]
         paths = self._project.inside(list({entry.path for entry in entries}))
         readers = [each.rule for each in self._rulebook.rules if each.rule.reads_text]
-        one_for_each_scope = {str(rule.paths): rule for rule in readers}
+        one_for_each_scope = {rule.paths: rule for rule in readers}
         wanted: set[str] = set()
         for rule in one_for_each_scope.values():
             watchdog.watch(rule.label)

@@ -2,7 +2,6 @@
 
 import os
 import time
-from typing import Any
 
 from covenant.core.observation import Change, History
 from covenant.core.scopes import Scope
@@ -15,19 +14,19 @@ from covenant.judge.judge import judge
 from covenant.judge.masking import Mask
 from covenant.judge.rulebook import Rulebook
 from covenant.policy.loader import disk_reader, load_policy
-from covenant.policy.model import Policy, Rule
+from covenant.policy.model import Example, Policy, Rule
 
 
 class _ExampleObservation(DiskObservation):
     """The example is the whole change, made by the main agent in a session in which nothing has happened yet."""
 
-    def __init__(self, project: Project, example: dict[str, Any]) -> None:
+    def __init__(self, project: Project, example: Example) -> None:
         changes = []
-        if "path" in example:
-            changes.append(Change.between(os.path.normpath(example["path"]), example.get("pre"), example.get("post")))
+        if example.path:
+            changes.append(Change.between(os.path.normpath(example.path), example.pre, example.post))
         super().__init__(project, Stage.BEFORE, changes)
         self.changed_paths = [change.path for change in changes]
-        self.command = example.get("command")
+        self.command = example.command
         self.actor = {}
         self.history = History(time.time() * 1000, {"toolCalls": [], "userMessages": []})
 
@@ -43,15 +42,15 @@ def run_examples(project: Project) -> tuple[int, str]:
     lines = []
     total = 0
     for rule in policy.rules:
-        for expected, examples in rule.about["examples"].items():
+        for expected, examples in rule.about.examples.items():
             for number, example in enumerate(examples, 1):
                 total += 1
                 got, reason = _try(project, policy, rule, example)
                 if got != expected:
-                    subject = Mask(policy.masks).hide([example.get("path") or example["command"]])[0]
+                    subject = Mask(policy.masks).hide([example.path or example.command or ""])[0]
                     which = f"{rule.label}: example {number} of `{expected}` ({shorten(subject, 120)})"
                     lines.append(f"{rule.defined_at}: {which} {reason}")
-    untried = sum(not any(rule.about["examples"].values()) for rule in policy.rules)
+    untried = sum(not any(rule.about.examples.values()) for rule in policy.rules)
     summary = f"{count(total, 'example')}: {total - len(lines)} agree, {len(lines)} disagree"
     if untried:
         summary += f"; {count(untried, 'rule')} without examples"
@@ -59,7 +58,7 @@ def run_examples(project: Project) -> tuple[int, str]:
     return exit_code, "".join(f"{printable(line)}\n" for line in (*lines, summary))
 
 
-def _try(project: Project, policy: Policy, rule: Rule, example: dict[str, Any]) -> tuple[str, str]:
+def _try(project: Project, policy: Policy, rule: Rule, example: Example) -> tuple[str, str]:
     verdict = decide(judge(Rulebook.of_rule(rule, Level.BLOCK, policy.masks), _ExampleObservation(project, example)))
     refusals = verdict.refusals()
     if refusals and all(finding.code == "rule-broken" for finding in refusals):

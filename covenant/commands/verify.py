@@ -25,7 +25,7 @@ def verify_languages(project: Project, language: str | None, scope: str | None, 
         raise Failure("unknown-language", f"no language '{language}'; the config has {', '.join(policy.languages)}")
     results = []
     for name in [language] if language else policy.languages:
-        result, reason = _verify(project, name, policy.languages[name]["testCmd"], scope, project.log_path(policy))
+        result, reason = _verify(project, name, policy.languages[name].test_cmd, scope, project.log_path(policy))
         tell(printable(f"pdks verify {name}: {result}{reason}") + "\n")
         results.append(result)
     return 0 if set(results) == {RunResult.PASSED} else 2

@@ -4,8 +4,6 @@ Only equal runs of whole lines are dropped, so the result is always sound: the l
 as multisets, exactly as the texts do. It need not be minimal.
 """
 
-from __future__ import annotations
-
 # Each split costs tens of microseconds. Past this many, what is left is handed over whole.
 _MAX_SPLITS = 256
 _ANCHOR_TRIES = 8

@@ -1,18 +1,13 @@
 """ECMAScript patterns. The only place that knows regress's byte offsets and its refusal of lone surrogates."""
 
-from __future__ import annotations
-
+import functools
 import re
+from collections.abc import Iterable, Iterator
 
-from regress import Regex, RegressError
+import regress
+from msgspec import Struct
 
 from covenant.core.text import well_formed
-
-TYPE_CHECKING = False
-if TYPE_CHECKING:
-    from collections.abc import Iterator
-
-    from regress import Match
 
 # The engine compiles alternatives recursively, and overflows its stack at several times this many.
 MAX_ALTERNATIVES = 10_000
@@ -24,10 +19,14 @@ _ABOVE_FFFF = {
 }
 
 
+class PatternMatch(Struct, frozen=True):
+    offset: int  # In characters.
+    text: str
+    group: str | None  # Group 1, if it took part.
+
+
 class Pattern:
     """Raises ValueError if the source does not compile."""
-
-    __slots__ = ("_regex",)
 
     def __init__(self, source: str, flags: str = "") -> None:
         if source.count("|") > MAX_ALTERNATIVES:
@@ -35,8 +34,8 @@ class Pattern:
         if _PROPERTY.search(source):
             flags += "u"  # Without it, `\p{L}` is the text "p{L}".
         try:
-            self._regex = Regex(_by_code_point(well_formed(source)), flags)
-        except RegressError as error:
+            self._regex = regress.Regex(_by_code_point(well_formed(source)), flags)
+        except regress.RegressError as error:
             raise ValueError(str(error)) from None
 
     def test(self, text: str) -> bool:
@@ -45,44 +44,55 @@ class Pattern:
         except UnicodeEncodeError:
             return self._regex.find(well_formed(text)) is not None
 
-    def first(self, text: str) -> tuple[int, str, str | None] | None:
-        """The first match: its offset in characters, its text, and group 1 if that took part."""
+    def first(self, text: str) -> PatternMatch | None:
         text = well_formed(text)
         match = self._regex.find(text)
-        return next(_describe([match], text)) if match else None
+        if match is None:
+            return None
+        return next(_describe([match], text))
 
-    def all(self, text: str) -> Iterator[tuple[int, str, str | None]]:
+    def all(self, text: str) -> Iterator[PatternMatch]:
         text = well_formed(text)
-        return _describe(list(self._regex.find_iter(text) or ()), text)
+        matches = list(self._regex.find_iter(text) or ())
+        if matches:
+            yield from _describe(matches, text)
+
+
+class Screen(Struct, frozen=True, array_like=True):
+    """Plain strings, of which every match of some pattern holds one. Searching for them first is far quicker."""
+
+    source: str
+    ignore_case: bool = False
+    whole_file: bool = False  # For a rule: it is tried on both sides of the file, and not on the lines that differ.
+
+    def compiled(self) -> Pattern:
+        return pattern(self.source, "i" if self.ignore_case else "")
 
 
 def _by_code_point(source: str) -> str:
     """JavaScript sees a character above U+FFFF as two halves, and the engine as one. These idioms mean to match it."""
-    for idiom, meaning in _ABOVE_FFFF.items() if "\\u" in source else ():
+    for idiom, meaning in _ABOVE_FFFF.items():
         source = source.replace(idiom, meaning).replace(idiom.lower(), meaning)
     return source
 
 
-def _describe(matches: list[Match], text: str) -> Iterator[tuple[int, str, str | None]]:
-    data = text.encode() if matches else b""
+def _describe(matches: Iterable[regress.Match], text: str) -> Iterator[PatternMatch]:
+    data = text.encode()
     byte = character = 0
     for match in matches:
-        span, group = match.range(), match.group(1)
+        span = match.range()
         character += len(data[byte : span.start].decode())
         byte = span.start
-        yield character, data[span].decode(), None if group is None else data[group].decode()
+        group = match.group(1)
+        group_text = None if group is None else data[group].decode()
+        yield PatternMatch(character, data[span].decode(), group_text)
 
 
-_compiled: dict[tuple[str, str], Pattern] = {}
-
-
+@functools.cache
 def pattern(source: str, flags: str = "") -> Pattern:
     """The compiled pattern, built on first use."""
-    found = _compiled.get((source, flags))
-    if found is None:
-        found = _compiled[source, flags] = Pattern(source, flags)
-    return found
+    return Pattern(source, flags)
 
 
 def escape(text: str) -> str:
-    return "".join(f"\\{char}" if char in "\\^$.*+?()[]{}|" else char for char in text)
+    return re.sub(r"[\\^$.*+?()\[\]{}|]", r"\\\g<0>", text)

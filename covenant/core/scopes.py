@@ -4,13 +4,21 @@ A scope is a list of clauses, all of which must admit a text. In a clause the la
 """
 
 from collections.abc import Sequence
-from typing import Any
+
+from msgspec import Struct
 
 from covenant.core.folding import EXACT, Folding
 from covenant.core.patterns import pattern
 
-Clause = list[list[Any]]  # Rows of [source, flags, admits].
-Scope = list[Clause]
+
+class ScopeRow(Struct, frozen=True, array_like=True):
+    source: str  # A pattern. An empty one matches everything.
+    flags: str
+    admits: bool
+
+
+Clause = tuple[ScopeRow, ...]
+Scope = tuple[Clause, ...]
 
 
 def admits(scope: Scope, text: str, folding: Folding = EXACT) -> bool:
@@ -24,9 +32,12 @@ def admitted(scope: Scope, texts: Sequence[str], folding: Folding = EXACT) -> li
         kept = list(map(folding.compose, texts))
     for clause in scope:
         inside: set[str] = set()
-        for source, flags, lets_in in clause:
-            matching = filter(pattern(*folding.fold_pattern(source, flags)).test, kept) if source else kept
-            if lets_in:
+        for row in clause:
+            matching = kept
+            if row.source:
+                regex = pattern(*folding.fold_pattern(row.source, row.flags))
+                matching = list(filter(regex.test, kept))
+            if row.admits:
                 inside.update(matching)
             else:
                 inside.difference_update(matching)

@@ -1,13 +1,12 @@
 """YAML 1.2 with line numbers and limits, built from PyYAML's events because its loaders are YAML 1.1."""
 
-from __future__ import annotations
-
 import json
 import re
 from collections.abc import Callable, Iterator, Sequence
-from typing import Any, NamedTuple
+from typing import Any
 
 import yaml
+from msgspec import Struct
 
 MAX_DEPTH = 64
 _TAG = "tag:yaml.org,2002:"
@@ -39,7 +38,7 @@ class YamlError(ValueError):
         self.problem = problem
 
 
-class Layout(NamedTuple):
+class Layout(Struct, frozen=True):
     is_block: bool  # Written after `|` or `>`.
     lines: list[str]  # As they stand in the file, trimmed.
 
@@ -54,14 +53,17 @@ class Document:
         self._anchors: dict[str, tuple[Any, int, int, Any]] = {}
         self._lines: dict[int, dict[str | int, int]] = {}
         self._layouts: dict[int, dict[str | int, Layout]] = {}
+        self._comments: list[YamlError] = []
         self._is_json = is_json
         if is_json:  # JSON escapes a character beyond U+FFFF as two halves, which libyaml refuses.
-            text = _SURROGATE_PAIR.sub(lambda m: m[0] if len(m[0]) == 2 else json.loads(f'"{m[0]}"'), text)
+            text = _SURROGATE_PAIR.sub(_joined, text)
         self._text = text.removeprefix("\ufeff")
         self._events: Iterator[Any] = yaml.parse(self._text, yaml.CSafeLoader)
         try:
             self.value = self._stream()
         except yaml.MarkedYAMLError as error:
+            if self._comments:  # It took along what follows, so the error can show many lines later.
+                raise self._comments[0] from None
             raise _syntax_error(error, text) from None
         except yaml.reader.ReaderError as error:
             line = text.encode()[: error.position].count(b"\n") + 1
@@ -73,7 +75,10 @@ class Document:
         for part in path:
             if part not in self._lines.get(id(node), ()):
                 break
-            line, node = self._lines[id(node)][part], node.get(part) if isinstance(node, dict) else node[part]
+            line = self._lines[id(node)][part]
+            if isinstance(node, dict) and part not in node:  # An unknown key, which has been dropped.
+                break
+            node = node[part]
         return line
 
     def layout_of(self, path: Path) -> Layout | None:
@@ -123,7 +128,8 @@ class Document:
         if "\ufffd" in text:
             self.faults.append(YamlError(_line(event), "holds bytes that are not UTF-8; save the file as UTF-8"))
         if not event.style and self._is_comment(event):
-            self.faults.append(YamlError(_line(event), "// and /* do not start a comment here; remove it, or use #"))
+            self._comments.append(YamlError(_line(event), "// and /* start no comment here; remove it, or use #"))
+            self.faults.append(self._comments[-1])
         if tag in ("!", f"{_TAG}str") or (tag is None and event.style):
             return text
         for name, form, convert in _SCALARS:
@@ -195,6 +201,12 @@ class Document:
         return key
 
 
+def _joined(escape: re.Match[str]) -> str:
+    if escape[0] == "\\\\":
+        return escape[0]
+    return str(json.loads(f'"{escape[0]}"'))
+
+
 def _line(event: Any) -> int:
     return int(event.start_mark.line) + 1
 
@@ -204,8 +216,9 @@ def _syntax_error(error: yaml.MarkedYAMLError, text: str) -> YamlError:
     line = mark.line if mark else 0
     problem = f"{error.problem} {error.context or ''}".strip()
     nearby = "\n".join(text.split("\n")[max(line - 1, 0) : line + 1])
-    if hint := next((hint for habit, hint in _HABITS if re.search(habit, nearby, re.MULTILINE)), None):
-        problem += f"; {hint}"
+    hints = [hint for habit, hint in _HABITS if re.search(habit, nearby, re.MULTILINE)]
+    if hints:
+        problem += f"; {hints[0]}"
     elif "escape" in problem:
         problem += "; put a pattern in single quotes"
     elif "alias" in problem:

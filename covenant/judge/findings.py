@@ -7,12 +7,13 @@ from msgspec import Struct
 from covenant.core import watchdog
 from covenant.core.credentials import hide_credentials, hide_credentials_in_path
 from covenant.core.observation import Change
-from covenant.core.values import display
 from covenant.core.verdict import Finding
 from covenant.judge.judge import Breach, Judgment, from_root
 from covenant.judge.masking import Mask
 from covenant.judge.protection import Trespass
-from covenant.rules.items import Place, Step, Unjudgeable
+from covenant.polydeukes.values import display
+from covenant.rules.items import Place, Unjudgeable
+from covenant.rules.plan import Comparison
 from covenant.rules.relations import Violation
 
 _FIX_PROTECTED = "Leave the protected path as it is, or have a human make or approve the change."
@@ -55,7 +56,7 @@ def error_finding(error: Unjudgeable, breach: Breach, judgment: Judgment, mask: 
         message,
         path=from_root(judgment.root, breach.rule.folder, place.path if place else breach.subject),
         line=_line_number(place, breach.change),
-        why=rule.plan["why"],
+        why=rule.plan.why,
         fix=_FIX_UNJUDGEABLE,
         text=text,
         removed=bool(place and place.removed),
@@ -76,7 +77,7 @@ def charges(breach: Breach, judgment: Judgment, mask: Mask) -> Iterator[Charge]:
         first = number
 
 
-def _is_repeated(one: tuple[Step, Violation], other: tuple[Step, Violation]) -> bool:
+def _is_repeated(one: tuple[Comparison, Violation], other: tuple[Comparison, Violation]) -> bool:
     first, second = one[1].item, other[1].item
     if first.place is None or first.place is not second.place:
         return False
@@ -86,26 +87,26 @@ def _is_repeated(one: tuple[Step, Violation], other: tuple[Step, Violation]) -> 
 
 
 def _charge(
-    comparison: Step, violation: Violation, times: int, breach: Breach, judgment: Judgment, mask: Mask
+    comparison: Comparison, violation: Violation, times: int, breach: Breach, judgment: Judgment, mask: Mask
 ) -> Charge:
     item, rule = violation.item, breach.rule.rule
     place = item.place or Place(breach.subject, removed=False)
     line, number = place.text.removesuffix("\r"), _line_number(place, breach.change)
     quote = mask.quote(rule.label, item, violation.before, line)
-    template = comparison["messages"].get(violation.side, comparison["messages"]["left"])
+    template = comparison.message_for(violation)
     finding = Finding(
         rule.label,
         "rule-broken",
         _fill(template, {"key": quote.key, "value": quote.value, "before": quote.before}),
         path=from_root(judgment.root, breach.rule.folder, place.path),
         line=number,
-        why=rule.plan["why"],
-        fix=rule.plan.get("fix", ""),
+        why=rule.plan.why,
+        fix=rule.plan.fix,
         text=quote.text,
         mark=mask.mark(line) if number else "",
         removed=place.removed,
         defined_at=breach.rule.folder + rule.defined_at,
-        comparison=comparison["id"],
+        comparison=comparison.id,
         key=quote.key,
         value=quote.value,
         root=judgment.root,

@@ -18,10 +18,10 @@ from covenant.core.verdict import Level, PassGroup, Ruling
 from covenant.judge.protection import Protection, Trespass
 from covenant.judge.rulebook import Rulebook, RuleInForce
 from covenant.judge.selection import RuleSet, rules_by_path
-from covenant.rules.evaluation import Outcome, evaluate
+from covenant.rules.evaluation import RuleResult, evaluate
 from covenant.rules.moves import settle
-from covenant.rules.relations import Violation
-from covenant.rules.sources import World
+from covenant.rules.relations import Covered, Violation
+from covenant.rules.subject import Subject, SubjectKind
 
 _FILES_PER_REPORT = 32
 
@@ -31,7 +31,7 @@ class Breach(Struct):
 
     rule: RuleInForce
     change: Change | None
-    outcome: Outcome
+    outcome: RuleResult
 
     @property
     def subject(self) -> str:
@@ -147,7 +147,7 @@ class _Hearing:
     def _judge_command(self, rules: list[RuleInForce]) -> list[Breach]:
         if self._observation.command is None:
             return []
-        about_calls = RuleSet([each for each in rules if each.rule.world != "file"])
+        about_calls = RuleSet([each for each in rules if each.rule.subject_kind is not SubjectKind.FILE])
         cleared, others = about_calls.screen_command(self._observation.command)
         self.passes.append((cleared, "-"))
         return self._evaluate(others, None)
@@ -155,11 +155,11 @@ class _Hearing:
     def _evaluate(self, rules: list[RuleInForce], change: Change | None) -> list[Breach]:
         if not rules:
             return []
-        world = World(self._observation, change)
+        subject = Subject(self._observation, change)
         breaches, passed = [], []
         for each in rules:
             watchdog.watch(each.rule.label, change.path if change else "the command")
-            outcome = evaluate(each.rule.plan, world, blocking=each.level != Level.ADVISE)
+            outcome = evaluate(each.rule.plan, subject, blocking=each.level != Level.ADVISE)
             if outcome is None:
                 continue
             if outcome.clean:
@@ -167,7 +167,7 @@ class _Hearing:
             else:
                 breaches.append(Breach(each, change, outcome))
         watchdog.rest()
-        self.passes.append((tuple(passed), world.subject))
+        self.passes.append((tuple(passed), subject.name))
         return breaches
 
     def _settle_moves(self, breaches: list[Breach]) -> None:
@@ -182,9 +182,9 @@ class _Hearing:
             if breach.outcome.balance:
                 by_rule.setdefault(breach.rule, []).append(breach)
         for each, files in by_rule.items():
-            comparison = each.rule.plan["relate"][0]
+            comparison = each.rule.plan.relate[0]
             balances = [(breach.change, breach.outcome.balance) for breach in files if breach.outcome.balance]
-            settle(balances, net=comparison.get("net", False))
+            settle(balances, net=comparison.relation == Covered(net=True))
             for breach, (_, balance) in zip(files, balances, strict=True):
                 breach.outcome.breaks = [(comparison, Violation(item)) for item in balance.owed]
 

@@ -10,7 +10,7 @@ from covenant.core.credentials import MASK, Span, TextKind, cover, credential_sp
 from covenant.core.marks import line_mark
 from covenant.core.patterns import pattern
 from covenant.core.text import shorten
-from covenant.core.values import UNDEFINED, display
+from covenant.polydeukes.values import UNDEFINED, display
 from covenant.rules.items import Item
 
 WHOLE_FILE = "[the whole file]"
@@ -51,8 +51,8 @@ class Quote(msgspec.Struct, frozen=True):
 def secret_format_spans(text: str, formats: Sequence[str]) -> Iterator[Span]:
     """Where the text holds something that is a secret by its form alone."""
     for source in (*formats, *_KEY_BODIES):
-        for start, secret, _ in pattern(source).all(text):
-            yield start, start + len(secret)
+        for match in pattern(source).all(text):
+            yield match.offset, match.offset + len(match.text)
 
 
 class Mask:

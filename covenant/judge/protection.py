@@ -137,9 +137,9 @@ class Protection:
         if len(paths) < _WORTH_A_SIEVE or any(each.is_outside or ".." in each.folder for each in self.entries):
             return paths
         starts = {each.name.partition("/")[0] for each in self.entries}
-        clause = [["|".join([r"^/|^\.$", *map(escape, starts)]), "", True]]
-        clause += [row for each in self.entries if each.scope for row in each.scope[0] if row[2]]
-        return scopes.admitted([clause], paths, self._folding)
+        clause = [scopes.ScopeRow("|".join([r"^/|^\.$", *map(escape, starts)]), "", admits=True)]
+        clause += [row for each in self.entries if each.scope for row in each.scope[0] if row.admits]
+        return scopes.admitted((tuple(clause),), paths, self._folding)
 
     def trespasses(self, observation: Observation) -> Iterator[Trespass]:
         """At most one for each target."""

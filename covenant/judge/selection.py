@@ -3,8 +3,8 @@
 from covenant.core import scopes, watchdog
 from covenant.core.folding import Folding
 from covenant.core.observation import Change
-from covenant.core.patterns import pattern
 from covenant.judge.rulebook import RuleInForce
+from covenant.rules.subject import SubjectKind
 
 Screened = tuple[tuple[str, ...], list[RuleInForce]]  # The labels of the rules that plainly pass, and the other rules.
 
@@ -16,10 +16,10 @@ class RuleSet:
         self.rules = rules
         self.reads_text = any(each.rule.reads_text for each in rules)
         self._screens = [
-            (each, pattern(*each.rule.guard), "m" in each.rule.guard[1]) for each in rules if each.rule.guard
+            (each, each.rule.screen.compiled(), each.rule.screen.whole_file) for each in rules if each.rule.screen
         ]
         self._screened_labels = tuple(each.rule.label for each, _, _ in self._screens)
-        self._unscreened = [each for each in rules if not each.rule.guard]
+        self._unscreened = [each for each in rules if not each.rule.screen]
 
     def screen(self, change: Change) -> Screened:
         """A rule passes if its required text is in none of the lines that it reads."""
@@ -45,7 +45,7 @@ class RuleSet:
         if not suspects:
             return self._screened_labels, self._unscreened
         cleared = tuple(each.rule.label for each, _, _ in self._screens if each not in suspects)
-        return cleared, [each for each in self.rules if not each.rule.guard or each in suspects]
+        return cleared, [each for each in self.rules if not each.rule.screen or each in suspects]
 
 
 def rules_by_path(rules: list[RuleInForce], paths: list[str], folding: Folding) -> dict[str, RuleSet]:
@@ -54,13 +54,13 @@ def rules_by_path(rules: list[RuleInForce], paths: list[str], folding: Folding) 
         return {}
     membership = dict.fromkeys(paths, 0)
     every_path = folding.fold("\0".join(paths))
-    bits: dict[str, int] = {}
+    bits: dict[scopes.Scope, int] = {}
     candidates = []
     for each in rules:
         rule = each.rule
-        if rule.world == "call" or folding.fold(rule.path_literal) not in every_path:
+        if rule.subject_kind is SubjectKind.CALL or folding.fold(rule.path_literal) not in every_path:
             continue
-        scope = str(rule.paths)
+        scope = rule.paths
         if scope not in bits:
             bits[scope] = 1 << len(bits)
             watchdog.watch(rule.label)

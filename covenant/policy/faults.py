@@ -1,7 +1,5 @@
 """Collecting a config's faults, each with its file, line and key."""
 
-from __future__ import annotations
-
 import difflib
 from collections.abc import Iterable
 from typing import Any
@@ -21,23 +19,27 @@ class Node:
         for part in path:
             self.value = _member(self.value, part)
 
-    def __getitem__(self, part: str | int) -> Node:
+    def __getitem__(self, part: str | int) -> "Node":
         return self.at(part)
 
     def __contains__(self, key: str) -> bool:
         return isinstance(self.value, dict) and key in self.value
 
-    def at(self, *parts: str | int) -> Node:
+    def at(self, *parts: str | int) -> "Node":
         return Node(self.file, self._document, self._faults, (*self.path, *parts))
 
-    def children(self) -> list[Node]:
+    def children(self) -> list["Node"]:
         """A list's items or a mapping's values; none for anything else."""
         if isinstance(self.value, dict):
             return [self[key] for key in self.value]
-        return [self[index] for index in range(len(self.value))] if isinstance(self.value, list) else []
+        if isinstance(self.value, list):
+            return [self[index] for index in range(len(self.value))]
+        return []
 
-    def one_or_many(self) -> list[Node]:
-        return [self] if isinstance(self.value, str) else self.children()
+    def one_or_many(self) -> list["Node"]:
+        if isinstance(self.value, str):
+            return [self]
+        return self.children()
 
     @property
     def name(self) -> str:
@@ -58,25 +60,35 @@ class Node:
     def unknown(self, what: str, name: object, known: Iterable[str]) -> None:
         known = list(known)
         near = nearest(str(name), known, 0.5)
-        advice = f"did you mean '{near}'?" if near else f"known: {', '.join(known) or 'none'}"
-        self.fault(f"unknown {what} '{name}'; {advice}")
+        if near:
+            self.fault(f"unknown {what} '{name}'; did you mean '{near}'?")
+        else:
+            self.fault(f"unknown {what} '{name}'; known: {', '.join(known) or 'none'}")
 
     def _key(self) -> str:
         """The dotted path, in which a list item goes by its id if it has one."""
-        key, value = "", self._document.value
+        key = ""
+        value = self._document.value
         for part in self.path:
             value = _member(value, part)
-            key += f"[{_member(value, 'id') or part}]" if isinstance(part, int) else f".{part}"
+            if isinstance(part, int):
+                key += f"[{_member(value, 'id') or part}]"
+            else:
+                key += f".{part}"
         return key.lstrip(".") or "the document"
 
 
-def _member(value: Any, part: str | int) -> Any:
-    if isinstance(value, list):
-        return value[part] if isinstance(part, int) else None
-    return value.get(part) if isinstance(value, dict) else None
+def _member(value: object, part: str | int) -> object:
+    if isinstance(value, list) and isinstance(part, int):
+        return value[part]
+    if isinstance(value, dict):
+        return value.get(part)
+    return None
 
 
 def nearest(name: str, known: Iterable[str], cutoff: float) -> str | None:
     folded = {candidate.lower(): candidate for candidate in known}
     close = difflib.get_close_matches(name.lower(), folded, 1, cutoff)
-    return folded[close[0]] if close else None
+    if not close:
+        return None
+    return folded[close[0]]

@@ -1,12 +1,11 @@
 """Reading a config and the files that it extends, as documents whose shape has been checked."""
 
-from __future__ import annotations
-
 import posixpath
 import re
 from collections.abc import Callable
-from dataclasses import dataclass
-from typing import NamedTuple
+
+from msgspec import Struct
+from msgspec.structs import replace
 
 from covenant.core.text import decode
 from covenant.core.yaml12 import Document, YamlError
@@ -17,7 +16,7 @@ MAX_CONFIG_BYTES = 1 << 20
 _MAX_LAYERS = 64
 
 
-class Reference(NamedTuple):
+class Reference(Struct, frozen=True):
     """A policy file: in a git repository, or, with no `origin`, at a path from the project's root."""
 
     origin: str
@@ -29,7 +28,9 @@ class Reference(NamedTuple):
         return not self.origin and not self.path.startswith(("/", "../", "~"))
 
     def __str__(self) -> str:
-        return f"{without_login(self.origin)}@{self.rev}:{self.path}" if self.origin else self.path
+        if not self.origin:
+            return self.path
+        return f"{without_login(self.origin)}@{self.rev}:{self.path}"
 
 
 def without_login(text: str) -> str:
@@ -41,8 +42,7 @@ class Unavailable(Exception):
     """An extended file cannot be had. The message says why, and what to do."""
 
 
-@dataclass
-class Layer:
+class Layer(Struct, frozen=True):
     root: Node
     spoiled: set[tuple[str | int, ...]]
 
@@ -73,20 +73,23 @@ def read_layer(name: str, data: bytes, faults: list[str]) -> Layer | None:
 
 def read_layers(name: str, data: bytes, fetch: Callable[[Reference], bytes], faults: list[str]) -> list[Layer]:
     """The config, then each file that it extends, directly or not, once."""
-    queue, layers = [(Reference("", "", name), data)], []
+    queue = [(Reference("", "", name), data)]
+    layers = []
     for reference, content in queue:
-        if layer := read_layer(str(reference), content, faults):
-            layers.append(layer)
-            for node in layer.members("extends"):
-                extended = _resolve(node, reference)
-                if any(extended == seen for seen, _ in queue):
-                    continue
-                try:
-                    if len(queue) > _MAX_LAYERS:
-                        raise Unavailable(f"a policy extends at most {_MAX_LAYERS} files")
-                    queue.append((extended, fetch(extended)))
-                except Unavailable as error:
-                    node.fault(without_login(str(error)))
+        layer = read_layer(str(reference), content, faults)
+        if layer is None:
+            continue
+        layers.append(layer)
+        for node in layer.members("extends"):
+            extended = _resolve(node, reference)
+            if any(extended == seen for seen, _ in queue):
+                continue
+            try:
+                if len(queue) > _MAX_LAYERS:
+                    raise Unavailable(f"a policy extends at most {_MAX_LAYERS} files")
+                queue.append((extended, fetch(extended)))
+            except Unavailable as error:
+                node.fault(without_login(str(error)))
     return layers
 
 
@@ -94,5 +97,6 @@ def _resolve(node: Node, parent: Reference) -> Reference:
     if "from" in node:
         return Reference(node["from"].value, node["rev"].value, posixpath.normpath(node["path"].value))
     path = node["path"].value or node.value
-    folder = "" if path.startswith("~") else posixpath.dirname(parent.path)
-    return parent._replace(path=posixpath.normpath(posixpath.join(folder, path)))
+    if not path.startswith("~"):
+        path = posixpath.join(posixpath.dirname(parent.path), path)
+    return replace(parent, path=posixpath.normpath(path))

@@ -1,11 +1,9 @@
 """Plain strings of which every match of a pattern must hold one. Searching for them first is far quicker."""
 
-from __future__ import annotations
-
 import re
 from collections.abc import Iterable
 
-from covenant.core.patterns import escape
+from covenant.core.patterns import Screen, escape
 
 _TOKEN = re.compile(
     r"""(?P<open>\((?:\?(?:[=!]|<[=!]|<[^>]*>|[a-z-]*:))?)
@@ -20,8 +18,8 @@ _MAX_ALTERNATIVES = 64
 Choices = list[str] | None
 
 
-def required_literals(sources: Iterable[tuple[str, bool]]) -> list[str] | None:
-    """For patterns with their ignore-case switch: source and flags of a pattern that matches wherever any does."""
+def required_literals(sources: Iterable[tuple[str, bool]]) -> Screen | None:
+    """For patterns with their ignore-case switch: a screen that matches wherever any of them does."""
     choices: list[str] = []
     folded = False
     for source, ignore_case in sources:
@@ -30,13 +28,15 @@ def required_literals(sources: Iterable[tuple[str, bool]]) -> list[str] | None:
             return None
         choices += own
         folded = folded or ignore_case or _folds_case(source)
-    return ["|".join(map(escape, dict.fromkeys(choices))), "i" if folded else ""]
+    return Screen("|".join(map(escape, dict.fromkeys(choices))), ignore_case=folded)
 
 
 def required_text(source: str) -> str:
     """One string that every match holds. It is empty if none is known."""
     choices = _choices(source)
-    return choices[0] if choices and len(choices) == 1 and not _folds_case(source) else ""
+    if not choices or len(choices) > 1 or _folds_case(source):
+        return ""
+    return choices[0]
 
 
 def _folds_case(source: str) -> bool:
@@ -45,7 +45,11 @@ def _folds_case(source: str) -> bool:
 
 def _choices(source: str) -> Choices:
     # The engine reads \u{...} and \p{...} in its own way, so nothing is concluded from a pattern with one.
-    return None if re.search(r"\\[upP]\{", source) else _alternatives([*_TOKEN.finditer(source)][::-1])
+    if re.search(r"\\[upP]\{", source):
+        return None
+    tokens = list(_TOKEN.finditer(source))
+    tokens.reverse()  # They are consumed from the end.
+    return _alternatives(tokens)
 
 
 def _alternatives(tokens: list[re.Match[str]]) -> Choices:
@@ -53,19 +57,30 @@ def _alternatives(tokens: list[re.Match[str]]) -> Choices:
     branches = [_sequence(tokens)]
     while tokens and tokens.pop()[0] == "|":
         branches.append(_sequence(tokens))
-    choices = [choice for branch in branches for choice in branch or ()]
-    return choices if all(branches) and len(choices) <= _MAX_ALTERNATIVES else None
+    choices = []
+    for branch in branches:
+        if not branch:
+            return None
+        choices += branch
+    if len(choices) > _MAX_ALTERNATIVES:
+        return None
+    return choices
 
 
 def _sequence(tokens: list[re.Match[str]]) -> Choices:
+    """Consume one alternative. Of the runs of plain characters and the groups that it requires, take the rarest."""
     candidates: list[Choices] = []
     run = ""
     while tokens and not tokens[-1]["mark"]:
         token = tokens.pop()
-        inner = _alternatives(tokens) if token["open"] else None
-        repeat = tokens.pop()[0] if tokens and tokens[-1]["repeat"] else ""
+        inner = None
+        if token["open"]:
+            inner = _alternatives(tokens)
+        repeat = ""
+        if tokens and tokens[-1]["repeat"]:
+            repeat = tokens.pop()[0]
         required = not re.match(r"[*?]|\{0+[,}]", repeat)
-        plain = token["char"] is not None and token["char"] != "\n"
+        plain = token["char"] not in (None, "\n")
         if plain and required:
             run += token["char"]
         if not plain or repeat:
@@ -73,5 +88,10 @@ def _sequence(tokens: list[re.Match[str]]) -> Choices:
             run = ""
         if required and token[0] not in ("(?!", "(?<!"):
             candidates.append(inner)
-    usable = [choices for choices in [*candidates, [run]] if choices and all(choices)]
-    return max(usable, key=lambda choices: (min(map(len, choices)), -len(choices)), default=None)
+    candidates.append([run])
+    usable = [choices for choices in candidates if choices and all(choices)]
+    return max(usable, key=_rarity, default=None)
+
+
+def _rarity(choices: list[str]) -> tuple[int, int]:
+    return min(map(len, choices)), -len(choices)

@@ -1,5 +1,6 @@
 """Loading a policy, from the cache wherever its files are unchanged."""
 
+import functools
 import os
 from collections.abc import Callable
 
@@ -63,11 +64,20 @@ class _Inputs:
         return files.digest(" ".join(f"{name} {files.digest(data)}" for name, data in sorted(self.found().items())))
 
 
+@functools.cache
 def _compiler_version() -> str:
-    """Changes with any upgrade, or any edit of the compiler or a pack."""
-    folders = (os.path.dirname(PACKS_FOLDER), PACKS_FOLDER)
-    statuses = [entry.stat() for folder in folders for entry in os.scandir(folder) if "." in entry.name]
-    return str(sorted((status.st_mtime_ns, status.st_size) for status in statuses))
+    """Changes with any upgrade, or any edit of the compiler, a pack or the form of a plan."""
+    package = os.path.dirname(os.path.dirname(PACKS_FOLDER))
+    stamps = []
+    folders = [f"{package}/policy", f"{package}/rules"]
+    for folder in folders:
+        for entry in os.scandir(folder):
+            if entry.is_file():
+                status = entry.stat()
+                stamps.append((status.st_mtime_ns, status.st_size))
+            elif entry.name != "__pycache__":
+                folders.append(entry.path)
+    return str(sorted(stamps))
 
 
 def _cached(index: str, inputs: _Inputs) -> Policy | None:

@@ -1,10 +1,8 @@
 """The lock file, which holds each shared policy so that judging never needs its source."""
 
-from __future__ import annotations
-
-from typing import Any, NamedTuple
-
+import msgspec
 import yaml
+from msgspec import Struct
 
 from covenant.core.text import MAX_TEXT_BYTES, decode
 from covenant.core.yaml12 import Document, YamlError
@@ -13,10 +11,19 @@ from covenant.policy.layers import Reference, Unavailable
 
 _VERSION = 1
 _HEADER = "# Written by `pdks sync`. Commit it; do not edit it.\n"
+_KEYS = ("version", "extends", "from", "rev", "path", "commit", "content")
 
 
-class Locked(NamedTuple):
+class Locked(Struct, frozen=True):
     commit: str  # Empty for a local file.
+    content: str
+
+
+class _LockEntry(Struct, frozen=True, kw_only=True, omit_defaults=True):
+    origin: str = msgspec.field(name="from", default="")
+    rev: str = ""
+    path: str
+    commit: str = ""
     content: str
 
 
@@ -27,22 +34,22 @@ def read_lock(data: bytes | None) -> dict[Reference, Locked]:
         lock = Document(decode(data) or "", MAX_TEXT_BYTES).value
         if lock["version"] != _VERSION:
             raise Unavailable(f"{LOCK_NAME} was written by a later pdks; upgrade, or run `pdks sync`")
-        return {
-            Reference(entry.get("from", ""), entry.get("rev", ""), entry["path"]): Locked(
-                entry.get("commit", ""), "" + entry["content"]
-            )
-            for entry in lock["extends"]
-        }
-    except (YamlError, LookupError, TypeError, AttributeError):
+        entries = msgspec.convert(lock["extends"], list[_LockEntry])
+    except (YamlError, LookupError, TypeError, msgspec.ValidationError):
         raise Unavailable(f"{LOCK_NAME} is damaged; run `pdks sync`") from None
+    return {Reference(each.origin, each.rev, each.path): Locked(each.commit, each.content) for each in entries}
 
 
 class _Dumper(yaml.SafeDumper):
-    """Text of several lines is written as a block, so that a reviewer can read its diff. The rest is quoted."""
+    """Text of several lines is written as a block, so that a reviewer can read its diff. Other values are quoted."""
 
-    def represent_text(self, text: str) -> Any:
-        is_key = text in ("version", "extends", "from", "rev", "path", "commit", "content")
-        return self.represent_scalar("tag:yaml.org,2002:str", text, "|" if "\n" in text else None if is_key else "'")
+    def represent_text(self, text: str) -> yaml.ScalarNode:
+        style = None
+        if "\n" in text:
+            style = "|"
+        elif text not in _KEYS:
+            style = "'"
+        return self.represent_scalar("tag:yaml.org,2002:str", text, style)
 
 
 _Dumper.add_representer(str, _Dumper.represent_text)
@@ -50,10 +57,9 @@ _Dumper.add_representer(str, _Dumper.represent_text)
 
 def write_lock(locked: dict[Reference, Locked]) -> bytes:
     entries = [
-        {"from": origin, "rev": rev, "path": path, "commit": commit, "content": content}
-        if origin
-        else {"path": path, "content": content}
-        for (origin, rev, path), (commit, content) in locked.items()
+        _LockEntry(origin=where.origin, rev=where.rev, path=where.path, commit=file.commit, content=file.content)
+        for where, file in locked.items()
     ]
-    text = yaml.dump({"version": _VERSION, "extends": entries}, Dumper=_Dumper, sort_keys=False, allow_unicode=True)
+    lock = {"version": _VERSION, "extends": msgspec.to_builtins(entries)}
+    text = yaml.dump(lock, Dumper=_Dumper, sort_keys=False, allow_unicode=True)
     return (_HEADER + text).encode()

@@ -1,31 +1,30 @@
 """Compiling the config's patterns: regular expressions, and gitignore patterns into scopes."""
 
-from __future__ import annotations
-
 import re
-from typing import TYPE_CHECKING, Any, Literal
+from typing import Literal
 
+from msgspec.structs import replace
 from pathspec.patterns.gitignore.spec import GitIgnoreSpecPattern
 
 from covenant.core.patterns import Pattern
+from covenant.core.scopes import Clause, Scope, ScopeRow
 from covenant.policy.faults import Node
 from covenant.policy.mistakes import glob_mistake, pattern_mistake, syntax_hint
 
-if TYPE_CHECKING:
-    from covenant.core.scopes import Clause, Scope
+Haystack = Literal["line", "path", "text"]
 
-EVERYTHING: list[Any] = ["", "", True]
+_EVERYTHING = ScopeRow("", "", admits=True)
 
 
-def refuse_curly_quotes(node: Node) -> None:
+def _refuse_curly_quotes(node: Node) -> None:
     """An editor that curls quotes makes them part of the value, which would then silently match nothing."""
     if re.fullmatch("[‘“].+[’”]", node.value):
         node.fault("is between typographic quotes; use straight ones")
 
 
-def regex(node: Node, *, over: Literal["line", "path", "text"] = "line", plain_python: bool = False) -> str:
+def regex(node: Node, *, over: Haystack = "line", plain_python: bool = False) -> str:
     """The pattern's source, checked. `over` is what it will be tried on."""
-    refuse_curly_quotes(node)
+    _refuse_curly_quotes(node)
     source: str = node.value
     if node.layout and node.layout.is_block:
         source = source.rstrip("\n")
@@ -57,7 +56,7 @@ def _is_broken_up(node: Node, *, spans_lines: bool) -> bool:
 
 def path_text(node: Node) -> str:
     """A gitignore pattern or a protected entry, trimmed and checked."""
-    refuse_curly_quotes(node)
+    _refuse_curly_quotes(node)
     text: str = node.value.strip()
     if "\n" in text or (node.layout and len(node.layout.lines) > 1):
         node.fault("runs over several lines, which would be one entry; write a list, with one in each item")
@@ -72,34 +71,44 @@ def has_group(source: str) -> bool:
     return bool(re.search(r"\((?!\?)|\(\?<(?![=!])", bare))
 
 
-def glob_row(node: Node, glob: str) -> list[Any]:
+def glob_row(node: Node, glob: str) -> ScopeRow:
     """One gitignore pattern as a row of a clause."""
+    anchored = re.sub(r"^(!?)(\./)+", r"\1/", glob)
     try:
-        source, admits = GitIgnoreSpecPattern.pattern_to_regex(re.sub(r"^(!?)(\./)+", r"\1/", glob))
+        source, admits = GitIgnoreSpecPattern.pattern_to_regex(anchored)
     except ValueError:
         source = None
     if source is None:
         node.fault(f"'{glob}' is not a gitignore pattern that can match a path")
-        return EVERYTHING
+        return _EVERYTHING
     # The two spellings in pathspec's output that ECMAScript reads differently.
-    source = re.sub(r"(?<!\\)(\[\^?)\]", r"\1\\]", str(source).replace("(?P<ps_d>", "(?:"))
-    return [source, "s", admits]
+    source = str(source).replace("(?P<ps_d>", "(?:")
+    source = re.sub(r"(?<!\\)(\[\^?)\]", r"\1\\]", source)
+    return ScopeRow(source, "s", bool(admits))
 
 
 def glob_clause(node: Node) -> Clause:
-    rows = [glob_row(glob, path_text(glob)) for glob in node.one_or_many()]
-    return rows if any(admits for *_, admits in rows) or not rows else [EVERYTHING, *rows]
+    """One gitignore pattern or a list. A list of exceptions alone takes them from everything."""
+    rows = tuple(glob_row(glob, path_text(glob)) for glob in node.one_or_many())
+    if rows and not any(row.admits for row in rows):
+        return (_EVERYTHING, *rows)
+    return rows
 
 
 def excepting(node: Node) -> Scope:
     """The scope that leaves out these gitignore patterns, if there are any."""
-    rows = [[source, flags, not admits] for source, flags, admits in glob_clause(node)]
-    return [[EVERYTHING, *rows]] if rows else []
+    rows = [replace(row, admits=not row.admits) for row in glob_clause(node)]
+    if not rows:
+        return ()
+    return ((_EVERYTHING, *rows),)
 
 
 def regex_scope(node: Node) -> Scope:
+    """The `scope` of a declaration."""
+    over: Haystack = "path" if node["source"].value == "target.path" else "text"
     flags = "i" if node["excludeIgnoreCase"].value else ""
-    over: Literal["path", "text"] = "path" if node["source"].value == "target.path" else "text"
-    include = [[regex(source, over=over), "", True] for source in node["include"].children()]
-    exclude = [[regex(source, over=over), flags, False] for source in node["exclude"].children()]
-    return [(include or [EVERYTHING]) + exclude] if include or exclude else []
+    include = [ScopeRow(regex(each, over=over), "", admits=True) for each in node["include"].children()]
+    exclude = [ScopeRow(regex(each, over=over), flags, admits=False) for each in node["exclude"].children()]
+    if not include and not exclude:
+        return ()
+    return ((*(include or [_EVERYTHING]), *exclude),)

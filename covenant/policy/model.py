@@ -1,15 +1,39 @@
 """A compiled policy. It is plain data, so that it can be cached and loaded without the compiler."""
 
 import functools
-from typing import Any
+import json
 
+import msgspec
 from msgspec import Struct
 
-from covenant.core import jsontext
+from covenant.core.patterns import Screen
 from covenant.core.scopes import Scope
 from covenant.core.verdict import Level, Stage
+from covenant.rules.plan import RulePlan
+from covenant.rules.subject import SubjectKind
 
-Data = dict[str, Any]
+
+def stored(record: Struct) -> str:
+    """As JSON text. msgspec's own codec refuses a lone surrogate, and the infinity that a predicate may compare to."""
+    return json.dumps(msgspec.to_builtins(record), separators=(",", ":"))
+
+
+class Example(Struct, frozen=True, omit_defaults=True):
+    """A change to one file, or a command."""
+
+    path: str | None = None
+    pre: str | None = None
+    post: str | None = None
+    command: str | None = None
+
+
+class RuleNotes(Struct, frozen=True):
+    """What is known about a rule that judging does not use."""
+
+    description: str  # For `pdks explain`.
+    summary: str  # For an agent's brief.
+    examples: dict[str, list[Example]]  # Under `breaks` and `passes`.
+    needs_change_set: bool
 
 
 class Rule(Struct, frozen=True, eq=False, dict=True, kw_only=True):
@@ -18,10 +42,10 @@ class Rule(Struct, frozen=True, eq=False, dict=True, kw_only=True):
     label: str
     levels: dict[Stage, Level]  # For each stage at which the rule runs.
     git_level: Level  # `adapters.git.enforce` of the file that defines it.
-    world: str  # "file", "call" or "any".
+    subject_kind: SubjectKind
     paths: Scope
     path_literal: str  # Text that every path in scope holds.
-    guard: list[str] | None  # A pattern. If the lines that differ, or the commands run, lack it, the rule passes.
+    screen: Screen | None  # If the lines that differ, or the commands run, lack it, the rule passes.
     reads_text: bool
     reads_history: bool
     compares_lines: bool  # Text that stays the same cannot break it.
@@ -32,15 +56,12 @@ class Rule(Struct, frozen=True, eq=False, dict=True, kw_only=True):
     notes: str
 
     @functools.cached_property
-    def plan(self) -> Data:
-        plan: Data = jsontext.loads(self.source)
-        return plan
+    def plan(self) -> RulePlan:
+        return msgspec.convert(json.loads(self.source), RulePlan)
 
     @property
-    def about(self) -> Data:
-        """`description`, `summary`, `examples` and `needs_change_set`, which judging does not use."""
-        about: Data = jsontext.loads(self.notes)
-        return about
+    def about(self) -> RuleNotes:
+        return msgspec.convert(json.loads(self.notes), RuleNotes)
 
 
 class ProtectedEntry(Struct, frozen=True):
@@ -63,6 +84,11 @@ class Waiver(Struct, frozen=True):
     line_literal: str  # Text that every line that matches holds.
 
 
+class Language(Struct, frozen=True, rename="camel"):
+    production_glob: str | list[str]
+    test_cmd: str
+
+
 class Policy(Struct, frozen=True, eq=False, kw_only=True):
     config_path: str  # Relative to the policy's folder.
     rules: list[Rule]
@@ -71,7 +97,7 @@ class Policy(Struct, frozen=True, eq=False, kw_only=True):
     # Other names that a config or lock can have. One that is planted in a subfolder would govern it.
     lookalikes: list[ProtectedEntry]
     waivers: list[Waiver]
-    languages: dict[str, Data]
+    languages: dict[str, Language]
     git_level: Level
     token: str  # Empty with no `witness` block.
     ttl_minutes: float

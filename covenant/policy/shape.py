@@ -1,10 +1,8 @@
 """Checking a document against the JSON Schema, in words that name the fix."""
 
-from __future__ import annotations
-
 import functools
 import json
-from collections.abc import Callable, Iterator
+from collections.abc import Iterator
 from pathlib import Path
 from typing import Any
 
@@ -13,14 +11,23 @@ from jsonschema import Draft202012Validator, validators
 from covenant.core.resources import data_path
 from covenant.policy.faults import Node
 
-_KINDS = {"object": "a mapping", "array": "a list", "string": "text", "boolean": "true or false", "null": "null"}
+_KINDS = {
+    "object": "a mapping",
+    "array": "a list",
+    "string": "text",
+    "boolean": "true or false",
+    "null": "null",
+    "integer": "a whole number",
+    "number": "a number",
+}
 
 
-def _by_op(validator: Any, branches: list[Any], instance: Any, schema: Any) -> Iterator[Any]:
+def _by_op(validator: Any, branches: Any, instance: object, schema: object) -> Iterator[object]:
     """The schema's every `allOf` switches on `op`. Going straight to the branch is many times quicker."""
-    op = instance.get("op") if isinstance(instance, dict) else None
+    if not isinstance(instance, dict):
+        return
     for branch in branches:
-        if branch["if"]["properties"]["op"]["const"] == op:
+        if branch["if"]["properties"]["op"]["const"] == instance.get("op"):
             yield from validator.descend(instance, branch["then"])
 
 
@@ -35,14 +42,15 @@ def check_shape(root: Node) -> set[tuple[str | int, ...]]:
 
     An unknown key spoils nothing: it is dropped, so that the faults around it can be found too.
     """
-    spoiled, unknown = set(), []
+    spoiled = set()
+    unknown = []
     for error in _validator().iter_errors(root.value):
         node = root.at(*error.absolute_path)
         if error.validator == "additionalProperties":
             known = error.schema["properties"]
             unknown += [(node, key, known) for key in node.value if key not in known]
         elif error.validator != "oneOf" or isinstance(node.value, dict):
-            _REPORTS.get(error.validator, _as_worded)(node, error)
+            _report(node, error.validator, error.validator_value, error.message)
             spoiled.add(node.path[:2])
     for node, key, known in unknown:
         node[key].unknown("key", key, known)
@@ -50,40 +58,48 @@ def check_shape(root: Node) -> set[tuple[str | int, ...]]:
     return spoiled
 
 
-def _as_worded(node: Node, error: Any) -> None:
-    node.fault(error.message)
+def _report(node: Node, keyword: str, wanted: Any, stock_message: str) -> None:
+    """`wanted` is what the schema has under that keyword."""
+    match keyword:
+        case "type":
+            _wrong_type(node, [wanted] if isinstance(wanted, str) else wanted)
+        case "oneOf":
+            _exactly_one(node, [branch["required"][0] for branch in wanted])
+        case "required":
+            for key in wanted:
+                if key not in node:
+                    node.fault(f"needs the key '{key}'")
+        case "enum":
+            node.unknown("value", node.value, wanted)
+        case "const":
+            node.fault(f"can only be {json.dumps(wanted)}")
+        case "pattern":
+            node.fault("must not be blank")
+        case "minLength":
+            node.fault("must not be empty")
+        case "minItems":
+            node.fault(f"needs at least {wanted} item(s)")
+        case "maxItems":
+            node.fault(f"takes at most {wanted} items")
+        case "exclusiveMinimum":
+            node.fault(f"must be above {wanted}")
+        case _:
+            node.fault(stock_message)
 
 
-def _wrong_type(node: Node, error: Any) -> None:
-    kinds = [error.validator_value] if isinstance(error.validator_value, str) else error.validator_value
-    wanted = " or ".join(_KINDS.get(kind, "a whole number" if kind == "integer" else "a number") for kind in kinds)
+def _wrong_type(node: Node, kinds: list[str]) -> None:
+    wanted = " or ".join(_KINDS[kind] for kind in kinds)
     if node.value is None:
         node.fault(f"is empty, and must be {wanted}")
+    elif "string" in kinds and "object" not in kinds:
+        node.fault(f"must be {wanted}; put it in quotes")
     else:
-        node.fault(f"must be {wanted}" + ("; put it in quotes" if "string" in kinds and "object" not in kinds else ""))
+        node.fault(f"must be {wanted}")
 
 
-def _exactly_one(node: Node, error: Any) -> None:
-    keys = [branch["required"][0] for branch in error.validator_value]
+def _exactly_one(node: Node, keys: list[str]) -> None:
     present = [key for key in keys if key in node]
-    node.fault(f"has {' and '.join(present)}; keep one" if present else f"needs one of: {', '.join(keys)}")
-
-
-def _missing_keys(node: Node, error: Any) -> None:
-    for key in error.validator_value:
-        if key not in node:
-            node.fault(f"needs the key '{key}'")
-
-
-_REPORTS: dict[str, Callable[[Node, Any], None]] = {
-    "type": _wrong_type,
-    "oneOf": _exactly_one,
-    "required": _missing_keys,
-    "enum": lambda node, error: node.unknown("value", node.value, error.validator_value),
-    "const": lambda node, error: node.fault(f"can only be {json.dumps(error.validator_value)}"),
-    "pattern": lambda node, error: node.fault("must not be blank"),
-    "minLength": lambda node, error: node.fault("must not be empty"),
-    "minItems": lambda node, error: node.fault(f"needs at least {error.validator_value} item(s)"),
-    "maxItems": lambda node, error: node.fault(f"takes at most {error.validator_value} items"),
-    "exclusiveMinimum": lambda node, error: node.fault(f"must be above {error.validator_value}"),
-}
+    if present:
+        node.fault(f"has {' and '.join(present)}; keep one")
+    else:
+        node.fault(f"needs one of: {', '.join(keys)}")

@@ -1,109 +1,141 @@
 """Rewrites that make a plan quicker and never change its verdict."""
 
-from __future__ import annotations
+import itertools
+from collections.abc import Sequence
 
-from typing import Any
+from msgspec.structs import replace
 
-from covenant.policy.body import Body, Step, source
+from covenant.core.patterns import Screen
+from covenant.core.scopes import Scope
 from covenant.policy.literals import required_literals, required_text
+from covenant.rules.combinators import Combinator, OnlyIn
+from covenant.rules.plan import Comparison, Extraction, RulePlan
+from covenant.rules.relations import Covered, Empty, NonEmpty
+from covenant.rules.sources.base import Need
+from covenant.rules.sources.declared import CommandSource, SideSource
+from covenant.rules.sources.differing import DifferingSource
+from covenant.rules.sources.transcript import TranscriptSource
+from covenant.rules.steps import AnyStep
+from covenant.rules.steps.occurrences import OccurrencesStep
+from covenant.rules.steps.session import ToolUsesStep, UserTextsStep
+from covenant.rules.steps.text import AllMatchesStep, KeyByPatternStep, LinesStep, MatchesStep, PatternStep
+from covenant.rules.steps.values import AfterLastStep, FirstStep
 
-_PATTERN_STEPS = ("matches", "keyByPattern", "allMatches")
-_PER_ITEM_STEPS = (*_PATTERN_STEPS, "filter", "select", "field", "items", "keyBy", "lines", "commandsRun")
-_FILE_KINDS = {"path", "side", "state", "differing", "existing", "missingKeys", "command"}
-_HISTORY_STEPS = {"toolUses": "toolCalls", "userTexts": "userMessages"}
-
-
-def add_shortcuts(body: Body) -> list[str] | None:
-    """Rewrite the plan. Returns a pattern that the differing lines or the commands must match to break it.
-
-    With the flag `m`, it is either whole side of the file that must match.
-    """
-    plan = body.plan
-    for name, steps in plan["extract"].items():
-        _sieve_lines(steps)
-        if not {head["kind"] for head in body.heads([name])} & _FILE_KINDS:
-            steps[0]["shared"] = True
-        if steps[0].get("kind") == "transcript":
-            steps[:] = _fold_history(steps, any_will_do=_only_counted(plan, name))
-    if "scope" in plan or "when" in plan:
-        return None
-    first = plan["extract"][plan["relate"][0]["operands"][0]]
-    if plan["relate"][0]["op"] == "covered" or first[0].get("verbatim"):  # forbid and keep; forbidCommand.
-        guard = _literals([step for step in first if "re" in step])
-        return [guard[0], guard[1] + "m"] if guard and first[0].get("whole") else guard
-    pairs = [_added_lines_only(plan["extract"], comparison) for comparison in plan["relate"]]
-    if not all(pairs):
-        return None
-    plan["trial"] = _on_differing_lines(plan["extract"])
-    return _literals([pair[2] for pair in pairs if pair])
+_KEYING_STEPS = (KeyByPatternStep, AllMatchesStep)
+_MATCHING_STEPS = (MatchesStep, *_KEYING_STEPS)
 
 
-def path_literal(scope: list[list[list[Any]]]) -> str:
+def with_shortcuts(plan: RulePlan) -> tuple[RulePlan, Screen | None]:
+    """The quicker plan, and text without which the differing lines or the commands cannot break it."""
+    extract = {name: _quicker(plan, name) for name in plan.extract}
+    quick = replace(plan, extract=extract)
+    if plan.scope or plan.when:
+        return quick, None
+
+    comparison = plan.relate[0]
+    first = plan.extract[comparison.operands[0]]
+    if isinstance(first.head, DifferingSource) and isinstance(comparison.relation, Covered):
+        screen = _screen_of(first.steps)
+        return quick, screen and replace(screen, whole_file=first.head.whole)
+    if first.head == CommandSource(verbatim=True) and isinstance(comparison.relation, Empty):
+        return quick, _screen_of(first.steps)
+
+    leading_steps = []
+    for comparison in plan.relate:
+        step = _step_on_added_lines(plan.extract, comparison)
+        if step is None:
+            return quick, None
+        leading_steps.append(step)
+    trial = {name: _on_differing_lines(extraction) for name, extraction in extract.items()}
+    return replace(quick, trial=trial), _screen_of(leading_steps)
+
+
+def path_literal(scope: Scope) -> str:
     """Text that every path in the scope holds, so that a rule about other folders is never even compiled."""
-    admitting = ([row[0] for row in clause if row[2]] for clause in scope)
-    texts = [required_text(sources[0]) for sources in admitting if len(sources) == 1]
+    texts = []
+    for clause in scope:
+        admitting = [row for row in clause if row.admits]
+        if len(admitting) == 1:
+            texts.append(required_text(admitting[0].source))
     return max((text for text in texts if "?" not in text), key=len, default="")  # `?` stands in for a bad byte.
 
 
-def _literals(steps: list[Step]) -> list[str] | None:
-    return required_literals((step["re"], bool(step.get("i"))) for step in steps)
+def _screen_of(steps: Sequence[AnyStep]) -> Screen | None:
+    return required_literals([(step.re, step.i) for step in steps if isinstance(step, PatternStep)])
 
 
-def _sieve_lines(steps: list[Step]) -> None:
-    """Spare making an item of each line that the next step's pattern cannot match."""
-    for index, step in enumerate(steps):
-        following = steps[index + 1] if index + 1 < len(steps) else {}
-        if step["op"] == "occurrences":
-            steps[index] = {**step, "literal": _literals([step])}
-        elif step["op"] == "lines" and following.get("op") in _PATTERN_STEPS:
-            steps[index] = {**step, "literal": _literals([following])}
+def _quicker(plan: RulePlan, name: str) -> Extraction:
+    head = plan.extract[name].head
+    steps = _screen_lines(plan.extract[name].steps)
+    if isinstance(head, TranscriptSource):
+        head, steps = _fold_history(head, steps, any_will_do=_only_counted(plan, name))
+    reads_subject = plan.needs_of([name]) & (Need.FILE | Need.COMMAND)
+    return Extraction(head, tuple(steps), shared=not reads_subject)
 
 
-def _added_lines_only(extract: dict[str, list[Step]], comparison: Step) -> list[Step] | None:
-    """The pipeline over `post`, if the comparison is that it yields no key that the same one over `pre` does not.
+def _screen_lines(steps: Sequence[AnyStep]) -> list[AnyStep]:
+    """Spare making an item of each line that the pattern cannot match."""
+    screened = list(steps)
+    for index, (step, following) in enumerate(itertools.pairwise([*steps, None])):
+        if isinstance(step, OccurrencesStep):
+            screened[index] = replace(step, screen=_screen_of([step]))
+        elif isinstance(step, LinesStep) and isinstance(following, _MATCHING_STEPS):
+            screened[index] = LinesStep(_screen_of([following]))
+    return screened
+
+
+def _step_on_added_lines(extract: dict[str, Extraction], comparison: Comparison) -> AnyStep | None:
+    """The first step on the lines of `post`, if they must yield no key that the same pipeline over `pre` does not.
 
     Lines that both sides have then cancel out, provided that the keys come from their text and not their numbers.
     """
-    fresh = extract[comparison["operands"][0]]
-    if comparison["op"] != "empty" or [step["op"] for step in fresh] != ["onlyIn"]:
+    fresh = extract[comparison.operands[0]]
+    if not isinstance(comparison.relation, Empty) or not isinstance(fresh.head, OnlyIn) or fresh.steps:
         return None
-    new, old = (extract[name] for name in fresh[0]["operands"])
-    heads = [(steps[0].get("kind"), steps[0].get("side"), steps[0].get("supply")) for steps in (new, old)]
-    ops = [step["op"] for step in new[1:]]
-    same_steps = heads == [("side", "post", "empty"), ("side", "pre", "empty")] and _bare(new[1:]) == _bare(old[1:])
-    by_text = ops[:1] == ["lines"] and set(ops[1:]) <= set(_PATTERN_STEPS) and set(ops[1:]) - {"matches"}
-    return new if same_steps and by_text else None
+    new, old = (extract[name] for name in fresh.head.operands)
+    if new.head != SideSource("post", name="post", supply="empty"):
+        return None
+    if old != Extraction(SideSource("pre", name="pre", supply="empty"), new.steps):
+        return None
+    splitting, matching = new.steps[:1], new.steps[1:]
+    if splitting != (LinesStep(),) or not all(isinstance(step, _MATCHING_STEPS) for step in matching):
+        return None
+    if not any(isinstance(step, _KEYING_STEPS) for step in matching):
+        return None
+    return matching[0]
 
 
-def _bare(steps: list[Step]) -> list[tuple[object, ...]]:
-    return [(step["op"], step.get("re"), bool(step.get("i"))) for step in steps]
+def _on_differing_lines(extraction: Extraction) -> Extraction:
+    if type(extraction.head) is SideSource:
+        return replace(extraction, head=DifferingSource(extraction.head.side))
+    return extraction
 
 
-def _on_differing_lines(extract: dict[str, list[Step]]) -> dict[str, list[Step]]:
-    return {
-        name: [source("differing", side=head["side"]) if head.get("kind") == "side" else head, *steps]
-        for name, (head, *steps) in extract.items()
-    }
-
-
-def _only_counted(plan: Step, name: str) -> bool:
+def _only_counted(plan: RulePlan, name: str) -> bool:
     """Whether all that matters about an extraction is that it has an item."""
-    users = [*plan["relate"], *plan.get("witness", []), *(steps[0] for steps in plan["extract"].values())]
-    return all(user["op"] == "nonEmpty" for user in users if name in user.get("operands", ()))
+    for extraction in plan.extract.values():
+        if isinstance(extraction.head, Combinator) and name in extraction.head.operands:
+            return False
+    return all(isinstance(each.relation, NonEmpty) for each in plan.relate + plan.witness if name in each.operands)
 
 
-def _fold_history(steps: list[Step], *, any_will_do: bool) -> list[Step]:
-    """Move into the source the steps that `rules.history` can run on a batch of records at a time."""
-    head, *rest = steps
-    if not rest or rest[0]["op"] not in _HISTORY_STEPS:
-        return steps
-    records = _HISTORY_STEPS[rest[0]["op"]]
-    each, fold = [rest.pop(0)], []
-    if records == "toolCalls":  # A human's turn carries the time of observation, which must be set anew first.
-        while rest and rest[0]["op"] in _PER_ITEM_STEPS:
+def _fold_history(
+    source: TranscriptSource, steps: list[AnyStep], *, any_will_do: bool
+) -> tuple[TranscriptSource, list[AnyStep]]:
+    """Move into the source the steps that it can run on a batch of records at a time, and return the rest."""
+    if not steps or not isinstance(steps[0], (ToolUsesStep, UserTextsStep)):
+        return source, steps
+    each, rest = steps[:1], steps[1:]
+    fold: list[AnyStep] = []
+    if isinstance(steps[0], UserTextsStep):
+        # A human's turn carries the time of observation, which must be set anew before any further step.
+        source = replace(source, records="userMessages")
+    else:
+        source = replace(source, records="toolCalls")
+        while rest and rest[0].per_item:
             each.append(rest.pop(0))
-        if rest and rest[0]["op"] in ("first", "afterLast"):
+        if rest and isinstance(rest[0], (FirstStep, AfterLastStep)):
             fold.append(rest.pop(0))
-    if not rest and not fold and any_will_do:
-        fold.append({"op": "first"})
-    return [{**head, "records": records, "each": each, "fold": fold}, *rest]
+    if any_will_do and not rest and not fold:
+        fold.append(FirstStep())
+    return replace(source, each=tuple(each), fold=tuple(fold)), rest

@@ -33,7 +33,7 @@ def brief(policies: Sequence[Policy], limit: int | None = None) -> str:
 
 def _line(in_force: RuleInForce) -> str:
     rule = in_force.rule
-    parts = [rule.plan["why"], "" if rule.defined_by_pack else rule.about["summary"]]
+    parts = [rule.plan.why, "" if rule.defined_by_pack else rule.about.summary]
     return f"- {rule.label} ({in_force.level}): {' — '.join(filter(None, parts)) or 'see the config'}"
 
 

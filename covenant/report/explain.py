@@ -44,11 +44,11 @@ def _explain(policy: Policy) -> str:
 
 
 def _declared(rule: Rule) -> TableRow:
-    return "declare", rule.label, rule.about["description"]
+    return "declare", rule.label, rule.about.description
 
 
 def _session_rows(rule: Rule) -> list[TableRow]:
-    if rule.about["needs_change_set"]:
+    if rule.about.needs_change_set:
         return [("skip", rule.label, "needs the whole change, so it is judged at the end of the turn")]
     rows = [_declared(rule)]
     if rule.reads_text:

@@ -1,14 +1,11 @@
-"""Steps that open a pipeline from two other extractions."""
+"""Combinators, which open a pipeline from two other extractions."""
 
-from __future__ import annotations
+from collections.abc import Callable, Hashable
 
-from covenant.core.values import identity
+from msgspec import Struct
 
-TYPE_CHECKING = False
-if TYPE_CHECKING:
-    from collections.abc import Callable, Hashable
-
-    from covenant.rules.items import Item, Items, Step
+from covenant.polydeukes.values import identity
+from covenant.rules.items import Item, Items
 
 
 def key_of(item: Item) -> Hashable:
@@ -24,31 +21,40 @@ def cancel(left: list[Item], right: list[Item], same: Callable[[Item], Hashable]
     unpaired: dict[Hashable, list[int]] = {}
     for index in reversed(range(len(right))):
         unpaired.setdefault(same(right[index]), []).append(index)
-    remaining, struck = [], set()
+    remaining = []
+    struck = set()
     for item in left:
-        if partners := unpaired.get(same(item)):
+        partners = unpaired.get(same(item))
+        if partners:
             struck.add(partners.pop())
         else:
             remaining.append(item)
     return remaining, [item for index, item in enumerate(right) if index not in struck]
 
 
-def union(left: Items, right: Items, step: Step) -> list[Item]:
-    return left + right
+class Combinator(Struct, frozen=True, tag_field="op", omit_defaults=True):
+    operands: tuple[str, str]
 
 
-def intersect(left: Items, right: Items, step: Step) -> list[Item]:
-    return [item for item in left if right.has_key(item.key)]
+class Union(Combinator, frozen=True, tag="union"):
+    def combine(self, left: Items, right: Items) -> list[Item]:
+        return left + right
 
 
-def only_in(left: Items, right: Items, step: Step) -> list[Item]:
-    if step.get("count"):
-        return cancel(*cancel(left, right, key_and_value), key_of)[0]
-    return [item for item in left if not right.has_key(item.key)]
+class Intersect(Combinator, frozen=True, tag="intersect"):
+    def combine(self, left: Items, right: Items) -> list[Item]:
+        return [item for item in left if item.key in right.keys]
 
 
-COMBINATORS: dict[str, Callable[[Items, Items, Step], list[Item]]] = {
-    "union": union,
-    "intersect": intersect,
-    "onlyIn": only_in,
-}
+class OnlyIn(Combinator, frozen=True, tag="onlyIn"):
+    count: bool = False  # Each item on the right cancels only one on the left: an equal one if it can.
+
+    def combine(self, left: Items, right: Items) -> list[Item]:
+        if not self.count:
+            return [item for item in left if item.key not in right.keys]
+        unequal_left, unequal_right = cancel(left, right, key_and_value)
+        surplus, _ = cancel(unequal_left, unequal_right, key_of)
+        return surplus
+
+
+AnyCombinator = Union | Intersect | OnlyIn

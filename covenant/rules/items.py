@@ -1,36 +1,23 @@
 """What flows through a rule's pipelines."""
 
-from collections.abc import Hashable
-from typing import Any
+import functools
+from collections.abc import Hashable, Iterable
 
-from covenant.core.values import UNDEFINED, identity
+from msgspec import Struct
 
-Step = dict[str, Any]
+from covenant.polydeukes.values import UNDEFINED, identity
 
 
-class Place:
+class Place(Struct, frozen=True, eq=False):
     """Where an item came from."""
 
-    __slots__ = ("content", "first", "line", "name", "path", "removed", "text")
-
-    def __init__(
-        self,
-        path: str,
-        removed: bool,
-        first: int = 1,
-        line: int | None = None,
-        text: str = "",
-        *,
-        content: object = UNDEFINED,
-        name: str = "",
-    ) -> None:
-        self.path = path
-        self.removed = removed  # In the file as it was before the change.
-        self.first = first  # The line on which the item's value starts.
-        self.line = line  # The line to show; a whole file has none.
-        self.text = text
-        self.content = content  # All that the file holds, as text or parsed. No finding quotes this value.
-        self.name = name  # The member of a document that the value was taken from, which can show it to be a secret.
+    path: str
+    removed: bool  # In the file as it was before the change.
+    first: int = 1  # The line on which the item's value starts.
+    line: int | None = None  # The line to show; a whole file has none.
+    text: str = ""
+    content: object = UNDEFINED  # All that the file holds, as text or parsed. No finding quotes this value.
+    name: str = ""  # The member of a document that the value was taken from, which can show it to be a secret.
 
     def member(self, name: str) -> "Place":
         return Place(self.path, self.removed, self.first, self.line, self.text, name=name)
@@ -40,46 +27,38 @@ class Place:
         return Place(self.path, self.removed, self.first + lines, self.first + lines, text)
 
 
-class Item:
-    __slots__ = ("key", "place", "value")
-
-    def __init__(self, key: str, value: Any, place: Place | None = None) -> None:
-        self.key = key
-        self.value = value
-        self.place = place
+class Item(Struct, frozen=True, eq=False):
+    key: str
+    value: object  # JSON, or UNDEFINED.
+    place: Place | None = None
 
     def shown_key(self) -> str:
         return self.key
 
 
-class Blank(Item):
+class Blank(Item, frozen=True, kw_only=True):
     """A match of white space alone. All have one key, so that re-indenting is forgiven, but each shows as it is."""
 
-    __slots__ = ("_match",)
-
-    def __init__(self, match: str, value: Any, place: Place | None) -> None:
-        super().__init__("", value, place)
-        self._match = match
+    match: str
 
     def shown_key(self) -> str:
-        return ascii(self._match)[1:-1]
+        return ascii(self.match)[1:-1]
 
 
 class Items(list[Item]):
-    """An extraction. One that every file of a change shares is indexed once, not once a file."""
+    """What an extraction gave. One that every file of a change shares is indexed once, not once a file."""
 
-    _keys: set[str] | None = None
-    _values: set[Hashable] | None = None
+    def __init__(self, name: str, items: Iterable[Item]) -> None:
+        super().__init__(items)
+        self.name = name
 
-    def has_key(self, key: str) -> bool:
-        if self._keys is None:
-            self._keys = {item.key for item in self}
-        return key in self._keys
+    @functools.cached_property
+    def keys(self) -> set[str]:
+        return {item.key for item in self}
 
-    def has_value(self, value: Any) -> bool:
-        if self._values is None:
-            self._values = {identity(item.value) for item in self}
-        return identity(value) in self._values
+    @functools.cached_property
+    def identities(self) -> set[Hashable]:
+        return {identity(item.value) for item in self}
 
 
 class Skip(Exception):

@@ -5,15 +5,11 @@ that another file can spare, else any item of its key in its own file, which is 
 renamed stays its own file.
 """
 
-from __future__ import annotations
-
+from covenant.core.observation import Change
 from covenant.core.text import trim
+from covenant.polydeukes.values import string_form
 from covenant.rules.combinators import cancel, key_and_value, key_of
-
-TYPE_CHECKING = False
-if TYPE_CHECKING:
-    from covenant.core.observation import Change
-    from covenant.rules.items import Item
+from covenant.rules.items import Item
 
 # Above this many candidate pairs, edited lines are paired in order rather than by likeness.
 _MAX_PAIRS = 400
@@ -25,13 +21,11 @@ _RENAMED = 0.5  # The share of lines that the two names of a file have in common
 class Balance:
     """One file's items that are not covered yet, and those that it has to spare."""
 
-    __slots__ = ("fell", "owed", "spare")
-
     def __init__(self, items: list[Item], cover: list[Item]) -> None:
         self.owed, self.spare = cancel(items, cover, key_and_value)
         self.fell = len(items) > len(cover)
 
-    def join(self, other: Balance) -> None:
+    def join(self, other: "Balance") -> None:
         """Take over what the same file has to spare under its other name."""
         self.fell = len(self.owed) > len(other.spare)
         self.owed, self.spare = cancel(self.owed, other.spare, key_and_value)
@@ -45,55 +39,88 @@ def settle(files: list[tuple[Change | None, Balance]], *, net: bool) -> None:
     for balance in balances:
         if net and not balance.fell:
             balance.owed = []
-    owed = [item for balance in balances for item in balance.owed]
-    spare = [item for balance in balances for item in balance.spare]
-    unmoved = {id(item) for side in cancel(owed, spare, key_and_value) for item in side}
+    owed, spare = _unmoved(balances)
+    unmoved = {*owed, *spare}
     for balance in balances:
-        own = ([item for item in side if id(item) in unmoved] for side in (balance.owed, balance.spare))
-        balance.owed = _not_edits(*own)
+        own_owed = [item for item in balance.owed if item in unmoved]
+        own_spare = [item for item in balance.spare if item in unmoved]
+        balance.owed = _not_edits(own_owed, own_spare)
+
+
+def _unmoved(balances: list[Balance]) -> tuple[list[Item], list[Item]]:
+    """What all the files owe and spare, less the lines that one owes and another spares."""
+    owed = []
+    spare = []
+    for balance in balances:
+        owed += balance.owed
+        spare += balance.spare
+    return cancel(owed, spare, key_and_value)
 
 
 def _join_renamed(files: list[tuple[Change, Balance]]) -> None:
     """Of created and deleted files, one kind can only owe and the other only spare. Pair those that are half alike."""
-    owed = [item for _, balance in files for item in balance.owed]
-    spare = [item for _, balance in files for item in balance.spare]
-    if not all(cancel(owed, spare, key_and_value)):
+    owed, spare = _unmoved([balance for _, balance in files])
+    if not owed or not spare:
         return  # Nothing was edited, so no file needs reading again.
-    lines = {balance: _lines_of(change) for change, balance in files}
-    paths = {balance: change.path for change, balance in files}
-    holders: dict[int, list[Balance]] = {}
-    for balance, own in lines.items():
-        for line in own if balance.spare else ():
-            holders.setdefault(line, []).append(balance)
-    pairs = []
-    for balance, own in lines.items():
-        telling = [each for line in own if balance.owed and len(each := holders.get(line, ())) <= _MAX_HOLDERS]
-        for other in sorted({other for each in telling for other in each}, key=paths.__getitem__):
-            if (share := len(own & lines[other]) / max(len(own), len(lines[other]))) >= _RENAMED:
-                pairs.append((share, balance, other))
     joined: set[Balance] = set()
-    for _, balance, other in sorted(pairs, key=lambda pair: -pair[0]):
+    for _, balance, other in sorted(_alike(files), key=lambda pair: -pair[0]):
         if balance not in joined and other not in joined:
             joined |= {balance, other}
             balance.join(other)
 
 
+def _alike(files: list[tuple[Change, Balance]]) -> list[tuple[float, Balance, Balance]]:
+    """Each file that owes with each that spares and has enough of its lines, behind that share."""
+    lines = {balance: _lines_of(change) for change, balance in files}
+    paths = {balance: change.path for change, balance in files}
+    holders: dict[int, list[Balance]] = {}
+    for balance, own in lines.items():
+        if balance.spare:
+            for line in own:
+                holders.setdefault(line, []).append(balance)
+    pairs = []
+    for balance, own in lines.items():
+        if not balance.owed:
+            continue
+        candidates: set[Balance] = set()
+        for line in own:
+            holding = holders.get(line, [])
+            if len(holding) <= _MAX_HOLDERS:
+                candidates.update(holding)
+        for other in sorted(candidates, key=paths.__getitem__):
+            share = len(own & lines[other]) / max(len(own), len(lines[other]))
+            if share >= _RENAMED:
+                pairs.append((share, balance, other))
+    return pairs
+
+
 def _lines_of(change: Change) -> set[int]:
-    text = change.sides()[change.kind == "create"]
+    """The hashes of the lines of a created or deleted file."""
+    pre, post = change.sides()
     change.release()
-    return set(map(hash, filter(None, map(trim, text.split("\n"))))) if isinstance(text, str) else set()
+    text = post if change.kind == "create" else pre
+    if not isinstance(text, str):
+        return set()
+    return {hash(line) for line in map(trim, text.split("\n")) if line}
 
 
 def _not_edits(owed: list[Item], spare: list[Item]) -> list[Item]:
     if len(owed) < 2 or len(owed) * len(spare) > _MAX_PAIRS:
-        return cancel(owed, spare, key_of)[0]
+        surplus, _ = cancel(owed, spare, key_of)
+        return surplus
     for old in spare:
-        if candidates := [item for item in owed if item.key == old.key]:
-            owed.remove(max(candidates, key=lambda item: _likeness(item.value, old.value)))
+        candidates = [item for item in owed if item.key == old.key]
+        if candidates:
+            owed.remove(max(candidates, key=lambda item: _likeness(item, old)))
     return owed
 
 
-def _likeness(one: str, other: str) -> float:
+def _likeness(one: Item, other: Item) -> float:
     """The share of character pairs that two lines have in common."""
-    a, b = ({text[at : at + 2] for at in range(min(len(text), 200))} for text in (one, other))
-    return len(a & b) / (len(a | b) or 1)
+    ours = _character_pairs(string_form(one.value))
+    theirs = _character_pairs(string_form(other.value))
+    return len(ours & theirs) / (len(ours | theirs) or 1)
+
+
+def _character_pairs(line: str) -> set[str]:
+    return {line[at : at + 2] for at in range(min(len(line), 200))}

@@ -1,18 +1,20 @@
 import json
+import typing
 from pathlib import Path
 
 import jsonschema
+import msgspec
 import pytest
 from engine_kit import added_only, declared, policy_of, short, source, step
 
 from covenant import ConfigError
 from covenant.core.resources import data_path
 from covenant.policy.loader import load_policy
-from covenant.policy.mechanisms import MECHANISMS
-from covenant.policy.short_rules import SHORT_RULES
-from covenant.rules.combinators import COMBINATORS
-from covenant.rules.relations import RELATIONS
-from covenant.rules.steps import STEPS
+from covenant.policy.short import SHORT_RULES
+from covenant.polydeukes.mechanisms import MECHANISMS
+from covenant.rules.combinators import AnyCombinator
+from covenant.rules.relations import DeclaredRelation
+from covenant.rules.steps import DeclaredStep
 
 EMPTY = step("empty", of="x")
 
@@ -131,12 +133,17 @@ def test_other_adapters_load():
     assert policy_of({"adapters": {"github": {"any": 1}, "claude-code": {}}}).git_level == "block"
 
 
+def ops(union):
+    return [kind.__struct_config__.tag for kind in typing.get_args(union)]
+
+
 def test_the_schema_and_the_engine_know_the_same_names():
     schema = json.loads(Path(data_path("schema", "polydeukes.schema.json")).read_text())
     jsonschema.Draft202012Validator.check_schema(schema)
     defined = schema["$defs"]
-    internal = {"occurrences", "commandsRun", "pathsIn"}
-    assert set(defined["step"]["properties"]["op"]["enum"]) == {"source", *STEPS, *COMBINATORS} - internal
-    assert defined["relation"]["properties"]["op"]["enum"] == list(RELATIONS)
+    assert defined["step"]["properties"]["op"]["enum"] == ["source", *ops(DeclaredStep), *ops(AnyCombinator)]
+    assert defined["relation"]["properties"]["op"]["enum"] == ops(DeclaredRelation)
     assert defined["declaration"]["properties"]["mechanism"]["enum"] == [*MECHANISMS, "delegated-scope"]
     assert [each["required"][0] for each in defined["rule"]["oneOf"]] == ["declare", *SHORT_RULES, "draft"]
+    for kind in SHORT_RULES.values():
+        assert {field.encode_name for field in msgspec.structs.fields(kind)} <= set(defined["rule"]["properties"])

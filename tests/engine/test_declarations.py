@@ -2,7 +2,7 @@ import pytest
 from engine_kit import added_only, declared, located, rows, source, step, verdict_of
 
 from covenant.core.observation import BINARY, UNKNOWN
-from covenant.core.values import display, string_form
+from covenant.polydeukes.values import display, string_form
 
 JSON, ITEMS, LINES = step("json"), step("items"), step("lines")
 

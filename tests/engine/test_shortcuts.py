@@ -11,7 +11,7 @@ from hypothesis import strategies as st
 from covenant.core import jsontext
 from covenant.core.diff import differing_runs
 from covenant.core.observation import History
-from covenant.core.patterns import Pattern
+from covenant.core.patterns import Pattern, Screen
 from covenant.core.verdict import Stage
 from covenant.judge.approval import decide
 from covenant.judge.judge import judge
@@ -54,17 +54,17 @@ def test_every_match_holds_a_required_literal(pattern, ignore_case, texts):
         assume(False)
     literals = required_literals([(pattern, ignore_case)])
     for text in (*texts, "ab", "aab", "b.a"):
-        assert not (literals and regex.test(text)) or Pattern(*literals).test(text)
+        assert not (literals and regex.test(text)) or literals.compiled().test(text)
 
 
 def test_literals_are_found_in_ordinary_patterns():
-    assert required_literals([(r"\bconsole\.(log|info)\(", False)]) == [r"console\.", ""]
-    assert required_literals([(r"^\s*(?:TODO|FIXME)s?\b", True)]) == ["TODO|FIXME", "i"]
+    assert required_literals([(r"\bconsole\.(log|info)\(", False)]) == Screen(r"console\.")
+    assert required_literals([(r"^\s*(?:TODO|FIXME)s?\b", True)]) == Screen("TODO|FIXME", ignore_case=True)
     assert required_literals([(r"\d+|x", False)]) is None
 
 
 def without_shortcuts(config):
-    with mock.patch("covenant.policy.compiler.add_shortcuts", return_value=None):
+    with mock.patch("covenant.policy.rules.with_shortcuts", lambda plan: (plan, None)):
         return policy_of(config)
 
 
@@ -165,7 +165,7 @@ def test_the_quick_json_codec_agrees_with_the_standard_one(value, noise):
 
 
 @given(st.lists(st.sampled_from(["ab", "a", "'a'b", "echo", "sudo", ";", "|", "c1"]), max_size=6), RULE_PATTERNS)
-def test_a_command_rule_judges_the_same_without_its_guard(words, pattern):
+def test_a_command_rule_judges_the_same_without_its_screen(words, pattern):
     call, config = Given({}, stage=Stage.BEFORE), short(forbidCommand=pattern)
     call.command = " ".join(words)
     quick, plain = (

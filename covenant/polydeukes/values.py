@@ -1,13 +1,11 @@
 """JSON values with JavaScript's string form, equality and order, which the declaration language is defined by."""
 
-from __future__ import annotations
+import math
+import sys
+from collections.abc import Hashable, Mapping, Sequence
+from typing import TypeGuard
 
 from covenant.core import jsontext
-
-TYPE_CHECKING = False
-if TYPE_CHECKING:
-    from collections.abc import Hashable, Sequence
-    from typing import Any
 
 
 class _Undefined:
@@ -15,31 +13,36 @@ class _Undefined:
 
 
 UNDEFINED = _Undefined()
-_LARGEST_NUMBER = 1.7976931348623157e308
+_NO_INDEX = 2**32 - 1
 
 
-def is_number(value: object) -> bool:
+def is_number(value: object) -> TypeGuard[float]:
     return isinstance(value, (int, float)) and not isinstance(value, bool)
 
 
 def _double(number: float) -> float:
-    if abs(number) > _LARGEST_NUMBER:
-        return float("inf" if number > 0 else "-inf")
+    if number > sys.float_info.max:
+        return math.inf
+    if number < -sys.float_info.max:
+        return -math.inf
     return float(number)
 
 
 def _number_text(number: float) -> str:
     number = _double(number)
-    if number == 0 or number != number:
-        return "NaN" if number else "0"
+    if math.isnan(number):
+        return "NaN"
+    if number == 0:
+        return "0"
     if number < 0:
         return "-" + _number_text(-number)
-    if number > _LARGEST_NUMBER:
+    if number == math.inf:
         return "Infinity"
     mantissa, _, power = repr(number).partition("e")
-    exponent, digits = int(power or 0), mantissa.replace(".", "")
     if not power:
         return mantissa.removesuffix(".0")
+    exponent = int(power)
+    digits = mantissa.replace(".", "")
     if 0 < exponent < 21:
         return digits.ljust(exponent + 1, "0")
     if -7 < exponent < 0:
@@ -47,7 +50,7 @@ def _number_text(number: float) -> str:
     return f"{mantissa}e{exponent:+d}"
 
 
-def string_form(value: Any) -> str:
+def string_form(value: object) -> str:
     if isinstance(value, str):
         return value
     if isinstance(value, list):
@@ -56,33 +59,40 @@ def string_form(value: Any) -> str:
         return "[object Object]"
     if value is UNDEFINED:
         return "undefined"
-    return _number_text(value) if is_number(value) else jsontext.dumps(value)
+    if is_number(value):
+        return _number_text(value)
+    return jsontext.dumps(value)
 
 
-def entries(mapping: dict[str, Any]) -> list[tuple[str, Any]]:
+def entries(mapping: Mapping[str, object]) -> list[tuple[str, object]]:
     """In JavaScript's order: array indexes first, ascending, then the rest as written."""
-
-    def rank(key: str) -> int:
-        is_index = key.isascii() and key.isdigit() and len(key) <= 10 and str(int(key)) == key
-        return min(int(key), 2**32 - 1) if is_index else 2**32 - 1
-
-    return sorted(mapping.items(), key=lambda entry: rank(entry[0]))
+    return sorted(mapping.items(), key=lambda entry: _rank(entry[0]))
 
 
-def display(value: Any) -> str:
+def _rank(key: str) -> int:
+    if key.isascii() and key.isdigit() and len(key) <= 10 and str(int(key)) == key:
+        return min(int(key), _NO_INDEX)
+    return _NO_INDEX
+
+
+def display(value: object) -> str:
     """A string as it is, anything else as compact JSON."""
-    return value if isinstance(value, str) else _json(value)
+    if isinstance(value, str):
+        return value
+    return _json(value)
 
 
-def _json(value: Any) -> str:
+def _json(value: object) -> str:
     if isinstance(value, list):
         return "[" + ",".join(map(_json, value)) + "]"
     if isinstance(value, dict):
         return "{" + ",".join(f"{_json(key)}:{_json(member)}" for key, member in entries(value)) + "}"
-    return jsontext.dumps(value, ascii_only=False) if isinstance(value, str) else string_form(value)
+    if isinstance(value, str):
+        return jsontext.dumps(value, ascii_only=False)
+    return string_form(value)
 
 
-def identity(value: Any) -> Hashable:
+def identity(value: object) -> Hashable:
     """Equal for structurally equal values, and different for 1, true and "1"."""
     if isinstance(value, str):
         return value
@@ -90,11 +100,14 @@ def identity(value: Any) -> Hashable:
         return ("array", *map(identity, value))
     if isinstance(value, dict):
         return frozenset((key, identity(member)) for key, member in value.items())
-    return _double(value) if is_number(value) else ("constant", value)
+    if is_number(value):
+        return _double(value)
+    return ("constant", value)
 
 
-def order_keys(values: Sequence[Any]) -> list[Any]:
+def order_keys(values: Sequence[object]) -> list[tuple[float, bytes]]:
     """What to compare: the numbers if all are numbers, else string forms by UTF-16 unit."""
-    if all(map(is_number, values)):
-        return list(map(_double, values))
-    return [string_form(value).encode("utf-16-be", "surrogatepass") for value in values]
+    numbers = [value for value in values if is_number(value)]
+    if len(numbers) == len(values):
+        return [(_double(number), b"") for number in numbers]
+    return [(0, string_form(value).encode("utf-16-be", "surrogatepass")) for value in values]

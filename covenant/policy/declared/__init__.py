@@ -1,0 +1,1 @@
+"""Declarations: the long form of a rule, which is Polydeukes's language."""

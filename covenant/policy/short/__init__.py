@@ -1,0 +1,26 @@
+"""Short rules. Each compiles to pipelines and a comparison for the same engine that runs a declaration.
+
+A new one is a subclass of `ShortRule` in a file here, a row below, and its keys in the schema.
+"""
+
+from covenant.policy.short.base import ShortRule
+from covenant.policy.short.changes_with import ChangesWith
+from covenant.policy.short.forbid import Forbid
+from covenant.policy.short.forbid_command import ForbidCommand
+from covenant.policy.short.immutable import Immutable
+from covenant.policy.short.keep import Keep
+from covenant.policy.short.require_precedent import RequirePrecedent
+from covenant.policy.short.require_receipt import RequireReceipt
+from covenant.policy.short.same_keys import SameKeys
+
+_KINDS: list[type[ShortRule]] = [
+    Forbid,
+    Keep,
+    Immutable,
+    ForbidCommand,
+    RequirePrecedent,
+    ChangesWith,
+    SameKeys,
+    RequireReceipt,
+]
+SHORT_RULES = {kind.key(): kind for kind in _KINDS}

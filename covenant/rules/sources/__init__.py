@@ -1,0 +1,20 @@
+"""Sources: what a pipeline can open with. A new one is a subclass of `Source` in a file here, and a row below."""
+
+from covenant.rules.sources import declared, differing, existing, missing_keys, transcript, untested
+
+AnySource = (
+    declared.PathSource
+    | declared.SideSource
+    | declared.StateSource
+    | declared.ChangesSource
+    | declared.CommandSource
+    | declared.ActorSource
+    | declared.BoundFileSource
+    | declared.SidecarSource
+    | transcript.TranscriptSource
+    # Only short rules compile to these.
+    | differing.DifferingSource
+    | existing.ExistingSource
+    | missing_keys.MissingKeysSource
+    | untested.UntestedSource
+)
