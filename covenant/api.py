@@ -11,6 +11,7 @@ from msgspec.structs import replace
 
 from covenant.check.gate import check, failed, settle
 from covenant.check.request import CheckRequest, Domain
+from covenant.core.errors import ConfigError as ConfigError  # Part of the API.
 from covenant.core.supervisor import as_failure, supervised
 from covenant.core.verdict import Finding, Verdict
 from covenant.git.project import open_project
