@@ -35,7 +35,7 @@ from covenant.shell.values import UNKNOWN
 
 _VERSIONED = re.compile(r"(python|pypy|pip)[0-9.]+")
 _SYSTEM_FOLDERS = ("/usr/", "/bin/", "/sbin/", "/opt/", "/nix/", "/snap/")
-_TOOL_FOLDERS = ("env/bin/", "node_modules/.bin/", ".local/bin/")
+_TOOL_FOLDERS = ("env/bin/", "node_modules/.bin/", ".local/bin/", "vendor/bin/")
 
 
 def model_of(call: Invocation) -> Model:

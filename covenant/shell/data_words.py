@@ -4,6 +4,7 @@ from itertools import pairwise
 
 from covenant.shell.options import Options
 from covenant.shell.overlay import basename
+from covenant.shell.programs.wrappers import RUNNING_VERBS, WRAPPER_NAMES
 from covenant.shell.values import first_index
 
 MASK = "…"
@@ -41,9 +42,7 @@ _PROSE_OPTIONS = """-m --message --msg --title --body --description --comment --
     --pattern --search"""
 _BEFORE_SUBCOMMAND = "C= c= git-dir= work-tree= namespace= config-env= R|repo="
 # Their last words are a command, which is masked as such. The text that a shell is given is listed when it runs.
-_WRAPPERS = """sudo doas env command builtin exec nice ionice nohup setsid stdbuf time timeout xargs find busybox flock
-    watch npx parallel"""
-_RUNNERS = ("uv", "poetry", "pipenv", "pdm", "hatch")
+_WRAPPERS = (*WRAPPER_NAMES, "env", "command", "builtin", "xargs", "find", "flock", "parallel")
 _PRINTERS = ("echo", "printf", "logger", "notify-send", "say", ":")
 _FIND_PATTERNS = ("-name", "-iname", "-path", "-ipath", "-regex", "-iregex", "-printf")
 _SHELLS = "sh bash dash zsh ksh eval"
@@ -84,8 +83,8 @@ def _masked(argv: list[str]) -> list[str]:
         return without_prose(argv)
     if name == "find":
         argv = [MASK if before in _FIND_PATTERNS else word for before, word in zip(["", *argv], argv, strict=False)]
-    if name in _WRAPPERS.split() or (name in _RUNNERS and argv[1] == "run"):
-        return _masked_inside(argv)
+    if name in _WRAPPERS or argv[1] in RUNNING_VERBS.get(name, ()):
+        return _without_prose_values(_masked_inside(argv))
     if name.startswith("python") and argv[1:3] == ["-m", "pytest"]:
         return argv[:2] + _masked(argv[2:])
     if name in _BY_NAME:
@@ -94,6 +93,9 @@ def _masked(argv: list[str]) -> list[str]:
     start = _subcommand_at(argv) + 1
     command = " ".join([name, *argv[start - 1 : start]])
     if command not in _BY_NAME:
+        if "--" in argv[1:]:  # A command may follow.
+            cut = argv.index("--", 1) + 1
+            argv = argv[:cut] + _masked(argv[cut:])
         return _without_prose_values(argv)
     spec, first_operand = _BY_NAME[command]
     args = _mask_data(argv[start:], spec, first_operand)
@@ -132,7 +134,7 @@ def _without_text(args: list[str], spec: str) -> list[str]:
 
 def _masked_inside(argv: list[str]) -> list[str]:
     names = {"echo", "printf", *_SHELLS.split(), *(name.split()[0] for name in _BY_NAME)}
-    start = first_index(argv, lambda word: basename(word) in names)
+    start = 1 + first_index(argv[1:], lambda word: basename(word) in names)
     end = start + first_index(argv[start:], lambda word: word in (";", "+"))
     return argv[:start] + _masked(argv[start:end]) + argv[end:]
 

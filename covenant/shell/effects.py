@@ -5,6 +5,7 @@ from collections.abc import Callable
 from msgspec import Struct
 
 from covenant.shell.streams import Stream
+from covenant.shell.values import UNKNOWN
 
 
 class Write(Struct, frozen=True, eq=False):
@@ -31,6 +32,16 @@ class Write(Struct, frozen=True, eq=False):
         return self.content.literal()
 
     @property
+    def partial_text(self) -> str | None:
+        """What is written, when only some of it stands in the command, as in a heredoc with one `$(date)`."""
+        if self.content is None or self.text is not None:
+            return None
+        typed = self.content.typed_part()
+        if not typed.replace(UNKNOWN, "").strip():
+            return None
+        return typed
+
+    @property
     def by_hand(self) -> bool:
         """Whether the line itself edits the file. `protoc --go_out=.` does not, and nor does `./generate > file`."""
         return self.by_editor and not (self.content and self.content.generated)
@@ -49,7 +60,7 @@ class Write(Struct, frozen=True, eq=False):
         return self.origin
 
     def key(self) -> tuple[object, ...]:
-        return self.path, self.real, self.removes, self.recursive, self.append, self.text
+        return self.path, self.real, self.removes, self.recursive, self.append, self.text or self.partial_text
 
 
 class Read(Struct, frozen=True):

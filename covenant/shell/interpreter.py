@@ -14,7 +14,7 @@ from covenant.shell.effects import Effects, Read
 from covenant.shell.invocation import Invocation
 from covenant.shell.machine import Shell
 from covenant.shell.overlay import normal
-from covenant.shell.state import FALSE, LIKELY, MAYBE, TRUE, ShellState, merge, split, standard_streams
+from covenant.shell.state import FALSE, LIKELY, MAYBE, TRUE, ZSH, ShellState, merge, options_of, split, standard_streams
 from covenant.shell.streams import Stream
 from covenant.shell.syntax import nodes
 from covenant.shell.syntax.nodes import ShellNode
@@ -39,8 +39,8 @@ class Interpreter(Shell):
         self._complete = True
 
     def run_line(self, command: str, cwd: str) -> Effects:
-        script = parse(command.replace(OR, UNKNOWN))
-        start = ShellState(normal(cwd))
+        start = ShellState(normal(cwd), options=options_of(self.env.get("SHELL", "")))
+        script = parse(command.replace(OR, UNKNOWN), zsh=ZSH in start.options)
         try:
             self._finish(self.run(script, start.copy()))
             if not self._complete:
@@ -80,7 +80,7 @@ class Interpreter(Shell):
         self.budget.spend(len(code) // 200)
         self._evals += 1
         try:
-            return self.run(parse(code.replace(OR, "")), state)
+            return self.run(parse(code.replace(OR, ""), zsh=ZSH in state.options), state)
         finally:
             self._evals -= 1
 

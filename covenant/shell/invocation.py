@@ -1,5 +1,6 @@
 """One run of one program: what its model may ask, and how it reports what would happen."""
 
+import re
 from collections.abc import Callable, Iterable
 
 from msgspec.structs import replace
@@ -8,7 +9,7 @@ from covenant.shell.disk import FILE, FOLDER, LINK
 from covenant.shell.effects import CommandRun, Write
 from covenant.shell.expansion.globs import glob
 from covenant.shell.machine import Shell
-from covenant.shell.mentions import paths_in_arguments, words_in_text
+from covenant.shell.mentions import input_paths, is_sentence, paths_in_arguments, words_in_text
 from covenant.shell.options import Options
 from covenant.shell.overlay import MadeEntry, basename, join, normal
 from covenant.shell.state import LIKELY, MAYBE, ShellState
@@ -19,7 +20,9 @@ REDIRECT = "a redirect"
 """The name under which the shell itself opens a file."""
 
 _STANDARD = {"/dev/stdin": "0", "/dev/stdout": "1", "/dev/stderr": "2"}
+_OPTION_BEFORE_VALUE = re.compile(r"\A(--[\w-]+=|-\w)")
 _MAX_NAME = 1024
+_MAX_LOOKED_UP = 50  # Arguments of one command that may name a file which the line wrote.
 _LOOKS_PER_WRITE = 4
 # These write and print only what the line spells out. Any other program is taken to generate its output.
 _EDITORS = """echo printf cat tee sponge sed gsed awk gawk mawk nawk perl ruby php python pypy node nodejs bun tsx
@@ -178,7 +181,10 @@ class Invocation:
             self.write(name)
 
     def change(self, name: str, recursive: bool = False, follow: bool = True) -> None:
-        """Change a mode, an owner or a time, or the content in a way that leaves it of no further use here."""
+        """Change a mode, an owner or a time."""
+        made = self.overlay.made(self.real(name, follow))
+        if made and made.content:  # The line's own write is listed already, and its text still stands.
+            return
         self._record(name, follow, recursive=recursive and self.kind(name, follow) not in (FILE, LINK))
 
     def replace(self, name: str, entry: MadeEntry | None = None, copy_of: str = "") -> None:
@@ -254,9 +260,8 @@ class Invocation:
         self.followed = False
         self.shell.note(why or f"what {self.name} writes is not known")
         self.shell.runs_as_code(self.stdin)
-        paths = list(paths_in_arguments(self.name, [*args, *self.state.given], self.glob))
-        self.hand(paths)
-        self.read(paths)
+        self.hand(self._mentioned([*args, *self.state.given]))
+        self.read_mentioned(args)
         self.state.status = MAYBE
 
     def unreadable(self, code: str, why: str = "") -> None:
@@ -269,9 +274,7 @@ class Invocation:
     # Other commands.
 
     def list_as_run(self, source: str) -> None:
-        files = {}
-        if self.name == "git" or len(self.args) < 50:
-            files = self._files_from_line()
+        files = self._files_from_line()
         argv = (self.program, *self.args)
         self.shell.effects.commands.append(CommandRun(self.name, argv[1:], argv, self.cwd, source, self.stdin, files))
 
@@ -285,9 +288,9 @@ class Invocation:
         files: dict[str, Stream] = {}
         if not self.shell.effects.writes and not self.shell.pipes:
             return files
-        for arg in self.args:
-            name = arg.rpartition("=")[2]
-            made = self.overlay.made(normal(self.path(name)))
+        for arg in self.args[:_MAX_LOOKED_UP]:
+            name = _OPTION_BEFORE_VALUE.sub("", arg)
+            made = self.overlay.made(self.real(name))
             stream = self.descriptor(name) or (made and made.content)
             if stream:
                 files[name] = stream
@@ -315,6 +318,14 @@ class Invocation:
         state = self.child(cwd)
         state.arguments = arguments or ["sh"]
         self.shell.process(lambda: self.shell.evaluate(code, state))
+
+    def read_mentioned(self, args: list[str]) -> None:
+        """As `read`, for every path that the arguments may mean."""
+        self.read_later(lambda: [*self._mentioned(args), *input_paths(args)])
+
+    def _mentioned(self, args: list[str]) -> list[str]:
+        paths = paths_in_arguments(self.name, args, self.glob)
+        return [path for path in paths if _may_be_path(path) and not is_sentence(path, self.kind)]
 
 
 def _may_be_path(name: str) -> bool:

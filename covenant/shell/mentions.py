@@ -1,18 +1,42 @@
 """The paths that may be meant by arguments, or by text, given to something whose effect is not known."""
 
+import re
 from collections.abc import Callable, Iterator
 
 from covenant.shell.values import OR
 
 # Options and variables that by wide convention name a file to read or leave alone, or hold prose.
 _INPUTS = """config config-file config-path configuration conf rcfile settings env env-file envfile env-path dotenv
-    dotenv-path dotenv-file var-file input input-file from source schema template ignore ignore-path
-    omit skip message msg title body body-file description comment prompt pythonpath node-path"""
+    dotenv-path dotenv-file var-file input input-file from source schema template ignore ignore-path identity
+    identity-file private-key key-file ssh-key omit skip message msg title body body-file description comment prompt
+    pythonpath node-path"""
 # A bare word after one of these names a task, as in `npm test`, even if a folder has the same name.
 _TASK_RUNNERS = "make gmake just task npm pnpm yarn cargo go gradle gradlew mvn mvnw rake mix dotnet composer"
 _CODE_OPTIONS = ("-c", "-e", "--eval", "--command", "--exec", "eval")
 _SEPARATORS = dict.fromkeys(map(ord, "\"'`;&|<>(){}[],=:\\" + OR), " ")
 _MAX_WORDS = 20_000
+_NAME_WITH_SPACES = re.compile(r"\S+( \S+){0,3}\.\w{1,5}")
+_NOT_READ = re.compile("exclude|ignore|omit|skip|(message|msg|title|body|description|comment|prompt)$")
+
+
+def is_sentence(text: str, exists: Callable[[str], object]) -> bool:
+    """Whether an argument with blanks in it is prose or a command, and not the name of a file."""
+    if " " not in text or exists(text):
+        return False
+    folder, _, name = text.rpartition("/")
+    if " " in folder and not exists(folder):
+        return True
+    return " " in name and not _NAME_WITH_SPACES.fullmatch(name)
+
+
+def input_paths(args: list[str]) -> Iterator[str]:
+    """The values of the options that name a file to read, which `paths_in_arguments` leaves out."""
+    for previous, arg in zip(["", *args], args, strict=False):
+        option, equals, value = arg.partition("=")
+        if not equals:
+            option, value = previous, arg
+        if option.startswith("--") and names_an_input(option) and not _NOT_READ.search(option):
+            yield value
 
 
 def names_an_input(option: str) -> bool:

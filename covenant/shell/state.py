@@ -21,6 +21,14 @@ OUTER = "outer "
 _MAX_STATES = 8
 _MAX_ALTERNATIVES = 64
 _MAX_REFERENCES = 8
+ZSH = "zsh"  # Among the options of a shell that is zsh.
+
+
+def options_of(shell: str) -> frozenset[str]:
+    """The options with which the shell of this name or path starts."""
+    if shell.rpartition("/")[2] == "zsh":
+        return frozenset([ZSH, "globstar"])
+    return frozenset()
 
 
 def standard_streams() -> dict[str, Stream]:

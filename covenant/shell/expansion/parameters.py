@@ -5,7 +5,7 @@ from collections.abc import Callable
 from covenant.shell.expansion.arithmetic import calculate
 from covenant.shell.expansion.patterns import match_ends
 from covenant.shell.expansion.pieces import BARE, GAP, QUOTED, SPLITTABLE, Expanding, Piece
-from covenant.shell.state import elements_of
+from covenant.shell.state import ZSH, elements_of
 from covenant.shell.syntax.nodes import Assignment, Parameter, TextPart, Word, plain
 from covenant.shell.values import MAX_TEXT, OR, UNKNOWN, Exhausted, either, integer, known, numbered
 
@@ -22,6 +22,8 @@ _CONVERSIONS: dict[str, Callable[[str], str]] = {
 
 def expand(expander: Expanding, part: Parameter, kind: int) -> list[Piece]:
     subscript = part.name if part.name in _ALL else plain(part.index or [])
+    if ZSH in expander.state.options and part.index is None and part.name not in _ALL:
+        subscript = _whole_array(expander, part)
     spread = subscript in _ALL
     values = _values(expander, part, spread)
     if part.operator.lstrip(":") in ("-", "=", "+"):
@@ -40,6 +42,13 @@ def expand(expander: Expanding, part: Parameter, kind: int) -> list[Piece]:
     for value in values:
         pieces += [(" ", GAP), (value, kind)]
     return pieces[1:]
+
+
+def _whole_array(expander: Expanding, part: Parameter) -> str:
+    """The subscript that zsh implies, where the bare name of an array stands for all its elements."""
+    if not isinstance(expander.value(part.name), dict):
+        return ""
+    return "*" if part.quoted else "@"
 
 
 def _values(expander: Expanding, part: Parameter, spread: bool) -> list[str]:
@@ -76,11 +85,14 @@ def _element(expander: Expanding, index: Word | None, elements: dict[str, str]) 
 
 def _key(expander: Expanding, index: Word, elements: dict[str, str]) -> str:
     text = expander.text(index)
-    if text in elements or (text.isidentifier() and text not in expander.state.variables):
+    is_named = text in elements and not text.isdigit()
+    if is_named or (text.isidentifier() and text not in expander.state.variables):
         return text
     key = calculate(expander, text)
     if key.startswith("-"):
         return str(len(elements) + int(key))
+    if ZSH in expander.state.options and known(key):  # It counts from 1.
+        return str(max(int(key) - 1, 0))
     return key
 
 

@@ -6,6 +6,8 @@ from covenant.shell.inline.scripts import TokenScript
 from covenant.shell.invocation import Invocation
 from covenant.shell.options import Options
 from covenant.shell.programs.archives import extract, members
+from covenant.shell.programs.tools import unknown_program
+from covenant.shell.programs.wrappers import run_subcommand
 from covenant.shell.registry import program
 from covenant.shell.values import UNKNOWN, first_index
 
@@ -21,7 +23,7 @@ def _script(call: Invocation, given: list[str], operands: list[str]) -> tuple[st
     name, *args = operands or ["-"]
     code = call.text_from_line(name)
     if code is None or code.strip() == UNKNOWN:
-        call.unknown(args)
+        unknown_program(call, args)
         return None, args
     return code, args
 
@@ -71,10 +73,14 @@ def _follow(call: Invocation, dialect: str, given: list[str], operands: list[str
 @program("node nodejs bun tsx ts-node")
 def node(call: Invocation) -> None:
     options = call.options(_NODE, stop_at_operand=True)
+    given = options.all("e", "p", "-pe")
+    if call.name == "bun" and not given and options.operand(0).isalpha():  # One of its commands, and not a file.
+        run_subcommand(call)
+        return
     if options.has("r", "test", "loader", "prof", "cpu-prof", "heap-prof"):
         call.unknown([])
     if not options.has("c", "v", "test"):
-        _follow(call, "javascript", options.all("e", "p", "-pe"), options.operands)
+        _follow(call, "javascript", given, options.operands)
 
 
 @program("perl ruby")

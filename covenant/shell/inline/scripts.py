@@ -3,6 +3,7 @@
 When the target of one cannot be worked out, or the code may do anything, its strings count as handed over.
 """
 
+from functools import cached_property
 from itertools import chain
 
 from covenant.shell.inline.actions import ON_TWO, perform
@@ -18,6 +19,7 @@ _JOINERS = ("join", "resolve", "catfile")
 _STREAMS = ("stdout", "$stdout", "STDOUT", "stderr", "$stderr", "STDERR")
 _MAX_VALUES = 200
 _NOTHING = Token(WORD, "")
+_BUN_HARMLESS = "YAML TOML JSON5 JSONC Glob env argv version sleep stdin stdout stderr inspect deepEquals hash which"
 
 
 class TokenScript:
@@ -69,6 +71,8 @@ class TokenScript:
             self._import(index)
         elif action and self._is_call(index):
             self._act(action, self._arguments(index))
+        elif word == "Bun" and following.is_one_of("."):
+            self._bun(index + 2)
         elif word in _READERS:
             self._reads(self._arguments(index)[:1], content=word not in ("existsSync", "statSync"))
         elif word in self.dialect.opaque or (word == "fs" and following.is_one_of("[")):
@@ -79,6 +83,31 @@ class TokenScript:
             self.read.update(argument)
             if content:
                 self.call.read(self._values(argument))
+
+    def _bun(self, index: int) -> None:
+        """A member of the global `Bun`, at this index."""
+        member = self._at(index).text
+        if member == "write":
+            self._act("write", self._arguments(index))
+        elif member == "file" and not self._changes_bun_files:
+            self._reads(self._arguments(index)[:1])
+        elif member not in _BUN_HARMLESS.split():
+            self.lost = True
+
+    @cached_property
+    def _changes_bun_files(self) -> bool:
+        """Whether something that `Bun.file` gave may be written or removed."""
+        for index, token in enumerate(self.tokens):
+            if not token.is_one_of("write", "writer", "delete", "unlink") or not self._at(index - 1).is_one_of("."):
+                continue
+            owner = self._at(index - 2)
+            if owner.is_one_of("Bun"):
+                target = self._arguments(index)[:1]
+                if not all(known(name) for each in target for name in self._values(each)):
+                    return True
+            elif not owner.is_one_of(*_STREAMS):
+                return True
+        return False
 
     def _bind_loop(self, index: int) -> None:
         """`LIST.forEach(name => ...)`, and Perl's `for my $name (LIST)`."""

@@ -3,6 +3,7 @@
 import re
 
 from covenant.shell.invocation import Invocation
+from covenant.shell.options import Options
 from covenant.shell.overlay import basename, join
 from covenant.shell.registry import program
 from covenant.shell.values import UNKNOWN
@@ -16,6 +17,20 @@ _WGET = """O|output-document> o|output-file> a|append-output> P|directory-prefix
 _SQLITE = "-cmd= -init= -separator= -newline= -nullvalue= -readonly"
 _SQLITE_OUTPUTS = (".output", ".once", ".backup", ".save", ".clone", ".log", ".open")
 _SENT_FILE = re.compile(r"(?:[\w.-]*=?@|[\w.-]+=<)([^;]+)")
+_SSH = "B= b= c= D= E> e= F= I= i= J= L= l= m= O= o= P= p= Q= R= S= W= w= M?"
+_THIS_MACHINE = ("localhost", "127.0.0.1", "::1")
+
+
+@program("ssh autossh mosh")
+def ssh(call: Invocation) -> None:
+    """The command runs on another machine, where its paths mean other files."""
+    options = call.options(_SSH, stop_at_operand=True)
+    destination, *rest = options.operands or [""]
+    later = Options(rest, _SSH, stop_at_operand=True)  # Options may also follow the destination.
+    call.unknown([], "ssh reaches another machine")
+    call.read(options.all("i", "F") + later.all("i", "F"))
+    if destination.rpartition("@")[2] in _THIS_MACHINE:
+        call.unreadable(" ".join(later.operands))
 
 
 def _remote_name(url: str) -> str:

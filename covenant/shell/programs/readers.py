@@ -37,7 +37,7 @@ _VIEWERS = """od hexdump hd strings more most pr expand unexpand tsort look cksu
     csvlook csvcut shellcheck hadolint yamllint actionlint"""
 # These open no file that they are given.
 _INFORMERS = """stat df numfmt envsubst lsattr getfacl getfattr namei pathchk vdir eza exa lsd whoami id groups uname
-    arch hostname nproc uptime free ps pstree lsof fuser who w users tty logname locale getconf getent printenv date cal
+    hostname nproc uptime free ps pstree lsof fuser who w users tty logname locale getconf getent printenv date cal
     sleep yes expr bc factor dirs jobs times umask ulimit help unalias compgen caller clear tput sync whereis whatis
     apropos ss netstat dig nslookup host lscpu lsblk"""
 

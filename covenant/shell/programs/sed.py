@@ -1,5 +1,8 @@
 """`sed`: files edited in place, `w` and `e` commands, and the output of simple scripts."""
 
+import re
+from itertools import pairwise
+
 from msgspec import Struct
 
 from covenant.shell.invocation import Invocation
@@ -12,6 +15,8 @@ from covenant.shell.values import UNKNOWN, join_lines, known, split_lines
 
 SPEC = """e|expression= f|file= i|I|in-place? n|quiet|silent E|r|regexp-extended l|line-length= follow-symlinks
     s|separate z|null-data"""
+_IN_PLACE = re.compile("-[nErsuz]*[iI]")
+_SUFFIX = re.compile(r"[._~][\w.~-]*|bak|backup|orig|old")
 
 
 class _Command(Struct):
@@ -79,7 +84,7 @@ def script_and_operands(call: Invocation, options: Options) -> tuple[str, list[s
 
 @program("sed gsed")
 def sed(call: Invocation) -> None:
-    call.args = _without_detached_suffix(call.args)
+    call.args = _without_detached_suffix(call)
     options = call.options(SPEC)
     script, files = script_and_operands(call, options)
     commands = _Script(script).commands()
@@ -103,9 +108,21 @@ def sed(call: Invocation) -> None:
     call.print(output)
 
 
-def _without_detached_suffix(args: list[str]) -> list[str]:
-    """BSD's `-i ''`."""
-    return [arg for previous, arg in zip(["", *args], args, strict=False) if (previous, arg) != ("-i", "")]
+def _without_detached_suffix(call: Invocation) -> list[str]:
+    """The arguments, with BSD's `-i ''` and `-i .bak` spelled as GNU's `-i` and `-i.bak`."""
+    args = list(call.args)
+    for index, (flag, suffix) in enumerate(pairwise(args)):
+        if not _IN_PLACE.fullmatch(flag):
+            continue
+        joined = [*args[:index], flag + suffix, *args[index + 2 :]]
+        if not suffix:
+            return joined
+        # To GNU, the `.env` of `sed -e s/a/b/ -i .env` is a file.
+        options = Options(joined, SPEC)
+        files_remain = len(options.operands) > (0 if options.has("e", "f") else 1)
+        if _SUFFIX.fullmatch(suffix) and files_remain and not call.kind(suffix):
+            return joined
+    return args
 
 
 def _edit(call: Invocation, name: str, suffix: str, follows: bool) -> None:

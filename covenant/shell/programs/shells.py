@@ -3,7 +3,9 @@
 from covenant.shell.invocation import Invocation
 from covenant.shell.options import Options
 from covenant.shell.overlay import basename
+from covenant.shell.programs.tools import unknown_program
 from covenant.shell.registry import program
+from covenant.shell.state import options_of
 from covenant.shell.syntax.nodes import Simple, plain
 from covenant.shell.syntax.parser import parse
 from covenant.shell.values import UNKNOWN
@@ -20,7 +22,7 @@ def shell(call: Invocation) -> None:
     if options.has("i", "l", "login"):  # These run the user's profile first.
         call.has_side_effects()
     call.state = call.state.copy()
-    call.state.options = frozenset(options.all("O", "o"))
+    call.state.options = options_of(call.name).union(options.all("O", "o"))
     if options.has("e"):
         call.state.options |= {"errexit"}
 
@@ -33,7 +35,7 @@ def shell(call: Invocation) -> None:
         _run_input(call, code, [first, *rest])
     else:
         call.read([first])
-        call.unknown(rest)
+        unknown_program(call, rest)
 
 
 def _run_input(call: Invocation, code: str, arguments: list[str]) -> None:
@@ -79,7 +81,7 @@ def execute_file(call: Invocation) -> None:
     if "/" in call.program:
         code = call.text_from_line(call.program)
     if code is None:
-        call.unknown(why=f"what {call.program} writes is not known")
+        unknown_program(call, call.args, why=f"what {call.program} writes is not known")
         return
     interpreter = []
     if code.startswith("#!"):
@@ -129,8 +131,7 @@ def make(call: Invocation) -> None:
         code = recipe.lstrip("\t @-+").replace("$(", UNKNOWN + "$(: ").replace("$$", "$")
         if code:
             call.run_script(code)
-    call.print(UNKNOWN)
-    call.unknown()
+    unknown_program(call, call.args)
 
 
 @program("at batch")

@@ -1,28 +1,36 @@
-"""Development tools, one row each. A program that has no row is given all its arguments as paths it may write.
+"""Development tools, one row each, and the general rules for a program that has no row.
 
 A row is a kind and an option spec, under the program's name or its name and subcommand. An option that is first
 named EDIT makes the tool edit its operands, and one named CHECK stops it from doing so. One named MORE makes it
 write files that are not known.
 """
 
+import re
+
 from covenant.shell.disk import FILE
 from covenant.shell.invocation import Invocation
 from covenant.shell.options import Options
 from covenant.shell.overlay import basename
+from covenant.shell.registry import PROGRAMS
 from covenant.shell.state import MAYBE
+from covenant.shell.values import UNKNOWN
 
 READS = "reads"  # Writes nothing.
 RUNS = "runs"  # Leaves its operands alone, but keeps caches or runs code of the project.
 FORMATS = "formats"  # As RUNS, and edits its operands.
 SECOND = "second"  # Reads its first operand and writes the second.
 TRANSFERS = "transfers"  # Copies to its last operand, which is somewhere else if it holds a colon.
+REMOTE = "remote"  # As RUNS, and its operands mean files somewhere else.
 MIGRATES = "migrates"  # As RUNS when it is told to apply or show migrations; otherwise it may write some.
 
-_REPORTS = "o|output|output-file|out|outfile|out-file|report|junitxml|junit-xml|log-file>"
+_REPORTS = "o|output|output-file|out|outfile|out-file|report|junitxml|junit-xml|log-file|out-dir|outdir|output-dir>"
 _ROWS = {
     "pdks, polydeukes": (READS, ""),
     "yq, tomlq, xq": (READS, "EDIT|i|inplace|in-place MORE|s|split-exp from-file= o|output-format= p= I|indent= arg="),
-    "shfmt, gofmt, goimports, gofumpt": (READS, "EDIT|w|write i|indent= r= -ln="),
+    "shfmt, gofmt, goimports, gofumpt": (
+        READS,
+        "EDIT|w|write i|indent= r= -ln= -local= -ci -bn -sr -kp -fn -mn -extra",
+    ),
     "clang-format, autopep8, yapf, autoflake, docformatter": (READS, "EDIT|i|in-place style="),
     "dos2unix, unix2dos, mac2unix, recode, strip, sd": (FORMATS, "CHECK|info|preview|p|i"),
     "nano, pico, emacs, micro, sudoedit": (FORMATS, ""),
@@ -48,10 +56,13 @@ _ROWS = {
     terraform validate, terraform plan, terraform show, tofu validate, tofu plan, kubectl apply, kubectl diff,
     kubectl create, helm lint, helm template, docker build, docker compose, docker-compose, kill, pkill, open,
     code, xdg-open, pbcopy, xclip, gh, glab""": (RUNS, f"{_REPORTS} -out>"),
-    "coverage run, coverage report, docker exec, docker logs, docker inspect, kubectl exec, kubectl logs": (
-        RUNS,
-        "data-file> o>",
-    ),
+    """basedpyright, ty, pyre, pyrefly, pytype, mypyc, tsc, tsgo, vue-tsc, flow, phpstan, psalm, pest, bats, ava, tap,
+    karma, jasmine, cypress, ctest, ginkgo, gotestsum, nose2, behave, robot, vulture, radon, deptry, knip, madge,
+    safety, snyk, grype, syft, gosec, brakeman, ggshield, conftest, kubeconform, kubeval, squawk, vale, cspell, lychee,
+    ssh-add, ssh-copy-id, sftp""": (RUNS, f"EDIT|fix|write {_REPORTS} outFile|outDir>"),
+    "coverage run, coverage report": (RUNS, "data-file> o>"),
+    """docker exec, docker logs, docker inspect, podman exec, podman logs, kubectl exec, kubectl logs, kubectl run,
+    kubectl debug, oc exec, oc rsh, heroku run, adb shell, multipass exec, lxc exec, incus exec""": (REMOTE, ""),
     "docker cp, podman cp, kubectl cp, gsutil cp, aws s3": (TRANSFERS, "exclude= include= profile= region= acl= c= n="),
     "migrate, goose, dbmate, flyway, sql-migrate": (MIGRATES, ""),
     "psql": (RUNS, "o|output> L|log-file> f|file= c|command="),
@@ -63,39 +74,116 @@ _ROWS = {
     "ssh-keygen": (RUNS, "f> t= b= C= N="),
 }
 _TOOLS = {name.strip(): row for names, row in _ROWS.items() for name in names.split(",")}
+_TOOL_NAMES = {name.split()[0] for name in _TOOLS}
 _OPAQUE = ("pdks init", "pdks verify", "gh run download", "gh release download", "gh repo clone", "docker compose cp")
 _APPLYING = frozenset(("up", "down", "redo", "status", "version", "info", "validate", "migrate"))
 _EXPRESSIONS = {"yq": 1, "tomlq": 1, "xq": 1, "recode": 1, "sd": 2}  # How many operands come before the files.
 
+# A program or task that is named with one of these words only looks at its operands, unless it is also told to change.
+_CHECKING = """test tests spec e2e check checks checker typecheck types lint linter vet clippy audit scan scanner
+    analyze analyse validate validator verify"""
+_CHECKING_ENDINGS = ("lint", "linter", "check", "checker", "audit", "scanner")
+_CHANGING = """fix autofix write update upgrade format fmt apply gen generate init install new add create clean remove
+    delete rm reset migrate record save baseline"""
+_CHANGING_OPTION = re.compile(r"--?(auto-?)?(fix|write|update|upgrade|apply|correct|in-?place|delete|remove)\b.*")
+_RUN_WORDS = ("run", "run-script", "task")
+# What follows `--` is for a script of the project.
+_TASK_RUNNERS = "npm pnpm yarn bun deno cargo go dotnet make gmake just task rake composer mix gradle mvn"
+_PROGRAM_NAME = re.compile(r"[A-Za-z_][\w+-]*(\.\d+)*")
 
-def tool(call: Invocation) -> None:
+
+def has_row(name: str) -> bool:
+    return name in _TOOLS
+
+
+def tool(call: Invocation, args: list[str] | None = None) -> None:
+    """The model of every program that has no function of its own. `args` leaves out options that were understood."""
     name = "pdks" if call.name == "polydeukes" else call.name
     words = [name, *(arg for arg in call.args[:6] if not arg.startswith("-"))]
     subcommand = " ".join(words[:2])
-    row = _TOOLS.get(subcommand) or _TOOLS.get(name)
-    if row is None or " ".join(words).startswith(_OPAQUE):
+    if " ".join(words).startswith(_OPAQUE):
         call.unknown()
-        return
-    if subcommand == "pdks sync":
-        call.write("polydeukes.lock.yaml")
-    options = call.options(row[1])
-    _apply(call, row[0], options, options.operands[subcommand in _TOOLS and subcommand != name :])
+    elif subcommand != name and subcommand in _TOOLS:
+        _follow_row(call, *_TOOLS[subcommand], skipped=1)
+    elif name in _TOOLS:
+        if subcommand == "pdks sync":
+            call.write("polydeukes.lock.yaml")
+        _follow_row(call, *_TOOLS[name])
+    elif "ssh" in words[1:3] and "--" not in call.args[: call.args.index("ssh")]:  # As in `gcloud compute ssh`.
+        _follow_row(call, REMOTE, "")
+    else:
+        unknown_program(call, args or call.args, name=name)
 
 
-def _apply(call: Invocation, kind: str, options: Options, operands: list[str]) -> None:
+def unknown_program(call: Invocation, args: list[str], name: str = "", why: str = "") -> None:
+    """A program without a row, or with no `name` a script of the project. It may write the paths that it is given."""
+    own_args, command = _split_at_command(call, args)
+    if command and _is_known(command[0]):
+        call.unknown(own_args, why)
+        call.run(command)
+    elif _only_checks(call, name, args):
+        for output in Options(args, _REPORTS).outputs:
+            call.write(output)
+        call.unknown([], why)
+        call.read_mentioned(args)
+    else:
+        call.unknown(args, why)
+        if command:
+            call.run(command)
+    call.print(UNKNOWN)
+
+
+def _split_at_command(call: Invocation, args: list[str]) -> tuple[list[str], list[str]]:
+    """The program's own arguments, and the command that it may run after `--`."""
+    if "--" not in args[:-1] or call.name in _TASK_RUNNERS.split():
+        return args, []
+    cut = args.index("--")
+    first = args[cut + 1]
+    is_program = _PROGRAM_NAME.fullmatch(first) or ("/bin/" in first and _is_known(first))
+    if not is_program:
+        return args, []
+    return args[:cut], args[cut + 1 :]
+
+
+def _is_known(program: str) -> bool:
+    name = basename(program).rstrip("0123456789.")
+    return name in PROGRAMS or name in _TOOL_NAMES or basename(program) in PROGRAMS
+
+
+def _only_checks(call: Invocation, name: str, args: list[str]) -> bool:
+    operands = [arg for arg in args if not arg.startswith("-") and arg not in _RUN_WORDS]
+    task, verb, *_ = [*operands, "", ""]
+    if "/" in task or "." in task:  # It is a path, and says nothing of the program.
+        task = ""
+    title = re.findall("[a-z0-9]+", f"{name} {task}".lower())
+    if not any(word in _CHECKING.split() or word.endswith(_CHECKING_ENDINGS) for word in title):
+        return False
+    if any(word in _CHANGING.split() for word in [*title, verb]) or any(map(_CHANGING_OPTION.fullmatch, args)):
+        return False
+    return call.name in _TASK_RUNNERS.split() or not {"-w", "-i"}.intersection(args)
+
+
+def _follow_row(call: Invocation, kind: str, spec: str, skipped: int = 0) -> None:
+    options = call.options(spec)
+    operands = options.operands[skipped:]
     call.state.status = MAYBE
-    if kind == MIGRATES and _APPLYING.isdisjoint(operands):
-        call.unknown()
-    if kind == TRANSFERS:
-        _transfer(call, operands)
     if kind not in (READS, SECOND) or options.has("MORE"):
         call.shell.note(f"what {call.name} writes is not known")
     if call.name in ("psql", "mysql", "mariadb"):
         call.shell.runs_as_code(call.stdin)
-    if kind == SECOND and operands[1:2] != ["-"]:
-        call.write("".join(operands[1:2]))
-    if options.has("EDIT") or (kind == FORMATS and not options.has("CHECK")):
-        _edit(call, operands[_EXPRESSIONS.get(call.name, 0) * (not options.has("from-file")) :])
+    if kind != REMOTE:
+        call.read_mentioned([arg for arg in call.args if arg not in options.outputs])
+
+    if kind == MIGRATES and _APPLYING.isdisjoint(operands):
+        call.unknown()
+    elif kind == TRANSFERS:
+        _transfer(call, operands)
+    elif kind == SECOND and len(operands) > 1:
+        call.write_output(operands[1])
+    elif options.has("EDIT") or (kind == FORMATS and not options.has("CHECK")):
+        if not options.has("from-file"):
+            operands = operands[_EXPRESSIONS.get(call.name, 0) :]
+        _edit(call, operands)
 
 
 def _transfer(call: Invocation, operands: list[str]) -> None:
@@ -103,13 +191,16 @@ def _transfer(call: Invocation, operands: list[str]) -> None:
     if sources[:1] == ["mv"]:
         call.unknown()
     elif ":" not in target:
-        call.unknown([target, *(f"{target}/{basename(each.rpartition(':')[2])}" for each in sources)])
+        inside = [f"{target}/{basename(source.rpartition(':')[2])}" for source in sources]
+        call.unknown([target, *inside])
 
 
 def _edit(call: Invocation, operands: list[str]) -> None:
-    others = [name for name in operands if call.kind(name) != FILE]
+    others = []
     for name in operands:
         if call.kind(name) == FILE:
             call.write(name)
+        else:
+            others.append(name)
     if others or not operands:
         call.unknown(others or ["."])

@@ -7,7 +7,7 @@ from covenant.shell.options import Options
 from covenant.shell.overlay import basename
 from covenant.shell.programs.names import which
 from covenant.shell.programs.on_demand import only_reads, print_on_demand
-from covenant.shell.programs.tools import tool
+from covenant.shell.programs.tools import has_row, tool
 from covenant.shell.registry import program
 from covenant.shell.simple_commands import store
 from covenant.shell.state import MAYBE
@@ -17,16 +17,20 @@ from covenant.shell.values import OR, UNKNOWN, first_index, integer, split_lines
 
 # The options of each, and how many operands come before the command. FOLDER is where it runs; CODE is shell text.
 _WRAPPERS = {
+    "arch": ("-arch= -arm64 -arm64e -x86_64 -x86_64h -i386 -32 -64 d= e=", 0),
     "chrt": ("", 1),
     "doas": ("u= C=", 0),
     "dotenv": ("e= f|file= c? v=", 0),
     "env-cmd": ("f|file= e|environments= r=", 0),
     "exec": ("a=", 0),
+    "gosu": ("", 1),
     "gtimeout": ("k|kill-after= s|signal=", 1),
     "ionice": ("c|class= n|classdata=", 0),
     "ltrace": ("o|output> e= s=", 0),
     "nice": ("n|adjustment=", 0),
     "npx": ("p|package= CODE|c|call= w|workspace=", 0),
+    "sandbox-exec": ("f= n= p= D=", 0),
+    "sshpass": ("f= d= p= P=", 0),
     "stdbuf": ("i|input= o|output= e|error=", 0),
     "strace": ("o|output> e= s= p= P=", 0),
     "sudo": ("u|user= g|group= h|host= p|prompt= C= r= t= T= U= FOLDER|D|chdir= EDIT|e|edit", 0),
@@ -35,14 +39,44 @@ _WRAPPERS = {
     "timeout": ("k|kill-after= s|signal=", 1),
     "uvx": ("from= with= p|python=", 0),
     "watch": ("n|interval=", 0),
+    "xcrun": ("-sdk= -toolchain= -run -log -verbose -no-cache LOOKS|f|-find", 0),
     "xvfb-run": ("n= s|server-args= f= e>", 0),
 }
-_PLAIN_WRAPPERS = """nohup setsid busybox unbuffer chronic caffeinate fakeroot bunx cross-env prlimit unshare nocache
-    eatmydata"""
+_PLAIN_WRAPPERS = """nohup setsid busybox unbuffer chronic caffeinate fakeroot bunx pnpx cross-env prlimit unshare
+    nocache eatmydata noglob nocorrect corepack proxychains proxychains4 torsocks valgrind"""
+WRAPPER_NAMES = [*_WRAPPERS, *_PLAIN_WRAPPERS.split(), "rtk"]
+# Each with the subcommands that run a program. For those that lack it, `run` names a script of the project.
+_RUNNERS = {
+    "run exec dlx": """uv poetry pipenv pdm hatch pipx rye conda mamba micromamba pixi bundle direnv doppler infisical
+        op dotenvx volta devbox""",
+    "exec dlx x": "npm pnpm yarn bun mise asdf pyenv rbenv nodenv fnm",
+}
+RUNNING_VERBS = {name: verbs.split() for verbs, names in _RUNNERS.items() for name in names.split()}
 _DETACHING = ("nohup", "setsid")
-_FETCHING = ("npx", "bunx", "uvx")
+_FETCHING = ("npx", "pnpx", "bunx", "uvx")
 _RUNNER_OPTIONS = """FOLDER|directory|C|cwd|dir= project= with= p|python|package= env-file= extra= group= n|name=
-    w|workspace= filter= spec= CODE|call="""
+    w|workspace= filter= spec= CODE|call|command="""
+_RTK_PASSING = ("proxy", "err", "test", "summary")
+_RTK_READING = ("read", "smart", "json", "log")
+_ENDING_WITH_DASHES = ("mise", "doppler", "infisical", "op", "dotenvx", "fnm")  # Their own words come before `--`.
+
+
+@program("rtk")
+def rtk(call: Invocation) -> None:
+    """Shortens the output of the command after it. A few names are its own."""
+    argv = call.options(stop_at_operand=True).operands
+    verb, *args = argv or [""]
+    call.print(UNKNOWN)
+    if verb in _RTK_READING:
+        call.read(Options(args, "l|level= m|max-lines=").operands)
+    elif verb in _RTK_PASSING and len(args) == 1:
+        call.run_script(args[0])
+    elif verb in _RTK_PASSING and args and not args[0].startswith("-"):
+        call.run(args)
+    else:
+        call.run(argv)
+
+
 XARGS = """a|arg-file= d|delimiter= E= e|eof? I= i|replace? J= L|max-lines= l? n|max-args= P|max-procs= s|max-chars=
     0|null r|no-run-if-empty process-slot-var="""
 
@@ -55,6 +89,8 @@ def wrap(call: Invocation) -> None:
     call.shell.effects.background |= call.name in _DETACHING
     if call.name in _FETCHING:
         call.has_side_effects()
+    if options.has("LOOKS") or (not argv and call.name in ("arch", "xcrun")):
+        return
     if call.name == "dotenv" and argv[:1] in (["set"], ["unset"]):
         call.write(options.get("f", ".env"))
     elif options.has("EDIT"):
@@ -102,22 +138,41 @@ def command(call: Invocation) -> None:
         call.after = call.shell.invoke(options.operands, call.state, functions=False)
 
 
-@program("uv poetry pipenv pdm hatch pipx rye conda bundle npm pnpm yarn direnv mise")
+@program(" ".join(RUNNING_VERBS))
 def run_subcommand(call: Invocation) -> None:
-    """Package managers. `npm run` and its like name a script of the project, and not a program."""
+    """Managers of packages, versions and secrets."""
     outer = Options(call.args, _RUNNER_OPTIONS, stop_at_operand=True)
     verb, *rest = outer.operands or [""]
-    if verb not in ("exec", "dlx") and (verb != "run" or call.name in ("npm", "pnpm", "yarn", "mise")):
-        tool(call)
+    if verb not in RUNNING_VERBS[call.name]:
+        _run_other_verb(call, outer.operands, outer.get("FOLDER"))
         return
-    inner = Options(rest, _RUNNER_OPTIONS, stop_at_operand=True)
     call.shell.note(f"what {call.name} {verb} installs is not known")
-    argv = inner.operands[call.name == "direnv" :]
+    spec = _RUNNER_OPTIONS
+    if call.name in ("mise", "npm", "infisical"):
+        spec += " CODE|c="
+    if call.name in _ENDING_WITH_DASHES and "--" in rest:
+        inner = Options(rest[: rest.index("--")], spec)
+        argv = rest[rest.index("--") + 1 :]
+    else:
+        inner = Options(rest, spec, stop_at_operand=call.name not in _ENDING_WITH_DASHES)
+        argv = inner.operands
+    if call.name == "direnv":  # A folder comes first.
+        argv = argv[1:]
     if inner.has("CODE"):
         call.run_script(inner.get("CODE"))
     elif argv and (argv[0] == "-" or argv[0].endswith(".py")):
         argv = ["python", *argv]
     call.run(argv, inner.get("FOLDER") or outer.get("FOLDER"))
+
+
+def _run_other_verb(call: Invocation, operands: list[str], folder: str) -> None:
+    """`pnpm vitest` and `yarn run eslint` start the installed tool, if no script has its name."""
+    argv = _after(operands, "run")
+    if call.name in ("pnpm", "yarn", "bun") and argv and has_row(argv[0]):
+        call.shell.note(f"what {call.name} {argv[0]} runs is not known")
+        call.run(argv, folder)
+    else:
+        tool(call, operands)
 
 
 @program("xargs")

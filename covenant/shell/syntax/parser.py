@@ -12,9 +12,9 @@ _CLOSERS = frozenset(("then", "elif", "else", "fi", "do", "done", "esac", "}"))
 _FRAMES_PER_LEVEL = 40
 
 
-def parse(text: str) -> Script:
+def parse(text: str, zsh: bool = False) -> Script:
     """As much as parses, which bash would run before it met the fault. The remainder is in `rest`."""
-    return Parser(text).script()
+    return Parser(text, zsh=zsh).script()
 
 
 class Parser(CommandReader):

@@ -12,8 +12,8 @@ _DESCRIPTOR = re.compile(r"(?:[0-9]+|\{\w+\})(?=[<>])", re.ASCII)
 
 
 class CommandReader(WordReader):
-    def __init__(self, text: str, depth: int = 0) -> None:
-        super().__init__(text, depth)
+    def __init__(self, text: str, depth: int = 0, zsh: bool = False) -> None:
+        super().__init__(text, depth, zsh)
         self.heredocs: list[Redirect] = []
         self.awaited: list[tuple[Redirect, str, bool]] = []  # With the delimiter, and whether that was quoted.
         self.enclosed = False
@@ -109,6 +109,8 @@ class CommandReader(WordReader):
             self.position = start
             return None
         operator = self.take(*_REDIRECTS)
+        if self.zsh and operator in (">", ">>", ">&", "&>", "&>>"):
+            self.take("!", "|")  # Either one overrides `noclobber`.
         self.skip_blanks()
         start = self.position
         redirect = Redirect(descriptor, operator, self.required_word())

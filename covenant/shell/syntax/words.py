@@ -1,5 +1,7 @@
 """Reading one word: quotes, escapes and everything that starts with `$`."""
 
+import re
+
 from covenant.core.errors import Failure
 from covenant.shell.syntax.cursor import DIGITS, NAME, Cursor
 from covenant.shell.syntax.escapes import unescape
@@ -7,6 +9,7 @@ from covenant.shell.syntax.nodes import Arithmetic, Parameter, Part, Script, Sub
 
 MAX_DEPTH = 200
 BREAKS = " \t\n;&|<>()"
+_BARE_SUBSCRIPT = re.compile(r"\[[\w@*$-]+\]")  # Of zsh's `$name[1]`.
 _SPECIAL_NAMES = frozenset("@*#?-$!" + DIGITS)
 _OPERATORS = (":-", ":=", ":?", ":+", "##", "%%", "//", "/#", "/%", "^^", ",,", *"-=?+#%/^,:@")
 
@@ -22,8 +25,9 @@ def too_deep() -> Failure:
 class WordReader(Cursor):
     """The parser adds the two methods that read commands inside a word."""
 
-    def __init__(self, text: str, depth: int = 0) -> None:
+    def __init__(self, text: str, depth: int = 0, zsh: bool = False) -> None:
         super().__init__(text)
+        self.zsh = zsh
         self.depth = depth
 
     def enclosed_script(self) -> Script:
@@ -34,7 +38,7 @@ class WordReader(Cursor):
         raise NotImplementedError
 
     def within(self, text: str) -> "WordReader":
-        return type(self)(text, self.depth)
+        return type(self)(text, self.depth, self.zsh)
 
     def descend(self) -> None:
         self.depth += 1
@@ -146,7 +150,10 @@ class WordReader(Cursor):
         if self.take("{"):
             return self._braced(quoted)
         if name := self._special_name() or self.take_run(NAME):
-            return Parameter(name, quoted)
+            parameter = Parameter(name, quoted)
+            if self.zsh and (subscript := self.take_match(_BARE_SUBSCRIPT)):
+                parameter.index = self.expression(subscript[1:-1])
+            return parameter
         return TextPart("$", quoted)
 
     def _special_name(self) -> str:

@@ -1,0 +1,148 @@
+"""Commands as agents type them: wrappers, checkers, other machines, sentences, zsh and BSD."""
+
+import pytest
+
+from covenant.session.disk_tree import DiskTree
+from covenant.shell.analysis import analyse
+from covenant.shell.runs import commands_run
+
+WRAPPERS = [
+    "rtk",
+    "rtk proxy",
+    "rtk -v err",
+    "doppler run --",
+    "doppler run -p api -c dev --",
+    "mise x --",
+    "mise exec node@20 python@3.12 --",
+    "arch -arm64",
+    "arch -arch x86_64",
+    "xcrun",
+    "xcrun --sdk macosx",
+    "op run --env-file=app.env --",
+    "aws-vault exec prod --",
+    "some-new-tool --flag value --",
+    "./with-env.sh staging --",
+    "asdf exec",
+    "bun x",
+    "noglob",
+    "rtk doppler run -- unheard-of --",
+]
+
+
+@pytest.fixture
+def reached(shop):
+    """The paths that a command may write, from the top of the project."""
+
+    def paths(command, shell="/bin/bash"):
+        effects = analyse(command, str(shop), DiskTree(), {"SHELL": shell})
+        found = [write.path for write in effects.writes] + [path for path, _ in effects.handed]
+        return {path.removeprefix(f"{shop}/") for path in found}
+
+    return paths
+
+
+@pytest.mark.parametrize("wrapper", WRAPPERS)
+def test_a_wrapper_hides_nothing_and_adds_nothing(reached, wrapper):
+    assert "deploy/live.yml" in reached(f"{wrapper} git checkout .")
+    assert "deploy/live.yml" not in reached(f"{wrapper} cat deploy/live.yml")
+    assert "git commit --no-verify -m …" in commands_run(f"{wrapper} git commit --no-verify -m x")
+    assert "pip install x" in commands_run(f"{wrapper} pip install x")
+    assert not any("rm -rf" in text for text in commands_run(f"{wrapper} git commit -m 'drop rm -rf'"))
+
+
+@pytest.mark.parametrize(
+    "command",
+    [
+        "bun test PATH",
+        "bun run test:unit PATH",
+        "npm test -- PATH",
+        "npm test -w api -- PATH",
+        "npm run typecheck -- PATH",
+        "pnpm --filter api test PATH",
+        "pnpm vitest run PATH",
+        "yarn jest PATH",
+        "npx tsc --noEmit PATH",
+        "npx playwright test PATH",
+        "deno check PATH",
+        "make test FILE=PATH",
+        "python manage.py test PATH",
+        "./gradlew test PATH",
+        "vendor/bin/phpstan analyse PATH",
+        "osv-scanner --format json --output out/r.json --lockfile PATH",
+        "uvx pip-audit -r PATH",
+        "cargo audit --file PATH",
+        "rtk read PATH",
+        "rtk lint PATH",
+        "ssh -i PATH host uptime",
+        "ssh host -i PATH rm PATH",
+        "gcloud compute ssh box -- rm PATH",
+        "kubectl exec pod -- rm PATH",
+        "./notify.py 'PATH has a typo'",
+        "./notify.py 'Look at PATH'",
+        "bun -e 'console.log(await Bun.file(\"PATH\").text())'",
+        'bun -e \'await Bun.write("out/copy", Bun.file("PATH"))\'',
+        "shfmt -ci -d PATH",
+        "sed -i .bak 's|a|PATH|' app/main.py",
+        "sed -Ei .orig -e s/a/b/ app/main.py",
+        "echo a >! PATH",
+    ],
+)
+def test_these_leave_the_path_alone(reached, command):
+    assert not any("deploy/live.yml" in path for path in reached(command.replace("PATH", "deploy/live.yml")))
+
+
+@pytest.mark.parametrize(
+    "command",
+    [
+        "npm run lint:fix -- PATH",
+        "npm run lint -- --fix PATH",
+        "npm run regen -- PATH",
+        "cargo run -- cat PATH",
+        "yarn prettier --write PATH",
+        "some-linter --write PATH",
+        "some-linter -w PATH",
+        "some-scanner --output PATH",
+        "some-audit fix PATH",
+        "some-tool -- PATH",
+        "some-tool -- other-tool PATH",
+        "./check.py PATH",
+        "doppler run --command 'rm PATH'",
+        "mise x node -c 'rm PATH'",
+        "rtk test 'rm PATH'",
+        "ssh -E PATH host",
+        "ssh localhost 'rm PATH'",
+        'bun -e \'await Bun.write("PATH", "a")\'',
+        "bun -e 'await Bun.file(\"PATH\").delete()'",
+        'bun -e \'const f = Bun.file("PATH"); await Bun.write(f, "a")\'',
+        "shfmt -bn -ci -w PATH",
+        "sed -i .bak s/a/b/ PATH",
+    ],
+)
+def test_these_may_write_the_path(reached, command):
+    assert "deploy/live.yml" in reached(command.replace("PATH", "deploy/live.yml"))
+
+
+def test_a_name_with_blanks_is_still_a_path(reached):
+    assert "deploy/next release.yml" in reached("./make.py 'deploy/next release.yml'")
+
+
+def test_a_file_after_the_option_of_gnu_sed_is_no_suffix(reached):
+    assert reached("sed -e s/a/b/ -i .secrets app/main.py") == {".secrets", "app/main.py"}
+
+
+@pytest.mark.parametrize(
+    ("command", "paths"),
+    [
+        ("echo a >! x", {"x"}),
+        ("echo a >>!x; echo a &>| y", {"x", "y"}),
+        ("a=(x y); rm $a", {"x", "y"}),
+        ("a=(x y); for f in ${a}; do rm $f; done", {"x", "y"}),
+        ("a=(x y); rm $a[2]", {"y"}),
+        ("a=(x y); rm ${a[1]}", {"x"}),
+        ("bash -c 'a=(x y); rm $a'", {"x"}),
+    ],
+)
+def test_zsh(reached, command, paths):
+    assert reached(command, shell="/bin/zsh") == paths
+    if "'" not in command:
+        assert reached(f"zsh -c '{command}'") == paths
