@@ -23,7 +23,7 @@ _STANDARD = {"/dev/stdin": "0", "/dev/stdout": "1", "/dev/stderr": "2"}
 _OPTION_BEFORE_VALUE = re.compile(r"\A(--[\w-]+=|-\w)")
 _MAX_NAME = 1024
 _MAX_LOOKED_UP = 50  # Arguments of one command that may name a file which the line wrote.
-_LOOKS_PER_WRITE = 4
+_LOOKS_PER_WRITE = 2
 # These write and print only what the line spells out. Any other program is taken to generate its output.
 _EDITORS = """echo printf cat tee sponge sed gsed awk gawk mawk nawk perl ruby php python pypy node nodejs bun tsx
     ts-node ed ex vi vim nvim nano pico emacs micro sudoedit patch apply_patch applypatch cp mv ln link install rename

@@ -44,15 +44,20 @@ class Overlay:
     def __init__(self, disk: Disk | None) -> None:
         self.disk = disk
         self.budget = Budget(_LOOKS)
-        self._made: dict[str, dict[str, MadeEntry]] = {}
+        self._made: dict[str, dict[str, MadeEntry]] = {}  # By folder, then by name.
         self._removed: set[str] = set()
         self._statuses: dict[str, os.stat_result | None] = {}
+        self._listings: dict[str, dict[str, str]] = {}  # Of folders on disk. They spare an `lstat` for each entry.
+        self._linkless: dict[str, str] = {}  # Spellings of folders that pass through no link, with their real paths.
 
     def made(self, real: str) -> MadeEntry | None:
         folder, _, name = real.rpartition("/")
         return self._made.get(folder, {}).get(name)
 
     def put(self, real: str, entry: MadeEntry) -> None:
+        """Also makes the folders above it that are missing."""
+        if entry.kind == LINK:
+            self._linkless.clear()
         while real and len(real) <= _MAX_PATH:
             real, _, name = real.rpartition("/")
             self._made.setdefault(real, {})[name] = entry
@@ -85,6 +90,10 @@ class Overlay:
     def kind(self, real: str) -> str | None:
         if entry := self.made(real):
             return entry.kind
+        folder, _, name = real.rpartition("/")
+        listed = self._listings.get(folder, {}).get(name)
+        if listed and not self._hidden(real):
+            return listed
         status = self.status(real)
         if status is None:
             return None
@@ -105,7 +114,16 @@ class Overlay:
         """With links resolved: the last name too if `follow`, or if a slash comes after it."""
         if len(path) > _MAX_PATH:
             return normal(path)
-        real = ""
+        folder, _, name = path.rpartition("/")
+        if folder not in self._linkless:
+            real, links = self._resolve("", folder + "/", follow=True)
+            if links:
+                return self._resolve("", path, follow)[0] or "/"
+            self._linkless[folder] = real
+        return self._resolve(self._linkless[folder], name, follow)[0] or "/"
+
+    def _resolve(self, real: str, path: str, follow: bool) -> tuple[str, int]:
+        """Where a path leads from a real folder, and through how many links. The root is the empty text."""
         pending = path.split("/")[::-1]
         links = 0
         while pending:
@@ -123,12 +141,14 @@ class Overlay:
                     real = ""
             else:
                 real = step
-        return real or "/"
+        return real, links
 
     def entries(self, real: str) -> dict[str, str]:
         found = {}
         if self.disk and not self._hidden(real):
-            found = self.disk.entries(real)
+            if real not in self._listings:
+                self._listings[real] = self.disk.entries(real)
+            found = dict(self._listings[real])
         if self._removed:
             found = {name: kind for name, kind in found.items() if join(real, name) not in self._removed}
         for name, entry in self._made.get(real.rstrip("/"), {}).items():

@@ -313,3 +313,14 @@ def test_edits_are_told_from_generated_output(effects, command, by_hand):
 )
 def test_where_a_copy_comes_from(effects, shop, command, origin):
     assert effects(command).writes[-1].copy_of == origin.replace("SHOP", str(shop))
+
+
+def test_a_folder_that_find_deletes_stands_for_its_files(effects, shop):
+    assert [(write.real, write.recursive) for write in effects("find vault -delete").writes] == [
+        (f"{shop}/vault", True)
+    ]
+    assert f"{shop}/vault/keys/a.pem" in [write.real for write in effects("find -L keys -delete").writes]
+
+
+def test_a_link_that_the_line_makes_changes_where_later_paths_lead(effects, shop):
+    assert effects("touch new/a; rm -r new; ln -s vault new; touch new/a").writes[-1].real == f"{shop}/vault/a"

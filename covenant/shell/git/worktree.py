@@ -177,5 +177,6 @@ def clean(call: Invocation) -> None:
         letters = repository.status([], ignored=True)
         names = [name for name in names if name.endswith("/") or letters.get(call.real(name, False)) in UNTRACKED]
     for name in names:
-        call.remove(name.strip('"').rstrip("/"), recursive=True)
+        path = name.strip('"')
+        call.remove(path.rstrip("/"), recursive=path.endswith("/"))
     repository.remember()

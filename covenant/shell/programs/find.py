@@ -5,7 +5,7 @@ from msgspec import Struct
 from covenant.shell.disk import FILE, FOLDER, LINK
 from covenant.shell.expansion.patterns import matches
 from covenant.shell.invocation import Invocation
-from covenant.shell.overlay import basename
+from covenant.shell.overlay import basename, join
 from covenant.shell.programs.find_status import status_test
 from covenant.shell.programs.on_demand import only_reads, print_on_demand
 from covenant.shell.programs.regexes import Regex
@@ -32,6 +32,24 @@ class _Term(Struct):
     operands: list["_Term"] = []
     reached: list[str] = []
     harmless: bool = False
+
+
+def _delete(call: Invocation, paths: list[str]) -> None:
+    """A folder goes only once it is empty. One that goes stands for all that was in it, which keeps the list short."""
+    going: dict[str, None] = {}
+    emptied = set()
+    for path in reversed(paths):
+        if call.kind(path, follow=False) != FOLDER:
+            going[path] = None
+            continue
+        is_empty = all(join(path, name) in going for name in call.overlay.entries(call.real(path)))
+        if is_empty and basename(path) not in (".", ".."):  # The system refuses to remove these two.
+            going[path] = None
+            emptied.add(path.rstrip("/"))
+    for path in going:
+        bare = path.rstrip("/")
+        if bare.rpartition("/")[0] not in emptied:
+            call.remove(path, recursive=bare in emptied)
 
 
 class _Expression:
@@ -230,9 +248,7 @@ def _perform(call: Invocation, term: _Term) -> None:
     paths = term.reached
     argv = term.args[:-1]
     if term.name == "-delete":
-        for path in reversed(paths):
-            if call.kind(path, follow=False) != FOLDER or not call.overlay.entries(call.real(path)):
-                call.remove(path)
+        _delete(call, paths)
     elif term.name.endswith("dir"):
         for path in paths:
             call.run([arg.replace("{}", f"./{basename(path)}") for arg in argv], cwd=path.rpartition("/")[0])
