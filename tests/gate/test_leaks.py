@@ -197,3 +197,11 @@ def test_only_abandoned_copies_are_removed(tmp_path, monkeypatch):
         assert os.listdir(live) == ["file"]
     assert [path.exists() for path in (unrelated, state, abandoned.parent, draft)] == [True, True, False, False]
     assert not os.path.exists(live)
+
+
+def test_doctor_masks_what_a_hook_says(project):
+    project.adopt({"protectedPaths": ["vault"]})
+    hook = "#!/bin/sh\necho 'cannot reach https://me:swordfish@x.invalid' >&2; exit 1\npdks covenant check\n"
+    project.write({".git/hooks/pre-commit": hook})
+    told = project.run("chmod +x .git/hooks/pre-commit; pdks doctor").said
+    assert "https://me:[masked]@x.invalid" in told and "swordfish" not in told
