@@ -11,6 +11,7 @@ from collections.abc import Callable
 from typing import Generic, NoReturn, TypeVar
 
 from covenant.core import watchdog
+from covenant.core.credentials import hide_credentials
 from covenant.core.errors import Failure, Interruption, NeedsCaller, RunawayRule
 from covenant.core.files import write_all, write_atomically
 from covenant.core.watchdog import Board
@@ -218,7 +219,8 @@ def _log_traceback(error: BaseException) -> str:
         import platformdirs  # Slow to load, and only a crash needs it.
 
         path = os.path.join(platformdirs.user_log_dir("pdks"), "crash.log")
-        write_atomically(path, "".join(traceback.format_exception(error)).encode(errors="backslashreplace"))
+        trace = hide_credentials("".join(traceback.format_exception(error)))
+        write_atomically(path, trace.encode(errors="backslashreplace"))
     except (OSError, ImportError, RuntimeError):
         return f": {error}"
     return f"; the traceback is in {path}"

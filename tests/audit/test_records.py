@@ -98,7 +98,9 @@ def test_a_waiver_is_matched_against_the_line_that_was_lost(project):
 
 
 def test_leaving_a_branch_is_not_acting_on_advice(project):
-    project.adopt({"disciplines": [*POLICY["disciplines"], {"id": "both", "in": "b", "changesWith": "lock"}]}, {"a": "assert\n"})
+    project.adopt(
+        {"disciplines": [*POLICY["disciplines"], {"id": "both", "in": "b", "changesWith": "lock"}]}, {"a": "assert\n"}
+    )
     project.sh("git checkout -qb topic")
     project.check({"a": "", "b": "WIP\n"})
     project.commit()

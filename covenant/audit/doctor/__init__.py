@@ -3,12 +3,15 @@
 import os
 from collections.abc import Iterator
 
+from msgspec.structs import replace
+
 from covenant.audit.doctor.agent_gates import check_agents
 from covenant.audit.doctor.commit_gate import NOT_GATED, check_commits
 from covenant.audit.doctor.diagnosis import Diagnosis, Examination, Health
 from covenant.audit.doctor.upkeep import check_upkeep
 from covenant.audit.records import Records
 from covenant.audit.wording import columns, page
+from covenant.core.credentials import hide_credentials
 from covenant.core.errors import ConfigError, Failure
 from covenant.core.files import within
 from covenant.core.supervisor import supervised
@@ -28,8 +31,14 @@ def examine(cwd: str) -> Examination:
     records = Records(cwd)
     if within(os.path.realpath(os.environ.get("TMPDIR") or "/tmp"), _top(records.project)):
         os.environ["TMPDIR"] = "/tmp"
-    checks = [*_checks(records), resident]
+    checks = [*map(_masked, _checks(records)), resident]
     return Examination(all(check.status is not Health.BROKEN for check in checks), checks)
+
+
+def _masked(check: Diagnosis) -> Diagnosis:
+    """It can quote a hook's command and what that printed."""
+    details = tuple(map(hide_credentials, check.details))
+    return replace(check, message=hide_credentials(check.message), details=details)
 
 
 def _checks(records: Records) -> Iterator[Diagnosis]:
