@@ -68,8 +68,8 @@ def is_worker() -> None:
 
 def has_failed(failure: Failure, on_wait: OnWait | None = None) -> None:
     """The command's work was begun elsewhere and ended so. The next `supervised` raises this at once."""
-    global _known_failure, _on_wait
-    _known_failure, _on_wait = failure, on_wait
+    global _is_worker, _known_failure, _on_wait
+    _is_worker, _known_failure, _on_wait = False, failure, on_wait
 
 
 def _draw(progress: bytes) -> None:
@@ -81,6 +81,7 @@ def _end_within(seconds: float) -> None:
     nowhere = os.open(os.devnull, os.O_WRONLY)
     os.dup2(nowhere, 1)
     os.dup2(nowhere, 2)
+    os.close(nowhere)
     signal.signal(signal.SIGALRM, signal.SIG_DFL)
     signal.setitimer(signal.ITIMER_REAL, seconds)
 

@@ -3,7 +3,6 @@
 The worker takes the call and runs the very command that the caller would. The attendant is its supervisor.
 """
 
-import contextlib
 import marshal
 import os
 import selectors
@@ -19,6 +18,7 @@ import psutil
 from covenant.core import caller, supervisor
 from covenant.core.errors import Failure, NeedsCaller
 from covenant.resident import client
+from covenant.resident.memory import claim_pages
 from covenant.resident.rights import Rights, passed_variables
 
 INSTALLATION = [client.__file__, sys.version, sys.getfilesystemencoding()]
@@ -42,7 +42,6 @@ class Service(Protocol):
     listener: socket.socket
     lifeline: int  # Readable once the resident has ended.
     run: Callable[[list[str]], int]
-    rehearse: Callable[[], None]
 
     def is_current(self) -> bool: ...
 
@@ -147,11 +146,10 @@ def _is_stopped(pid: int) -> bool:
 
 
 def _take_call(service: Service, attendant: socket.socket) -> None:
-    with contextlib.suppress(Exception):
-        service.rehearse()
     with selectors.PollSelector() as selector:
         for source in (service.listener, service.lifeline, attendant):
             selector.register(source, selectors.EVENT_READ)
+        claim_pages(until=lambda: selector.select(0))
         ready = [key.fileobj for key, _ in selector.select()]
     if ready != [service.listener]:
         return

@@ -25,10 +25,9 @@ _LOOK_SECONDS = 1
 class Resident:
     """`lock` is the open lock file, which its starter has locked."""
 
-    def __init__(self, project: str, lock: int, run: Callable[[list[str]], int], rehearse: Callable[[], None]) -> None:
+    def __init__(self, project: str, lock: int, run: Callable[[list[str]], int]) -> None:
         self.project = project
         self.run = run
-        self.rehearse = rehearse
         self._lock = lock
         self._package_files = _package_files()
         self._package_state = _state_of(self._package_files)
