@@ -68,7 +68,8 @@ def _write_quick_start() -> None:
     if os.path.basename(command) != "pdks":
         return
     template = Path(data_path("hooks", "quick-start.py.in")).read_text("utf-8")
-    script = template.format(python=sys.executable, command=command, path=_import_path())
+    client_folder = os.path.dirname(client.__file__)
+    script = template.format(python=sys.executable, command=command, client_folder=client_folder, path=_import_path())
     write_atomically(f"{client.folder()}/start{command}", os.fsencode(script))
 
 

@@ -237,7 +237,7 @@ def test_a_stale_quick_start_falls_back_to_the_command(adopted):
     adopted.sh("pdks init claude-code; pdks init git; echo TBD > a; git add a")
     start(adopted)
     (quick,) = folder(adopted).glob("start/**/pdks")
-    for damage in ("#/no/such/python\n", quick.read_text().replace("sys.path[:] = ", "_ = ")):
+    for damage in ("#/no/such/python\n", quick.read_text().replace("sys.path.append", "len")):
         quick.write_text(damage)
         assert adopted.run(DELEGATOR, write_call(adopted, "b", "TBD")).rows == [("blocked", "tbd", "b")]
         assert ("blocked", "tbd", "a") in adopted.run(".git/hooks/pre-commit", CI="1").rows
