@@ -63,6 +63,8 @@ class CallObservation(DiskObservation):
             self._add_write(write, planned)
         for real, post in planned.items():
             self._add_planned(real, post)
+        for partial in effects.partial_texts:
+            self._add_partial(partial.real, partial.text, partial.append)
         for path, program in effects.handed:
             self.add_mentions("shell-mod", [path], program)
         if effects.unknown or not all(write.exact for write in effects.writes):
@@ -101,6 +103,19 @@ class CallObservation(DiskObservation):
         if existed or post is not None:
             kind, literal = kind_of_change(existed, post is not None), isinstance(post, str)
             self._change(real, kind, disk_side(real) if literal else UNKNOWN, post if literal else UNKNOWN, True)
+
+    def _add_partial(self, real: str, typed: str, append: bool) -> None:
+        """Text with unknown parts is judged for what it adds. Those parts may hold any old line, so none is lost."""
+        before = disk_side(real)
+        if isinstance(before, NoText):
+            return
+        old_lines = (before or "").splitlines(keepends=True)
+        if append:
+            after = "".join(old_lines) + typed
+        else:
+            retyped = set(typed.splitlines())
+            after = typed + "".join(line for line in old_lines if line.rstrip("\r\n") not in retyped)
+        self._change(real, kind_of_change(before is not None, True), before, after, False)
 
     def _target(self, label: str, paths: list[str], action: str, as_parent: bool = True) -> None:
         spellings = list(dict.fromkeys(self._workspace.spell(os.path.normpath(path)) for path in paths))

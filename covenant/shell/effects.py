@@ -32,14 +32,11 @@ class Write(Struct, frozen=True, eq=False):
         return self.content.literal()
 
     @property
-    def partial_text(self) -> str | None:
-        """What is written, when only some of it stands in the command, as in a heredoc with one `$(date)`."""
-        if self.content is None or self.text is not None:
-            return None
-        typed = self.content.typed_part()
-        if not typed.replace(UNKNOWN, "").strip():
-            return None
-        return typed
+    def typed(self) -> str:
+        """What is written, as far as it stands in the command."""
+        if self.content is None:
+            return UNKNOWN
+        return self.content.typed_part()
 
     @property
     def by_hand(self) -> bool:
@@ -60,7 +57,15 @@ class Write(Struct, frozen=True, eq=False):
         return self.origin
 
     def key(self) -> tuple[object, ...]:
-        return self.path, self.real, self.removes, self.recursive, self.append, self.text or self.partial_text
+        return self.path, self.real, self.removes, self.recursive, self.append, self.typed
+
+
+class PartialText(Struct, frozen=True):
+    """What a line leaves in a file when only some of it stands in the command, as in a heredoc with one `$(date)`."""
+
+    real: str
+    text: str
+    append: bool  # It comes after what the file holds now.
 
 
 class Read(Struct, frozen=True):
@@ -102,6 +107,21 @@ class Effects(Struct):
     def reads(self) -> list[Read]:
         """Worked out when first asked for, since that may list whole folders."""
         return self.find_reads()
+
+    @property
+    def partial_texts(self) -> list[PartialText]:
+        standing: dict[str, list[Write]] = {}  # For each file, the writes that no later one replaces.
+        for write in self.writes:
+            if not write.append:
+                standing.pop(write.real, None)
+            if write.exact and write.content:
+                standing.setdefault(write.real, []).append(write)
+        found = []
+        for real, writes in standing.items():
+            text = "".join(write.typed for write in writes)
+            if UNKNOWN in text and text.replace(UNKNOWN, "").strip():
+                found.append(PartialText(real, text, writes[0].append))
+        return found
 
     @property
     def read_only(self) -> bool:

@@ -190,12 +190,14 @@ def test_a_later_chmod_leaves_the_text_known(effects):
     [
         ("cat > x <<END\nTBD $(date)\nEND", "TBD \ufffd\n"),
         ("{ echo a; ./tool; } > x", "a\n\ufffd"),
-        ('echo "$(date)" > x', None),
-        ("echo a > x", None),
+        ("echo a > x; date >> x", "a\n\ufffd"),
+        ('echo "a $(date)" > x; sed -i s/a/b/ x', ""),
+        ('echo "$(date)" > x', ""),
+        ("echo a > x", ""),
     ],
 )
 def test_text_that_is_known_in_part(effects, command, partial):
-    assert effects(command).writes[0].partial_text == partial
+    assert "".join(each.text for each in effects(command).partial_texts) == partial
 
 
 def reads_secrets(found, shop):
