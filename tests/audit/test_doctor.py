@@ -54,7 +54,7 @@ def test_every_gate_is_proved_and_no_trace_is_left(project):
     project.sh("git add staged")
     before = everything_in(project.folder)
     said = examine(project)
-    assert [message.split()[0] for message in said["ok"]] == ["policy", "git", *hosts]
+    assert [message.split()[0] for message in said["ok"]] == ["policy", "git", *hosts, "resident"]
     assert not said["warning"] + said["broken"]
     assert everything_in(project.folder) == before
     assert ("unattributed", "baseline", "gate") in project.agent_writes("b", "b\n").rows
