@@ -56,6 +56,7 @@ def read_changes(repository: Repository, commits: list[PastCommit]) -> list[Comp
     by_commit: dict[str, list[Comparison]] = {}
     for (commit, parent), entries in zip(pairs, _split(fields(output)), strict=True):
         comparison = Comparison("range", parent or repository.empty_tree(), Tree(repository, commit), entries)
+        comparison.revisions = [f"{commit}^!"]
         by_commit.setdefault(commit, []).append(comparison)
     return [of_merge(comparisons) for comparisons in by_commit.values()]
 

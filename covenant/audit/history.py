@@ -7,14 +7,14 @@ from covenant.check.policies import leave_out_adoption
 from covenant.core import scopes, watchdog
 from covenant.core.errors import Failure
 from covenant.core.observation import Change, Side, side_of
-from covenant.core.verdict import Stage, Verdict
+from covenant.core.verdict import Event, Stage, Verdict
 from covenant.git.blobs import Blobs, fetch_missing
 from covenant.git.committed import CommittedPolicy
 from covenant.git.domains import Comparison
 from covenant.git.observations import DiskObservation, GitObservation
 from covenant.git.project import Project
 from covenant.git.trees import blobs_of
-from covenant.judge.approval import decide
+from covenant.judge.approval import decide, settle_asks
 from covenant.judge.judge import judge
 from covenant.policy.discovery import CONFIG_NAMES
 from covenant.policy.model import Policy
@@ -90,7 +90,7 @@ class HistoryJudge:
             observation = _CommitObservation(self._project, comparison, self._blobs)
             if self._is_adoption(comparison):
                 leave_out_adoption(observation, self._project, self._policy)
-            return decide(judge(self._rulebook, observation))
+            return settle_asks(decide(judge(self._rulebook, observation)), Event.ADVISED)
         except Failure as failure:
             if failure.code != "too-large":
                 raise

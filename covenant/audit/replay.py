@@ -1,12 +1,13 @@
 """`pdks replay`: past commits under today's policy. Nothing is recorded."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 
 from msgspec import Struct
 
 from covenant.audit.commits import PastCommit, is_cut_off, list_commits
 from covenant.audit.history import HistoryJudge
 from covenant.audit.wording import location, page
+from covenant.check.narrowing import only_rules
 from covenant.core.text import count, shorten
 from covenant.core.verdict import Event, Finding, Stage, Verdict
 from covenant.git.blobs import Blobs
@@ -54,8 +55,10 @@ class Replay(Struct, frozen=True, kw_only=True):
     cut_off: list[str]
 
 
-def replay(project: Project, span: str | None, limit: int | None, layer: str | None) -> Replay:
+def replay(project: Project, span: str | None, limit: int | None, layer: str | None, only: Sequence[str]) -> Replay:
     policy = project.policy(layer)
+    if only:
+        [policy] = only_rules([policy], only)
     listed = list_commits(project.git, span, limit)
     cut_off = [commit.id for commit in listed if is_cut_off(project.git, commit)]
     commits = [commit for commit in listed if commit.id not in cut_off]

@@ -6,21 +6,19 @@ from contextlib import ExitStack
 from msgspec import Struct
 
 from covenant.check import policies as in_force
+from covenant.check.narrowing import narrow_to_paths, only_rules, rules_on_files
+from covenant.check.observing import observe
 from covenant.check.prompt import Prompt, approves
 from covenant.check.request import CheckRequest, Domain
 from covenant.core import watchdog
-from covenant.core.observation import Observation
-from covenant.core.scratch import remove_leftovers, scratch_folder
+from covenant.core.scratch import remove_leftovers
 from covenant.core.supervisor import as_failure
-from covenant.core.verdict import RUN_LABEL, Stage, Verdict
-from covenant.git import domains
+from covenant.core.verdict import RUN_LABEL, Event, Stage, Verdict
 from covenant.git.blobs import Blobs
 from covenant.git.committed import CommittedPolicy
-from covenant.git.observations import GitObservation
-from covenant.git.project import Project, is_record, locate
-from covenant.judge.approval import approve, decide
+from covenant.git.project import Project, locate
+from covenant.judge.approval import approve, decide, settle_asks
 from covenant.judge.judge import judge
-from covenant.policy.model import Policy
 from covenant.report.telemetry import RunContext, record
 from covenant.session.witness import OPENED_BY_TOKEN, token_is_live
 
@@ -64,47 +62,30 @@ def _check(request: CheckRequest, project: Project, cleanup: ExitStack) -> Check
         blobs = cleanup.enter_context(Blobs(project.repository))  # Git gets going while the policy loads.
     policy = project.policy(request.layer)
     log = project.log_path(policy, request.log_path)
-    observation = _observe(request, project, policy, log, blobs, cleanup)
-    is_empty = not (observation.targets or observation.inherited or observation.command)
+    observation = observe(request, project, policy, blobs, cleanup)
+    if request.paths:
+        narrow_to_paths(observation, request.paths)
+    is_empty = not (observation.targets or observation.command or request.domain == Domain.MESSAGE)
 
     policies = [policy]
-    if blobs and observation.base:
+    if blobs and observation.base and request.domain != Domain.ALL:
         committed = CommittedPolicy(project, blobs, observation.base)
         policies += in_force.earlier_policies(committed, policy)
         if in_force.is_adoption(committed):
             in_force.leave_out_adoption(observation, project, policy)
     policies += in_force.policies_below(project, observation, blobs)
+    if request.rules:
+        policies = only_rules(policies, request.rules)
+    if request.domain == Domain.ALL:
+        policies = rules_on_files(policies)
 
     verdict = decide(judge(project.rulebook(policies, observation.stage, request.enforce), observation))
+    if observation.stage == Stage.GIT:
+        verdict = settle_asks(verdict, Event.ADVISED)
     if verdict.exit_code and token_is_live(observation.history, policies):
         verdict = approve(verdict, OPENED_BY_TOKEN)
     tokens = tuple(each.token for each in policies if each.token)
     return Checked(project, verdict, log, policy.digest, observation.base, tokens, len(observation.changes), is_empty)
-
-
-def _observe(
-    request: CheckRequest, project: Project, policy: Policy, log: str, blobs: Blobs | None, cleanup: ExitStack
-) -> Observation:
-    if request.domain in (Domain.DIFF, Domain.INPUT):
-        from covenant.check.inputs import observe_input  # It loads unidiff and the shell analysis.
-
-        observation = observe_input(project, request, policy)
-        if observation.stage == Stage.GIT:
-            observation.base = "HEAD"
-        return observation
-    git = project.git
-    if request.domain == Domain.RANGE:
-        comparison = domains.between(git, request.range)
-    elif request.domain == Domain.STAGED:
-        comparison = domains.staged(git)
-    else:
-        comparison = domains.worktree(git, cleanup.enter_context(scratch_folder()))
-        new_records = {
-            each for each in comparison.entries if each.status == "A" and is_record(f"{git.top}/{each.path}", log)
-        }
-        comparison.entries = [each for each in comparison.entries if each not in new_records]
-        blobs = None  # The work tree's are in a store of their own.
-    return GitObservation(project, comparison, blobs or cleanup.enter_context(Blobs(comparison.post.repository)))
 
 
 def settle(request: CheckRequest, checked: Checked, prompt: Prompt | None) -> Verdict:
@@ -116,6 +97,8 @@ def settle(request: CheckRequest, checked: Checked, prompt: Prompt | None) -> Ve
     elif refusals and prompt and request.domain == Domain.STAGED and approves(prompt, refusals, checked.tokens):
         verdict = approve(verdict, "the witness token, typed at a terminal")
 
+    if request.domain == Domain.ALL:
+        return verdict  # Old debt is no decision, and would bury the log.
     base = None if request.domain == Domain.DIFF else checked.base
     if base == "HEAD" and verdict.findings():
         base = project.git.commit("HEAD")

@@ -13,6 +13,8 @@ class Domain(StrEnum):
     STAGED = "staged"
     WORKTREE = "worktree"
     RANGE = "range"
+    ALL = "all"  # The work tree, as if all its files were new.
+    MESSAGE = "message"  # The message of the commit that is being made.
     DIFF = "diff"
     INPUT = "input"  # An observation in JSON.
 
@@ -21,9 +23,12 @@ class CheckRequest(Struct, frozen=True):
     cwd: str
     domain: Domain = Domain.STAGED
     range: str = ""
+    message_file: str = ""
     stdin: bytes = b""
     enforce: Level | None = None
     layer: str | None = None  # Absolute, as is `log_path`.
     log_path: str | None = None
     approved_by: str | None = None
     format: str = "text"
+    paths: tuple[str, ...] = ()  # Absolute. If any are given, only these are judged.
+    rules: tuple[str, ...] = ()  # Likewise.

@@ -133,8 +133,9 @@ def log_command(
 @click.argument("span", metavar="[RANGE]", required=False)
 @click.option("-n", "limit", type=click.IntRange(1, 10**9), metavar="N", help=f"The latest N commits ({_COMMITS}).")
 @click.option("--config-layer", "layer", type=click.Path(resolve_path=True), help="Add the rules of another file.")
+@_rule
 @_format
-def replay_command(span: str | None, limit: int | None, layer: str | None, form: str) -> None:
+def replay_command(span: str | None, limit: int | None, layer: str | None, rules: tuple[str, ...], form: str) -> None:
     """Judge past commits under today's policy, recording nothing.
 
     RANGE is A..B, or one revision for its whole history.
@@ -144,7 +145,7 @@ def replay_command(span: str | None, limit: int | None, layer: str | None, form:
     if not span and limit is None:
         limit = _COMMITS
     project = open_project(os.getcwd())
-    answer = supervised(lambda: replay.replay(project, span, limit, layer), progress=True)
+    answer = supervised(lambda: replay.replay(project, span, limit, layer, rules), progress=True)
     _answer(answer, form, replay.as_text)
 
 

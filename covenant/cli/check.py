@@ -17,6 +17,7 @@ _NOTHING = {
     Domain.STAGED: "no change is staged",
     Domain.WORKTREE: "the work tree is as HEAD has it",
     Domain.RANGE: "the range changes no file",
+    Domain.ALL: "the project has no such file",
     Domain.DIFF: "the diff is empty",
     Domain.INPUT: "the observation has no call that writes a file or runs a command",
 }
@@ -52,6 +53,8 @@ def conclude(request: CheckRequest, checked: Checked) -> int:
 
 
 def _nothing_judged(request: CheckRequest) -> str:
+    if request.paths:
+        return "pdks: nothing was judged: the change has no file at these paths.\n"
     hint = ""
     if request.domain == Domain.STAGED and _has_piped_input():
         hint = " Standard input is read only with --diff, or with --enforce for JSON."
@@ -68,6 +71,8 @@ def _next_step(request: CheckRequest, checked: Checked, verdict: Verdict) -> str
     own = "the author fixes the findings above"
     if all(each.code == "protected-path" for each in verdict.refusals()):
         own = "the author takes these paths out of the change"
+    if request.domain == Domain.ALL:
+        return "fix these when you can. A commit or an agent is refused only for new ones."
     if request.domain == Domain.RANGE:
         return f"{own}, or a human reviewer approves the change (CI then passes --approved-by)."
     if not checked.tokens:

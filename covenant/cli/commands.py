@@ -3,20 +3,17 @@
 from __future__ import annotations
 
 import os
-from typing import Any
 
 import click
 
-from covenant.check.request import CheckRequest, Domain
-from covenant.cli import audit, check, console, hook
+from covenant.cli import audit, console, hook
+from covenant.cli.check_options import check_command
 from covenant.cli.console import say
 from covenant.core.errors import Failure
 from covenant.core.resources import host_names
 from covenant.core.supervisor import supervised
-from covenant.core.verdict import Level
 from covenant.core.version import __version__
 from covenant.git import nested
-from covenant.git.domains import split_range
 from covenant.git.project import open_project
 from covenant.resident import control
 
@@ -46,35 +43,11 @@ def pdks() -> None:
 
 @pdks.group()
 def covenant() -> None:
-    """Judge a change: `pdks covenant check`."""
+    """Holds `check`, as Polydeukes spells it."""
 
 
-@covenant.command("check")
-@click.option("--staged", is_flag=True, help="The index against HEAD. This is the default.")
-@click.option("--worktree", is_flag=True, help="The files on disk against HEAD, untracked ones included.")
-@click.option("--range", "span", metavar="A..B", help="Two commits; A...B starts from their merge base.")
-@click.option("--diff", is_flag=True, help="A unified diff on standard input.")
-@click.option("--enforce", type=click.Choice(["advise", "block"]), help="The surface's level. Alone: JSON on stdin.")
-@click.option("--format", type=click.Choice(["text", "json", "sarif", "github"]), default="text")
-@click.option("--approved-by", metavar="NAME", help="With --range: record blocks as approved by this reviewer.")
-@click.option("--config-layer", "layer", type=click.Path(resolve_path=True), help="Add the rules of another file.")
-@click.option("--telemetry-path", "log_path", type=click.Path(resolve_path=True), help="Write the log here.")
-def check_command(staged: bool, worktree: bool, span: str | None, diff: bool, **options: Any) -> int:
-    """Judge a change against the policy."""
-    flags = {"staged": staged, "worktree": worktree, "range": span is not None, "diff": diff}
-    chosen = [name for name, given in flags.items() if given] or ["input" if options["enforce"] else "staged"]
-    if len(chosen) > 1:
-        raise click.UsageError(f"--{chosen[0]} and --{chosen[1]} cannot be used together.")
-    if span is not None and split_range(span) is None:
-        raise click.UsageError("--range takes BASE..HEAD or BASE...HEAD.")
-    if options["approved_by"] is not None and (span is None or not options["approved_by"].strip()):
-        raise click.UsageError("--approved-by takes a name, and goes with --range only.")
-    if chosen[0] in ("diff", "input"):
-        if os.isatty(0):
-            raise Failure("bad-input", "standard input is a terminal; pipe the change in, or use --staged")
-        options["stdin"] = console.read_input()
-    options["enforce"] = options["enforce"] and Level(options["enforce"])
-    return check.run(CheckRequest(os.getcwd(), Domain(chosen[0]), range=span or "", **options))
+covenant.add_command(check_command)
+pdks.add_command(check_command)
 
 
 @pdks.command("hook")

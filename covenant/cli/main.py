@@ -22,7 +22,6 @@ _FATAL_SIGNALS = (
     *(signal.SIGINT, signal.SIGTERM, signal.SIGHUP, signal.SIGQUIT),
     *(signal.SIGALRM, signal.SIGUSR1, signal.SIGUSR2, signal.SIGXCPU),
 )
-_PLAIN_CHECKS = {(): "staged", ("--staged",): "staged", ("--worktree",): "worktree"}
 
 
 def main(unanswered: client.Unanswered | None = None) -> NoReturn:
@@ -88,13 +87,25 @@ def _dispatch(args: list[str]) -> int:
         from covenant.cli import hook
 
         return hook.run(args[1])
-    if args[:2] == ["covenant", "check"] and tuple(args[2:]) in _PLAIN_CHECKS:
+    request = _plain_check(args)
+    if request:
         from covenant.cli import check
 
-        return check.run(CheckRequest(os.getcwd(), Domain(_PLAIN_CHECKS[tuple(args[2:])])))
+        return check.run(request)
     from covenant.cli import commands
 
     return commands.run(args)
+
+
+def _plain_check(args: list[str]) -> CheckRequest | None:
+    match args[1:] if args[:1] == ["covenant"] else args:
+        case ["check"] | ["check", "--staged"]:
+            return CheckRequest(os.getcwd())
+        case ["check", "--worktree"]:
+            return CheckRequest(os.getcwd(), Domain.WORKTREE)
+        case ["check", "--message", file]:
+            return CheckRequest(os.getcwd(), Domain.MESSAGE, message_file=os.path.realpath(file))
+    return None
 
 
 def _report(error: BaseException) -> None:

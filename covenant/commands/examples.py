@@ -3,7 +3,7 @@
 import os
 import time
 
-from covenant.core.observation import Change, History
+from covenant.core.observation import Change, CommitMessage, History
 from covenant.core.scopes import Scope
 from covenant.core.text import count, printable, shorten
 from covenant.core.verdict import Level, Stage
@@ -21,14 +21,20 @@ class _ExampleObservation(DiskObservation):
     """The example is the whole change, made by the main agent in a session in which nothing has happened yet."""
 
     def __init__(self, project: Project, example: Example) -> None:
-        changes = []
-        if example.path:
-            changes.append(Change.between(os.path.normpath(example.path), example.pre, example.post))
+        files = [example, *example.files]
+        changes = [Change.between(os.path.normpath(each.path), each.pre, each.post) for each in files if each.path]
         super().__init__(project, Stage.BEFORE, changes)
         self.changed_paths = [change.path for change in changes]
         self.command = example.command
         self.actor = {}
+        self._example = example
         self.history = History(time.time() * 1000, {"toolCalls": [], "userMessages": []})
+
+    def messages(self) -> list[CommitMessage]:
+        return [CommitMessage(self._example.message.strip("\n"))] if self._example.message else []
+
+    def branches(self) -> list[str]:
+        return [self._example.branch] if self._example.branch else []
 
     def in_branch(self, branch: str, path: str) -> bool:
         return True
@@ -47,7 +53,7 @@ def run_examples(project: Project) -> tuple[int, str]:
                 total += 1
                 got, reason = _try(project, policy, rule, example)
                 if got != expected:
-                    subject = Mask(policy.masks).hide([example.path or example.command or ""])[0]
+                    subject = Mask(policy.masks).hide([_title(example)])[0]
                     which = f"{rule.label}: example {number} of `{expected}` ({shorten(subject, 120)})"
                     lines.append(f"{rule.defined_at}: {which} {reason}")
     untried = sum(not any(rule.about.examples.values()) for rule in policy.rules)
@@ -56,6 +62,11 @@ def run_examples(project: Project) -> tuple[int, str]:
         summary += f"; {count(untried, 'rule')} without examples"
     exit_code = 2 if lines else 0
     return exit_code, "".join(f"{printable(line)}\n" for line in (*lines, summary))
+
+
+def _title(example: Example) -> str:
+    names = [example.path, example.command, example.message, example.branch, *(each.path for each in example.files)]
+    return ", ".join(filter(None, names))
 
 
 def _try(project: Project, policy: Policy, rule: Rule, example: Example) -> tuple[str, str]:

@@ -132,6 +132,11 @@ class AlwaysProtected(Struct, frozen=True):
     exists: bool = True  # If not, removing its parent takes nothing away.
 
 
+class CommitMessage(Struct, frozen=True):
+    text: str
+    commit: str = ""  # Empty for one that is not recorded yet.
+
+
 class History:
     """A session's past: `toolCalls` and `userMessages`, each a list of records that carry their `index`."""
 
@@ -202,6 +207,14 @@ class Observation:
     def ignored(self, paths: set[str]) -> set[str]:
         """Those of the changed paths that git ignores, and that will therefore never be committed."""
         return set()
+
+    def messages(self) -> list[CommitMessage]:
+        """Of the commits that are judged, or that are about to be made."""
+        return []
+
+    def branches(self) -> list[str] | None:
+        """Those that are about to be committed on or pushed to. None where that cannot be known any more."""
+        return []
 
     def sidecar(self) -> str | None:
         return None

@@ -12,6 +12,7 @@ class Level(StrEnum):
     """What breaking a rule costs, from the mildest to the gravest."""
 
     ADVISE = "advise"
+    ASK = "ask"  # An agent needs a human's yes, and a human needs nobody's.
     BLOCK = "block"
 
 
@@ -31,6 +32,7 @@ class Event(StrEnum):
     SKIPPED = "skipped"
     WITNESSED = "witnessed"
     ADVISED = "advised"
+    ASKED = "asked"
     UNATTRIBUTED = "unattributed"
     BLOCKED = "blocked"
 
@@ -44,6 +46,7 @@ UNATTRIBUTED, BLOCKED = Event.UNATTRIBUTED, Event.BLOCKED
 
 PROTECTION_LABELS = ("self-mod", "shell-mod", "transcript-mod", "baseline")
 RUN_LABEL = "covenant-check"
+INLINE_WAIVER = "inline-waiver"  # The code of a finding that a comment waives.
 RESERVED_LABELS = (*PROTECTION_LABELS, RUN_LABEL, "shell-unjudgeable")
 
 
@@ -82,6 +85,7 @@ class Finding(Struct, frozen=True):
     comparison: str = ""
     key: str = ""
     value: str = ""
+    waivable: bool = False  # Whether a comment on its line could waive it.
     root: str = ""  # The folder that `path` counts from.
     base: str | None = None  # The commit that the change started from, if the observer has named one.
 

@@ -24,6 +24,7 @@ class Comparison(Struct):
     entries: list[DiffEntry]
     inherited: list[DiffEntry] = []  # What a merge takes as git or another parent made it.
     other_parents: list["Comparison"] = []  # The same result, from each further parent of a merge.
+    revisions: list[str] = []  # The commits that a range holds, as `git rev-list` takes them.
 
     def set_aside(self, is_inherited: Callable[[DiffEntry], bool]) -> None:
         entries, self.entries = self.entries, []
@@ -104,6 +105,12 @@ def worktree(repository: Repository, scratch: str) -> Comparison:
     return staged(stage_everything(repository, scratch), "worktree")
 
 
+def everything(repository: Repository, scratch: str) -> Comparison:
+    """The work tree, as if all its files were new."""
+    staged, nothing = stage_everything(repository, scratch), repository.empty_tree()
+    return Comparison("worktree", nothing, Tree(staged), parse_raw(staged.run(*_DIFF_INDEX, nothing, "--")))
+
+
 def split_range(text: str) -> tuple[str, str, bool] | None:
     """Base, head, and whether to start from their merge base. As in git, a side left out is HEAD."""
     dots = "..." if "..." in text else ".."
@@ -116,13 +123,14 @@ def between(repository: Repository, text: str) -> Comparison:
     if parts is None:
         raise Failure("bad-range", f"'{text}' is not a range; write BASE..HEAD or BASE...HEAD")
     base, head = _resolve(repository, parts[0]), _resolve(repository, parts[1])
+    revisions = [head, f"^{base}"]
     if parts[2]:
         fork = repository.ask("merge-base", base, head)
         if fork is None:
             hint = "; this clone is shallow, so run `git fetch --unshallow`" if _is_shallow(repository) else ""
             raise Failure("bad-range", f"{parts[0]} and {parts[1]} have no merge base{hint}")
         base = fork
-    return Comparison("range", base, Tree(repository, head), diff_trees(repository, base, head))
+    return Comparison("range", base, Tree(repository, head), diff_trees(repository, base, head), revisions=revisions)
 
 
 def _resolve(repository: Repository, name: str) -> str:

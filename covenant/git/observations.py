@@ -7,11 +7,21 @@ from typing import Self
 
 from covenant.core.errors import Failure
 from covenant.core.files import nearest_existing, relative
-from covenant.core.observation import BINARY, Change, Observation, Side, Target, kind_of_change, side_on_disk
+from covenant.core.observation import (
+    BINARY,
+    Change,
+    CommitMessage,
+    Observation,
+    Side,
+    Target,
+    kind_of_change,
+    side_on_disk,
+)
 from covenant.core.scopes import Scope
 from covenant.core.verdict import Stage
 from covenant.git.blobs import Blobs, fetch_missing
 from covenant.git.domains import Comparison
+from covenant.git.messages import messages_of
 from covenant.git.process import fields
 from covenant.git.project import Project
 from covenant.git.receipts import why_untested
@@ -115,6 +125,7 @@ class GitObservation(DiskObservation):
         self.base = comparison.base
         self._comparison, self._blobs = comparison, blobs
         self._listing: Listing | None = None
+        self._messages: list[CommitMessage] | None = None
         own = [_BlobChange(project.from_git(entry.path), entry, blobs) for entry in comparison.entries]
         inherited = [_BlobChange(project.from_git(entry.path), entry, blobs) for entry in comparison.inherited]
         self.targets = [Target("self-mod", [change.path], ACTIONS[change.kind]) for change in own]
@@ -144,6 +155,20 @@ class GitObservation(DiskObservation):
 
     def paths(self) -> list[str]:
         return self.project.inside(list(self._whole_listing()))
+
+    def messages(self) -> list[CommitMessage]:
+        if self._messages is None:
+            revisions = self._comparison.revisions
+            self._messages = messages_of(self.project.git, revisions) if revisions else []
+        return self._messages
+
+    def branches(self) -> list[str] | None:
+        if self.stage != Stage.GIT:
+            return []
+        if self._comparison.post.commit:
+            return None
+        branch = self.project.git.branch()
+        return [branch] if branch else []
 
     def _whole_listing(self) -> Listing:
         if self._listing is None:

@@ -27,6 +27,7 @@ class DiffObservation(DiskObservation):
 
     def __init__(self, project: Project, diff: bytes) -> None:
         super().__init__(project, Stage.GIT)
+        self.base = "HEAD"
         top = project.repository.top if project.repository else project.root
         for section in _sections(diff):
             for change in _changes(section):

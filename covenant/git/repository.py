@@ -41,6 +41,11 @@ class Repository:
     def commit(self, name: str) -> str | None:
         return self.ask("rev-parse", "--verify", "--quiet", "--end-of-options", f"{name}^{{commit}}")
 
+    def branch(self) -> str | None:
+        """The one that is checked out. None if HEAD is detached."""
+        ref = self.ask("symbolic-ref", "--quiet", "HEAD")
+        return ref.removeprefix("refs/heads/") if ref else None
+
     @property
     def index_file(self) -> str:
         return os.path.join(self.top, self.env.get("GIT_INDEX_FILE") or f"{self.git_dir}/index")

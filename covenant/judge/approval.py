@@ -5,13 +5,26 @@ from collections.abc import Callable
 from msgspec.structs import replace
 
 from covenant.core import watchdog
-from covenant.core.verdict import SEVERITY, Event, Finding, Level, Passes, PassGroup, Ruling, Verdict, gravest
+from covenant.core.verdict import (
+    INLINE_WAIVER,
+    SEVERITY,
+    Event,
+    Finding,
+    Level,
+    Passes,
+    PassGroup,
+    Ruling,
+    Verdict,
+    gravest,
+)
 from covenant.judge.findings import Charge, charges, error_finding, trespass_finding
+from covenant.judge.inline_waivers import WaiverComments
 from covenant.judge.judge import Breach, Judgment, from_root
 from covenant.judge.masking import Mask
 from covenant.judge.waivers import has_expired
 
-_EVENTS = {Level.ADVISE: Event.ADVISED, Level.BLOCK: Event.BLOCKED}
+# A finding at the level ask refuses, until `settle_asks` is told who is asking.
+_EVENTS = {Level.ADVISE: Event.ADVISED, Level.ASK: Event.BLOCKED, Level.BLOCK: Event.BLOCKED}
 
 
 def decide(judgment: Judgment) -> Verdict:
@@ -47,7 +60,27 @@ def approve(verdict: Verdict, by: str, covers: Callable[[Finding], bool] = lambd
     def approved(finding: Finding) -> Finding:
         return _opened(finding, by) if finding.refuses and covers(finding) else finding
 
-    rulings = (replace(ruling, findings=tuple(map(approved, ruling.findings))) for ruling in verdict.rulings)
+    return _with_each_finding(verdict, approved)
+
+
+def settle_asks(verdict: Verdict, event: Event, covers: Callable[[Finding], bool] = lambda finding: True) -> Verdict:
+    """What is refused at the level ask is ASKED where a host can prompt, and ADVISED for a human.
+
+    An inline waiver is such a refusal only for an agent. A human's simply counts.
+    """
+
+    def settled(finding: Finding) -> Finding:
+        if not (finding.refuses and finding.level == Level.ASK and covers(finding)):
+            return finding
+        if finding.code == INLINE_WAIVER and event == Event.ADVISED:
+            return _opened(finding, f"the comment at {finding.location}")
+        return replace(finding, event=event)
+
+    return _with_each_finding(verdict, settled)
+
+
+def _with_each_finding(verdict: Verdict, change: Callable[[Finding], Finding]) -> Verdict:
+    rulings = (replace(ruling, findings=tuple(map(change, ruling.findings))) for ruling in verdict.rulings)
     return replace(verdict, rulings=tuple(rulings))
 
 
@@ -64,8 +97,11 @@ def _findings(breach: Breach, judgment: Judgment, mask: Mask) -> list[Finding]:
     if breach.outcome.error:
         return [error_finding(breach.outcome.error, breach, judgment, mask)]
     findings = []
+    comments = WaiverComments(breach.change)
     for charge in charges(breach, judgment, mask):
         finding = _under_terms(charge, breach, judgment)
+        if finding.event != Event.WITNESSED and finding.line and not finding.removed and charge.path == breach.subject:
+            finding = _under_comment(finding, comments, charge.line, breach)
         if breach.outcome.vouched and finding.refuses:
             finding = _opened(finding, "the rule's own witness")
         if finding.note:
@@ -93,6 +129,19 @@ def _under_terms(charge: Charge, breach: Breach, judgment: Judgment) -> Finding:
     if granted:
         note = f"the waiver at {folder}{granted.defined_at} is new, and counts once a human has approved it"
     return _at_level(replace(charge.finding, note=note), gravest(standing))
+
+
+def _under_comment(finding: Finding, comments: WaiverComments, line: str, breach: Breach) -> Finding:
+    """Who wrote a comment cannot be told, so whatever it waives in an agent's change is put to a human."""
+    allowed = [terms.allows_comments for terms in breach.rule.terms]
+    comment = comments.for_line(finding.line or 0, line, finding.rule) if any(allowed) else None
+    if comment is None:
+        return replace(finding, waivable=all(allowed))
+    if not comment.reason:
+        return replace(finding, note="the comment gives no reason after `--`, so it waives nothing")
+    if not all(allowed):
+        return replace(finding, note="`inlineWaivers` is new, and counts once a human has approved it")
+    return _at_level(replace(finding, code=INLINE_WAIVER, note=comment.reason), Level.ASK)
 
 
 def _one_row_each(

@@ -58,6 +58,8 @@ def judge(rulebook: Rulebook, observation: Observation, protection: Protection |
             judgment.trespasses.extend(protection.trespasses(observation))
         for folder, rules in rulebook.by_folder().items():
             view = observation.seen_from(folder) if folder else observation
+            if folder and not view.changes:
+                continue
             hearing = _Hearing(view, rulebook.folding)
             judgment.breaches.extend(hearing.own_breaches(rules))
             for labels, subject in hearing.passes:
@@ -94,6 +96,7 @@ class _Hearing:
 
     def _breaches(self, rules: list[RuleInForce]) -> list[Breach]:
         breaches = self._judge_files(rules, self._observation.changes) + self._judge_command(rules)
+        breaches += self._judge_commits(rules)
         self._settle_moves(breaches)
         return [breach for breach in breaches if breach.outcome.applies]
 
@@ -147,10 +150,20 @@ class _Hearing:
     def _judge_command(self, rules: list[RuleInForce]) -> list[Breach]:
         if self._observation.command is None:
             return []
-        about_calls = RuleSet([each for each in rules if each.rule.subject_kind is not SubjectKind.FILE])
+        about_calls = RuleSet([each for each in rules if each.rule.subject_kind.takes_calls])
         cleared, others = about_calls.screen_command(self._observation.command)
         self.passes.append((cleared, "-"))
         return self._evaluate(others, None)
+
+    def _judge_commits(self, rules: list[RuleInForce]) -> list[Breach]:
+        on_messages = [each for each in rules if each.rule.subject_kind is SubjectKind.MESSAGE]
+        on_branches = [each for each in rules if each.rule.subject_kind is SubjectKind.BRANCH]
+        breaches = []
+        if on_messages and self._observation.messages():
+            breaches += self._evaluate(on_messages, None)
+        if on_branches and self._observation.branches() != []:
+            breaches += self._evaluate(on_branches, None)
+        return breaches
 
     def _evaluate(self, rules: list[RuleInForce], change: Change | None) -> list[Breach]:
         if not rules:

@@ -16,6 +16,7 @@ from covenant.judge.rulebook import EntryInForce, Rulebook
 
 _WORTH_A_SIEVE = 16
 WHY_PROTECTED = "Only a human may change a protected path."
+_WHY_ASKED = "An agent needs a human's yes to change this path."
 _WHY_ALWAYS = "The gate's own files and records are protected from agents, whatever the config lists."
 
 
@@ -66,6 +67,10 @@ class ProtectedPlace:
     @property
     def defined_at(self) -> str:
         return self.folder + self.entry.defined_at
+
+    @property
+    def why(self) -> str:
+        return self.entry.why or (_WHY_ASKED if self.entry.level == Level.ASK else WHY_PROTECTED)
 
     @property
     def is_outside(self) -> bool:
@@ -159,7 +164,7 @@ class Protection:
         for each in self.entries:
             for path in target.paths:
                 if each.covers(path) or (target.as_parent and each.lies_below(path)):
-                    return [Trespass(target, path, target.label, each.name, each.level, WHY_PROTECTED, each.defined_at)]
+                    return [Trespass(target, path, target.label, each.name, each.level, each.why, each.defined_at)]
         return []
 
     def _always(self, target: Target, always: list[tuple[str, AlwaysProtected]]) -> list[Trespass]:

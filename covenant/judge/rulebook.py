@@ -20,6 +20,7 @@ class Terms(Struct, frozen=True, dict=True):
 
     level: Level
     label: str
+    allows_comments: bool
     listed: Sequence[Waiver]  # All of the policy's.
 
     @functools.cached_property
@@ -68,7 +69,7 @@ class Rulebook:
         """One rule alone, with no protected paths."""
         rulebook = cls([], Stage.BEFORE)
         rulebook.masks = masks
-        rulebook.rules = [RuleInForce(rule, "", [Terms(level, rule.label, waivers)])]
+        rulebook.rules = [RuleInForce(rule, "", [Terms(level, rule.label, False, waivers)])]
         return rulebook
 
     def ceiling(self, git_level: Level = Level.BLOCK) -> Level:
@@ -87,7 +88,9 @@ class Rulebook:
         for rule in policy.rules:
             if self.stage in rule.levels:
                 level = mildest((rule.levels[self.stage], self.ceiling(rule.git_level)))
-                self._in_force(rule, policy.folder).terms.append(Terms(level, rule.label, policy.waivers))
+                self._in_force(rule, policy.folder).terms.append(
+                    Terms(level, rule.label, rule.inline_waivers, policy.waivers)
+                )
 
     def _in_force(self, rule: Rule, folder: str) -> RuleInForce:
         """A rule that two policies share runs once."""
@@ -103,4 +106,5 @@ class Rulebook:
     def _add_protected(self, policy: Policy) -> None:
         for entry in (*policy.protected, *policy.lookalikes):
             if self.stage == Stage.GIT or not entry.git_only:
-                self.protected.append(EntryInForce(entry, policy.folder, self.ceiling(entry.git_level)))
+                level = mildest((entry.level, self.ceiling(entry.git_level)))
+                self.protected.append(EntryInForce(entry, policy.folder, level))

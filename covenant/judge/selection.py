@@ -4,7 +4,6 @@ from covenant.core import scopes, watchdog
 from covenant.core.folding import Folding
 from covenant.core.observation import Change
 from covenant.judge.rulebook import RuleInForce
-from covenant.rules.subject import SubjectKind
 
 Screened = tuple[tuple[str, ...], list[RuleInForce]]  # The labels of the rules that plainly pass, and the other rules.
 
@@ -58,7 +57,7 @@ def rules_by_path(rules: list[RuleInForce], paths: list[str], folding: Folding) 
     candidates = []
     for each in rules:
         rule = each.rule
-        if rule.subject_kind is SubjectKind.CALL or folding.fold(rule.path_literal) not in every_path:
+        if not rule.subject_kind.takes_files or folding.fold(rule.path_literal) not in every_path:
             continue
         scope = rule.paths
         if scope not in bits:

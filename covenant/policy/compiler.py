@@ -37,11 +37,11 @@ def compile_policy(
     protected = []
     for each, level in zip(layers, levels, strict=True):
         settings.check_adapters(each)
-        collector.add_layer(each, level)
+        collector.add_layer(each, level, inline_waivers=settings.allows_inline_waivers(each, layers[0]))
         protected += settings.protected(each, level)
     further_rules = _rules_only(layer, read, faults) if layer else None
     if further_rules:
-        collector.add_layer(further_rules, levels[0])
+        collector.add_layer(further_rules, levels[0], inline_waivers=False)
     waivers = _waivers(layers, list(collector.labels), partial=partial)
     if faults:
         raise _invalid(name, faults)

@@ -15,22 +15,32 @@ from covenant.policy.shortcuts import path_literal
 
 def protected_entries(listed: Node, *, git_only: bool, git_level: Level) -> list[ProtectedEntry]:
     entries: list[ProtectedEntry] = []
-    for node in listed.children():
+    for item in listed.children():
+        node = item
+        if isinstance(item.value, dict):
+            node = item["path"]
         if not isinstance(node.value, str):
             continue
         name = _normalised(path_text(node))
+        entry = ProtectedEntry(name, item.location, git_level, git_only=git_only)
+        if item["enforce"].value in list(Level):
+            entry = replace(entry, level=Level(item["enforce"].value))
+        if isinstance(item["why"].value, str):
+            entry = replace(entry, why=" ".join(item["why"].value.split()))
         if name in ("", "."):
             node.fault("names no path once it is trimmed")
+        elif name.startswith("!") and "enforce" in item:
+            item["enforce"].fault("an exception has no level; to give this path another, list it again below")
         elif name.startswith("!"):
             entries = _with_exception(entries, node, name)
         elif re.search(r"[*?\[]", name):
             anchored = re.sub(r"^~?/|^(\.\./)+", "/", name)
             clause = (glob_row(node, anchored),)
-            entries.append(ProtectedEntry(name, node.location, git_level, (clause,), git_only))
+            entries.append(replace(entry, scope=(clause,)))
         elif "\\" in name:
             node.fault(f"'{name}': separate folders with /, not with a backslash")
         else:
-            entries.append(ProtectedEntry(name, node.location, git_level, None, git_only))
+            entries.append(entry)
     return entries
 
 

@@ -19,12 +19,15 @@ def stored(record: Struct) -> str:
 
 
 class Example(Struct, frozen=True, omit_defaults=True):
-    """A change to one file, or a command."""
+    """A change to one file or to several, a command, a commit message or a branch."""
 
     path: str | None = None
     pre: str | None = None
     post: str | None = None
     command: str | None = None
+    files: list["Example"] = []
+    message: str | None = None
+    branch: str | None = None
 
 
 class RuleNotes(Struct, frozen=True):
@@ -52,6 +55,7 @@ class Rule(Struct, frozen=True, eq=False, dict=True, kw_only=True):
     only_additions: bool  # Nor can text that goes.
     defined_at: str
     defined_by_pack: bool = False
+    inline_waivers: bool = False  # Whether the file that brings it in lets a comment waive it.
     source: str
     notes: str
 
@@ -71,6 +75,8 @@ class ProtectedEntry(Struct, frozen=True):
     scope: Scope | None = None  # If the name is a pattern.
     git_only: bool = False
     is_policy: bool = False  # Whether it is one of the policy's own files.
+    level: Level = Level.BLOCK
+    why: str = ""
 
 
 class Waiver(Struct, frozen=True):

@@ -3,7 +3,9 @@
 import functools
 from pathlib import Path
 
-from covenant.core.verdict import RESERVED_LABELS, Level
+from msgspec.structs import replace
+
+from covenant.core.verdict import RESERVED_LABELS, Level, mildest
 from covenant.core.yaml12 import Document
 from covenant.policy.discovery import PACKS_FOLDER
 from covenant.policy.faults import Node
@@ -19,8 +21,12 @@ def _pack_names() -> list[str]:
 
 
 def pack_rules(name: str, faults: list[str]) -> list[Node]:
+    return _listed_rules(_pack(name, faults))
+
+
+def _pack(name: str, faults: list[str]) -> Node:
     document = Document(Path(PACKS_FOLDER, f"{name}.yaml").read_text("utf-8"), MAX_CONFIG_BYTES)
-    return _listed_rules(Node(f"pack {name}", document, faults))
+    return Node(f"pack {name}", document, faults)
 
 
 def _listed_rules(root: Node) -> list[Node]:
@@ -41,7 +47,8 @@ class RuleCollector:
         self._faults = faults
         self._partial = partial
 
-    def add_layer(self, layer: Layer, git_level: Level) -> None:
+    def add_layer(self, layer: Layer, git_level: Level, *, inline_waivers: bool) -> None:
+        of_file = RuleTerms(label="", level=None, git_level=git_level, defined_at="", inline_waivers=inline_waivers)
         for rule in _listed_rules(layer.root):
             self._claim_id(rule)
             if not layer.sound(*rule.path):
@@ -50,8 +57,7 @@ class RuleCollector:
                 self._add_draft(rule)
                 continue
             level = Level(rule["enforce"].value) if "enforce" in rule else None
-            terms = RuleTerms(label=rule["id"].value, level=level, git_level=git_level, defined_at=rule.location)
-            self._add_rule(rule, terms)
+            self._add_rule(rule, replace(of_file, label=rule["id"].value, level=level, defined_at=rule.location))
         used = []
         for use in layer.members("use"):
             name = use["pack"].value or use.value
@@ -60,7 +66,7 @@ class RuleCollector:
             elif name in used:
                 use.fault(f"the pack {name} is listed twice")
             else:
-                self._add_pack(name, use, git_level)
+                self._add_pack(name, use, of_file)
             used.append(name)
 
     def _claim_id(self, rule: Node) -> None:
@@ -82,18 +88,14 @@ class RuleCollector:
             rule["why"].fault("must not be blank")
         self.drafts.append([rule["id"].value, rule["why"].value])
 
-    def _add_pack(self, name: str, use: Node, git_level: Level) -> None:
-        excepted = excepting(use["except"])
-        for rule in pack_rules(name, self._faults):
-            advises = Level.ADVISE in (use["enforce"].value, rule["enforce"].value)
-            terms = RuleTerms(
-                label=f"{name}/{rule['id'].value}",
-                level=Level.ADVISE if advises else Level.BLOCK,
-                git_level=git_level,
-                defined_at=use.location,
-                from_pack=True,
-                excepted=excepted,
-            )
+    def _add_pack(self, name: str, use: Node, of_file: RuleTerms) -> None:
+        """`use` can replace the pack's own level. A rule that states a milder one keeps it."""
+        pack = _pack(name, self._faults)
+        pack_level = Level(use["enforce"].value or pack["enforce"].value or Level.BLOCK)
+        of_pack = replace(of_file, defined_at=use.location, from_pack=True, excepted=excepting(use["except"]))
+        for rule in _listed_rules(pack):
+            level = mildest((pack_level, Level(rule["enforce"].value or Level.BLOCK)))
+            terms = replace(of_pack, label=f"{name}/{rule['id'].value}", level=level)
             self.labels.setdefault(terms.label, use.location)
             self._add_rule(rule, terms)
 

@@ -31,6 +31,7 @@ class RuleTerms(Struct, frozen=True, kw_only=True):
     defined_at: str
     from_pack: bool = False
     excepted: scopes.Scope = ()
+    inline_waivers: bool = False
 
 
 def compile_body(rule: Node, test_commands: dict[str, str]) -> RuleBody:
@@ -52,8 +53,9 @@ def compile_body(rule: Node, test_commands: dict[str, str]) -> RuleBody:
 
     for examples in rule["examples"].children():
         for example in examples.children():
-            if "path" in example and example["pre"].value is None and example["post"].value is None:
-                example.fault("needs `post` (a new file), `pre` (a deletion) or both")
+            for file in (example, *example["files"].children()):
+                if "path" in file and file["pre"].value is None and file["post"].value is None:
+                    file.fault("needs `post` (a new file), `pre` (a deletion) or both")
     return body
 
 
@@ -88,6 +90,7 @@ def finished_rule(rule: Node, body: RuleBody, terms: RuleTerms) -> Rule:
         only_additions=compares_lines and relation != Covered(net=True),
         defined_at=terms.defined_at,
         defined_by_pack=terms.from_pack,
+        inline_waivers=terms.inline_waivers,
         source=stored(plan),
         notes=stored(notes),
     )
@@ -97,7 +100,7 @@ def _levels(rule: Node, needs: Need, terms: RuleTerms) -> dict[Stage, Level]:
     """What happened is judged again after a call and at the end of a turn, unless the rule is about who did it."""
     level = terms.level or Level.ADVISE
     levels = dict.fromkeys(RULE_LISTS[str(rule.path[0])], level)
-    if Need.SESSION in needs:
+    if needs & (Need.SESSION | Need.COMMIT):
         return levels
     if Stage.BEFORE in levels and Need.CHANGE_SET not in needs:
         levels[Stage.AFTER] = level

@@ -60,6 +60,11 @@ def protected(layer: Layer, git_level: Level) -> list[ProtectedEntry]:
     ]
 
 
+def allows_inline_waivers(layer: Layer, own: Layer) -> bool:
+    """Each file decides for its own rules. The project can forbid them for all, and allow them for no other's."""
+    return layer.root["inlineWaivers"].value is True and own.root["inlineWaivers"].value is not False
+
+
 def witness(layers: list[Layer]) -> tuple[str, float]:
     """The token and its minutes, from the first file that has them."""
     for layer in layers:

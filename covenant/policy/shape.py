@@ -79,6 +79,8 @@ def _report(node: Node, keyword: str, wanted: Any, stock_message: str) -> None:
             node.fault("must not be empty")
         case "minItems":
             node.fault(f"needs at least {wanted} item(s)")
+        case "minProperties":
+            node.fault("must not be empty")
         case "maxItems":
             node.fault(f"takes at most {wanted} items")
         case "exclusiveMinimum":

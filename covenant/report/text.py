@@ -5,8 +5,14 @@ from covenant.core.verdict import RUN_LABEL, Event, Finding, Verdict
 
 FINDINGS_PER_RULE = 20
 _DETAIL_CHARACTERS = 600
-_WORDS = {Event.BLOCKED: "block", Event.UNATTRIBUTED: "block", Event.ADVISED: "advise", Event.WITNESSED: "approved"}
-_COLOURS = {"block": "1;31", "advise": "1;33", "approved": "1;32", "plain": "1", "faint": "2"}
+_WORDS = {
+    Event.BLOCKED: "block",
+    Event.UNATTRIBUTED: "block",
+    Event.ASKED: "ask",
+    Event.ADVISED: "advise",
+    Event.WITNESSED: "approved",
+}
+_COLOURS = {"block": "1;31", "ask": "1;33", "advise": "1;33", "approved": "1;32", "plain": "1", "faint": "2"}
 
 
 def paint(text: str, style: str, colour: bool) -> str:

@@ -19,7 +19,7 @@ _READY_SECONDS = 0.25
 _SILENCE_SECONDS = 3  # A resident at work says so ten times a second.
 _INPUT_SECONDS = 1
 _INPUT_BYTES = 8 << 20
-_STAGED_CHECKS = (["covenant", "check"], ["covenant", "check", "--staged"])
+_STAGED_CHECKS = (["covenant", "check"], ["covenant", "check", "--staged"], ["check"], ["check", "--staged"])
 
 
 class Unanswered:
@@ -33,7 +33,7 @@ class Unanswered:
 
 
 def is_served(args: list[str]) -> bool:
-    return is_agent_hook(args) or args in _STAGED_CHECKS
+    return is_agent_hook(args) or args in _STAGED_CHECKS or (len(args) == 3 and args[:2] == ["check", "--message"])
 
 
 def is_agent_hook(args: list[str]) -> bool:

@@ -12,11 +12,21 @@ class SubjectKind(enum.StrEnum):
 
     FILE = "file"
     CALL = "call"
-    ANY = "any"
+    ANY = "any"  # Files and calls.
+    MESSAGE = "message"  # The messages of the commits in view, together.
+    BRANCH = "branch"
+
+    @property
+    def takes_files(self) -> bool:
+        return self in (SubjectKind.FILE, SubjectKind.ANY)
+
+    @property
+    def takes_calls(self) -> bool:
+        return self in (SubjectKind.CALL, SubjectKind.ANY)
 
 
 class Subject(Struct, frozen=True):
-    """One changed file, or the shell call if `change` is None."""
+    """One changed file, or the call or the commit as a whole if `change` is None."""
 
     observation: Observation
     change: Change | None

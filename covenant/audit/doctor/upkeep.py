@@ -27,7 +27,6 @@ from covenant.policy.layers import Reference
 from covenant.policy.loader import disk_reader
 from covenant.policy.lock import read_lock
 from covenant.policy.model import Policy, Rule, Waiver
-from covenant.rules.subject import SubjectKind
 from covenant.session.folders import walk
 
 _MAX_WALKED = 200_000
@@ -99,7 +98,7 @@ def _in_scope(rule: Rule, paths: list[str]) -> list[str]:
 def _dead_rules(policy: Policy, paths: list[str]) -> Iterator[Diagnosis]:
     """A pack has rules for languages that the project need not use."""
     for rule in policy.rules:
-        if rule.subject_kind is not SubjectKind.CALL and not rule.defined_by_pack and not _in_scope(rule, paths):
+        if rule.subject_kind.takes_files and not rule.defined_by_pack and not _in_scope(rule, paths):
             message = f"the rule {rule.label} ({rule.defined_at}) matches no file"
             yield Diagnosis(Health.WARNING, "rule", message, "Correct its scope, or remove it.")
 

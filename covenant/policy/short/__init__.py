@@ -5,6 +5,7 @@ A new one is a subclass of `ShortRule` in a file here, a row below, and its keys
 
 from covenant.policy.short.base import ShortRule
 from covenant.policy.short.changes_with import ChangesWith
+from covenant.policy.short.commits import BranchRule, CommitMessageRule
 from covenant.policy.short.forbid import Forbid
 from covenant.policy.short.forbid_command import ForbidCommand
 from covenant.policy.short.immutable import Immutable
@@ -22,5 +23,7 @@ _KINDS: list[type[ShortRule]] = [
     ChangesWith,
     SameKeys,
     RequireReceipt,
+    CommitMessageRule,
+    BranchRule,
 ]
 SHORT_RULES = {kind.key(): kind for kind in _KINDS}

@@ -8,7 +8,6 @@ from covenant.policy.short.base import Surroundings, listed, read_keys
 from covenant.policy.short.lines import matching_lines
 from covenant.rules.combinators import OnlyIn
 from covenant.rules.plan import Comparison, Extraction, RulePlan
-from covenant.rules.subject import SubjectKind
 
 FILE_KEYS = ("in", "except", "when")
 
@@ -17,8 +16,8 @@ def compile_short_rule(rule: Node, test_commands: dict[str, str]) -> RuleBody:
     key = next(key for key in SHORT_RULES if key in rule)
     kind = SHORT_RULES[key]
     for file_key in FILE_KEYS:
-        if file_key in rule and kind.subject_kind is SubjectKind.CALL:
-            rule[file_key].fault(f"{key} judges commands, not files, so this could never apply")
+        if file_key in rule and not kind.subject_kind.takes_files:
+            rule[file_key].fault(f"{key} does not judge files, so this could never apply")
 
     paths = excepted = excepting(rule["except"])
     if "in" in rule:

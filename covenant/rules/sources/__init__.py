@@ -1,6 +1,6 @@
 """Sources: what a pipeline can open with. A new one is a subclass of `Source` in a file here, and a row below."""
 
-from covenant.rules.sources import declared, differing, existing, missing_keys, transcript, untested
+from covenant.rules.sources import commits, declared, differing, existing, missing_keys, transcript, untested
 
 AnySource = (
     declared.PathSource
@@ -13,6 +13,8 @@ AnySource = (
     | declared.SidecarSource
     | transcript.TranscriptSource
     # Only short rules compile to these.
+    | commits.BranchFaultsSource
+    | commits.MessageFaultsSource
     | differing.DifferingSource
     | existing.ExistingSource
     | missing_keys.MissingKeysSource

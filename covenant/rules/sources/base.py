@@ -20,6 +20,8 @@ class Need(enum.Flag):
     SESSION = enum.auto()  # An agent at work, which a git check does not have.
     HISTORY = enum.auto()  # The session's transcript or spawn records.
     CHANGE_SET = enum.auto()  # The whole change, which one tool call does not show.
+    OTHER_PATHS = enum.auto()  # Which other files have changed. That means nothing when all files are judged.
+    COMMIT = enum.auto()  # A commit's message or branch, which cannot be put right by editing a file.
     RECEIPT = enum.auto()  # A test run, which an agent may still have ahead of it at the end of a turn.
 
 

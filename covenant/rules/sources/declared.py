@@ -48,7 +48,7 @@ class StateSource(SideSource, frozen=True):
 
 
 class ChangesSource(Source, frozen=True):
-    needs = Need.CHANGE_SET
+    needs = Need.CHANGE_SET | Need.OTHER_PATHS
 
     def look(self, subject: Subject) -> list[Item] | None:
         if subject.observation.changed_paths is None:

@@ -1,0 +1,48 @@
+"""`pdks check` on the whole project, on some paths, and under some rules."""
+
+import pytest
+
+POLICY = {
+    "protectedPaths": ["vault"],
+    "disciplines": [
+        {"id": "wip", "enforce": "block", "in": "src/", "forbid": "WIP"},
+        {"id": "tbd", "forbid": "TBD", "in": "src/"},
+        {"id": "log", "enforce": "block", "in": "src/", "changesWith": "CHANGES"},
+        {"id": "topic", "enforce": "block", "branch": {"forbid": "^release$"}},
+    ],
+}
+
+
+@pytest.fixture
+def indebted(project):
+    project.adopt(POLICY, {"src/a": "WIP\n", "src/deep/b": "ok\nWIP TBD\n", "vault/k": ""})
+    return project
+
+
+def places(result):
+    return sorted(line.partition(": ")[0] for line in result.err.splitlines() if line.startswith(("src/", "vault/")))
+
+
+def test_all_shows_old_debt_and_records_nothing(indebted):
+    indebted.write({"src/untracked": "WIP\n"})
+    result = indebted.run("git switch -qc release; pdks check --all")
+    assert places(result) == ["src/a:1", "src/deep/b:2", "src/deep/b:2", "src/untracked:1"]
+    assert (result.exit, result.rows) == (2, []) and "release" not in result.err
+
+
+def test_paths_count_from_the_current_folder(indebted):
+    assert places(indebted.run("cd src; pdks check --all deep --rule wip")) == ["src/deep/b:2"]
+    assert "does not exist" in indebted.run("pdks check --all scr").err
+
+
+def test_a_narrowed_check_still_sees_the_rest_of_the_change(indebted):
+    indebted.check({"src/a": None, "src/moved": "WIP\n", "vault/k": "1", "CHANGES": ""})
+    assert indebted.run("pdks check src/moved").exit == 0
+    assert places(indebted.run("pdks covenant check vault")) == ["vault/k"]
+    assert "nothing was judged" in indebted.run("pdks check src/deep").err
+
+
+def test_an_unknown_rule_gets_the_nearest_name(indebted):
+    for command in ("pdks check --all --rule wipp", "pdks replay --rule wipp"):
+        result = indebted.run(command)
+        assert result.exit == 2 and "did you mean 'wip'" in result.err
