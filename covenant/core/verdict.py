@@ -85,6 +85,7 @@ class Finding(Struct, frozen=True):
     comparison: str = ""
     key: str = ""
     value: str = ""
+    message_for_record: str = ""  # In place of a message that quotes a whole file, which is shown but never kept.
     waivable: bool = False  # Whether a comment on its line could waive it.
     root: str = ""  # The folder that `path` counts from.
     base: str | None = None  # The commit that the change started from, if the observer has named one.

@@ -5,11 +5,11 @@ from collections.abc import Iterator
 from msgspec import Struct
 
 from covenant.core import watchdog
-from covenant.core.credentials import hide_credentials, hide_credentials_in_path
+from covenant.core.credentials import hide_credentials, hide_credentials_in_path, kind_of_file
 from covenant.core.observation import Change
 from covenant.core.verdict import Finding
 from covenant.judge.judge import Breach, Judgment, from_root
-from covenant.judge.masking import Mask
+from covenant.judge.masking import WHOLE_FILE, Mask
 from covenant.judge.protection import Trespass
 from covenant.polydeukes.values import display
 from covenant.rules.items import Place, Unjudgeable
@@ -94,10 +94,15 @@ def _charge(
     line, number = place.text.removesuffix("\r"), _line_number(place, breach.change)
     quote = mask.quote(rule.label, item, violation.before, line)
     template = comparison.message_for(violation)
+    values = {"key": quote.key, "value": quote.value, "before": quote.before}
+    message, for_record = _fill(template, values), ""
+    if quote.value == WHOLE_FILE and "{value}" in template:
+        [values["value"]] = mask.hide([display(item.value)], kind_of_file(place.path))
+        message, for_record = _fill(template, values), message
     finding = Finding(
         rule.label,
         "rule-broken",
-        _fill(template, {"key": quote.key, "value": quote.value, "before": quote.before}),
+        message,
         path=from_root(judgment.root, breach.rule.folder, place.path),
         line=number,
         why=rule.plan.why,
@@ -109,6 +114,7 @@ def _charge(
         comparison=comparison.id,
         key=quote.key,
         value=quote.value,
+        message_for_record=for_record,
         root=judgment.root,
         base=judgment.base,
     )

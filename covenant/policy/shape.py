@@ -93,7 +93,7 @@ def _wrong_type(node: Node, kinds: list[str]) -> None:
     wanted = " or ".join(_KINDS[kind] for kind in kinds)
     if node.value is None:
         node.fault(f"is empty, and must be {wanted}")
-    elif "string" in kinds and "object" not in kinds:
+    elif "string" in kinds and ("object" not in kinds or not isinstance(node.value, list)):
         node.fault(f"must be {wanted}; put it in quotes")
     else:
         node.fault(f"must be {wanted}")

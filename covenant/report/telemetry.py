@@ -152,7 +152,7 @@ def _recorded(finding: Finding, subject: str) -> RecordedFinding:
         level=finding.level,
         path=finding.path,
         line=finding.line,
-        message=finding.message,
+        message=finding.message_for_record or finding.message,
         why=finding.why,
         fix=finding.fix,
         text=finding.text,
