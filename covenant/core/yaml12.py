@@ -10,7 +10,7 @@ from msgspec import Struct
 
 MAX_DEPTH = 64
 _TAG = "tag:yaml.org,2002:"
-_SCALARS: list[tuple[str, re.Pattern[str], Callable[[str], Any]]] = [
+_SCALARS: list[tuple[str, re.Pattern[str], Callable[[str], object]]] = [
     ("null", re.compile(r"~|null|Null|NULL|"), lambda text: None),
     ("bool", re.compile(r"true|True|TRUE|false|False|FALSE"), lambda text: text[0] in "tT"),
     ("int", re.compile(r"[-+]?[0-9]{1,300}"), int),
@@ -43,24 +43,32 @@ class Layout(Struct, frozen=True):
     lines: list[str]  # As they stand in the file, trimmed.
 
 
+class _Parsed(Struct, frozen=True):
+    value: object
+    levels: int  # How deeply it nests.
+    size: int  # With aliases expanded.
+    layout: Layout | None = None
+
+
 class Document:
     """One parsed document. Raises YamlError if it cannot be read; lesser faults are listed in `faults`."""
 
     def __init__(self, text: str, max_size: int, *, is_json: bool = False) -> None:
-        self.faults: list[YamlError] = []
-        self._max_size = max_size
-        self._size = 0
-        self._anchors: dict[str, tuple[Any, int, int, Any]] = {}
-        self._lines: dict[int, dict[str | int, int]] = {}
-        self._layouts: dict[int, dict[str | int, Layout]] = {}
-        self._comments: list[YamlError] = []
-        self._is_json = is_json
         if is_json:  # JSON escapes a character beyond U+FFFF as two halves, which libyaml refuses.
             text = _SURROGATE_PAIR.sub(_joined, text)
+        self.faults: list[YamlError] = []
         self._text = text.removeprefix("\ufeff")
-        self._events: Iterator[Any] = yaml.parse(self._text, yaml.CSafeLoader)
+        self._is_json = is_json
+        self._max_size = max_size
+        self._size = 0
+        self._anchors: dict[str | None, _Parsed] = {}
+        self._comments: list[YamlError] = []
+        # For each list and mapping, by its id.
+        self._lines: dict[int, dict[str | int, int]] = {}
+        self._layouts: dict[int, dict[str | int, Layout]] = {}
+        self._events: Iterator[yaml.Event] = yaml.parse(self._text, yaml.CSafeLoader)
         try:
-            self.value = self._stream()
+            self.value: Any = self._stream()
         except yaml.MarkedYAMLError as error:
             if self._comments:  # It took along what follows, so the error can show many lines later.
                 raise self._comments[0] from None
@@ -71,7 +79,8 @@ class Document:
 
     def line_of(self, path: Path) -> int:
         """The line of a key or list item, or of its nearest parent that exists."""
-        line, node = 1, self.value
+        line = 1
+        node = self.value
         for part in path:
             if part not in self._lines.get(id(node), ()):
                 break
@@ -87,47 +96,49 @@ class Document:
             parent = parent[part]
         return self._layouts.get(id(parent), {}).get(path[-1])
 
-    def _stream(self) -> Any:
-        values: list[Any] = []
+    def _stream(self) -> object:
+        first = None
         for event in self._events:
             if isinstance(event, yaml.NodeEvent):
-                value = self._node(event, 1)[0]
-                if values and value is not None:
+                document = self._node(event, 1)
+                if first is None:
+                    first = document
+                elif document.value is not None:
                     raise YamlError(_line(event), "a second document starts here; the file holds one")
-                values.append(value)
-        return values[0] if values else None
+        return first and first.value
 
-    def _node(self, event: Any, depth: int) -> tuple[Any, int]:
-        """The value that starts at this event, and how many levels it has."""
-        start = self._size
+    def _node(self, event: yaml.Event, depth: int) -> _Parsed:
+        """The value that starts at this event."""
         if isinstance(event, yaml.AliasEvent):
             if event.anchor not in self._anchors:
                 raise YamlError(_line(event), f"*{event.anchor} is no known alias; quote text that starts with *")
-            value, levels, size, _ = self._anchors[event.anchor]
-            self._grow(event, size, depth + levels - 1)
-            return value, levels
+            parsed = self._anchors[event.anchor]
+            self._grow(event, parsed.size, depth + parsed.levels - 1)
+            return parsed
         if isinstance(event, yaml.ScalarEvent):
-            self._grow(event, len(event.value) + 1, 0)
-            value, levels = self._scalar(event), 0
+            size = len(event.value) + 1
+            self._grow(event, size, 0)
+            parsed = _Parsed(self._scalar(event), 0, size, self._layout(event))
         else:
-            self._grow(event, 1, depth)
-            value, levels = self._collection(event, depth)
+            assert isinstance(event, yaml.CollectionStartEvent)
+            parsed = self._collection(event, depth)
         if event.anchor:
-            self._anchors[event.anchor] = value, levels, self._size - start, event
-        return value, levels
+            self._anchors[event.anchor] = parsed
+        return parsed
 
-    def _grow(self, event: Any, size: int, depth: int) -> None:
+    def _grow(self, event: yaml.Event, size: int, depth: int) -> None:
         self._size += size
         if depth > MAX_DEPTH:
             raise YamlError(_line(event), f"nested deeper than the limit of {MAX_DEPTH} levels")
         if self._size > self._max_size:
             raise YamlError(_line(event), f"above the limit of {self._max_size >> 20} MiB once aliases are expanded")
 
-    def _scalar(self, event: Any) -> Any:
+    def _scalar(self, event: yaml.ScalarEvent) -> object:
         text, tag = event.value, event.tag
         if "\ufffd" in text:
             self.faults.append(YamlError(_line(event), "holds bytes that are not UTF-8; save the file as UTF-8"))
-        if not event.style and self._is_comment(event):
+        # YAML reads a JavaScript comment as text, and joins to it whatever follows.
+        if not event.style and text.startswith(("//", "/*")) and (self._is_json or _spans_lines(event)):
             self._comments.append(YamlError(_line(event), "// and /* start no comment here; remove it, or use #"))
             self.faults.append(self._comments[-1])
         if tag in ("!", f"{_TAG}str") or (tag is None and event.style):
@@ -138,16 +149,8 @@ class Document:
         self._refuse_tag(event)
         return text
 
-    def _is_comment(self, event: Any) -> bool:
-        """YAML reads a JavaScript comment as text, and joins to it whatever follows."""
-        if not event.value.startswith(("//", "/*")):
-            return False
-        return self._is_json or event.start_mark.line != event.end_mark.line
-
-    def _layout(self, event: Any) -> Layout | None:
-        if isinstance(event, yaml.AliasEvent):
-            event = self._anchors[str(event.anchor)][3]
-        if not hasattr(event, "style") or event.start_mark.line == event.end_mark.line:
+    def _layout(self, event: yaml.ScalarEvent) -> Layout | None:
+        if not (event.start_mark and event.end_mark and _spans_lines(event)):
             return None
         is_block = event.style in ("|", ">")
         written = self._text[event.start_mark.index : event.end_mark.index]
@@ -157,45 +160,53 @@ class Document:
             written = re.sub(r"\\\r?\n\s*", "", written)  # An escaped line break leaves nothing behind.
         return Layout(is_block, [line.strip() for line in written.splitlines() if line.strip()])
 
-    def _refuse_fused_items(self, event: Any, layout: Layout) -> None:
+    def _refuse_fused_items(self, event: yaml.ScalarEvent, layout: Layout) -> None:
         for offset, line in enumerate(layout.lines):
             if offset and not event.style and line.startswith("- "):
                 problem = f"'{line}' is indented too far, and would join the entry above; line up the dashes"
                 self.faults.append(YamlError(_line(event) + offset, problem))
 
-    def _refuse_tag(self, event: Any, *allowed: str) -> None:
+    def _refuse_tag(self, event: yaml.ScalarEvent | yaml.CollectionStartEvent, *allowed: str) -> None:
         if event.tag not in (None, *allowed):
             problem = f"the tag {event.tag} is not supported; quote text that starts with !"
             self.faults.append(YamlError(_line(event), problem))
 
-    def _collection(self, opening: Any, depth: int) -> tuple[Any, int]:
+    def _collection(self, opening: yaml.CollectionStartEvent, depth: int) -> _Parsed:
+        size_before = self._size
+        self._grow(opening, 1, depth)
         is_mapping = isinstance(opening, yaml.MappingStartEvent)
         self._refuse_tag(opening, _TAG + ("map" if is_mapping else "seq"))
-        members: dict[Any, Any] = {}
+        members: dict[str | int, object] = {}
         lines: dict[str | int, int] = {}
         layouts: dict[str | int, Layout] = {}
         levels = 0
-        while not isinstance(event := next(self._events), yaml.CollectionEndEvent):
-            key = self._key(event, depth, lines) if is_mapping else len(members)
-            lines[key] = _line(event)
+        for event in self._events:
+            if isinstance(event, yaml.CollectionEndEvent):
+                break
+            key: str | int
             if is_mapping:
-                event = next(self._events)
-            members[key], below = self._node(event, depth + 1)
-            if layout := self._layout(event):
-                layouts[key] = layout
-                if not is_mapping and isinstance(event, yaml.ScalarEvent):
-                    self._refuse_fused_items(event, layout)
-            levels = max(levels, below)
+                key = self._key(event, depth, lines)
+                member = self._node(next(self._events), depth + 1)
+            else:
+                key = len(members)
+                member = self._node(event, depth + 1)
+                if member.layout and isinstance(event, yaml.ScalarEvent):
+                    self._refuse_fused_items(event, member.layout)
+            members[key] = member.value
+            lines[key] = _line(event)
+            if member.layout:
+                layouts[key] = member.layout
+            levels = max(levels, member.levels)
         value = members if is_mapping else list(members.values())
         self._lines[id(value)] = lines
         self._layouts[id(value)] = layouts
-        return value, levels + 1
+        return _Parsed(value, levels + 1, self._size - size_before)
 
-    def _key(self, event: Any, depth: int, earlier: dict[str | int, int]) -> str:
-        value = self._node(event, depth + 1)[0]
+    def _key(self, event: yaml.Event, depth: int, earlier: dict[str | int, int]) -> str:
+        value = self._node(event, depth + 1).value
         if isinstance(value, (dict, list)):
             raise YamlError(_line(event), "a key must be text; quote a value that starts with { or [")
-        key = str(getattr(event, "value", value))
+        key = str(getattr(event, "value", value))  # As it is written, also if it reads as a number.
         if key in earlier:
             self.faults.append(YamlError(_line(event), f"duplicate key '{key}', first on line {earlier[key]}"))
         return key
@@ -207,8 +218,14 @@ def _joined(escape: re.Match[str]) -> str:
     return str(json.loads(f'"{escape[0]}"'))
 
 
-def _line(event: Any) -> int:
+def _line(event: yaml.Event) -> int:
+    assert event.start_mark
     return int(event.start_mark.line) + 1
+
+
+def _spans_lines(event: yaml.Event) -> bool:
+    assert event.end_mark
+    return int(event.end_mark.line) + 1 != _line(event)
 
 
 def _syntax_error(error: yaml.MarkedYAMLError, text: str) -> YamlError:
