@@ -49,5 +49,6 @@ def model_of(call: Invocation) -> Model:
 def _is_installed(call: Invocation) -> bool:
     """Whether a path leads to the usual program of that name, and not to a script of the project."""
     folder = call.program.rpartition("/")[0] + "/"
-    usual = folder.startswith(_SYSTEM_FOLDERS) or folder.endswith(_TOOL_FOLDERS)
+    is_stub = folder in ("bin/", "./bin/") and tools.has_row(call.name)  # As Bundler makes them.
+    usual = is_stub or folder.startswith(_SYSTEM_FOLDERS) or folder.endswith(_TOOL_FOLDERS)
     return usual and ".." not in folder and not call.overlay.made(call.real(call.program, follow=False))

@@ -15,7 +15,7 @@ _TASK_RUNNERS = "make gmake just task npm pnpm yarn cargo go gradle gradlew mvn 
 _CODE_OPTIONS = ("-c", "-e", "--eval", "--command", "--exec", "eval")
 _SEPARATORS = dict.fromkeys(map(ord, "\"'`;&|<>(){}[],=:\\" + OR), " ")
 _MAX_WORDS = 20_000
-_NAME_WITH_SPACES = re.compile(r"\S+( \S+){0,3}\.\w{1,5}")
+_NAME_WITH_SPACES = re.compile(r"([^\s.]+ ){1,3}\S+\.\w{1,5}")
 _NOT_READ = re.compile("exclude|ignore|omit|skip|(message|msg|title|body|description|comment|prompt)$")
 
 

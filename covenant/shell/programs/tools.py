@@ -65,6 +65,7 @@ _ROWS = {
     kubectl debug, oc exec, oc rsh, heroku run, adb shell, multipass exec, lxc exec, incus exec""": (REMOTE, ""),
     "docker cp, podman cp, kubectl cp, gsutil cp, aws s3": (TRANSFERS, "exclude= include= profile= region= acl= c= n="),
     "migrate, goose, dbmate, flyway, sql-migrate": (MIGRATES, ""),
+    "npm t, pnpm t, cargo nextest": (RUNS, ""),
     "psql": (RUNS, "o|output> L|log-file> f|file= c|command="),
     "mysql, mariadb": (RUNS, "tee> e|execute="),
     "pg_dump, mysqldump": (RUNS, "f|file|r|result-file>"),
@@ -89,6 +90,7 @@ _CHANGING_OPTION = re.compile(r"--?(auto-?)?(fix|write|update|upgrade|apply|corr
 _RUN_WORDS = ("run", "run-script", "task")
 # What follows `--` is for a script of the project.
 _TASK_RUNNERS = "npm pnpm yarn bun deno cargo go dotnet make gmake just task rake composer mix gradle mvn"
+_ASSIGNMENT = re.compile(r"[A-Z_][A-Z0-9_]*=")
 _PROGRAM_NAME = re.compile(r"[A-Za-z_][\w+-]*(\.\d+)*")
 
 
@@ -99,7 +101,8 @@ def has_row(name: str) -> bool:
 def tool(call: Invocation, args: list[str] | None = None) -> None:
     """The model of every program that has no function of its own. `args` leaves out options that were understood."""
     name = "pdks" if call.name == "polydeukes" else call.name
-    words = [name, *(arg for arg in call.args[:6] if not arg.startswith("-"))]
+    args = args or call.args
+    words = [name, *(arg for arg in args[:6] if not arg.startswith("-"))]
     subcommand = " ".join(words[:2])
     if " ".join(words).startswith(_OPAQUE):
         call.unknown()
@@ -109,17 +112,17 @@ def tool(call: Invocation, args: list[str] | None = None) -> None:
         if subcommand == "pdks sync":
             call.write("polydeukes.lock.yaml")
         _follow_row(call, *_TOOLS[name])
-    elif "ssh" in words[1:3] and "--" not in call.args[: call.args.index("ssh")]:  # As in `gcloud compute ssh`.
+    elif "ssh" in words[1:3] and "--" not in args[: args.index("ssh")]:  # As in `gcloud compute ssh`.
         _follow_row(call, REMOTE, "")
     else:
-        unknown_program(call, args or call.args, name=name)
+        unknown_program(call, args, name=name)
 
 
 def unknown_program(call: Invocation, args: list[str], name: str = "", why: str = "") -> None:
     """A program without a row, or with no `name` a script of the project. It may write the paths that it is given."""
     own_args, command = _split_at_command(call, args)
     if command and _is_known(command[0]):
-        call.unknown(own_args, why)
+        call.unknown(own_args + [arg for arg in command if _ASSIGNMENT.match(arg)], why)
         call.run(command)
     elif _only_checks(call, name, args):
         for output in Options(args, _REPORTS).outputs:
@@ -139,6 +142,8 @@ def _split_at_command(call: Invocation, args: list[str]) -> tuple[list[str], lis
         return args, []
     cut = args.index("--")
     first = args[cut + 1]
+    if _ASSIGNMENT.match(first):
+        return args[:cut], ["env", *args[cut + 1 :]]
     is_program = _PROGRAM_NAME.fullmatch(first) or ("/bin/" in first and _is_known(first))
     if not is_program:
         return args, []
@@ -156,9 +161,13 @@ def _only_checks(call: Invocation, name: str, args: list[str]) -> bool:
     if "/" in task or "." in task:  # It is a path, and says nothing of the program.
         task = ""
     title = re.findall("[a-z0-9]+", f"{name} {task}".lower())
+    if any(map(_CHANGING_OPTION.fullmatch, args)):
+        return False
+    if "--check" in args or "--dry-run" in args:
+        return True
     if not any(word in _CHECKING.split() or word.endswith(_CHECKING_ENDINGS) for word in title):
         return False
-    if any(word in _CHANGING.split() for word in [*title, verb]) or any(map(_CHANGING_OPTION.fullmatch, args)):
+    if any(word in _CHANGING.split() for word in [*title, verb]):
         return False
     return call.name in _TASK_RUNNERS.split() or not {"-w", "-i"}.intersection(args)
 

@@ -55,9 +55,9 @@ RUNNING_VERBS = {name: verbs.split() for verbs, names in _RUNNERS.items() for na
 _DETACHING = ("nohup", "setsid")
 _FETCHING = ("npx", "pnpx", "bunx", "uvx")
 _RUNNER_OPTIONS = """FOLDER|directory|C|cwd|dir= project= with= p|python|package= env-file= extra= group= n|name=
-    w|workspace= filter= spec= CODE|call|command="""
+    w|workspace= F|filter= prefix= spec= CODE|call|command="""
 _RTK_PASSING = ("proxy", "err", "test", "summary")
-_RTK_READING = ("read", "smart", "json", "log")
+_RTK_READING = ("read", "smart", "json", "log", "deps")
 _ENDING_WITH_DASHES = ("mise", "doppler", "infisical", "op", "dotenvx", "fnm")  # Their own words come before `--`.
 
 
@@ -142,9 +142,12 @@ def command(call: Invocation) -> None:
 def run_subcommand(call: Invocation) -> None:
     """Managers of packages, versions and secrets."""
     outer = Options(call.args, _RUNNER_OPTIONS, stop_at_operand=True)
-    verb, *rest = outer.operands or [""]
+    operands = outer.operands
+    if call.name == "yarn" and outer.operand(0) == "workspace":
+        operands = operands[2:]
+    verb, *rest = operands or [""]
     if verb not in RUNNING_VERBS[call.name]:
-        _run_other_verb(call, outer.operands, outer.get("FOLDER"))
+        _run_other_verb(call, operands, outer.get("FOLDER"))
         return
     call.shell.note(f"what {call.name} {verb} installs is not known")
     spec = _RUNNER_OPTIONS
@@ -154,7 +157,7 @@ def run_subcommand(call: Invocation) -> None:
         inner = Options(rest[: rest.index("--")], spec)
         argv = rest[rest.index("--") + 1 :]
     else:
-        inner = Options(rest, spec, stop_at_operand=call.name not in _ENDING_WITH_DASHES)
+        inner = Options(rest, spec, stop_at_operand=call.name != "mise")  # Its tools come before `-c`.
         argv = inner.operands
     if call.name == "direnv":  # A folder comes first.
         argv = argv[1:]
