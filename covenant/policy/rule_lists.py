@@ -36,6 +36,17 @@ def _listed_rules(root: Node) -> list[Node]:
     return rules
 
 
+def _left_out(pack: str, without: Node, ids: list[str]) -> set[str]:
+    """A rule goes by its id, or by the label that its findings show."""
+    left_out = set()
+    for node in without.one_or_many():
+        name = node.value.removeprefix(f"{pack}/")
+        if name not in ids:
+            node.unknown("rule", name, ids)
+        left_out.add(name)
+    return left_out
+
+
 class RuleCollector:
     """With `partial`, a rule that does not compile is left out, and its faults with it."""
 
@@ -93,11 +104,14 @@ class RuleCollector:
         pack = _pack(name, self._faults)
         pack_level = Level(use["enforce"].value or pack["enforce"].value or Level.BLOCK)
         of_pack = replace(of_file, defined_at=use.location, from_pack=True, excepted=excepting(use["except"]))
-        for rule in _listed_rules(pack):
+        rules = _listed_rules(pack)
+        left_out = _left_out(name, use["without"], [rule["id"].value for rule in rules])
+        for rule in rules:
             level = mildest((pack_level, Level(rule["enforce"].value or Level.BLOCK)))
             terms = replace(of_pack, label=f"{name}/{rule['id'].value}", level=level)
             self.labels.setdefault(terms.label, use.location)
-            self._add_rule(rule, terms)
+            if rule["id"].value not in left_out:
+                self._add_rule(rule, terms)
 
     def _add_rule(self, rule: Node, terms: RuleTerms) -> None:
         earlier_faults = len(self._faults)

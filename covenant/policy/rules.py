@@ -62,7 +62,8 @@ def compile_body(rule: Node, test_commands: dict[str, str]) -> RuleBody:
 def finished_rule(rule: Node, body: RuleBody, terms: RuleTerms) -> Rule:
     """The body must be free of faults."""
     why = " ".join((rule["why"].value or "").split())
-    plan, screen = with_shortcuts(replace(body.plan, why=why))
+    fix = " ".join((rule["fix"].value or body.plan.fix).split())
+    plan, screen = with_shortcuts(replace(body.plan, why=why, fix=fix))
     needs = plan.needs()
     relation = plan.relate[0].relation
     compares_lines = isinstance(relation, Covered) or plan.trial is not None
