@@ -4,10 +4,10 @@ import os
 from dataclasses import dataclass
 from typing import Literal
 
+from covenant.agent.hook import AgentGate
 from covenant.cli.console import read_input
 from covenant.core.supervisor import as_failure
 from covenant.core.watchdog import DEADLINE_SECONDS
-from covenant.gates.hook import Hook
 
 __all__ = ["HookOutcome", "run_claude_code_hook"]
 
@@ -32,7 +32,7 @@ def run_claude_code_hook(
         raw = read_input(DEADLINE_SECONDS) if raw_payload is None else raw_payload
         payload = raw.encode(errors="replace") if isinstance(raw, str) else raw
         places = [None if path is None else os.path.abspath(path) for path in (repo_root, telemetry_path)]
-        code, out, err = Hook("claude-code", *places).answer(payload)
+        reply = AgentGate("claude-code", *places).answer(payload)
     except Exception as error:
         return HookOutcome(2, "", f"pdks: {as_failure(error).message}\n")
-    return HookOutcome(2 if code else 0, out, err)
+    return HookOutcome(2 if reply.exit_code else 0, reply.stdout, reply.stderr)

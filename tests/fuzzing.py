@@ -3,6 +3,7 @@
 import contextlib
 import json
 
+from covenant.agent.disk_tree import DiskTree
 from covenant.core.errors import Failure
 from covenant.git.patches import DiffObservation
 from covenant.git.project import Project
@@ -10,7 +11,6 @@ from covenant.hosts.edits import predict
 from covenant.hosts.events import guess_event, read_event
 from covenant.hosts.replies import reply
 from covenant.policy.loader import load_policy
-from covenant.session.disk_tree import DiskTree
 from covenant.shell.analysis import analyse
 from covenant.shell.runs import commands_run, without_heredoc_data
 

@@ -5,6 +5,7 @@ from contextlib import ExitStack
 
 from msgspec import Struct
 
+from covenant.agent.approval import OPENED_BY_TOKEN, token_is_live
 from covenant.check import policies as in_force
 from covenant.check.narrowing import narrow_to_paths, only_rules, rules_on_files
 from covenant.check.observing import observe
@@ -20,7 +21,6 @@ from covenant.git.project import Project, locate
 from covenant.judge.approval import approve, decide, settle_asks
 from covenant.judge.judge import judge
 from covenant.report.telemetry import RunContext, record
-from covenant.session.witness import OPENED_BY_TOKEN, token_is_live
 
 
 class Checked(Struct, frozen=True):

@@ -4,6 +4,9 @@ import os
 import time
 from typing import Any
 
+from covenant.agent.calls import CallObservation
+from covenant.agent.disk_tree import effects_of
+from covenant.agent.work_trees import WorkTrees
 from covenant.check.request import CheckRequest, Domain
 from covenant.core import jsontext
 from covenant.core.errors import Failure
@@ -14,9 +17,6 @@ from covenant.git.patches import DiffObservation
 from covenant.git.project import Project
 from covenant.judge.protection import Protection
 from covenant.policy.model import Policy
-from covenant.session.calls import CallObservation
-from covenant.session.commands import effects_of
-from covenant.session.workspace import Workspace
 
 _KINDS: dict[type, str] = {dict: "an object", list: "an array", str: "a string"}
 _PATH_ARGUMENTS = ("file_path", "path", "notebook_path")
@@ -60,9 +60,9 @@ class _Given:
 
 
 def _observe(project: Project, given: _Given, policy: Policy, log: str) -> Observation:
-    workspace = Workspace(project)
+    work_trees = WorkTrees(project)
     protection = Protection(project.rulebook([policy], Stage.BEFORE), project.root)
-    observation = CallObservation(workspace, protection, project.root)
+    observation = CallObservation(work_trees, protection, project.root)
     calls, tools, session, actor = given.members("toolCalls"), *map(given.member, ("tools", "session", "actor"))
     for key in ("subagentSpawns", "userMessages"):
         given.members(key)
@@ -74,7 +74,8 @@ def _observe(project: Project, given: _Given, policy: Policy, log: str) -> Obser
         channels = session.member("channels")
         sidecar = channels.get("sidecar", str, None) if channels else None
         observation.read_sidecar = lambda: sidecar
-    observation.always_protected = workspace.guards(log, session.get("evidencePath", str, None) if session else None)
+    transcript = session.get("evidencePath", str, None) if session else None
+    observation.always_protected = work_trees.always_protected(log, transcript)
     return observation
 
 

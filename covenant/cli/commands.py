@@ -86,8 +86,8 @@ def explain() -> None:
 @pdks.command()
 def brief() -> None:
     """Print the rules in force with their reasons, as an agent is told them."""
+    from covenant.agent.trusted_policy import policies_in_force
     from covenant.report.brief import brief
-    from covenant.session.force import policies_in_force
 
     say(brief(policies_in_force(open_project(os.getcwd()))))
 

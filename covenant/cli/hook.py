@@ -3,9 +3,9 @@
 import signal
 import time
 
+from covenant.agent.hook import AgentGate
 from covenant.cli.console import read_input, say, tell
 from covenant.core.watchdog import DEADLINE_SECONDS
-from covenant.gates.hook import Hook
 
 _GRACE_SECONDS = 2  # For recording that time ran out, which can itself be what hangs.
 
@@ -14,8 +14,8 @@ def run(host: str) -> int:
     started = time.monotonic()
     signal.alarm(DEADLINE_SECONDS + _GRACE_SECONDS)
     payload = read_input(DEADLINE_SECONDS - 1)
-    code, out, err = Hook(host).answer(payload, DEADLINE_SECONDS - (time.monotonic() - started))
+    reply = AgentGate(host).answer(payload, DEADLINE_SECONDS - (time.monotonic() - started))
     signal.alarm(0)
-    say(out)
-    tell(err)
-    return code
+    say(reply.stdout)
+    tell(reply.stderr)
+    return reply.exit_code

@@ -1,9 +1,10 @@
 """What a judged change comes to: frozen values, rendered elsewhere."""
 
-from collections.abc import Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from enum import StrEnum
 
 from msgspec import Struct
+from msgspec.structs import replace
 
 from covenant.core.errors import Failure
 
@@ -153,6 +154,15 @@ class Verdict(Struct, frozen=True):
     def findings(self, *events: Event) -> list[Finding]:
         every = (finding for ruling in self.rulings for finding in ruling.findings)
         return [finding for finding in every if not events or finding.event in events]
+
+    def with_findings(self, change: Callable[[Finding], Finding | None]) -> "Verdict":
+        """A copy with each finding changed, or left out. A ruling that loses all of its findings goes too."""
+        rulings = []
+        for ruling in self.rulings:
+            findings = tuple(filter(None, map(change, ruling.findings)))
+            if findings or not ruling.findings:
+                rulings.append(replace(ruling, findings=findings))
+        return replace(self, rulings=tuple(rulings))
 
     def refusals(self) -> list[Finding]:
         return [finding for finding in self.findings() if finding.refuses]

@@ -92,7 +92,7 @@ class DiskObservation(Observation):
         raise Failure("branch-missing", f"the branch {branch} is neither here nor on a remote; fetch it")
 
 
-class _BlobChange(Change):
+class BlobChange(Change):
     """A change whose two sides git holds."""
 
     def __init__(self, path: str, entry: DiffEntry, blobs: Blobs) -> None:
@@ -126,8 +126,8 @@ class GitObservation(DiskObservation):
         self._comparison, self._blobs = comparison, blobs
         self._listing: Listing | None = None
         self._messages: list[CommitMessage] | None = None
-        own = [_BlobChange(project.from_git(entry.path), entry, blobs) for entry in comparison.entries]
-        inherited = [_BlobChange(project.from_git(entry.path), entry, blobs) for entry in comparison.inherited]
+        own = [BlobChange(project.from_git(entry.path), entry, blobs) for entry in comparison.entries]
+        inherited = [BlobChange(project.from_git(entry.path), entry, blobs) for entry in comparison.inherited]
         self.targets = [Target("self-mod", [change.path], ACTIONS[change.kind]) for change in own]
         self.changes = [change for change in own if change.path[0] != "/"]
         self.inherited = [change for change in inherited if change.path[0] != "/"]

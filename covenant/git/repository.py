@@ -50,6 +50,10 @@ class Repository:
     def index_file(self) -> str:
         return os.path.join(self.top, self.env.get("GIT_INDEX_FILE") or f"{self.git_dir}/index")
 
+    @property
+    def objects_folder(self) -> str:
+        return os.path.join(self.top, self.env.get("GIT_OBJECT_DIRECTORY") or f"{self.common_dir}/objects")
+
     def empty_tree(self) -> str:
         """Its id depends on the repository's hash function."""
         return self.run("hash-object", "-t", "tree", "--stdin").decode().strip()

@@ -79,17 +79,18 @@ class Tree:
 
 def in_scratch(repository: Repository, scratch: str) -> Repository:
     """The repository with a copy of its index, and a store of its own for new objects."""
-    objects = os.path.join(
-        repository.top, repository.env.get("GIT_OBJECT_DIRECTORY") or f"{repository.common_dir}/objects"
-    )
-    files.write_atomically(f"{scratch}/objects/info/alternates", os.fsencode(f"{objects}\n"))
+    files.write_atomically(f"{scratch}/objects/info/alternates", os.fsencode(f"{repository.objects_folder}\n"))
+    copy_index(repository, f"{scratch}/index")
+    return repository.with_env(GIT_INDEX_FILE=f"{scratch}/index", GIT_OBJECT_DIRECTORY=f"{scratch}/objects")
+
+
+def copy_index(repository: Repository, copy: str) -> None:
     if os.path.exists(repository.index_file):
         with open(repository.index_file, "rb") as index:
             status = os.fstat(index.fileno())
-            files.write_atomically(f"{scratch}/index", index.read())
+            files.write_atomically(copy, index.read())
         # Git distrusts entries that are as new as the index, so the copy must not look newer.
-        os.utime(f"{scratch}/index", ns=(status.st_atime_ns, status.st_mtime_ns))
-    return repository.with_env(GIT_INDEX_FILE=f"{scratch}/index", GIT_OBJECT_DIRECTORY=f"{scratch}/objects")
+        os.utime(copy, ns=(status.st_atime_ns, status.st_mtime_ns))
 
 
 def stage_everything(repository: Repository, scratch: str) -> Repository:

@@ -139,7 +139,8 @@ def test_the_turn_is_held_once_and_then_the_human_is_told(adopted):
     run_hidden(adopted, "echo TBD >> src/a; echo 2 > vault/key; git commit -qam x")
     adopted.agent_writes("deps", "more\n")
     held = adopted.hook(event="Stop")
-    assert reported(held) == {"src/a", "vault", "deps"}
+    assert reported(held) == {"src/a", "deps"}
+    assert "vault/key" in json.loads(held.out)["systemMessage"]
     again = adopted.hook(event="Stop", stop_hook_active=True)
     assert again.exit == 0 and "src/a:13" in json.loads(again.out)["systemMessage"]
     assert adopted.hook(event="Stop").said == ""
@@ -159,10 +160,11 @@ def test_stashing_and_restoring_the_humans_work_blames_nobody(adopted):
     assert adopted.hook(event="Stop").exit == 0
 
 
-def test_what_a_background_job_writes_later_is_found_at_the_end(adopted):
+def test_what_a_background_job_may_have_written_is_only_shown_to_the_human(adopted):
     assert run_hidden(adopted, "true", run_in_background=True).exit == 0
     adopted.write({"src/late": "TBD"})
-    assert reported(adopted.hook(event="Stop")) == {"src/late"}
+    ended = adopted.hook(event="Stop")
+    assert reported(ended) == set() and "src/late:1" in json.loads(ended.out)["systemMessage"]
 
 
 @pytest.mark.parametrize("event", ["Stop", "SessionStart"])
@@ -269,11 +271,13 @@ def test_the_humans_stashes_are_popped_without_blame(adopted):
     assert adopted.hook(event="Stop").exit == 0
 
 
-def test_a_file_made_in_this_turn_freezes_once_it_is_committed(project):
+def test_a_file_made_in_this_turn_freezes_when_the_turn_ends(project):
     project.adopt({"disciplines": [{"id": "frozen", "enforce": "block", "immutable": "mig/"}]})
     assert [project.agent_writes("mig/1", text).exit for text in ("a", "b")] == [0, 0]
     assert run_hidden(project, "echo c > mig/1; git add -A; git commit -qm one").exit == 0
-    assert project.agent_writes("mig/1", "d").exit == 2
+    assert project.agent_writes("mig/1", "d").exit == 0
+    assert project.hook(event="Stop").said == ""
+    assert project.agent_writes("mig/1", "e").exit == 2
 
 
 def test_state_that_cannot_be_written_is_told_and_found_by_doctor(adopted):
@@ -306,13 +310,14 @@ def test_a_work_tree_that_the_call_makes_is_judged(adopted, start, script, expec
     adopted.sh(SIDE)
     script = f"git worktree add -qb new ../second {start}; cd ../second; {script}"
     assert reported(run_hidden(adopted, script)) == expected
-    assert reported(adopted.hook(event="Stop")) == expected
+    assert reported(adopted.hook(event="Stop")) == expected - {"vault"}
 
 
-@pytest.mark.parametrize(("then", "expected"), [("git merge -q aside", {"src/a", "vault"}), ("git status", set())])
-def test_a_commit_made_out_of_sight_counts_once_it_is_merged(adopted, then, expected):
+@pytest.mark.parametrize(("then", "expected"), [("git merge -q aside", {"src/a"}), ("git status", set())])
+def test_a_commit_made_out_of_sight_is_reported_and_holds_the_turn_once_merged(adopted, then, expected):
     script = "git switch -qc aside; echo TBD >> src/a; echo 2 > vault/key; git commit -qam x; git switch -q main"
-    assert [run_hidden(adopted, script).exit, adopted.agent_runs(then).exit] == [0, 0]
+    assert reported(run_hidden(adopted, script)) == {"src/a", "vault"}
+    assert reported(adopted.agent_runs(then)) == ({"vault"} if expected else set())
     assert reported(adopted.hook(event="Stop")) == expected
 
 

@@ -8,6 +8,7 @@ from engine_kit import Given, added_only, declared, policy_of, rows, short, sour
 from hypothesis import assume, given, settings
 from hypothesis import strategies as st
 
+from covenant.agent.transcript import Transcript
 from covenant.core import jsontext
 from covenant.core.diff import differing_runs
 from covenant.core.observation import History
@@ -17,7 +18,6 @@ from covenant.judge.approval import decide
 from covenant.judge.judge import judge
 from covenant.judge.rulebook import Rulebook
 from covenant.policy.literals import required_literals
-from covenant.session.transcript import Transcript
 
 LINES = st.lists(st.sampled_from(["", "a", "ab", " ab", "AB b", "b\r", "é a", "c1", "c2", "ab ab"]), max_size=14)
 TEXTS = st.builds(lambda lines, end: "\n".join(lines) + end, LINES, st.sampled_from(["", "\n"]))
@@ -131,7 +131,7 @@ def test_reading_a_transcript_in_parts_is_as_reading_it_whole(tmp_path_factory, 
         extract, step(relation, of="x"), "scoped-valve", sources={"log": {"transcript": True}}, witness=witness
     )
     quick, plain, folder, calls = policy_of(config), without_shortcuts(config), tmp_path_factory.mktemp("session"), []
-    with mock.patch.multiple("covenant.session.transcript", _CHECKPOINT_BYTES=1, _BATCH=2):
+    with mock.patch.multiple("covenant.agent.transcript", _CHECKPOINT_BYTES=1, _BATCH=2):
         for burst in bursts:
             with open(folder / "t.jsonl", "a") as file:
                 for name, succeeded in burst:

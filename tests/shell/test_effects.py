@@ -5,7 +5,7 @@ import subprocess
 
 import pytest
 
-from covenant.session.disk_tree import DiskTree
+from covenant.agent.disk_tree import DiskTree
 from covenant.shell.analysis import analyse
 
 

@@ -2,7 +2,7 @@
 
 import pytest
 
-from covenant.session.disk_tree import DiskTree
+from covenant.agent.disk_tree import DiskTree
 from covenant.shell.analysis import analyse
 from covenant.shell.runs import commands_run
 

@@ -5,7 +5,7 @@ import random
 
 import pytest
 
-from covenant.session.disk_tree import DiskTree
+from covenant.agent.disk_tree import DiskTree
 from covenant.shell import machine, overlay
 from covenant.shell.analysis import analyse
 from covenant.shell.runs import commands_run, without_heredoc_data

@@ -6,7 +6,7 @@ import subprocess
 
 import pytest
 
-from covenant.session.disk_tree import DiskTree
+from covenant.agent.disk_tree import DiskTree
 from covenant.shell.analysis import analyse
 
 GUARDED = ("vault/keys", "deploy/live.yml", ".secrets", ".git/hooks")

@@ -5,12 +5,12 @@ import tempfile
 from collections.abc import Iterator
 from concurrent.futures import ThreadPoolExecutor
 
+from covenant.agent.session import PROBE_SESSION
 from covenant.audit.doctor.diagnosis import Diagnosis, Health
 from covenant.audit.doctor.probing import ProbeAnswer, ProbedGate, prove, run_hook
 from covenant.audit.doctor.sealing import seal
 from covenant.core.errors import Failure
 from covenant.core.files import read_bytes
-from covenant.gates.session import PROBE_SESSION
 from covenant.git.project import Project
 from covenant.hosts.catalog import hosts
 from covenant.hosts.model import Host

@@ -3,6 +3,7 @@
 import os
 from collections.abc import Iterator
 
+from covenant.agent.folders import walk
 from covenant.audit.doctor.diagnosis import Diagnosis, Health
 from covenant.audit.records import Records
 from covenant.core import scopes, watchdog
@@ -27,7 +28,6 @@ from covenant.policy.layers import Reference
 from covenant.policy.loader import disk_reader
 from covenant.policy.lock import read_lock
 from covenant.policy.model import Policy, Rule, Waiver
-from covenant.session.folders import walk
 
 _MAX_WALKED = 200_000
 _SYNC = "Run `pdks sync`, and commit the lock file."

@@ -1,18 +1,25 @@
 """The real file system and git, as the shell analysis asks them."""
 
-from __future__ import annotations
-
 import os
 import stat
 
 from covenant.core import caller
+from covenant.git.process import Process
 from covenant.shell.disk import FILE, FOLDER, LINK
+from covenant.shell.effects import Effects
 
 # The folder that is asked about comes from the command, so its config must not get to start a monitor or a fetch.
 _GIT_OPTIONS = ("-c", "core.fsmonitor=false", "-c", "core.quotePath=false")
 _GIT_VARIABLES = {"LC_ALL": "C", "GIT_ALLOW_PROTOCOL": "none"}
 _COMPARING = ("status", "ls-files")  # These pass a file through its clean filter to see whether it has changed.
 _UNUSABLE = (OSError, ValueError)  # ValueError: a NUL or a lone surrogate in a name.
+
+
+def effects_of(command: str, cwd: str) -> Effects:
+    """What a command line would do to the real file system."""
+    from covenant.shell.analysis import analyse  # It loads a model of every program, which an edit has no use for.
+
+    return analyse(command, cwd, DiskTree(), os.environ)
 
 
 class DiskTree:
@@ -31,7 +38,7 @@ class DiskTree:
     def entries(self, path: str) -> dict[str, str]:
         try:
             with os.scandir(path) as found:
-                return {each.name: LINK if each.is_symlink() else FOLDER if each.is_dir() else FILE for each in found}
+                return {each.name: _kind(each) for each in found}
         except _UNUSABLE:
             return {}
 
@@ -52,14 +59,18 @@ class DiskTree:
         return _ask(cwd, *(word for key in keys for word in ("-c", f"{key}=")), *args)
 
 
+def _kind(entry: os.DirEntry[str]) -> str:
+    if entry.is_symlink():
+        return LINK
+    return FOLDER if entry.is_dir() else FILE
+
+
 def _filter_keys(cwd: str) -> list[str]:
     listed = _ask(cwd, "config", "-z", "--name-only", "--get-regexp", r"^filter\.")
     return os.fsdecode(listed or b"").split("\0")[:-1]
 
 
 def _ask(cwd: str, *args: str) -> bytes | None:
-    from covenant.git.process import Process
-
     try:
         return Process(cwd, (*_GIT_OPTIONS, *args), caller.program_environment() | _GIT_VARIABLES).finish()
     except _UNUSABLE:

@@ -1,23 +1,18 @@
 """What a tool call is about to do, as an observation."""
 
-from __future__ import annotations
-
 import os
+from collections.abc import Callable
 
+from covenant.agent.folders import files_below
+from covenant.agent.observations import disk_side
+from covenant.agent.undo import Undo
+from covenant.agent.work_trees import WorkTrees
 from covenant.core.errors import Failure
-from covenant.core.observation import UNKNOWN, Change, ChangeKind, NoText, Target, kind_of_change
+from covenant.core.observation import UNKNOWN, Change, ChangeKind, NoText, Side, Target, kind_of_change
 from covenant.core.verdict import Ruling, Stage
 from covenant.git.observations import ACTIONS, DiskObservation
-from covenant.session.images import disk_side
-
-TYPE_CHECKING = False
-if TYPE_CHECKING:
-    from collections.abc import Callable
-
-    from covenant.core.observation import Side
-    from covenant.judge.protection import Protection
-    from covenant.session.workspace import Workspace
-    from covenant.shell.effects import Effects, Write
+from covenant.judge.protection import Protection
+from covenant.shell.effects import Effects, Write
 
 
 def unseen_effect() -> Ruling:
@@ -25,14 +20,15 @@ def unseen_effect() -> Ruling:
 
 
 class CallObservation(DiskObservation):
-    def __init__(self, workspace: Workspace, protection: Protection, at: str) -> None:
-        """`at` is a path in the work tree that the call is about."""
-        super().__init__(workspace.project_at(at), Stage.BEFORE)
-        self.root = workspace.project.root
-        self._workspace, self._protection = workspace, protection
+    def __init__(self, work_trees: WorkTrees, protection: Protection, at: str, undo: Undo | None = None) -> None:
+        """`at` is a path in the work tree that the call is about. A write that `undo` allows is not judged."""
+        super().__init__(work_trees.project_at(at), Stage.BEFORE)
+        self.root = work_trees.project.root
+        self._work_trees, self._protection, self._undo = work_trees, protection, undo
         self.read_sidecar: Callable[[], str | None] = lambda: None
         self.results: dict[str, Side] = {}  # What each file, by its real path, will hold.
         self.written: list[str] = []
+        self.restored: list[str] = []
         self.may_write_more = False  # Whether only a look afterwards can tell what it did.
         self.leaves_job = False
 
@@ -44,6 +40,8 @@ class CallObservation(DiskObservation):
         unfollowed = _with_real_parent(path)
         real = unfollowed if post is None else os.path.realpath(path)
         _refuse_dangling_link(path, real)
+        if whole and not isinstance(post, NoText) and self._restores(real, post):
+            return
         kind = kind or kind_of_change(os.path.lexists(real) if pre is UNKNOWN else pre is not None, post is not None)
         self._target("self-mod", [path, unfollowed, real], ACTIONS[kind])
         self._change(real, kind, pre, post, whole)
@@ -72,6 +70,9 @@ class CallObservation(DiskObservation):
         self.may_write_more, self.leaves_job = not effects.read_only, effects.background
 
     def _add_write(self, write: Write, planned: dict[str, Side]) -> None:
+        is_known = write.removes or write.copy_of or (write.text is not None and not write.append)
+        if write.exact and is_known and self._restores(write.real, write.text, write.copy_of):
+            return
         action = "is removed" if write.removes else "is written"
         spellings = [write.path, write.unfollowed, write.real]
         self._target("shell-mod", spellings, action, write.recursive or write.removes or not os.path.isdir(write.real))
@@ -80,7 +81,7 @@ class CallObservation(DiskObservation):
         if write.real not in planned:
             _refuse_dangling_link(write.path, write.real)
         if os.path.isdir(write.real) and not os.path.islink(write.real):
-            for path in self._below(write.real) if write.recursive else ():
+            for path in files_below(self._work_trees, write.real, self._protection) if write.recursive else ():
                 self._target("shell-mod", [path], action, False)
                 planned[path] = None if write.removes else UNKNOWN
         elif write.removes:
@@ -92,17 +93,20 @@ class CallObservation(DiskObservation):
             start = (earlier or "") if write.append else ""
             planned[write.real] = UNKNOWN if isinstance(start, NoText) else start + write.text
 
-    def _below(self, folder: str) -> list[str]:
-        from covenant.session.folders import files_below
-
-        return files_below(self._workspace, folder, self._protection)
+    def _restores(self, real: str, text: str | None, copy_of: str = "") -> bool:
+        if self._undo is None or not self._undo.is_restored_by(real, text, copy_of):
+            return False
+        self.restored.append(real)
+        return True
 
     def _add_planned(self, real: str, post: Side) -> None:
         """Only literal text is judged by content. A removal may be half of a move, which shows only afterwards."""
         existed = os.path.lexists(real)
-        if existed or post is not None:
-            kind, literal = kind_of_change(existed, post is not None), isinstance(post, str)
-            self._change(real, kind, disk_side(real) if literal else UNKNOWN, post if literal else UNKNOWN, True)
+        kind = kind_of_change(existed, post is not None)
+        if isinstance(post, str):
+            self._change(real, kind, disk_side(real), post, True)
+        elif existed or post is not None:
+            self._change(real, kind, UNKNOWN, UNKNOWN, True)
 
     def _add_partial(self, real: str, typed: str, append: bool) -> None:
         """Text with unknown parts is judged for what it adds. Those parts may hold any old line, so none is lost."""
@@ -118,12 +122,12 @@ class CallObservation(DiskObservation):
         self._change(real, kind_of_change(before is not None, True), before, after, False)
 
     def _target(self, label: str, paths: list[str], action: str, as_parent: bool = True) -> None:
-        spellings = list(dict.fromkeys(self._workspace.spell(os.path.normpath(path)) for path in paths))
+        spellings = list(dict.fromkeys(self._work_trees.spell(os.path.normpath(path)) for path in paths))
         self.targets.append(Target(label, spellings, action, as_parent=as_parent))
         self.written += paths
 
     def _change(self, real: str, kind: ChangeKind, pre: Side, post: Side, whole: bool) -> None:
-        path = self._workspace.spell(real)
+        path = self._work_trees.spell(real)
         if path[0] != "/":
             change = Change(path, kind, lambda: (pre, post))
             change.whole = whole

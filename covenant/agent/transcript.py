@@ -1,18 +1,15 @@
 """Claude Code's transcript, read from where the last hook call left off."""
 
-from __future__ import annotations
-
+import json
 import os
 import time
+from datetime import datetime
+from typing import Any, BinaryIO
 
-from covenant.core import files, jsontext, watchdog
-from covenant.core.observation import History
+from msgspec import Struct
 
-TYPE_CHECKING = False
-if TYPE_CHECKING:
-    from typing import Any, BinaryIO
-
-    from covenant.core.observation import Record, Reducer
+from covenant.core import files, watchdog
+from covenant.core.observation import History, Record, Reducer
 
 _BATCH = 256
 # A call with no result after this many later ones never gets one.
@@ -65,7 +62,8 @@ class Transcript(History):
         if not os.path.isdir(folder):
             return None
         names = [name for name in files.names_in(folder) if name.startswith("agent-") and name.endswith(".meta.json")]
-        return jsontext.dumps([record for name in names if (record := _spawn_record(f"{folder}/{name}"))])
+        records = [_spawn_record(f"{folder}/{name}") for name in names]
+        return json.dumps(list(filter(None, records)), separators=(",", ":"))
 
 
 def subagents_folder(transcript: str) -> str:
@@ -99,8 +97,8 @@ def was_denied(path: str, call_id: str) -> bool:
 
 def _parse(line: bytes) -> Record:
     try:
-        return _mapping(jsontext.loads(line.decode(errors="replace")))
-    except ValueError:
+        return _mapping(json.loads(line.decode(errors="replace")))
+    except (ValueError, RecursionError):
         return {}
 
 
@@ -140,8 +138,6 @@ class _Turns:
 
 
 def _dated(stamp: Any) -> Record:
-    from datetime import datetime
-
     try:
         return {"timestampMs": round(datetime.fromisoformat(stamp).timestamp() * 1000)}
     except (TypeError, ValueError, OverflowError):
@@ -164,8 +160,16 @@ class _Calls(_Turns):
             recent = {key: call for key, call in self._waiting.items() if self.count - call["index"] < _PATIENCE_CALLS}
             self._waiting = recent | {str(use.get("id")): self.records[-1]}
         for result in _blocks(content, "tool_result") if record.get("type") == "user" else ():
-            if call := self._waiting.pop(str(result.get("tool_use_id")), None):
+            call = self._waiting.pop(str(result.get("tool_use_id")), None)
+            if call:
                 call["succeeded"] = result.get("is_error") is not True
+
+
+class _Checkpoint(Struct):
+    offset: int = 0
+    seam: str = ""
+    count: int = 0
+    kept: list[Any] = []  # What a rule's reducer has made of the records so far.
 
 
 def _seam(file: BinaryIO, offset: int) -> str:
@@ -175,11 +179,11 @@ def _seam(file: BinaryIO, offset: int) -> str:
 
 
 def _scan(file: BinaryIO, scanner: _Turns, reduce: Reducer, checkpoint: str) -> list[Any]:
-    saved = files.load_state(checkpoint)
-    if not saved or saved["seam"] != _seam(file, saved["offset"]):
-        saved = {"offset": 0, "count": 0, "kept": []}
-    kept, scanner.count = saved["kept"], saved["count"]
-    position = safe = file.seek(saved["offset"])
+    saved = files.load_state(checkpoint, _Checkpoint)
+    if saved is None or saved.seam != _seam(file, saved.offset):
+        saved = _Checkpoint()
+    kept, scanner.count = saved.kept, saved.count
+    position = safe = file.seek(saved.offset)
     ready = 0  # How many of the scanner's records lie before `safe`.
     for line in file:
         scanner.read(line)
@@ -190,8 +194,7 @@ def _scan(file: BinaryIO, scanner: _Turns, reduce: Reducer, checkpoint: str) -> 
                 kept, scanner.records, ready = reduce(kept, scanner.records), [], 0
                 watchdog.tick()
     kept, rest = reduce(kept, scanner.records[:ready]), scanner.records[ready:]
-    if safe - saved["offset"] >= _CHECKPOINT_BYTES:
-        state = {"offset": safe, "seam": _seam(file, safe), "count": scanner.count - len(rest), "kept": kept}
-        files.save_state(checkpoint, state)
+    if safe - saved.offset >= _CHECKPOINT_BYTES:
+        files.save_state(checkpoint, _Checkpoint(safe, _seam(file, safe), scanner.count - len(rest), kept))
         files.prune(os.path.dirname(checkpoint), _KEPT_CHECKPOINTS)
     return reduce(kept, rest)

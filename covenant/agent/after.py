@@ -1,0 +1,172 @@
+"""After a call: judge what really happened. Nothing is ever undone."""
+
+import contextlib
+import time
+
+from msgspec.structs import replace
+
+from covenant.agent import jobs
+from covenant.agent.answers import answer, take_advice
+from covenant.agent.authorship import MERGED, Result
+from covenant.agent.calls import unseen_effect
+from covenant.agent.jobs import OpenCall
+from covenant.agent.observations import ResultObservation, blob_change, new_in_turn, turn_so_far
+from covenant.agent.outcomes import Outcome, end_call, judge_result, outcomes, protected_verdict
+from covenant.agent.session import Session
+from covenant.agent.snapshots import locked
+from covenant.agent.turn import Blame, Step
+from covenant.agent.undo import old_fingerprint
+from covenant.agent.watched import NO_FILE, Fingerprints, package_changes
+from covenant.core import files
+from covenant.core.verdict import Event, Stage, Verdict
+from covenant.git.trees import DiffEntry
+from covenant.hosts.replies import Reply, reply
+from covenant.judge.approval import approve
+from covenant.report.agent import could_not_check, too_large
+from covenant.report.text import FINDINGS_PER_RULE
+
+
+def after_call(session: Session, call: OpenCall | None) -> Reply:
+    """`call` is what was kept before it ran."""
+    event, verdict = session.event, Verdict()
+    path = jobs.call_file(session.project, event)
+    if call and call.before:
+        _end(session, call, path)
+        for outcome in outcomes(session, call):
+            verdict += _judge(session, call, outcome)
+        verdict += _approved(session, call, _judge_package(session, call))
+    if call is None or not call.after:
+        verdict += _judge_by_fingerprints(session, call)
+    if call and call.is_approved:
+        session.policy.accept()
+    session.policy.follow_pull()
+    if call and call.leaves_job:
+        _watch_job(session, call)
+    session.watched.save()
+    if call is None or call.after.keys() >= set(filter(session.work_trees.has, call.before)):
+        files.remove(path)
+    unchecked = could_not_check(session.unchecked)
+    return answer(session, verdict, advice=take_advice(session.project, event) + unchecked, notice=unchecked)
+
+
+def after_interruption(session: Session) -> Reply:
+    """No closing event will come for the calls in flight. They end here, and the end of the turn judges them."""
+    for path, call in jobs.unchecked_calls(session.project, session.event).items():
+        if path != jobs.job_call_file(session.project, session.event.session_id):
+            call.has_run = True
+            _end(session, call, path)
+    return reply(session.event, notice=could_not_check(session.unchecked))
+
+
+def _end(session: Session, call: OpenCall, path: str) -> None:
+    with contextlib.suppress(OSError), locked(session.project):
+        end_call(session, call)
+    files.save_state(path, call)
+
+
+def _approved(session: Session, call: OpenCall | None, verdict: Verdict) -> Verdict:
+    if call and call.is_approved:
+        return approve(verdict, "the witness that opened this call")
+    return session.token.approve(verdict)
+
+
+def _judge(session: Session, call: OpenCall, outcome: Outcome) -> Verdict:
+    session.unchecked += [too_large(path) for path in outcome.unread]
+    own = [entry for entry in outcome.own if outcome.absolute(entry.path) not in outcome.restored]
+    judged = [_judge_entries(session, outcome, own)]
+    judged += [_judge_out_of_sight(session, outcome, result) for result in outcome.out_of_sight]
+    by_rules = _approved(session, call, sum(filter(None, judged), Verdict()))
+
+    protected = outcome.changed_protected()
+    verdict = _approved(session, call, _protected_verdict(session, outcome, protected, {}))
+    if verdict.exit_code:
+        verdict = _protected_verdict(session, outcome, protected, _offer_undo(session, call, outcome, protected))
+    else:
+        protected = {}
+    for result in outcome.out_of_sight:
+        aside = dict.fromkeys(outcome.protected_among(result.own), NO_FILE)
+        verdict += _approved(session, call, protected_verdict(session, aside, _out_of_sight(result)))
+    whole_files = {f"{outcome.root}/{finding.path}" for finding in by_rules.refusals() if not finding.mark}
+    broken = [entry for entry in own if outcome.absolute(entry.path) in whole_files][:FINDINGS_PER_RULE]
+    _offer_undo(session, call, outcome, {outcome.absolute(e.path): old_fingerprint(outcome.store, e) for e in broken})
+
+    step = replace(
+        outcome.step(),
+        protected=protected,
+        blamed=[Blame.of(finding) for finding in by_rules.findings(Event.BLOCKED, Event.ADVISED)],
+        approved=[Blame.of(finding) for finding in by_rules.findings(Event.WITNESSED)],
+        is_unjudged=None in judged,
+    )
+    outcome.remember(step, hid_protected=bool(verdict.exit_code))
+    return by_rules + verdict
+
+
+def _judge_entries(session: Session, outcome: Outcome, entries: list[DiffEntry]) -> Verdict | None:
+    if not entries:
+        return Verdict()
+    store = outcome.store
+    observation = ResultObservation(store, Stage.AFTER, [blob_change(store, entry) for entry in entries])
+    observation.base = outcome.before.refs.head
+    observation.inherited = turn_so_far(store, session.turn, observation.changes)
+    observation.made_this_turn = new_in_turn(store.project, session.turn, outcome.before.refs.head)
+    return judge_result(session, outcome.policies, observation)
+
+
+def _judge_out_of_sight(session: Session, outcome: Outcome, result: Result) -> Verdict | None:
+    verdict = _judge_entries(session, outcome, result.own)
+    note = f"it changed {_out_of_sight(result)}"
+    return verdict and verdict.with_findings(lambda finding: replace(finding, note=note))
+
+
+def _out_of_sight(result: Result) -> str:
+    return f"in the commit {(result.commit or '')[:12]}, which this call made and left"
+
+
+def _protected_verdict(session: Session, outcome: Outcome, changed: Fingerprints, commands: dict[str, str]) -> Verdict:
+    if not changed:
+        return Verdict()
+    head = outcome.before.refs.head
+    return protected_verdict(
+        session, changed, "during this call", protection=outcome.protection, commands=commands, base=head
+    )
+
+
+def _offer_undo(session: Session, call: OpenCall, outcome: Outcome, changed: Fingerprints) -> dict[str, str]:
+    """Let the agent put these files back as they were. Returns the commands that do it, for those that are shown."""
+    commands: dict[str, str] = {}
+    own = {outcome.absolute(entry.path): entry for entry in outcome.own} if changed else {}
+    for path, was in changed.items():
+        if path in own and own[path].status == MERGED:
+            continue  # What came in with the merge would be lost too.
+        session.undo.remember(path, [*call.may_restore.get(path, []), was])
+        if path in own and len(commands) < FINDINGS_PER_RULE:
+            commands[path] = session.undo.command(outcome.store, own[path], outcome.before.refs.head, session.event.cwd)
+    return commands
+
+
+def _judge_package(session: Session, call: OpenCall) -> Verdict:
+    changed = package_changes(session.project, call.time)
+    return protected_verdict(session, changed, "during this call") if changed else Verdict()
+
+
+def _judge_by_fingerprints(session: Session, call: OpenCall | None) -> Verdict:
+    """With no snapshot, this is all that is left to go by."""
+    if not session.project.can_keep_state:
+        session.unchecked.append(f"{session.project.state} cannot be written")
+    elif call and call.fault:
+        session.unchecked.append(call.fault)
+    elif call is None and not session.watched.has_baseline:
+        session.unchecked.append(f"its state in {session.project.state} is gone")
+    changed = session.watched.changed_since_last_event()
+    verdict = _approved(session, call, protected_verdict(session, changed, "during this call"))
+    if verdict.exit_code:
+        session.turn.add(Step(time=time.time(), protected=changed))
+    return verdict + Verdict((unseen_effect(),))
+
+
+def _watch_job(session: Session, call: OpenCall) -> None:
+    """A job goes on writing after its call has returned. The end of the turn looks again, from here."""
+    jobs.extend_shell_job(session.project, session.event.session_id)
+    path = jobs.job_call_file(session.project, session.event.session_id)
+    if not files.modified_at(path):
+        files.save_state(path, OpenCall(call.id, None, time.time(), session.work_trees.roots, call.after))

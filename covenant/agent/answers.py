@@ -1,0 +1,104 @@
+"""The last two steps of an event: recording its verdict, and wording it for the host."""
+
+import os
+import time
+
+from msgspec.structs import replace
+
+from covenant.agent.session import Session
+from covenant.core import files
+from covenant.core.verdict import Event, Passes, Ruling, Verdict
+from covenant.git.project import Project
+from covenant.hosts.events import HookEvent
+from covenant.hosts.model import EventKind
+from covenant.hosts.replies import Reply, reply
+from covenant.report import agent, telemetry
+
+_ECHO_SECONDS = 10
+
+
+def answer(session: Session, verdict: Verdict, *, advice: str = "", notice: str = "") -> Reply:
+    """`advice` is for the model, and `notice` for the human."""
+    event = session.event
+    if verdict.exit_code:
+        message = agent.refusal(
+            verdict, event.kind, token_works=session.token.can_be_typed, contested=session.policy.is_contested
+        )
+        record(session, verdict, message.shown)
+        return reply(event, refusal=advice + message.text, notice=notice)
+    if not verdict.findings(Event.ADVISED):
+        record(session, verdict)
+        return reply(event, advice=advice, notice=notice)
+    message = agent.advice(verdict)
+    if not record(session, verdict, message.shown):
+        return reply(event, advice=advice, notice=notice)
+    if event.kind == EventKind.BEFORE and not (event.advises_before or session.is_probe):
+        files.save_state(_note_file(session.project, event, "advice", event.call_id), advice + message.text)
+        return reply(event)
+    return reply(event, advice=advice + message.text, notice=notice)
+
+
+def take_advice(project: Project, event: HookEvent) -> str:
+    """Advice from before the call, for a host that passes it on only afterwards."""
+    if event.advises_before:
+        return ""
+    path = _note_file(project, event, "advice", event.call_id)
+    advice = files.load_state(path, str)
+    files.remove(path)
+    return advice or ""
+
+
+def record(session: Session, verdict: Verdict, shown: dict[str, int] | None = None) -> bool:
+    """False if another registration of the hook has just recorded this same event."""
+    if session.is_probe or not (verdict.rulings or verdict.passed.groups):
+        return True
+    if _is_echo(session.project, session.event):
+        return False
+    _write(session, verdict, f"{session.event.host} {session.event.kind}", shown or {})
+    return True
+
+
+def record_aside(session: Session, verdict: Verdict) -> None:
+    """What was noticed in passing, and is no answer to the event."""
+    if verdict.rulings:
+        _write(session, verdict, "baseline", {})
+
+
+def _write(session: Session, verdict: Verdict, surface: str, shown: dict[str, int]) -> None:
+    """A decision for each work tree that has findings."""
+    by_root: dict[str, list[Ruling]] = {}
+    for ruling in verdict.rulings:
+        for root in dict.fromkeys(finding.root for finding in ruling.findings) or [""]:
+            findings = tuple(finding for finding in ruling.findings if finding.root == root)
+            by_root.setdefault(root or session.project.root, []).append(replace(ruling, findings=findings))
+    digest = next((policy.digest for policy in session.policy.policies), None)
+    passed = verdict.passed
+    for root, rulings in (by_root or {session.project.root: []}).items():
+        part = Verdict(tuple(rulings), passed)
+        base = next((finding.base for finding in part.findings() if finding.base), None)
+        repository = session.work_trees.project_at(root).repository if part.findings() else None
+        if repository and base is None:
+            base = repository.commit("HEAD")
+        telemetry.record(session.log, part, telemetry.RunContext(surface, root, base, digest, shown))
+        passed, shown = Passes(), {}
+
+
+def _note_file(project: Project, event: HookEvent, kind: str, key: str) -> str:
+    return f"{project.state}/notes/{files.digest(f'{kind} {event.session_id} {key}')}"
+
+
+def _is_echo(project: Project, event: HookEvent) -> bool:
+    """Only Claude Code never runs two registrations."""
+    if event.host == "claude-code":
+        return False
+    marker, route = _note_file(project, event, event.kind, event.fingerprint), files.digest(event.route)
+    try:
+        if time.time() - files.modified_at(marker) > _ECHO_SECONDS:
+            files.remove(marker)
+        os.makedirs(os.path.dirname(marker), 0o700, exist_ok=True)
+        os.symlink(route, marker)  # Atomic, so of two that run at once exactly one is first.
+    except FileExistsError:
+        return os.readlink(marker) != route
+    except OSError:
+        pass
+    return False

@@ -1,0 +1,174 @@
+"""Before a tool call: judge what it would do, and remember the state that it starts from."""
+
+import contextlib
+import itertools
+import shlex
+import time
+
+from msgspec.structs import replace
+
+from covenant.agent import jobs
+from covenant.agent.answers import answer, record_aside
+from covenant.agent.calls import CallObservation
+from covenant.agent.disk_tree import effects_of
+from covenant.agent.observations import disk_side, new_in_turn, turn_so_far
+from covenant.agent.outcomes import protected_verdict, take_moment
+from covenant.agent.session import Session, policies_below
+from covenant.agent.snapshots import locked
+from covenant.agent.turn import Blame, Edit, Step, net_lines, text_digest
+from covenant.agent.watched import package_changes
+from covenant.core import files
+from covenant.core.errors import Failure
+from covenant.core.observation import UNKNOWN
+from covenant.core.verdict import Event, Stage, Verdict
+from covenant.hosts.calls import Action
+from covenant.hosts.edits import predict
+from covenant.hosts.replies import Reply
+from covenant.judge.approval import decide
+from covenant.judge.judge import judge
+from covenant.report.agent import config_fault
+from covenant.shell.effects import Effects
+
+_HUMAN_ONLY = ("protected-path", "config-missing", "config-invalid")
+_HELPS_TO_REPAIR = set(itertools.product(("pdks", "polydeukes"), ("doctor", "explain", "docs")))
+
+
+def before_call(session: Session) -> Reply:
+    event = session.event
+    effects = effects_of(event.command or "", event.cwd) if event.action == Action.SHELL else None
+    call = _observe(session, effects)
+    error, advice = session.policy.error, ""
+    if error and session.policy.trusted and _only_looks(session, effects):
+        advice = config_fault(error)
+        error = None
+    verdict = Verdict.failed(error) if error else _judge(session, call)
+    if session.is_probe:
+        return answer(session, verdict)
+
+    verdict = session.token.approve(verdict)
+    may_be_approved = verdict.exit_code and session.token.can_be_typed
+    if session.transcript and (verdict.lacks_evidence or may_be_approved):
+        session.transcript.catch_up(event.call_id)  # It lags the hook, so what is missing is looked for once more.
+        if verdict.lacks_evidence:
+            verdict = _judge(session, call)
+        verdict = session.token.approve(verdict)
+
+    is_approved = any(finding.code in _HUMAN_ONLY for finding in verdict.findings(Event.WITNESSED))
+    if not verdict.exit_code:
+        _add_to_turn(session, call, verdict)
+        _open_call(session, call, is_approved)
+    note_changes_between_calls(session)
+    if not verdict.exit_code:
+        session.watched.excuse(call.written if is_approved else call.restored)
+    session.watched.save()
+    return answer(session, verdict, advice=advice)
+
+
+def note_changes_between_calls(session: Session) -> None:
+    """They block nothing. The human hears of those within a turn at its end."""
+    changed = session.watched.changed_since_last_event()
+    record_aside(session, protected_verdict(session, changed, "between calls"))
+    if changed and not session.watched.is_between_turns:
+        session.turn.add(Step(time=time.time(), protected=changed))
+
+
+def _observe(session: Session, effects: Effects | None) -> CallObservation:
+    event = session.event
+    edits = predict(event) if event.action == Action.EDIT else []
+    call = CallObservation(session.work_trees, session.protection, edits[0].path if edits else event.cwd, session.undo)
+    for edit in edits:
+        if edit.known:
+            call.add_edit(edit.path, edit.pre, edit.post, whole=edit.whole)
+        else:
+            call.add_edit(edit.path, UNKNOWN, UNKNOWN, whole=edit.whole)
+    if effects:
+        call.add_command(event.command or "", effects)
+    elif event.action in (Action.FOREIGN_SHELL, Action.MCP):
+        call.command = event.command
+        call.add_mentions("self-mod" if event.action == Action.MCP else "shell-mod", event.mentions, event.tool)
+    call.actor = event.actor
+    call.made_this_turn = new_in_turn(call.project, session.turn)
+    if session.transcript and any(each.rule.reads_history for each in session.rulebook.rules):
+        call.history, call.read_sidecar = session.transcript, session.transcript.sidecar
+    if call.targets:
+        call.always_protected = session.work_trees.always_protected(session.log, event.transcript_path)
+    return call
+
+
+def _only_looks(session: Session, effects: Effects | None) -> bool:
+    """Whether the call reads, or runs one of the commands that explain a config's fault."""
+    if effects is None:
+        return session.event.action == Action.NONE
+    if effects.read_only:
+        return True
+    others = [run for run in effects.commands if not _runs_a_helper(run.argv, effects)]
+    if effects.writes or len(others) == len(effects.commands):
+        return False
+    return all(effects_of(shlex.join(run.argv), run.cwd).read_only for run in others)
+
+
+def _runs_a_helper(argv: tuple[str, ...], effects: Effects) -> bool:
+    """Itself, or as a wrapper such as `uv run`."""
+    helpers = [run.argv for run in effects.commands if (run.name, *run.args[:1]) in _HELPS_TO_REPAIR]
+    return any(argv[-len(helper) :] == helper for helper in helpers)
+
+
+def _judge(session: Session, call: CallObservation) -> Verdict:
+    rulebook, protection = session.rulebook, session.protection
+    below = policies_below(call.project, (path for target in call.targets for path in target.paths))
+    if below:
+        rulebook = session.project.rulebook([*session.policy.policies, *below], Stage.BEFORE)
+    verdict = decide(judge(rulebook, call, None if below else protection))
+    if any(finding.mark for finding in verdict.findings()) and session.turn.steps:
+        with contextlib.suppress(Failure):  # If the turn's earlier files are lost, nothing is forgiven for them.
+            call.inherited = turn_so_far(session.store(call.project.root), session.turn, call.changes)
+            verdict = decide(judge(rulebook, call, None if below else protection))
+    return _in_their_work_trees(session, call, verdict)
+
+
+def _in_their_work_trees(session: Session, call: CallObservation, verdict: Verdict) -> Verdict:
+    if len(session.work_trees.roots) == 1 or not verdict.findings():
+        return verdict
+    roots = {session.work_trees.spell(path): session.work_trees.root_of(path) for path in call.written}
+    return verdict.with_findings(lambda finding: replace(finding, root=roots.get(finding.path, call.project.root)))
+
+
+def _add_to_turn(session: Session, call: CallObservation, verdict: Verdict) -> None:
+    """What a snapshot covers joins the turn afterwards, as it really came out."""
+    root, edits = call.project.root, {}
+    for change in [] if call.may_write_more else call.changes:
+        real, path = f"{root}/{change.path}", call.project.prefix + change.path
+        if real in call.results:
+            result = call.results[real]
+            first = change.sides()[0] if change.whole else disk_side(real)
+            if isinstance(first, str):
+                session.turn.keep_first_text(root, path, first)
+            digest = text_digest(result) if isinstance(result, str) else ""
+            edits[path] = Edit(change.kind != "create", digest, dict(net_lines(change)))
+    blamed = [Blame.of(finding) for finding in verdict.findings(Event.ADVISED) if edits]
+    approved = [Blame.of(finding) for finding in verdict.findings(Event.WITNESSED)]
+    if edits or approved:
+        session.turn.add(Step(root, time.time(), edits=edits, blamed=blamed, approved=approved))
+
+
+def _open_call(session: Session, call: CallObservation, is_approved: bool) -> None:
+    """With a snapshot of the work tree that the call runs in, and of any other that it writes to or names."""
+    event, work_trees = session.event, session.work_trees
+    if event.background:
+        jobs.note_job(session.project, event.session_id, "host")
+    if call.leaves_job:
+        jobs.note_job(session.project, event.session_id, "shell")
+    if not call.may_write_more:
+        return
+    transcript = event.transcript_path if event.has_history else None
+    kept = jobs.OpenCall(event.call_id, transcript, time.time(), work_trees.roots, is_approved=is_approved)
+    kept.leaves_job = event.background or call.leaves_job
+    kept.may_restore = session.undo.all_earlier_states()
+    package_changes(session.project, None)
+    roots = [call.project.root, *map(work_trees.root_of, call.results), *work_trees.named_in(call.command or "")]
+    with contextlib.suppress(OSError), locked(session.project):  # The check afterwards says if this fails.
+        try:
+            kept.before = {root: take_moment(session, root) for root in dict.fromkeys(roots)}
+        except Failure as failure:
+            kept.fault = failure.message
+        files.save_state(jobs.call_file(session.project, event), kept)

@@ -1,0 +1,269 @@
+"""What a call did in each work tree, from the moments before and after it, and what the judge makes of that."""
+
+import functools
+import os
+from collections.abc import Iterable, Iterator
+
+from msgspec.structs import replace
+
+from covenant.agent.authorship import Authorship, Remainder
+from covenant.agent.history import History, Refs, RefsReader
+from covenant.agent.jobs import Moment, OpenCall
+from covenant.agent.observations import ResultObservation, disk_side
+from covenant.agent.session import Session, policies_below
+from covenant.agent.snapshots import Snapshot, is_binary
+from covenant.agent.turn import AgentsWork, Step, text_digest
+from covenant.agent.undo import is_same, old_fingerprint
+from covenant.agent.watched import (
+    Fingerprints,
+    changed_git_settings,
+    differences,
+    fingerprint,
+    is_git_config,
+)
+from covenant.core import files
+from covenant.core.errors import Failure
+from covenant.core.verdict import Event, Finding, Ruling, Stage, Verdict
+from covenant.git import nested
+from covenant.git.trees import ABSENT, DiffEntry, Tree, diff_trees
+from covenant.judge.approval import decide
+from covenant.judge.judge import judge
+from covenant.judge.protection import WHY_PROTECTED, Protection
+from covenant.policy.model import Policy
+
+_LANDING_SECONDS = 60  # A file tool's write can land this long after it was judged.
+
+
+def take_moment(session: Session, root: str, earlier: Snapshot | None = None) -> Moment:
+    store = session.store(root)
+    refs = RefsReader(store.project.repository)
+    snapshot = store.take(session.watched, earlier)
+    return Moment(snapshot, refs.finish(), session.watched.scan_with(store.project))
+
+
+def end_call(session: Session, call: OpenCall) -> None:
+    """Take the moments after it, also of the work trees that it has made."""
+    first = next(iter(call.before.values()), None)
+    for root in session.work_trees.roots:
+        repository = session.work_trees.project_at(root).repository if root not in call.roots else None
+        if first and first.refs.head and repository and os.path.exists(repository.index_file):
+            checkout = Snapshot(first.refs.head, call.time, None, {}, [], {})
+            call.before[root] = Moment(checkout, Refs(first.refs.head, first.refs.tips, first.refs.stashes), {})
+    for root, before in call.before.items():
+        if session.work_trees.has(root) and root not in call.after:
+            try:
+                call.after[root] = take_moment(session, root, before.snapshot)
+            except (Failure, OSError) as error:
+                session.unchecked.append(str(error))
+
+
+def outcomes(session: Session, call: OpenCall) -> Iterator["Outcome"]:
+    for root in filter(session.work_trees.has, call.after):
+        try:
+            yield Outcome(session, call, root)
+        except Failure as failure:
+            session.unchecked.append(str(failure))
+
+
+class Outcome:
+    """Of one call in one work tree."""
+
+    def __init__(self, session: Session, call: OpenCall, root: str) -> None:
+        self._session, self._call = session, call
+        self.root, self.store = root, session.store(root)
+        self.before, self.after = call.before[root], call.after[root]
+        self._history = History(self.store.git, self.before.refs, self.after.refs)
+        authorship = Authorship(self.store, self._history, self.before.snapshot, self.after.snapshot)
+        result = authorship.in_work_tree(self._is_protected, self._explain_by_other_calls)
+        self.restored = {
+            path
+            for path, earlier in call.may_restore.items()
+            if any(is_same(fingerprint(path), state) for state in earlier)
+        }
+        self.result = result
+        self.unread = self._too_large_to_check()
+        self.own = [entry for entry in result.own if entry.path not in self.unread]
+        self.out_of_sight = [each for each in authorship.out_of_sight() if each.own]
+
+    def absolute(self, path: str) -> str:
+        return f"{self.store.git.top}/{path}"
+
+    def _is_protected(self, path: str) -> bool:
+        return self._session.protection.covering(self.store.project.from_git(path)) is not None
+
+    def _explain_by_other_calls(self, remainder: Remainder) -> None:
+        for step in self._session.turn.steps_of_all_sessions():
+            if step.root != self.root:
+                continue
+            if step.ended >= self._call.time:
+                remainder.assume(remainder.nearer((each.path, (each.new_mode, each.new)) for each in step.changes))
+            for path in step.edits.keys() & remainder.entries.keys():
+                text = disk_side(self.absolute(path)) if step.time + _LANDING_SECONDS >= self._call.time else None
+                if isinstance(text, str) and text_digest(text) == step.edits[path].result:
+                    del remainder.entries[path]
+
+    def _too_large_to_check(self) -> list[str]:
+        before, after = self.before.snapshot.left_out, self.after.snapshot.left_out
+        changed = [path for path in after if before.get(path) != after[path]]
+        changed += [entry.path for entry in self.result.own if entry.path in before and entry.new_mode != ABSENT]
+        return [path for path in changed if not is_binary(self.absolute(path))]
+
+    @functools.cached_property
+    def policies(self) -> list[Policy]:
+        """Those in force, and those in folders below, as they are and as they were."""
+        project = self.store.project
+        entries = [entry for result in (self.result, *self.out_of_sight) for entry in result.own]
+        paths = [project.from_git(entry.path) for entry in entries]
+        policies = self._session.policy.policies + readable_policies_below(self._session, self.root, paths)
+        folders = nested.folders_above(paths)
+        if folders and project.repository:
+            policies += nested.committed_policies(project, self.store.blobs, self.before.snapshot.tree, folders)
+        return policies
+
+    @functools.cached_property
+    def protection(self) -> Protection:
+        if not any(policy.folder for policy in self.policies):
+            return self._session.protection
+        return Protection(self.store.project.rulebook(self.policies, Stage.AFTER), self._session.project.root)
+
+    def protected_among(self, entries: Iterable[DiffEntry]) -> dict[str, DiffEntry]:
+        """By absolute path."""
+        by_name = {self.store.project.from_git(entry.path): entry for entry in entries}
+        return {self.absolute(by_name[name].path): by_name[name] for name in self.protection.covered(list(by_name))}
+
+    def changed_protected(self) -> Fingerprints:
+        """The protected files that the call answers for, as they were."""
+        before, after = self.before.fingerprints, self.after.fingerprints
+        own = {self.absolute(entry.path): entry for entry in self.result.own}
+        changed = differences(before, after, self._call.time) if before else {}
+        for entry in (*self.result.by_git, *self.result.by_others):
+            if self.absolute(entry.path) not in own:
+                changed.pop(self.absolute(entry.path), None)
+        for path in self._only_checked_out_or_not(changed.keys() - own.keys()):
+            del changed[path]
+        for step in self._session.turn.steps_of_all_sessions() if changed else ():
+            for path in step.protected.keys() - own.keys() if step.ended >= self._call.time else ():
+                if self._session.undo.earlier_states(path):  # It is still as that other call left it.
+                    changed.pop(path, None)
+        for path, entry in (self.protected_among(self.result.own) | self._unseen_commits_brought_in()).items():
+            if path not in before and path not in changed:
+                changed[path] = old_fingerprint(self.store, entry)
+            elif path not in own:
+                changed[path] = before[path]
+        return {path: was for path, was in changed.items() if path not in self.restored}
+
+    def _only_checked_out_or_not(self, paths: set[str]) -> list[str]:
+        """A sparse checkout makes files come and go on disk, and leaves them in the tree."""
+        top = self.store.git.top
+        flickering = [path for path in paths if path not in self.before.fingerprints or not os.path.lexists(path)]
+        inside = {files.relative(path, top) for path in flickering if files.within(path, top)}
+        listing = Tree(self.store.git, self.after.snapshot.tree).listing() if inside else {}
+        return [self.absolute(path) for path in inside if path in listing]
+
+    @functools.cached_property
+    def _agents_work(self) -> AgentsWork:
+        return AgentsWork.load(self._session.project) if self.result.by_git or self.result.parents else AgentsWork()
+
+    def _unseen_commits_brought_in(self) -> dict[str, DiffEntry]:
+        unseen = set(self._agents_work.unseen)
+        return self.protected_among(entry for entry in self.result.by_git if _identity(entry) in unseen)
+
+    def step(self) -> Step:
+        """For the turn, with nothing blamed yet."""
+        work = self._agents_work
+        changed_by_git = {self.store.project.from_git(entry.path): entry for entry in self.result.by_git}
+        passing = {blame.path: changed_by_git[blame.path] for blame in work.blamed if blame.path in changed_by_git}
+        brought_in = self._history.between(self.before.refs.head, self.result.parents) if work.blamed else []
+        return Step(
+            root=self.root,
+            time=self._call.time,
+            ended=self.after.snapshot.time,
+            head=self.before.refs.head,
+            changes=self.own,
+            aside=[entry for result in self.out_of_sight for entry in result.own],
+            passing=[*passing.values(), *self.result.by_others],
+            committed=self._committed_first(),
+            travelled=[] if set(brought_in).isdisjoint(work.commits) else work.blamed,
+            unread=self.unread,
+        )
+
+    def _committed_first(self) -> list[str]:
+        head = self.after.refs.head
+        if head is None or head == self.before.refs.head or not self._history.made_below(head):
+            return []
+        known = [self.before.refs.head, *self._history.foundations(head)]
+        added = []
+        for commit in dict.fromkeys(filter(None, known)) or [self.store.git.empty_tree()]:
+            added.append({entry.path for entry in diff_trees(self.store.git, commit, head) if entry.old_mode == ABSENT})
+        return sorted(set.intersection(*added) - {entry.path for entry in self.result.by_git})
+
+    def remember(self, step: Step, *, hid_protected: bool) -> None:
+        """Add it to the turn, and keep what must outlive that."""
+        if replace(step, root="", time=0, ended=0, head=None) != Step():
+            self._session.turn.add(step)
+        commits = []
+        if self.before.refs != self.after.refs:
+            commits = [*self._history.made, *self._history.new_stashes]
+        unseen = [_identity(entry) for entry in self.protected_among(step.aside).values()] if hid_protected else []
+        seen = [_identity(entry) for entry in self._unseen_commits_brought_in().values()]
+        if commits or step.blamed or seen:
+            AgentsWork(commits, step.blamed, unseen).add_to_record(self._session.project, seen=seen)
+
+
+def _identity(entry: DiffEntry) -> str:
+    return f"{entry.new} {entry.path}"
+
+
+def readable_policies_below(session: Session, root: str, paths: list[str]) -> list[Policy]:
+    try:
+        return policies_below(session.store(root).project, paths)
+    except Failure as failure:
+        session.unchecked.append(str(failure))
+        return []
+
+
+def judge_result(session: Session, policies: list[Policy], observation: ResultObservation) -> Verdict | None:
+    """None if it cannot be judged. That must not hide what else has happened."""
+    if not observation.changes:
+        return Verdict()
+    if session.runaway:
+        session.unchecked.append(str(session.runaway))
+        return None
+    try:
+        return decide(judge(observation.project.rulebook(policies, observation.stage), observation))
+    except Failure as failure:
+        session.unchecked.append(str(failure))
+        return None
+
+
+def protected_verdict(
+    session: Session,
+    changed: Fingerprints,
+    when: str,
+    *,
+    protection: Protection | None = None,
+    commands: dict[str, str] | None = None,
+    base: str | None = None,
+) -> Verdict:
+    """For protected files that have changed with no approval. `commands` are those that restore them."""
+    findings: dict[str, list[Finding]] = {}
+    for path, was in changed.items():
+        name = session.work_trees.spell(path)
+        entry = (protection or session.protection).covering(name)
+        settings = changed_git_settings(path, was) if is_git_config(path) else []
+        subject = f"git's setting {', '.join(settings)}" if settings else "this protected file"
+        command = (commands or {}).get(path)
+        finding = Finding(
+            "baseline",
+            "protected-path",
+            f"{subject} changed {when}",
+            name,
+            event=Event.UNATTRIBUTED,
+            why="It can keep git from running the commit gate." if settings else WHY_PROTECTED,
+            fix=f"To take the change back: {command}" if command else "",
+            defined_at=entry.defined_at if entry else "",
+            root=session.work_trees.root_of(path),
+            base=base,
+        )
+        findings.setdefault(entry.name if entry else name, []).append(finding)
+    return Verdict(tuple(Ruling("baseline", subject, tuple(each)) for subject, each in findings.items()))

@@ -1,0 +1,118 @@
+"""Which of the findings on a turn's whole change are certainly the agent's.
+
+Others write to the same files between its calls. So a finding is the agent's only if one of its calls was blamed for
+that rule, and the line is one that its calls added or removed.
+"""
+
+import functools
+from collections import Counter
+
+from covenant.agent.observations import ResultObservation, blob_change
+from covenant.agent.snapshots import Store
+from covenant.agent.turn import Blame, Step, line_key, net_lines, without_layout
+from covenant.core.errors import Failure
+from covenant.core.files import short_name
+from covenant.core.marks import line_mark
+from covenant.core.observation import Change, side_of
+from covenant.core.verdict import Finding
+from covenant.git.trees import DiffEntry
+
+
+class OwnLines:
+    def __init__(self, store: Store, steps: list[Step], seen: ResultObservation, judged_after_calls: set[str]) -> None:
+        self._store, self._judged_after_calls = store, judged_after_calls
+        self._project = store.project
+        self._steps = [step for step in steps if step.root == store.project.root]
+        self._changes = {change.path: change for change in seen.changes}
+        self._blamed: dict[tuple[str, str], list[Blame]] = {}
+        for blame in (blame for step in self._steps for blame in step.blamed):
+            self._blamed.setdefault((blame.rule, blame.path), []).append(blame)
+        self._blamed_rules = {rule for rule, _ in self._blamed}
+        self._blamed_lines = {(each.rule, each.path, each.mark) for blames in self._blamed.values() for each in blames}
+        self._travelled = {(each.rule, each.path, each.mark) for step in self._steps for each in step.travelled}
+        self._has_unjudged_call = any(step.is_unjudged for step in self._steps)
+        self._entries: dict[str, list[DiffEntry]] = {}
+        for entry in (entry for step in self._steps for entry in (*step.changes, *step.aside)):
+            self._entries.setdefault(self._project.from_git(entry.path), []).append(entry)
+        # Findings come file by file, so only the latest file's lines are kept.
+        self._by_calls = functools.lru_cache(2)(self._net_of_calls)
+        self._in_turn = functools.lru_cache(2)(self._lines_of_turn)
+        self._in_head = functools.lru_cache(2)(self._marks_in_head)
+
+    def is_certain(self, finding: Finding, subject: str) -> bool:
+        identity = finding.rule, finding.path, finding.mark
+        if identity in self._travelled:
+            return True
+        needs_blame = finding.rule in self._judged_after_calls and not self._has_unjudged_call
+        if needs_blame and finding.rule not in self._blamed_rules:
+            return False
+        key = self._in_turn(subject)[1].get(finding.mark) if finding.path == subject else None
+        if key is None:  # It is about the file, and not about one of the lines that changed.
+            was_blamed = (finding.rule, finding.path) in self._blamed
+            return (was_blamed or not needs_blame) and self._has_own_change(subject)
+        sign = -1 if finding.removed else 1
+        if sign * self._by_calls(subject)[key] > 0:
+            return identity in self._blamed_lines or sign * self._by_all_calls[key] > 0
+        return self._was_laid_out_anew(finding, sign)
+
+    def is_committed(self, finding: Finding) -> bool:
+        """Whether HEAD has it so, which leaves nothing to tell about a line that is not the agent's."""
+        return bool(finding.mark) and (finding.mark in self._in_head(finding.path)) != finding.removed
+
+    def _was_laid_out_anew(self, finding: Finding, sign: int) -> bool:
+        """A formatter that runs between calls can split a line that was blamed."""
+        text = without_layout(finding.text)
+        for blame in self._blamed.get((finding.rule, finding.path), ()):
+            key = short_name(blame.text)
+            is_gone = sign * self._by_calls(finding.path)[key] > 0 and not self._in_turn(finding.path)[0][key]
+            if is_gone and text in blame.text:
+                return True
+        return False
+
+    def _has_own_change(self, path: str) -> bool:
+        """An edit can be refused at the host's prompt, and somebody else can change the file instead."""
+        own = {key: count for key, count in self._by_calls(path).items() if count}
+        if not own:
+            return path in self._entries or any(self._project.prefix + path in step.edits for step in self._steps)
+        now = self._in_turn(path)[0]
+        return not now or any(now[key] * count > 0 for key, count in own.items())
+
+    def _net_of_calls(self, path: str) -> Counter[str]:
+        net: Counter[str] = Counter()
+        for entry in self._entries.get(path, ()):
+            net.update(_readable_net(blob_change(self._store, entry)))
+        for step in self._steps:
+            edit = step.edits.get(self._project.prefix + path)
+            net.update(edit.lines if edit else {})
+        return net
+
+    @functools.cached_property
+    def _by_all_calls(self) -> Counter[str]:
+        """A line that a call only moved from another file counts 0 here."""
+        net: Counter[str] = Counter()
+        for path in self._entries.keys() | self._changes.keys():
+            net.update(self._net_of_calls(path))
+        return net
+
+    def _lines_of_turn(self, path: str) -> tuple[Counter[str], dict[str, str]]:
+        """The net lines of the file's whole change, and for the mark of each changed line its key."""
+        change = self._changes[path]
+        net = _readable_net(change)
+        runs = change.runs() if net else None
+        lines = (line for side in runs or () for _, text in side for line in text.split("\n"))
+        keys = {line_mark(line): line_key(line) for line in lines}
+        change.release()
+        return net, keys
+
+    def _marks_in_head(self, path: str) -> set[str]:
+        if self._project.repository is None or "\n" in path:
+            return set()
+        text = side_of(self._project.git.start("cat-file", "blob", f"HEAD:{self._project.prefix}{path}").finish())
+        return set(map(line_mark, text.split("\n"))) if isinstance(text, str) else set()
+
+
+def _readable_net(change: Change) -> Counter[str]:
+    try:
+        return net_lines(change)
+    except Failure:
+        return Counter()

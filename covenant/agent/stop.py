@@ -1,0 +1,151 @@
+"""At the end of a turn: judge its whole change. A finding that is certainly the agent's holds the turn, once."""
+
+import contextlib
+import functools
+import os
+import time
+
+from msgspec.structs import replace
+
+from covenant.agent import jobs
+from covenant.agent.answers import answer, record
+from covenant.agent.before import note_changes_between_calls
+from covenant.agent.observations import ResultObservation, blob_change, disk_side, first_side, new_in_turn
+from covenant.agent.outcomes import end_call, judge_result, outcomes, protected_verdict, readable_policies_below
+from covenant.agent.own_lines import OwnLines
+from covenant.agent.session import Session
+from covenant.agent.snapshots import Store, locked
+from covenant.agent.turn import Blame, Edit, Step
+from covenant.agent.watched import Fingerprints, fingerprint
+from covenant.core import files
+from covenant.core.errors import Failure
+from covenant.core.observation import Change, Side, kind_of_change
+from covenant.core.verdict import Event, Finding, Passes, Ruling, Stage, Verdict
+from covenant.git.trees import ABSENT, DiffEntry, Tree
+from covenant.hosts.replies import Reply, reply
+from covenant.judge.approval import approve
+from covenant.report import agent
+
+_NOT_CERTAIN = "No call of the agent's is known to have done this."
+
+
+def end_of_turn(session: Session) -> Reply:
+    event, turn = session.event, session.turn
+    untold = _check_open_calls(session)
+    note_changes_between_calls(session)
+    verdict = protected_verdict(session, _still_changed(session, untold), "during a call that was not checked")
+    for root in filter(session.work_trees.has, dict.fromkeys(step.root for step in turn.steps)):
+        try:
+            verdict += _judge_work_tree(session, session.store(root))
+        except (Failure, OSError) as error:
+            session.unchecked.append(str(error))
+    approved = {blame for step in turn.steps for blame in step.approved}
+    verdict = approve(verdict, "a witness earlier in this turn", lambda finding: Blame.of(finding) in approved)
+    verdict = session.token.approve(verdict)
+
+    told = {path: was for step in reversed(turn.steps) for path, was in step.protected.items() if path not in untold}
+    reminders = protected_verdict(session, _still_changed(session, told), "during this turn")
+    notice = agent.could_not_check(session.unchecked) + agent.left_open(verdict, reminders)
+    if event.background_running is False:
+        jobs.forget_host_jobs(session.project, event.session_id)
+
+    # A hold can outlive its turn if the human interrupts. Only a host that says when it repeats may hold again.
+    held = {blame for step in turn.steps for blame in step.held}
+    holding = {Blame.of(finding) for finding in verdict.refusals()}
+    may_hold = event.stop_repeated is False or (event.stop_repeated is None and not held)
+    if may_hold and holding - held:
+        turn.add(Step(time=time.time(), held=list(holding)))
+        session.watched.save()
+        return answer(session, verdict.with_findings(_if_certain), notice=notice)
+    record(session, verdict.with_findings(_if_certain))
+    session.watched.save(is_between_turns=True)
+    turn.end()
+    jobs.sweep(session.project)
+    if session.policy.error:
+        notice = f"pdks: {session.policy.error}\n{notice}"
+    return reply(event, notice=notice)
+
+
+def _if_certain(finding: Finding) -> Finding | None:
+    """The others are for the human alone: the agent must not repair them, nor the log count them."""
+    return None if finding.note == _NOT_CERTAIN else finding
+
+
+def _check_open_calls(session: Session) -> Fingerprints:
+    """Add to the turn what no check after a call has. Returns the protected files that the agent changed untold."""
+    untold: Fingerprints = {}
+    for path, call in jobs.unchecked_calls(session.project, session.event).items():
+        with contextlib.suppress(OSError), locked(session.project):
+            end_call(session, call)
+        for outcome in outcomes(session, call):
+            step = outcome.step()
+            protected = {} if call.is_approved else outcome.changed_protected()
+            if call.has_run:
+                untold = protected | untold
+                step = replace(step, protected=protected, is_unjudged=True)
+            else:
+                step = Step(step.root, step.time, passing=step.changes + step.passing, protected=protected)
+            outcome.remember(step, hid_protected=call.has_run)
+        files.remove(path)
+    return untold
+
+
+def _still_changed(session: Session, earlier: Fingerprints) -> Fingerprints:
+    """A config that a human has accepted since is nobody's finding."""
+    policy = session.policy
+    accepted = policy.on_disk.files if policy.on_disk and not policy.is_contested else {}
+    unaccepted = (path for path in earlier if session.project.relative(path) not in accepted)
+    return {path: earlier[path] for path in unaccepted if fingerprint(path).meaning != earlier[path].meaning}
+
+
+def _judge_work_tree(session: Session, store: Store) -> Verdict:
+    root, steps = store.project.root, session.turn.steps
+    session.unchecked += [agent.too_large(path) for step in steps if step.root == root for path in step.unread]
+    seen = ResultObservation(store, Stage.TURN, _since_first_touch(session, store))
+    seen.base = next((step.head for step in steps if step.root == root and step.head), None)
+    seen.made_this_turn = new_in_turn(store.project, session.turn, seen.base or "HEAD")
+    policies = session.policy.policies + readable_policies_below(session, root, seen.changed_paths or [])
+    verdict = judge_result(session, policies, seen) or Verdict()
+
+    rules = store.project.rulebook(policies, Stage.AFTER).rules
+    judged_after_calls = {each.rule.label for each in rules}
+    own_lines = OwnLines(store, steps, seen, judged_after_calls)
+
+    def attributed(finding: Finding, subject: str) -> Finding | None:
+        if own_lines.is_certain(finding, subject):
+            return finding
+        if finding.event == Event.WITNESSED or own_lines.is_committed(finding):
+            return None
+        return replace(finding, event=Event.ADVISED, note=_NOT_CERTAIN)
+
+    rulings: list[Ruling] = []
+    for ruling in verdict.rulings:
+        rulings += Verdict((ruling,)).with_findings(functools.partial(attributed, subject=ruling.subject)).rulings
+    # The other rules were logged call by call.
+    passed = ((tuple(set(labels) - judged_after_calls), subject) for labels, subject in verdict.passed.groups)
+    return Verdict(tuple(rulings), Passes.of(passed))
+
+
+def _since_first_touch(session: Session, store: Store) -> list[Change]:
+    touches = session.turn.first_touches(store.project.root)
+    listing = {}
+    if any(isinstance(touch, DiffEntry) for touch in touches.values()):
+        with locked(session.project):
+            listing = Tree(store.git, store.take(session.watched).tree).listing()
+
+    def edited(path: str, touch: Edit) -> tuple[Side, Side]:
+        return first_side(store, session.turn, path, touch), disk_side(f"{store.git.top}/{path}")
+
+    changes = []
+    for path, touch in sorted(touches.items()):
+        exists = os.path.lexists(f"{store.git.top}/{path}")
+        if isinstance(touch, Edit):
+            first, now = edited(path, touch)
+            if first != now:
+                kind = kind_of_change(touch.existed, exists)
+                changes.append(Change(store.project.from_git(path), kind, functools.partial(edited, path, touch)))
+        elif path in listing or not exists:  # Otherwise git ignores it by now.
+            mode, blob = listing.get(path, (ABSENT, ""))
+            if mode != touch.old_mode or (mode != ABSENT and blob != touch.old):
+                changes.append(blob_change(store, replace(touch, new_mode=mode, new=blob)))
+    return changes

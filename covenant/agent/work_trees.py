@@ -1,0 +1,70 @@
+"""A project together with its copies in the repository's other work trees."""
+
+import functools
+import os
+
+from covenant.agent.transcript import subagents_folder
+from covenant.core.files import relative, within
+from covenant.core.observation import AlwaysProtected
+from covenant.core.resources import own_code
+from covenant.git.project import RECORDS_FOLDER, Project, decisions_path
+from covenant.git.repository import find_repository
+from covenant.hosts.settings import guarded_paths
+
+
+class WorkTrees:
+    def __init__(self, project: Project) -> None:
+        self.project = project
+        tops = project.repository.work_trees() if project.repository else []
+        others = [f"{top}/{project.prefix}".rstrip("/") for top in tops]
+        self.roots = sorted({project.root, *others}, key=len, reverse=True)  # One work tree can lie in another.
+        self._projects = {project.root: project}
+
+    @functools.cached_property
+    def _settings(self) -> list[str]:
+        return [os.path.expanduser(name) for name in guarded_paths()]
+
+    def settings(self, root: str) -> list[str]:
+        """The hosts' registrations in a work tree, and the files that can switch them off."""
+        return [os.path.join(root, name) for name in self._settings]
+
+    def has(self, root: str) -> bool:
+        return root in self.roots and os.path.isdir(root)
+
+    def root_of(self, path: str) -> str:
+        return next((root for root in self.roots if within(path, root)), self.project.root)
+
+    def named_in(self, command: str) -> list[str]:
+        """The roots of the work trees whose folder a command names, and so may enter."""
+        tops = {root: f"{root}/".removesuffix(self.project.prefix).rstrip("/") for root in self.roots}
+        return [root for root, top in tops.items() if os.path.basename(top) in command and os.path.isdir(root)]
+
+    def spell(self, path: str) -> str:
+        """An absolute path as the judge spells it: by its path in its own work tree."""
+        return relative(path, self.root_of(path))
+
+    def project_at(self, path: str) -> Project:
+        root = self.root_of(os.path.realpath(path))
+        if root not in self._projects:
+            self._projects[root] = Project(root, find_repository(root))
+        return self._projects[root]
+
+    def always_protected(self, log: str, transcript: str | None) -> list[AlwaysProtected]:
+        """What an agent may not write, whatever the config lists."""
+        project = self.project
+        paths = list(dict.fromkeys(path for root in self.roots for path in self.settings(root)))
+        paths += [*own_code(), project.state_home, f"{project.root}/{RECORDS_FOLDER}", log, decisions_path(log)]
+        if project.repository:
+            paths.append(f"{project.repository.common_dir}/pdks")
+        places = [(path, self.spell(path), "") for path in paths]
+        if transcript:
+            places += [(path, transcript, "transcript-mod") for path in (transcript, subagents_folder(transcript))]
+
+        real_folder = functools.cache(os.path.realpath)
+        protected = []
+        for path, subject, label in places:
+            folder, name = os.path.split(path)
+            exists = os.path.lexists(path)
+            real = os.path.realpath(path) if exists and os.path.islink(path) else f"{real_folder(folder)}/{name}"
+            protected += [AlwaysProtected(spelling, subject, label, exists) for spelling in {path, real}]
+        return protected

@@ -1,1 +1,0 @@
-"""The composition roots: each builds an observation, asks the judge and answers."""

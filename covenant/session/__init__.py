@@ -1,1 +1,0 @@
-"""What an agent's session has done, and is about to do."""
