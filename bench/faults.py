@@ -4,6 +4,7 @@ Exits 1 on any miss.
 """
 
 import contextlib
+import itertools
 import json
 import os
 import random
@@ -12,14 +13,13 @@ import signal
 import subprocess
 import sys
 import tempfile
-import threading
 import time
 from collections import Counter
 from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 
 import psutil
-from harness import ENV, PDKS, WITH_RESIDENT, peak_megabytes, sh, write_config
+from harness import ENV, PDKS, WITH_RESIDENT, peak_megabytes, sh, start_resident, write_config
 
 import covenant
 
@@ -72,24 +72,19 @@ def resident(folder):
     (copy / "pdks").chmod(0o755)
     env = ENV | WITH_RESIDENT | {"PATH": f"{copy}{os.pathsep}{ENV['PATH']}", "HOME": str(folder)}
     sh("pdks init claude-code; git add -A; git commit -qm wire", root, **env)
-    faults, finished = Counter(), threading.Event()
-
-    def disturb():
-        while not finished.wait(chance.uniform(0.5, 2.5)):
-            fault = chance.choice(["kill", "kill all", "stop", "stop all", "upgrade"])
-            faults[fault] += inflict(fault, root, copy, chance)
 
     def ask(number):
         delegator = ["sh", ".claude/hooks/covenant-pretooluse"]
         return subprocess.run(delegator, input=call(root, number)[0], cwd=root, env=env, capture_output=True)
 
-    with ThreadPoolExecutor(33) as pool:
-        disturbing = pool.submit(disturb)
-        try:
-            answers = list(pool.map(ask, range(1000)))
-        finally:
-            finished.set()
-        disturbing.result()
+    answers = []
+    with ThreadPoolExecutor(32) as pool:
+        for fault in chance.sample(["kill", "kill all", "stop", "stop all", "upgrade"] * 2, 10):
+            start_resident(root, env)
+            batch = pool.map(ask, range(len(answers), len(answers) + 100))
+            answers += itertools.islice(batch, chance.randrange(1, 40))
+            inflict(fault, root, copy, chance)
+            answers += batch
     rows = [tuple(line.split("\t")[1:4]) for line in (root / ".polydeukes/roi.log").read_text().splitlines()]
     # A call whose worker is lost halfway is refused as interrupted, and has one row: its own, or that of the refusal.
     lost = [number for number, answer in enumerate(answers) if b"[interrupted]" in answer.stderr]
@@ -97,14 +92,14 @@ def resident(folder):
     wrong = sum(answer.returncode != code for answer, code in zip(answers, expected, strict=True))
     missing = Counter(call(root, number)[2] for number in range(1000) if number not in lost) - Counter(rows)
     return (
-        f"resident, 32 at once, {dict(faults)}: {wrong} wrong verdicts, {len(lost)} refused as interrupted, "
+        f"resident, 32 at once, 10 faults: {wrong} wrong verdicts, {len(lost)} refused as interrupted, "
         f"{len(rows):,} rows for 1,000 calls",
         not wrong and not missing and len(rows) == 1000,
     )
 
 
 def inflict(fault, root, copy, chance):
-    """Whether there was a resident to suffer it. "All" includes the workers that are in the middle of a call."""
+    """A fault for "all" includes the workers that are in the middle of a call."""
     family = [each for each in psutil.process_iter(["cmdline"]) if str(root) in (each.info["cmdline"] or [])[-2:-1]]
     family = [each for each in family if "covenant.cli.resident" in each.info["cmdline"]]
     victims = family if fault.endswith("all") else sorted(family, key=psutil.Process.create_time)[:1]
@@ -123,7 +118,6 @@ def inflict(fault, root, copy, chance):
         send(signal.SIGSTOP)
         time.sleep(chance.uniform(0, 4))
         send(signal.SIGCONT)
-    return bool(family)
 
 
 def killed(argv, root, within, chance, stdin=b""):

@@ -66,12 +66,12 @@ def sh(script, cwd, **env):
     return done.stdout
 
 
-def start_resident(root):
+def start_resident(root, env=ENV):
     """Returns once it answers: a client that gets an answer never imports the supervisor."""
     idle = json.dumps({"hook_event_name": "Notification", "cwd": str(root)}).encode()
-    env = ENV | WITH_RESIDENT | {"PYTHONPROFILEIMPORTTIME": "1"}
+    env = env | WITH_RESIDENT | {"PYTHONPROFILEIMPORTTIME": "1"}
     for _ in range(100):
-        done = subprocess.run([PDKS, "hook", "claude-code"], input=idle, cwd=root, env=env, capture_output=True)
+        done = subprocess.run(["pdks", "hook", "claude-code"], input=idle, cwd=root, env=env, capture_output=True)
         if b"covenant.core.supervisor" not in done.stderr:
             return
         time.sleep(0.1)

@@ -98,6 +98,7 @@ class Worker(Generic[T]):
             self._serve(work, their_pipe)
         os.close(their_pipe)
         self._status: int | None = None
+        self._has_answered = False
         self._step = ""
         self._memory_at_step = 0
         self._shown = ""
@@ -122,6 +123,7 @@ class Worker(Generic[T]):
         finally:
             if on_wait and self._shown:
                 on_wait(self._redraw(""))
+        self._has_answered = True
         outcome: T = pickle.loads(answer)  # From our own child.
         if isinstance(outcome, (Failure, NeedsCaller)):
             raise outcome
@@ -133,11 +135,12 @@ class Worker(Generic[T]):
         self._status = 0
         os.close(self._pipe)
         with contextlib.suppress(ProcessLookupError, ChildProcessError):  # A caller of the API may ignore SIGCHLD.
-            os.kill(self.pid, signal.SIGKILL)
+            if not self._has_answered:
+                os.kill(self.pid, signal.SIGKILL)
             self._status = os.waitpid(self.pid, 0)[1]
 
     def _listen(self, deadline: float | None, on_wait: OnWait | None) -> bytearray:
-        """The answer starts with its length, so that nobody has to wait for the worker's memory to be freed."""
+        """The answer starts with its length, since a fork in another thread of an API caller can hold the pipe open."""
         heard = bytearray()
         started = time.monotonic()
         with selectors.PollSelector() as selector:
