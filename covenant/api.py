@@ -1,7 +1,5 @@
 """The Python API behind `covenant.load_config` and `covenant.run_covenant_check`."""
 
-from __future__ import annotations
-
 import os
 from collections.abc import Callable
 from dataclasses import dataclass

@@ -1,7 +1,5 @@
 """`pdks docs`: the pages under docs/, served from the installed package."""
 
-from __future__ import annotations
-
 import re
 from pathlib import Path
 

@@ -262,3 +262,21 @@ def test_a_human_is_asked_in_their_own_terminal(adopted):
     done = subprocess.run(command, input=b"let it pass\n", cwd=adopted.root, env=adopted.env, capture_output=True)
     assert done.returncode == 0, done.stdout
     assert adopted.rows() == [("witnessed", "tbd", "a")]
+
+
+@pytest.mark.parametrize(
+    ("question", "row"), [("MAY_STORE", ("blocked", "covenant-check", "-")), ("ANSWER", ("passed", "tbd", "a"))]
+)
+def test_a_worker_lost_after_it_began_to_store_is_a_refusal_with_one_row(adopted, own_copy, question, row):
+    send = "    data = marshal.dumps(value)"
+    deaths = {
+        "MAY_STORE": "value == (MAY_RECORD, None)",
+        "ANSWER": "type(value) is tuple and value[0] == ANSWER",
+    }
+    trap = f"    if {deaths[question]} and posix.access('../armed', 0):\n        posix._exit(1)\n"
+    edit(own_copy / "covenant/resident/client.py", send, trap + send)
+    adopted.env["PATH"] = f"{own_copy}:{adopted.env['PATH']}"
+    start(adopted)
+    result = adopted.run(f"touch ../armed; rm -rf .git/pdks; {HOOK}", write_call(adopted, "a", "fine"))
+    assert (result.exit, result.rows) == (2, [row])
+    assert "[interrupted]" in result.err
