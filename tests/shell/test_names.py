@@ -6,7 +6,7 @@ import subprocess
 
 import pytest
 
-from covenant.session.disk_tree import DiskTree
+from covenant.agent.disk_tree import DiskTree
 from covenant.shell.analysis import analyse
 
 # Each makes files in an empty folder, and the analysis must name exactly those.
