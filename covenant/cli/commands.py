@@ -1,20 +1,25 @@
 """The command line."""
 
-from __future__ import annotations
-
 import os
 
 import click
 
+from covenant.agent.trusted_policy import policies_in_force
 from covenant.cli import audit, console, hook
 from covenant.cli.check_options import check_command
 from covenant.cli.console import say
+from covenant.cli.manual import contents, page
+from covenant.commands.examples import run_examples
+from covenant.commands.sync import sync_lock
+from covenant.commands.verify import verify_languages
 from covenant.core.errors import Failure
 from covenant.core.resources import host_names
 from covenant.core.supervisor import supervised
 from covenant.core.version import __version__
 from covenant.git import nested
 from covenant.git.project import open_project
+from covenant.report.brief import brief
+from covenant.report.explain import explain
 from covenant.resident import control
 
 
@@ -60,8 +65,8 @@ def hook_command(host: str) -> int:
 @pdks.command()
 @click.argument("target", type=click.Choice(["git", "github", *host_names()]))
 def init(target: str) -> None:
-    """Wire git, CI or a coding agent to the gate. Nothing is overwritten."""
-    from covenant.install import run_init
+    """Wire git, CI or a coding agent to the gate. No file of yours is overwritten."""
+    from covenant.install import run_init  # Large, and run once for a project.
 
     say(run_init(target, os.getcwd()))
 
@@ -74,21 +79,16 @@ def resident(action: str | None) -> None:
     say(f"{act(os.getcwd())}\n")
 
 
-@pdks.command()
-def explain() -> None:
+@pdks.command("explain")
+def explain_command() -> None:
     """List what judges each surface, without judging."""
-    from covenant.report.explain import explain
-
     project = open_project(os.getcwd())
     say(explain(project.policy(), nested.policies_on_disk(project, nested.config_folders(project))))
 
 
-@pdks.command()
-def brief() -> None:
+@pdks.command("brief")
+def brief_command() -> None:
     """Print the rules in force with their reasons, as an agent is told them."""
-    from covenant.agent.trusted_policy import policies_in_force
-    from covenant.report.brief import brief
-
     say(brief(policies_in_force(open_project(os.getcwd()))))
 
 
@@ -96,16 +96,12 @@ def brief() -> None:
 @click.argument("topic", required=False)
 def docs(topic: str | None) -> None:
     """Read the manual, offline."""
-    from covenant.cli.manual import contents, page
-
     say(contents() if topic is None else page(topic))
 
 
 @pdks.command()
 def test() -> int:
     """Run the examples of every rule."""
-    from covenant.commands.examples import run_examples
-
     code, text = supervised(lambda: run_examples(open_project(os.getcwd())), progress=True)
     say(text)
     return code
@@ -114,8 +110,6 @@ def test() -> int:
 @pdks.command()
 def sync() -> None:
     """Fetch the shared policies that the config extends into the lock file."""
-    from covenant.commands.sync import sync_lock
-
     say(sync_lock(open_project(os.getcwd())))
 
 
@@ -124,6 +118,4 @@ def sync() -> None:
 @click.option("--scope", help="Fills {scope} in the command. Such a run is no receipt for the whole.")
 def verify(language: str | None, scope: str | None) -> int:
     """Run a language's tests, or every language's, and keep a receipt."""
-    from covenant.commands.verify import verify_languages
-
     return verify_languages(open_project(os.getcwd()), language, scope, console.tell)

@@ -1,7 +1,6 @@
 """The entry point. Whatever happens, the exit code is 0 or 2."""
 
 import contextlib
-import gc
 import os
 import signal
 import sys
@@ -16,7 +15,7 @@ from covenant.core.resources import host_names
 from covenant.core.supervisor import as_failure, has_failed
 from covenant.core.verdict import Verdict
 from covenant.report.text import by_rule
-from covenant.resident import client, control
+from covenant.resident import client
 
 _FATAL_SIGNALS = (
     *(signal.SIGINT, signal.SIGTERM, signal.SIGHUP, signal.SIGQUIT),
@@ -33,6 +32,8 @@ def main(unanswered: client.Unanswered | None = None) -> NoReturn:
             _take_over(unanswered)
         code = run(sys.argv[1:])
         if unanswered and _wants_resident(sys.argv[1:]):
+            from covenant.resident import control  # Not needed where the resident is off.
+
             control.start()
     finally:
         os._exit(code)  # Tearing the interpreter down would only add to the wait.
@@ -65,7 +66,6 @@ def _wants_resident(args: list[str]) -> bool:
 
 
 def _prepare_process() -> None:
-    gc.set_threshold(100_000)  # Start-up makes many objects and no garbage.
     while (spare := os.open(os.devnull, os.O_RDWR)) <= 2:  # A closed standard stream's number must not be reused.
         pass
     os.close(spare)

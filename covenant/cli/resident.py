@@ -52,7 +52,6 @@ def _practise() -> None:
         Path("a.py").write_text("one\n")
         query(folder, "init", "--template=")
         query(folder, "add", ".")
-        run(["covenant", "check"])  # A child compiles the policy, so the libraries for that never load here.
         supervisor.is_worker()
         run(["covenant", "check"])
         for tool, tool_input in _PRACTICE_CALLS:

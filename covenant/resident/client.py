@@ -9,6 +9,7 @@ stores and first records, so the client always knows what a lost worker may have
 
 import _signal  # type: ignore[import-not-found]
 import _socket
+import gc
 import marshal
 import posix
 import sys
@@ -106,6 +107,7 @@ def ask(hook_seconds: int = 0) -> Unanswered:
             connection.close()
     if is_agent_hook(args):
         _signal.alarm(hook_seconds)
+    gc.set_threshold(100_000)  # The imports that follow make many objects and no garbage.
     return call
 
 

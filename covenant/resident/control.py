@@ -99,7 +99,7 @@ def describe(cwd: str) -> str:
 
 
 def stop(cwd: str) -> str:
-    import psutil  # Slow to load, and every call without a resident imports this file.
+    import psutil  # Slow to load, and a hook call imports this file to start a resident.
 
     pid = find(cwd)
     if pid is None:
