@@ -56,11 +56,9 @@ class Evidence(ExitStack):
         super().__init__()
         self._rules: dict[str, Rule] = {}
         self._waivers: list[Waiver] = []
-        self._masks: list[str] = []
         if records.policy:
             self._rules = {rule.label: rule for rule in records.policy.rules}
             self._waivers = [waiver for waiver in records.policy.waivers if not has_expired(waiver)]
-            self._masks = records.policy.masks
         self._known = cases
         self._reported_marks = {case.mark for case in cases.values()}
         self._trees: dict[str, WorkTreeNow] = {}
@@ -93,7 +91,7 @@ class Evidence(ExitStack):
 
     def _tree(self, root: str) -> WorkTreeNow:
         if root not in self._trees:
-            self._trees[root] = WorkTreeNow(Project(root, find_repository(root)), self._masks, cleanup=self)
+            self._trees[root] = WorkTreeNow(Project(root, find_repository(root)), cleanup=self)
         return self._trees[root]
 
     def _weigh(self, case: Case) -> Standing:

@@ -63,7 +63,7 @@ def replay(project: Project, span: str | None, limit: int | None, layer: str | N
     cut_off = [commit.id for commit in listed if is_cut_off(project.git, commit)]
     commits = [commit for commit in listed if commit.id not in cut_off]
     rules = {rule.label: RuleReplay(rule.label) for rule in policy.rules if Stage.GIT in rule.levels}
-    mask = Mask(policy.masks)
+    mask = Mask()
     blocked = advised = 0
     with Blobs(project.git) as blobs:
         for commit, verdict in HistoryJudge(project, policy, blobs).verdicts(commits):

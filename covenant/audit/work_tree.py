@@ -51,9 +51,8 @@ class FileLines:
 class WorkTreeNow:
     """Git is asked only when a finding needs it. `cleanup` ends what that starts."""
 
-    def __init__(self, project: Project, masks: list[str], cleanup: ExitStack) -> None:
+    def __init__(self, project: Project, cleanup: ExitStack) -> None:
         self._project = project
-        self._masks = masks
         self._cleanup = cleanup
         # Findings come sorted by file, so few files need to stay in memory.
         self.now = functools.lru_cache(4)(self._now)
@@ -110,7 +109,7 @@ class WorkTreeNow:
         observation = GitObservation(self._project, comparison, self._blobs)
         if only_path:
             observation.changes = [change for change in observation.changes if change.path == only_path]
-        return decide(judge(Rulebook.of_rule(rule, Level.BLOCK, self._masks), observation))
+        return decide(judge(Rulebook.of_rule(rule, Level.BLOCK, self._project.secrets_cache), observation))
 
     def _compare(self, base: str) -> Comparison | None:
         """None if there is no such commit, or git cannot stage the work tree."""

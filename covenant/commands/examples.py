@@ -53,7 +53,7 @@ def run_examples(project: Project) -> tuple[int, str]:
                 total += 1
                 got, reason = _try(project, policy, rule, example)
                 if got != expected:
-                    subject = Mask(policy.masks).hide([_title(example)])[0]
+                    subject = Mask().hide([_title(example)])[0]
                     which = f"{rule.label}: example {number} of `{expected}` ({shorten(subject, 120)})"
                     lines.append(f"{rule.defined_at}: {which} {reason}")
     untried = sum(not any(rule.about.examples.values()) for rule in policy.rules)
@@ -70,7 +70,9 @@ def _title(example: Example) -> str:
 
 
 def _try(project: Project, policy: Policy, rule: Rule, example: Example) -> tuple[str, str]:
-    verdict = decide(judge(Rulebook.of_rule(rule, Level.BLOCK, policy.masks), _ExampleObservation(project, example)))
+    verdict = decide(
+        judge(Rulebook.of_rule(rule, Level.BLOCK, project.secrets_cache), _ExampleObservation(project, example))
+    )
     refusals = verdict.refusals()
     if refusals and all(finding.code == "rule-broken" for finding in refusals):
         return "breaks", f"breaks the rule: {refusals[0].message}"

@@ -168,6 +168,7 @@ class Observation:
         self.history: History | None = None
         self.made_this_turn: Callable[[str], bool] = lambda path: False  # Such a file is still new.
         self.unjudged: list[Ruling] = []  # Skips that the observer itself knows of.
+        self.secrets_cache: str | None = None  # A folder for the secret scanner's compiled rules.
         self.memo: dict[Hashable, Any] = {}
 
     def seen_from(self, folder: str) -> Self:

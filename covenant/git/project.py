@@ -26,6 +26,7 @@ class Project:
         self.state_home = f"{repository.git_dir}/pdks" if repository else _user_state_folder()
         self.state = f"{self.state_home}/{short_name(self.prefix if repository else root)}"
         self.cache = f"{self.state_home}/cache"
+        self.secrets_cache = f"{self.state_home}/secret-formats"
 
     @property
     def git(self) -> Repository:
@@ -48,7 +49,8 @@ class Project:
 
     def rulebook(self, policies: Sequence[Policy], stage: Stage, enforce: Level | None = None) -> Rulebook:
         """With paths matched as this file system spells them."""
-        return Rulebook(policies, stage, enforce, path_folding(self.repository, f"{self.state_home}/folding"))
+        folding = path_folding(self.repository, f"{self.state_home}/folding")
+        return Rulebook(policies, stage, enforce, folding, self.secrets_cache)
 
     def relative(self, path: str) -> str:
         """An absolute path as the judge spells it: relative inside the project, unchanged outside."""

@@ -34,7 +34,7 @@ def decide(judgment: Judgment) -> Verdict:
         rulings.append(Ruling(trespass.label, trespass.entry, (finding,)))
     rulings += judgment.skips
 
-    mask = Mask(judgment.rulebook.masks)
+    mask = Mask()
     lacks_evidence = False
     for breach in judgment.breaches:
         label = breach.rule.rule.label

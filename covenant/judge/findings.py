@@ -92,7 +92,7 @@ def _charge(
     item, rule = violation.item, breach.rule.rule
     place = item.place or Place(breach.subject, removed=False)
     line, number = place.text.removesuffix("\r"), _line_number(place, breach.change)
-    quote = mask.quote(rule.label, item, violation.before, line)
+    quote = mask.quote(item, violation.before, line)
     template = comparison.message_for(violation)
     values = {"key": quote.key, "value": quote.value, "before": quote.before}
     message, for_record = _fill(template, values), ""

@@ -12,9 +12,10 @@ from covenant.core.patterns import pattern
 from covenant.core.text import shorten
 from covenant.polydeukes.values import UNDEFINED, display
 from covenant.rules.items import Item
+from covenant.rules.sources.secrets import Secret
+from covenant.secrets.search import suspects
 
 WHOLE_FILE = "[the whole file]"
-_SECRETS_PACK = "secrets/"
 _SHOWN_CHARACTERS = 500
 # A long line is searched only in the blocks that are shown, each with a margin that holds a secret's context.
 _BLOCK, _MARGIN = 4096, 2048
@@ -48,28 +49,28 @@ class Quote(msgspec.Struct, frozen=True):
     text: str
 
 
-def secret_format_spans(text: str, formats: Sequence[str]) -> Iterator[Span]:
-    """Where the text holds something that is a secret by its form alone."""
-    for source in (*formats, *_KEY_BODIES):
+def secret_format_spans(text: str) -> Iterator[Span]:
+    """Where the text holds something that is a secret by its form alone. A suspect is masked unconfirmed."""
+    for suspect in suspects(text):
+        yield suspect.span
+    for source in _KEY_BODIES:
         for match in pattern(source).all(text):
             yield match.offset, match.offset + len(match.text)
 
 
 class Mask:
-    """`formats` are the patterns of the secrets pack."""
-
-    def __init__(self, formats: Sequence[str]) -> None:
+    def __init__(self) -> None:
         # Remembered, since one minified line can be the place of thousands of findings.
-        self._passage = functools.lru_cache(_REMEMBERED_LINES)(lambda text, kind: _Passage(text, kind, formats))
+        self._passage = functools.lru_cache(_REMEMBERED_LINES)(_Passage)
         self.mark = functools.lru_cache(_REMEMBERED_LINES)(line_mark)
 
-    def quote(self, rule: str, item: Item, before: object, line: str) -> Quote:
+    def quote(self, item: Item, before: object, line: str) -> Quote:
         """For the item that broke a rule. `before` is the value that it replaced, and `line` the one it stands on."""
         key, place = item.shown_key(), item.place
         kind = kind_of_file(place.path) if place else TextKind.OTHER
-        if rule.startswith(_SECRETS_PACK):
-            named = self._passage(line, kind).name_in_front_of(key)
-            return Quote(MASK, named, "", named)
+        if isinstance(item, Secret):
+            named = self._passage(line, kind).name_in_front_of(item.column)
+            return Quote(item.format, named, "", named)
         if place and place.name and is_credential(place.name, display(item.value), kind):
             return Quote(MASK if key in display(item.value) else self.hide([key])[0], MASK, MASK, "")
         if place and item.value is place.content and item.value is not UNDEFINED:
@@ -89,8 +90,8 @@ class Mask:
 class _Passage:
     """A line or a value, and the secrets in those parts of it that have been asked for."""
 
-    def __init__(self, text: str, kind: TextKind, formats: Sequence[str]) -> None:
-        self._text, self._kind, self._formats = text, kind, formats
+    def __init__(self, text: str, kind: TextKind) -> None:
+        self._text, self._kind = text, kind
         self._blocks: dict[int, list[Span]] = {}
         self._last_found = 0
 
@@ -113,9 +114,8 @@ class _Passage:
         spans = [span for block in range(start // _BLOCK, end // _BLOCK + 1) for span in self._block(block)]
         return [(first - start, last - start) for first, last in spans if first < end and last > start]
 
-    def name_in_front_of(self, secret: str) -> str:
+    def name_in_front_of(self, start: int) -> str:
         """`NAME = [masked]`. The rest of the line may hold the secret's other half, so none of it is kept."""
-        start = max(self.find(secret.partition("\n")[0][:_SHOWN_CHARACTERS]), 0)
         name = re.compile(_NAME_IN_FRONT).search(self._text, max(start - 100, 0), start)
         if name is None or not re.fullmatch(_PLAIN_NAME, name[1]) or self.secrets_in(name.start(1), len(name[1])):
             return MASK
@@ -125,7 +125,7 @@ class _Passage:
         if number not in self._blocks:
             start = max(number * _BLOCK - _MARGIN, 0)
             window = self._text[start : (number + 1) * _BLOCK + _MARGIN]
-            spans = [*secret_format_spans(window, self._formats), *credential_spans(window, self._kind)]
+            spans = [*secret_format_spans(window), *credential_spans(window, self._kind)]
             self._blocks[number] = [(start + first, start + last) for first, last in spans if first < last]
         return self._blocks[number]
 

@@ -51,11 +51,16 @@ class Rulebook:
     """`enforce` replaces the level that `adapters.git.enforce` gives."""
 
     def __init__(
-        self, policies: Sequence[Policy], stage: Stage, enforce: Level | None = None, folding: Folding = EXACT
+        self,
+        policies: Sequence[Policy],
+        stage: Stage,
+        enforce: Level | None = None,
+        folding: Folding = EXACT,
+        secrets_cache: str | None = None,
     ) -> None:
         self.stage = stage
         self.folding = folding
-        self.masks = policies[0].masks if policies else []
+        self.secrets_cache = secrets_cache
         self.rules: list[RuleInForce] = []
         self.protected: list[EntryInForce] = []
         self._enforce = enforce
@@ -65,10 +70,11 @@ class Rulebook:
             self._add_protected(policy)
 
     @classmethod
-    def of_rule(cls, rule: Rule, level: Level, masks: list[str], waivers: Sequence[Waiver] = ()) -> "Rulebook":
+    def of_rule(
+        cls, rule: Rule, level: Level, secrets_cache: str | None = None, waivers: Sequence[Waiver] = ()
+    ) -> "Rulebook":
         """One rule alone, with no protected paths."""
-        rulebook = cls([], Stage.BEFORE)
-        rulebook.masks = masks
+        rulebook = cls([], Stage.BEFORE, secrets_cache=secrets_cache)
         rulebook.rules = [RuleInForce(rule, "", [Terms(level, rule.label, False, waivers)])]
         return rulebook
 

@@ -10,7 +10,7 @@ from covenant.policy.discovery import CONFIG_NAMES, LOCK_NAME
 from covenant.policy.layers import Layer, Reference, Unavailable, read_layer, read_layers
 from covenant.policy.lock import read_lock
 from covenant.policy.model import Policy, ProtectedEntry, Waiver
-from covenant.policy.rule_lists import RuleCollector, pack_rules
+from covenant.policy.rule_lists import RuleCollector
 from covenant.policy.rules import RULE_LISTS
 
 Reader = Callable[[str], bytes | None]
@@ -62,7 +62,6 @@ def compile_policy(
         token=token,
         ttl_minutes=ttl_minutes,
         log_path=layers[0].root.at("telemetry", "logPath").value,
-        masks=[rule["forbid"].value for rule in pack_rules("secrets", faults) if "forbid" in rule],
     )
 
 

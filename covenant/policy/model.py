@@ -108,7 +108,6 @@ class Policy(Struct, frozen=True, eq=False, kw_only=True):
     token: str  # Empty with no `witness` block.
     ttl_minutes: float
     log_path: str | None
-    masks: list[str]
     files: dict[str, bytes] = {}  # What it was compiled from.
     digest: str = ""
     folder: str = ""  # Where it lies, from the project that is judged: empty, or as "web/" or "../".

@@ -7,7 +7,7 @@ from covenant.judge.masking import Mask
 
 
 def shown(path, line):
-    return Mask([]).hide([line], kind_of_file(path))[0]
+    return Mask().hide([line], kind_of_file(path))[0]
 
 
 # Each `§` stands for the secret.
@@ -128,13 +128,13 @@ def test_ordinary_text_stays_as_it_is():
 
 def test_a_part_of_a_secret_is_masked_as_it_is_in_its_line():
     texts = ["nter", "word=hu", "WIP", "password=hunter # WIP"]
-    assert Mask([]).hide(texts, TextKind.OTHER) == [MASK, f"word={MASK}", "WIP", f"password={MASK} # WIP"]
+    assert Mask().hide(texts, TextKind.OTHER) == [MASK, f"word={MASK}", "WIP", f"password={MASK} # WIP"]
 
 
 def test_a_secret_is_masked_anywhere_on_a_long_line():
     for padding in (480, 4090, 100_000):
         line = "x " * (padding // 2) + "password=swordfish " + "y " * 9000
-        part, whole = Mask([]).hide(["wordfish y", line])
+        part, whole = Mask().hide(["wordfish y", line])
         assert part == f"{MASK} y"
         assert "fish" not in whole and len(whole) <= 500
 

@@ -139,7 +139,7 @@ def _covers_text(project: Project, rule: Rule, waiver: Waiver, paths: list[str])
     """Whether the waiver would be needed if the files were written today."""
     if not rule.reads_text:
         return False
-    rulebook = Rulebook.of_rule(rule, Level.BLOCK, [], [waiver])
+    rulebook = Rulebook.of_rule(rule, Level.BLOCK, waivers=[waiver])
     for path in scopes.admitted(waiver.scope, _in_scope(rule, paths)):
         full = f"{project.root}/{path}"
         if os.path.isfile(full) and os.access(full, os.R_OK) and os.path.getsize(full) <= MAX_TEXT_BYTES:

@@ -8,6 +8,7 @@ from covenant.policy.short.changes_with import ChangesWith
 from covenant.policy.short.commits import BranchRule, CommitMessageRule
 from covenant.policy.short.forbid import Forbid
 from covenant.policy.short.forbid_command import ForbidCommand
+from covenant.policy.short.forbid_secret import ForbidSecret
 from covenant.policy.short.immutable import Immutable
 from covenant.policy.short.keep import Keep
 from covenant.policy.short.require_precedent import RequirePrecedent
@@ -18,6 +19,7 @@ _KINDS: list[type[ShortRule]] = [
     Forbid,
     Keep,
     Immutable,
+    ForbidSecret,
     ForbidCommand,
     RequirePrecedent,
     ChangesWith,

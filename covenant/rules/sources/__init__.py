@@ -1,6 +1,6 @@
 """Sources: what a pipeline can open with. A new one is a subclass of `Source` in a file here, and a row below."""
 
-from covenant.rules.sources import commits, declared, differing, existing, missing_keys, transcript, untested
+from covenant.rules.sources import commits, declared, differing, existing, missing_keys, secrets, transcript, untested
 
 AnySource = (
     declared.PathSource
@@ -18,5 +18,6 @@ AnySource = (
     | differing.DifferingSource
     | existing.ExistingSource
     | missing_keys.MissingKeysSource
+    | secrets.SecretsSource
     | untested.UntestedSource
 )

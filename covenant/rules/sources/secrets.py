@@ -1,0 +1,79 @@
+"""The secrets in the lines that a change adds or removes."""
+
+from collections.abc import Iterator
+
+from covenant.core.credentials import Span
+from covenant.core.diff import Run
+from covenant.core.observation import Change
+from covenant.rules.items import Item, Place, Skip
+from covenant.rules.sources.base import Need, SideName, Source
+from covenant.rules.subject import Subject
+from covenant.secrets.search import Suspect, confirmed, suspects
+from covenant.secrets.selection import SecretKind
+
+
+class Secret(Item, frozen=True, kw_only=True):
+    """Its key and its value are the secret itself, so only that same secret can cover it."""
+
+    format: str
+    column: int
+
+
+class SecretsSource(Source, frozen=True, kw_only=True):
+    needs = Need.FILE | Need.TEXT
+
+    side: SideName
+    kind: SecretKind
+
+    def look(self, subject: Subject) -> list[Item]:
+        change, memo = subject.change, subject.observation.memo
+        if change is None:
+            return []
+        # One search serves both sides and every kind. Files are judged one after the other.
+        if SecretsSource not in memo or memo[SecretsSource][0] is not change:
+            memo[SecretsSource] = change, _search(change, subject.observation.secrets_cache)
+        return list(memo[SecretsSource][1].get((self.side, self.kind), ()))
+
+
+def _search(change: Change, cache: str | None) -> dict[tuple[SideName, SecretKind], list[Item]]:
+    runs = change.runs()
+    if runs is None:
+        raise Skip
+    pre, post = (side if isinstance(side, str) else "" for side in change.sides())
+    removed = suspects(pre, change.path, _spans(pre, runs[0]))
+    added = suspects(post, change.path, _spans(post, runs[1]))
+    # The library is asked only about what is new. A removed look-alike covers nothing but itself.
+    old_values = {each.value for each in removed}
+    added = confirmed([each for each in added if each.value not in old_values], change.path, cache)
+
+    items: dict[tuple[SideName, SecretKind], list[Item]] = {}
+    for kind, item in _placed(removed, pre, Place(change.path, removed=True)):
+        items.setdefault(("pre", kind), []).append(item)
+    for kind, item in _placed(added, post, Place(change.path, removed=False)):
+        items.setdefault(("post", kind), []).append(item)
+    return items
+
+
+def _spans(text: str, runs: list[Run]) -> list[Span]:
+    spans = []
+    line, offset = 1, 0
+    for first, lines in runs:
+        for _ in range(first - line):
+            offset = text.index("\n", offset) + 1
+        line = first
+        spans.append((offset, offset + len(lines)))
+    return spans
+
+
+def _placed(found: list[Suspect], text: str, file: Place) -> Iterator[tuple[SecretKind, Item]]:
+    place, line_start, line_end = file, 0, -1
+    for each in found:
+        start = each.span[0]
+        if start > line_end:
+            lines_down = text.count("\n", line_start, start)
+            line_start = text.rfind("\n", 0, start) + 1
+            line_end = text.find("\n", start)
+            if line_end < 0:
+                line_end = len(text)
+            place = place.below(lines_down, text[line_start:line_end])
+        yield each.kind, Secret(each.value, each.value, place, format=each.format, column=start - line_start)

@@ -1,0 +1,35 @@
+"""Long runs of the characters that keys are made of. They are rare in ordinary text, and very quick to find."""
+
+import re
+import string
+
+from covenant.core.credentials import Span
+
+TOKEN_CHARACTERS = string.ascii_letters + string.digits + "_-+/="
+LONG_RUN = 16
+REACH = 80  # How far in front of its run a key's name can start.
+
+# With all such characters made one, a run is a literal, which `re` finds ten times as fast as a class.
+_AS_X = bytes(ord("x") if chr(code) in TOKEN_CHARACTERS else ord(" ") for code in range(256))
+_RUN = re.compile(b"x" * LONG_RUN + b"x*")
+_BASE64 = (string.ascii_letters + string.digits + "+/").encode()
+
+
+def is_base64(data: bytes) -> bool:
+    return not data.translate(None, _BASE64)
+
+
+def long_runs(data: bytes, regions: list[Span]) -> list[Span]:
+    simplified = data.translate(_AS_X)
+    return [match.span() for region in regions for match in _RUN.finditer(simplified, *region)]
+
+
+def widened(spans: list[Span], before: int, after: int) -> list[Span]:
+    """Spans, in order, each with a margin, and joined where they then touch."""
+    joined: list[Span] = []
+    for start, end in spans:
+        if joined and start - before <= joined[-1][1]:
+            joined[-1] = joined[-1][0], end + after
+        else:
+            joined.append((max(start - before, 0), end + after))
+    return joined

@@ -1,0 +1,137 @@
+"""Where a text has the shape of a key, found without the library, which takes long to load.
+
+Trying 400 patterns on all of a text would be slower still. So long runs are found first, then the formats' clues
+around those runs, and a pattern is compiled and tried only where its clue stands.
+"""
+
+import functools
+import re
+from collections.abc import Iterator
+from operator import itemgetter
+
+from msgspec import Struct
+
+from covenant.core.credentials import Span
+from covenant.secrets.formats import Format, all_formats
+from covenant.secrets.runs import LONG_RUN, REACH, is_base64, widened
+
+COMPANION_REACH = 16_384  # How far from a key its account's id is looked for.
+_LONGEST_MATCH = 4096
+_BLOB_EDGE = 256
+_ESCAPE = re.compile(rb"(?:\\[nrt]|%[0-9A-Fa-f]{2}|_)\Z")
+_REST_OF_TOKEN = re.compile(rb"[\w-]*")
+
+
+class Shape(Struct, frozen=True):
+    format: Format
+    match: Span  # With the name in front, if the format has one.
+    value: Span
+    follows_escape: bool  # Such as `\n` or `%3D`, which the pattern takes for part of a word.
+
+
+def shapes(data: bytes, regions: list[Span], runs: list[Span], path: str) -> Iterator[Shape]:
+    """`runs` are the long runs of the regions."""
+    lowered = data.lower()
+    tried_to: dict[Format, int] = {}
+    windows = widened(_without_blobs(data, runs), REACH, 2 * LONG_RUN)
+    for position, each in sorted([*_clues_in(lowered, windows), *_loose_clues(lowered, regions)], key=itemgetter(0)):
+        if position < tried_to.get(each, 0) or (each.path and not re.search(each.path, path)):
+            continue
+        shape = _shape_at(data, position, each)
+        if shape and _has_companion(lowered, position, each):
+            tried_to[each] = shape.value[1]
+            yield shape
+
+
+def _without_blobs(data: bytes, runs: list[Span]) -> list[Span]:
+    """What looks like a key in the middle of an embedded picture is chance."""
+    kept = []
+    for start, end in runs:
+        if end - start > 4 * _BLOB_EDGE and is_base64(data[start + _BLOB_EDGE : end - _BLOB_EDGE]):
+            kept += [(start, start + _BLOB_EDGE), (end - _BLOB_EDGE, end)]
+        else:
+            kept.append((start, end))
+    return kept
+
+
+def _clues_in(lowered: bytes, windows: list[Span]) -> Iterator[tuple[int, Format]]:
+    for start, end in windows:
+        search = _any_clue().search
+        while found := search(lowered, start, end):
+            start = found.start() + 1
+            for each in _formats_by_clue(found[0]):
+                yield found.start(), each
+
+
+def _loose_clues(lowered: bytes, regions: list[Span]) -> Iterator[tuple[int, Format]]:
+    """Those of the few formats that need no long run."""
+    for start, end in regions:
+        region = lowered[start:end]
+        for clue, run, each in _clues_for_anywhere():
+            if clue in region:
+                for found in re.finditer(_source(clue, run), region):
+                    yield start + found.start(), each
+
+
+def _shape_at(data: bytes, position: int, each: Format) -> Shape | None:
+    least, most = each.lead
+    start = max(position - most, 0)
+    follows_escape = least == most and _ESCAPE.search(data, max(start - 3, 0), start) is not None
+    offset = start if follows_escape else max(start - 4, 0)  # A pattern may look behind.
+    match = each.compiled.match(data[offset : position + _LONGEST_MATCH], start - offset)
+    if match is None:
+        return None
+    groups = [each.group + 1] if each.group else range(2, each.compiled.groups + 1)
+    first, last = match.span(next((group for group in groups if match[group]), 1))
+    rest = _REST_OF_TOKEN.match(match.string, last)  # Some patterns are content with a token's first part.
+    if rest:
+        last = rest.end()
+    whole = offset + match.start(1), offset + max(match.end(1), last)
+    return Shape(each, whole, (offset + first, offset + last), follows_escape)
+
+
+def _has_companion(lowered: bytes, position: int, each: Format) -> bool:
+    start, end = max(position - COMPANION_REACH, 0), position + COMPANION_REACH
+    return not each.beside or any(lowered.find(text.encode(), start, end) >= 0 for text in each.beside)
+
+
+@functools.cache
+def _clues_for_anywhere() -> list[tuple[bytes, int, Format]]:
+    return [(clue.encode(), run, each) for each in all_formats() if each.anywhere for clue, run in each.clues.items()]
+
+
+@functools.cache
+def _formats_by_clue(found: bytes) -> list[Format]:
+    """The longest clue at a place is the one that is found, and a shorter one can be part of it."""
+    starts = {found[:length].decode() for length in range(1, len(found) + 1)}
+    return [each for each in all_formats() if not each.anywhere and not starts.isdisjoint(each.clues)]
+
+
+@functools.cache
+def _any_clue() -> re.Pattern[bytes]:
+    runs: dict[bytes, int] = {}
+    for each in all_formats():
+        if not each.anywhere:
+            for clue, run in each.clues.items():
+                runs[clue.encode()] = min(run, runs.get(clue.encode(), run))
+    return re.compile(_tree(runs))
+
+
+def _tree(runs: dict[bytes, int]) -> bytes:
+    """One pattern for all the clues, in which those that start alike share a branch."""
+    rests: dict[bytes, dict[bytes, int]] = {}
+    for clue, run in runs.items():
+        if clue:
+            rests.setdefault(clue[:1], {})[clue[1:]] = run
+    branches = [re.escape(first) + _tree(rest) for first, rest in rests.items()]
+    if b"" in runs:
+        branches.append(_source(b"", runs[b""]))
+    if len(branches) == 1:
+        return branches[0]
+    return b"(?:%b)" % b"|".join(branches)
+
+
+def _source(clue: bytes, run: int) -> bytes:
+    if run:
+        return re.escape(clue) + rb"(?=[\w+/=-]{%d})" % run
+    return re.escape(clue)
