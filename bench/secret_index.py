@@ -33,11 +33,16 @@ ENDINGS = [
 ANY_ENDING = r"(?![\w(+=-]|[./]\w)"
 
 
-def in_python_dialect(pattern):
+def for_the_screen(pattern):
     for ending in ENDINGS:
         pattern = pattern.replace(ending, ANY_ENDING)
     for separators in ("[_. -]", "[ _-]"):  # Between the words of a name, which would else have no greatest length.
         pattern = pattern.replace(f"{separators}*", f"{separators}{{0,3}}")
+    return translated(pattern)
+
+
+def translated(pattern):
+    """From Rust's dialect to Python's."""
     pattern = pattern.replace("[:alnum:]", "a-zA-Z0-9").replace(r"\z", r"\Z")
     return scope_flags(re.sub(r"\(\?P<\w+>", "(", pattern))
 
@@ -173,13 +178,13 @@ def best_clues(nodes):
 
 def companion_clues(required):
     """For a format that counts only beside others: texts of which one of those others holds one."""
-    parsed = [flattened(_parser.parse(in_python_dialect(each["pattern"]))) for each in required]
+    parsed = [flattened(_parser.parse(for_the_screen(each["pattern"]))) for each in required]
     found = [clues for nodes in parsed for start in range(len(nodes)) for clues in candidates(nodes, start)]
     return sorted(min(found, key=lambda clues: sum(math.prod(map(frequency, text)) for text in clues.runs)).runs)
 
 
 def row_of(rule, rules):
-    pattern = in_python_dialect(rule["pattern"])
+    pattern = for_the_screen(rule["pattern"])
     clues = best_clues(_parser.parse(pattern))
     assert clues.lead[1] <= MAX_LEAD, f"{rule['id']} has no text at a known place; leave it out, and write our own"
     required = [rules.detail(each["rule_id"]) for each in rule["depends_on_rule"] if not each["optional"]]

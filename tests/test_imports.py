@@ -4,7 +4,7 @@ import json
 
 import pytest
 
-HEAVY = {"click", "jsonschema", "pathspec", "unidiff", "yaml"}
+HEAVY = {"click", "jsonschema", "kingfisher_sdk", "pathspec", "unidiff", "yaml"}
 POLICY = {"protectedPaths": ["vault"], "use": ["secrets", "git-safety"], "disciplines": [{"id": "r", "forbid": "TBD"}]}
 PROGRAM = "python -X importtime -c 'from covenant.cli.main import main; main()'"
 

@@ -6,9 +6,10 @@ from collections.abc import Iterator
 from covenant.core.credentials import Span
 from covenant.secrets.harmless import reads_as_words
 
+_LABEL = r"(?:[A-Z0-9]{2,12} ){0,3}PRIVATE KEY(?: BLOCK)?|OpenVPN [\w -]{0,30}key[\w ]{0,4}"
+# Each header, under a part of it that is quick to find.
 _HEADERS = {
-    # PEM, OpenSSH and PGP have five dashes. SSH2 has four and a space.
-    "BEGIN ": r"BEGIN (?<=--[- ]BEGIN )(?:(?:[A-Z0-9]{2,12} ){0,3}PRIVATE KEY(?: BLOCK)?|OpenVPN [\w -]{0,30}key[\w ]{0,4}) ?----+",
+    "BEGIN ": rf"BEGIN (?<=--[- ]BEGIN )(?:{_LABEL}) ?----+",  # PEM has five dashes. SSH2 has four and a space.
     "Private-Lines: ": r"Private-Lines: \d+",  # PuTTY.
 }
 _END = r"---- ?-?(?:END|BEGIN) |Private-MAC"
