@@ -161,7 +161,7 @@ def candidates(nodes, start):
             break
         run = min(run_at_start(rest[end:]), LONG_RUN) if max(map(len, texts)) < 4 else 0
         if all(texts):
-            yield Clues({text[:CLUE_LENGTH]: run for text in texts}, (least, most), by_long_run)
+            yield Clues({text[:CLUE_LENGTH]: run for text in sorted(texts)}, (least, most), by_long_run)
     if rest[0][0] is op.BRANCH:
         branches = [best_clues([*branch, *rest[1:]]) for branch in rest[0][1][1]]
         if all(branches):

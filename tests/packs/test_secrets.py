@@ -157,7 +157,9 @@ def test_the_library_works_offline_and_its_cache_cannot_loosen_a_verdict(project
 
 def test_no_code_can_try_a_key_online():
     folder = Path(covenant.__file__).parent
-    imports = [line for path in folder.rglob("*.py") for line in path.read_text().splitlines() if "kingfisher_sdk" in line]
+    imports = [
+        line for path in folder.rglob("*.py") for line in path.read_text().splitlines() if "kingfisher_sdk" in line
+    ]
     names = {name for line in imports for name in re.findall(r"\w+", line.partition(" import ")[2].partition("#")[0])}
     assert names == {"Rules", "ScanInput", "Scanner"}
 
