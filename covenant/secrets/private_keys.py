@@ -30,19 +30,22 @@ def private_keys(text: str) -> Iterator[tuple[Span, str]]:
         for header in re.finditer(source, text):
             ending = re.compile(_END).search(text, header.end(), header.end() + _LONGEST_KEY)
             inside = text[header.end() : ending.start() if ending else header.end() + _LONGEST_KEY]
-            body, length = _body_of(inside)
+            body, length = _body_of(inside, is_closed=ending is not None and "BEGIN" not in ending[0])
             if _is_real(body, inside[: length + 16], is_hex="OpenVPN" in header[0]):
                 dashes = text[max(header.start() - 5, 0) : header.start()].count("-")
                 yield (header.start() - dashes, header.end() + length), body
 
 
-def _body_of(inside: str) -> tuple[str, int]:
-    """The base64 that follows a header, and where it ends."""
-    plain = re.sub(f"{_FIELD}|{_ESCAPED_BREAK}", lambda match: " " * len(match[0]), inside).replace("\\/", "//")
+def _body_of(inside: str, *, is_closed: bool) -> tuple[str, int]:
+    """The base64 that follows a header, and where it ends. With no footer, only full lines are sure to be part."""
+    plain = re.sub(f"{_FIELD}|{_ESCAPED_BREAK}", lambda match: " " * len(match[0]), inside)
+    plain = plain.replace("\\/", "//")  # PHP escapes each slash in JSON.
     lines: list[str] = []
     end = 0
     for stretch in re.finditer(_STRETCH, plain):
         if len(plain[end : stretch.start()].replace(" ", "")) > _LONGEST_GAP:
+            break
+        if lines and not is_closed and len(stretch[0]) != len(lines[0]):
             break
         if not reads_as_words(stretch[0]):
             lines.append(stretch[0])

@@ -21,7 +21,7 @@ _NO_TELLING_VALUE = "jwt jwt-base64 kubernetes-secret-yaml"
 # Formats of our own cover these, and tell a placeholder from the real thing.
 _OURS = """
     age-secret-key private-key gcp-service-account generic-credential-uri mongodb-connection-string
-    azure-storage-account-key gcp-application-default-credentials
+    azure-storage-account-key gcp-application-default-credentials curl-auth-user
     bitbucketcredentials codecatalystcredentials codecommitcredentials
 """
 LEFT_OUT = frozenset((_PUBLIC + _NO_TELLING_VALUE + _OURS).split())

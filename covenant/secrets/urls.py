@@ -10,6 +10,10 @@ from covenant.secrets.harmless import is_placeholder
 _HOST = r"(?P<host>\[[0-9A-Fa-f:]+\]|[\w.-]{1,253})"
 _BEFORE_HOST = rf"""://[^\s:/"'`]{{0,128}}:(?P<password>[^\s/"'`<>]{{6,256}})@{_HOST}"""
 _IN_QUERY = rf"""://{_HOST}[^\s"'`]{{0,300}}?[?&;](?i:password|pwd)=(?P<password>[^\s&;"'`<>\\]{{6,256}})"""
+_FOR_CURL = (
+    rf"""curl (?=(?s:.{{0,400}}?)://{_HOST})(?:[^\n|;]|\\\n){{0,300}}?(?<= )(?:-u ?|--user[ =])"""
+    r"""["']?[^\s:]{0,128}:["']?(?P<password>[^\s"'`]{6,256})"""
+)
 # A name without a dot is that of a container or a machine next door.
 _LOCAL_HOST = r"(?i)[\w-]+|127\.[\d.]+|0\.0\.0\.0|\[::1?\]|.*\.(?:localhost|local|test|docker\.internal)"
 _SAMPLE_HOST = r"(?i)(?:.*\.)?example(?:\.\w+)?"
@@ -19,7 +23,7 @@ _RANDOM = 14  # From this length on, a password that is no word is real wherever
 
 def url_passwords(text: str, regions: list[Span]) -> Iterator[Span]:
     with_urls = [region for region in regions if text.find("://", *region) >= 0]
-    for region, source in itertools.product(with_urls, (_BEFORE_HOST, _IN_QUERY)):
+    for region, source in itertools.product(with_urls, (_BEFORE_HOST, _IN_QUERY, _FOR_CURL)):
         for match in re.compile(source).finditer(text, *region):
             if not re.fullmatch(_LOCAL_HOST, match["host"]) and _is_real(match["password"], match["host"]):
                 yield match.span("password")

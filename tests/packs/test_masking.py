@@ -24,7 +24,7 @@ FORMATS = {
         ("AGE-SECRET-KEY-1", drawn(58, UPPER)),
     ],
     "cloud-key": [
-        *((prefix, drawn(16, UPPER)) for prefix in ("AKIA", "ASIA")),
+        *((prefix, drawn(16, string.ascii_uppercase + "234567")) for prefix in ("AKIA", "ASIA")),
         *((name, f"{drawn(20)}/{drawn(19)}") for name in ("aws_secret_access_key = ", 'SecretAccessKey": "')),
         ("AIza", drawn(35)),
         ("GOCSPX-", drawn(28)),
@@ -141,7 +141,7 @@ def test_a_key_in_code_is_found_and_masked(project, wrapping):
     [
         (f'"\\n",\n"lQ7{drawn(61)}\\n",', 2),
         (f'"Version: 2\\n",\n"\\n",\n"lQ7{drawn(61)}\\n",', 2),
-        ('"Proc-Type: 4,ENCRYPTED\\n",', 2),
+        (f'"Proc-Type: 4,ENCRYPTED\\n",\n"{drawn(64)}\\n",', 2),
         ("body,", 0),
         ('"MIIEvQIBADANBgkqhkiG9w0BAQEFAASC...\\n",', 0),
         (f'"MII{"x" * 61}\\n",', 0),

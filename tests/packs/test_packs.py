@@ -76,7 +76,7 @@ PIECES = [
     *("mark.xfail(", "pytest.skip(", "t.Skip(", "#[ignore]", "#[cfg_attr(", "@Ignore ", "enabled=false,", "assert"),
 ]
 FILE_PATTERNS = {
-    label: rule.get("forbid") or rule.get("keep") for label, rule in RULES.items() if "forbidCommand" not in rule
+    label: rule.get("forbid") or rule.get("keep") for label, rule in RULES.items() if {"forbid", "keep"} & set(rule)
 }
 
 
@@ -89,7 +89,7 @@ def test_a_long_line_is_read_in_linear_time(label):
         assert time.process_time() - started < 0.5, piece
 
 
-@pytest.mark.parametrize("label", [label for label in RULES if label not in FILE_PATTERNS])
+@pytest.mark.parametrize("label", [label for label in RULES if "forbidCommand" in RULES[label]])
 def test_a_long_command_is_read_in_linear_time(label):
     pattern = Pattern(RULES[label]["forbidCommand"])
     for start in ("", "git ", "git commit ", "git push ", "git config ", "npx "):

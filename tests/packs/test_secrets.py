@@ -3,14 +3,10 @@
 import base64
 import json
 import random
-import re
 import string
-import subprocess
-from pathlib import Path
 
 import pytest
 
-import covenant
 from covenant.secrets.search import confirmed, suspects
 
 BASE62 = string.ascii_letters + string.digits
@@ -62,7 +58,7 @@ FOUND = {
         f"https://me:{NPM}@registry.shop.invalid",
         f"auth: {encoded(f'me:{TOKEN}')}",
         f"sb_secret_{drawn(31)}",
-        f'DATADOG_API_KEY = "{drawn(32, "0123456789abcdef")}"',
+        f'DATADOG_API_KEY = "{drawn(32, BASE62.lower())}"',
         f"curl -s \\\n  -H 'Authorization: Bearer {drawn(40)}' \\\n  https://shop.invalid",
     ],
     "url-password": [
@@ -70,6 +66,7 @@ FOUND = {
         f"redis://:{PASSWORD}@10.0.0.5:6379",
         f"mongodb+srv://shop:{PASSWORD}%21@db.example.com",
         f"jdbc:mysql://db.shop.invalid/orders?user=shop&password={PASSWORD}&ssl=true",
+        f"curl -s -u 'me:{PASSWORD}' https://shop.invalid",
     ],
 }
 HARMLESS = [
@@ -138,30 +135,6 @@ def test_a_finding_names_the_format_and_says_to_revoke(project):
     said = project.check({"a.svg": f"other = swordfish; GH={TOKEN}\n"}).said
     assert "(github-pat): GH = [masked]" in said and "revoke" in said and "rewrite" in said
     assert "swordfish" not in said
-
-
-def test_the_library_works_offline_and_its_cache_cannot_loosen_a_verdict(project, tmp_path):
-    if subprocess.run("unshare -rn true", shell=True, capture_output=True).returncode:
-        pytest.skip("this system gives no network namespace")
-    project.adopt({"use": ["secrets"]})
-    offline = f"KF_RULE_CACHE_DIR={tmp_path}/theirs unshare -rn pdks check"
-    project.write({"node_modules/a.js": f"{NPM}\n"})
-    assert project.run(f"git add -A; {offline}").exit == 2
-    assert not (tmp_path / "theirs").exists()
-    [cache] = (project.root / ".git/pdks/secret-formats").iterdir()
-
-    assert project.hook("Bash", {"command": f"echo > {cache}"}).exit == 2
-    cache.write_bytes(cache.read_bytes()[:-9] + b"tampered!")
-    assert "secrets/service-token" in project.run(offline).said
-
-
-def test_no_code_can_try_a_key_online():
-    folder = Path(covenant.__file__).parent
-    imports = [
-        line for path in folder.rglob("*.py") for line in path.read_text().splitlines() if "kingfisher_sdk" in line
-    ]
-    names = {name for line in imports for name in re.findall(r"\w+", line.partition(" import ")[2].partition("#")[0])}
-    assert names == {"Rules", "ScanInput", "Scanner"}
 
 
 def test_an_ordinary_finding_masks_a_key_without_the_library(project):

@@ -1,0 +1,35 @@
+"""The secret scanner needs no network, tries no key online, and keeps its cache where agents cannot write."""
+
+import re
+import subprocess
+from pathlib import Path
+
+import pytest
+
+import covenant
+
+NPM = "npm" + "_Zr8Kq2Vt7Nw4Hx9Lb3Mc6Pd1Sf5Gj0Tya7Qe"
+
+
+def test_the_library_works_offline_and_its_cache_cannot_loosen_a_verdict(project, tmp_path):
+    if subprocess.run("unshare -rn true", shell=True, capture_output=True).returncode:
+        pytest.skip("this system gives no network namespace")
+    project.adopt({"use": ["secrets"]})
+    offline = f"KF_RULE_CACHE_DIR={tmp_path}/theirs unshare -rn pdks check"
+    project.write({"node_modules/a.js": f"{NPM}\n"})
+    assert project.run(f"git add -A; {offline}").exit == 2
+    assert not (tmp_path / "theirs").exists()
+    [cache] = (project.root / ".git/pdks/secret-formats").iterdir()
+
+    assert project.hook("Bash", {"command": f"echo > {cache}"}).exit == 2
+    cache.write_bytes(cache.read_bytes()[:-9] + b"tampered!")
+    assert "secrets/service-token" in project.run(offline).said
+
+
+def test_no_code_can_try_a_key_online():
+    folder = Path(covenant.__file__).parent
+    imports = [
+        line for path in folder.rglob("*.py") for line in path.read_text().splitlines() if "kingfisher_sdk" in line
+    ]
+    names = {name for line in imports for name in re.findall(r"\w+", line.partition(" import ")[2].partition("#")[0])}
+    assert names == {"Rules", "ScanInput", "Scanner"}
