@@ -138,7 +138,7 @@ def test_planted_secrets_reach_no_output_and_no_record(project, seed):
 def test_the_secrets_pack_quotes_only_the_name(project, line, quoted):
     project.adopt({"use": ["secrets"]})
     result = project.check({"a": line.replace("§", "AKIA" + "Q7LW2ZT5RK4HN6VD")}, "--format json")
-    assert [each["message"] for each in json.loads(result.out)["findings"]] == [f"adds '[masked]' in: {quoted}"]
+    assert [each["message"] for each in json.loads(result.out)["findings"]] == [f"adds a secret (aws-key-id): {quoted}"]
 
 
 @pytest.mark.parametrize(
