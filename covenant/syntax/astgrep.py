@@ -1,0 +1,58 @@
+"""Running ast-grep, sealed off from the project's own set-up for it."""
+
+import functools
+import json
+import os
+import subprocess
+import sys
+import sysconfig
+from collections.abc import Iterator, Mapping, Sequence
+
+from covenant.core import caller
+from covenant.core.errors import Failure
+
+_TIMEOUT_SECONDS = 120
+# Left to itself, ast-grep would take up the sgconfig.yml of any folder above the one that it runs in.
+_OWN_CONFIG = f"--config={os.path.join(os.path.dirname(__file__), 'sgconfig.yml')}"
+
+
+@functools.cache
+def program() -> str:
+    """The one that was installed with this package. PATH is the project's, and could hold anything by that name."""
+    for folder in _script_folders():
+        path = os.path.join(folder, "ast-grep")
+        if os.access(path, os.X_OK):
+            return path
+    raise Failure("parser-failed", f"ast-grep is not beside {sys.executable}; reinstall the package ast-grep-cli")
+
+
+def _script_folders() -> Iterator[str]:
+    yield os.path.dirname(sys.executable)
+    yield sysconfig.get_path("scripts")
+    yield sysconfig.get_path("scripts", sysconfig.get_preferred_scheme("user"))
+
+
+def run(arguments: Sequence[str], folder: str = "/", stdin: bytes = b"") -> subprocess.CompletedProcess[bytes]:
+    command = [program(), *arguments, _OWN_CONFIG, "--color=never"]
+    environment = caller.program_environment()
+    try:
+        return subprocess.run(
+            command, cwd=folder, env=environment, input=stdin, capture_output=True, timeout=_TIMEOUT_SECONDS
+        )
+    except subprocess.TimeoutExpired:
+        raise Failure("parser-failed", f"ast-grep did not finish in {_TIMEOUT_SECONDS} seconds") from None
+
+
+def complaint(done: subprocess.CompletedProcess[bytes]) -> str:
+    """Of the chain of causes that ast-grep prints, the last one is the one that helps."""
+    text = done.stderr.decode(errors="replace").rpartition("╰▻")[2]
+    return " ".join(text.replace("^", "").split()) or f"it ended with status {done.returncode}"
+
+
+def objection(language: str, config: Mapping[str, object]) -> str | None:
+    """Why ast-grep does not take this rule, if it does not."""
+    rule = json.dumps({**config, "id": "rule", "language": language}, ensure_ascii=False)
+    done = run(["scan", f"--inline-rules={rule}", "--stdin"])
+    if done.returncode:
+        return complaint(done)
+    return None

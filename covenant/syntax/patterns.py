@@ -1,0 +1,215 @@
+"""Reading a pattern as its author means it.
+
+ast-grep parses a pattern as a whole file. There `fmt.Println($$$)` is a conversion and `except: $$$` is an error. So
+the pattern is put in each place where such code can stand, and every place where it parses gives one reading.
+"""
+
+import functools
+import re
+from typing import Literal
+
+from msgspec import Struct
+
+from covenant.syntax import astgrep
+from covenant.syntax.languages import SCRIPTS
+
+AstRule = dict[str, object]  # An ast-grep rule object.
+
+METAVARIABLE = re.compile(r"\$\$\$(?:[A-Z_][A-Z0-9_]*)?|\$\$?[A-Z_][A-Z0-9_]*")
+# Where `$` cannot be part of a name, ast-grep replaces it with one of these before it parses.
+_SIGILS = {
+    **dict.fromkeys("csharp elixir go haskell hcl kotlin php python ruby rust swift".split(), "µ"),
+    **dict.fromkeys(["c", "cpp"], "\U00010000"),
+    **dict.fromkeys(["css", "nix", "zig"], "_"),
+    "html": "z",
+}
+_TREE_ROW = re.compile(r" *(?:\w+: )?(MISSING )?(\S+) \((\d+),(\d+)\)-\((\d+),(\d+)\)")
+# Any text at all parses as one of these, and several statements as one of the last four.
+_FORMLESS = {"string_scalar", "text", "inline", "plain_value", "statement_list", "statements", "block", "body"}
+
+
+class _Setting(Struct, frozen=True):
+    """Code around a pattern, which stands for the `…`."""
+
+    code: str
+    fits: str = ""  # A regular expression for the patterns that are worth trying here.
+
+
+_ALONE = _Setting("…")
+_SCRIPT_SETTINGS = (
+    _ALONE,
+    _Setting("(…)", r"^(\{|(async )?function\b)"),
+    _Setting("({…})", r"^[\w$'\"]+\s*:"),
+    _Setting("class C {…}", r"^(?!function|if|for|while|switch|catch)[\w$# ]+\(.*\{|^(private|public|static|readonly) "),
+    _Setting("…\nclass C {}", "^@"),
+    _Setting("try {} …", r"^(catch|finally)\b"),
+    _Setting("switch (x) {…}", r"^(case|default)\b"),
+    _Setting("<a … />", r"^[\w-]+=[{'\"]"),
+)
+_TYPE_SETTINGS = (
+    *_SCRIPT_SETTINGS,
+    _Setting("let x: …", r"^[\w$.]+(<.*>|\[\])?$"),
+    *(_Setting(code, r"^[\w$]+\??\s*:") for code in ("let …", "function f(…) {}", "type T = {…}", "class C {…}")),
+)
+_C_SETTINGS = (
+    _Setting("void f() {\n…;\n}", "^[^#]"),
+    _Setting("…\n", r"^#|\}$"),
+    _Setting("void f() { try {} … }", r"^catch\b"),
+)
+_CLASS_SETTINGS = (
+    _Setting("class C { void f() {\n…;\n} }", r"^(?!import|package|namespace|using [^(]*$)"),
+    _Setting("…;", r"^(import|package|namespace|using)\b"),
+    _Setting("class C { Object x = …; }", r"^[^{]*$"),
+    _Setting("class C {\n…\n}", r"\}$"),
+    _Setting("class C {\n…;\n}", r"^(public|protected|private|internal|static)\b"),
+    _Setting("…\nclass C {}", r"^[@\[]"),
+    _Setting("class C { void f() { try {} … } }", r"^(catch|finally)\b"),
+)
+_SETTINGS: dict[str, tuple[_Setting, ...]] = {
+    "c": _C_SETTINGS,
+    "cpp": _C_SETTINGS,
+    "csharp": _CLASS_SETTINGS,
+    "css": (_Setting("…", r"\{|^@"), _Setting("a { …; }", r"^[^{]*:")),
+    "dart": (_Setting("void f() {\n…;\n}"), _Setting("…;", r"^(import|export)\b"), _Setting("…", r"\}$")),
+    "go": (
+        _Setting("func f() {\n…\n}", r"^(?!(import|package)\b)"),
+        _Setting("…\n", r"^(func|import|package)\b"),
+        _Setting("var x …\n", r"^(interface|map|chan|struct|any|\[|\*)"),
+        _Setting("var x = T{…}\n", r"^[\w$]+:[^=]"),
+    ),
+    "java": _CLASS_SETTINGS,
+    "javascript": _SCRIPT_SETTINGS,
+    "json": (_ALONE, _Setting("{…}", '^".*:')),
+    "kotlin": (_Setting("…\n", "^[^@]"), _Setting("…\nclass C\n", "^@"), _Setting("try {} …\n", r"^catch\b")),
+    "php": (
+        _Setting("…;", "^[^#]"),
+        _Setting("class C {\n…\n}", r"^(public|protected|private)\b"),
+        _Setting("…\nclass C {}", r"^#\["),
+        _Setting("try {} …", r"^catch\b"),
+    ),
+    "python": (
+        _Setting("…", r"^(?!(except|finally|elif|else)\b)"),
+        _Setting("…\ndef f(): pass", "^@"),
+        _Setting("try: pass\n…", r"^(except|finally)\b"),
+        _Setting("if x: pass\n…", r"^(elif|else)\b"),
+        _Setting("f(…)", r"^[\w$]+=[^=]"),
+    ),
+    "ruby": (_ALONE, _Setting("begin\n…\nend", r"^(rescue|ensure)\b"), _Setting("f(…)", r"^[\w$]+: ")),
+    "rust": (_Setting("fn f() {\n…;\n}", "^[^#]"), _Setting("…", r"^#|\}$")),
+    "solidity": (_Setting("contract C { function f() public {\n…;\n} }"), _Setting("contract C {\n…\n}", r"\}$")),
+    "tsx": _TYPE_SETTINGS,
+    "typescript": _TYPE_SETTINGS,
+    "zig": (_Setting("fn f() void {\n…;\n}"), _Setting("…", r"\}$")),
+}
+
+# Other spellings of the same code, each as a regular expression and its replacement.
+_SINGLE_QUOTES = (r'"([^"\'\\]*)"', r"'\1'")
+_DOUBLE_QUOTES = (r"'([^\"'\\]*)'", r'"\1"')
+# No further arguments are any number of them too, but then the comma is not there.
+_WITHOUT_COMMAS = ((r",\s*\$\$\$(?=\s*[])}])", ""), (r"(?<=[([{])\s*\$\$\$,\s*", ""))
+_RESPELLINGS = {
+    **dict.fromkeys([*SCRIPTS, "php"], (_SINGLE_QUOTES, _DOUBLE_QUOTES)),
+    "python": (_SINGLE_QUOTES, _DOUBLE_QUOTES, (r"^((?:from \S+ )?import) ([\w.]+)$", r"\1 $$$, \2")),
+    "ruby": (_SINGLE_QUOTES, _DOUBLE_QUOTES, (r"^([\w$.:]+[?!]?)\((.+)\)$", r"\1 \2")),
+}
+_CALL_KINDS = {"python": "call", **dict.fromkeys(SCRIPTS, "call_expression")}
+
+
+class _TreeNode(Struct, frozen=True):
+    kind: str
+    start: int  # In bytes.
+    end: int
+    is_missing: bool
+
+
+@functools.cache
+def readings(pattern: str, language: str, strictness: str | None = None) -> list[AstRule]:
+    """Rules that together match what the pattern stands for. There are none if it does not parse."""
+    pattern = _completed(pattern, language)
+    spellings = [pattern]
+    for spelling, other in (*_RESPELLINGS.get(language, ()), *_WITHOUT_COMMAS):
+        spellings += [re.sub(spelling, other, each) for each in spellings]
+    found: list[AstRule] = []
+    for spelling in dict.fromkeys(spellings):
+        for kind, context in _contexts(spelling, language).items():
+            reading = {"context": context, "selector": kind}
+            if strictness:
+                reading["strictness"] = strictness
+            found.append({"pattern": reading})
+    if found:
+        found += _other_shapes(pattern, language)
+    return found
+
+
+def _completed(pattern: str, language: str) -> str:
+    """A semicolon would hold the pattern to whole statements, and the head of a block needs a body."""
+    pattern = pattern.strip()
+    if language == "python" and re.fullmatch(r"(async|class|def|except|for|if|while|with)\b[^:]*", pattern):
+        pattern += ":"
+    if language == "python" and pattern.endswith(":"):
+        return f"{pattern} $$$"
+    return pattern.removesuffix(";")
+
+
+def _other_shapes(pattern: str, language: str) -> list[AstRule]:
+    """Code that reads the same, and whose tree no pattern can share."""
+    call = re.fullmatch(r"([\w$.]+)\(\$\$\$\)", pattern)
+    if call and language in _CALL_KINDS:  # With type arguments, or with a generator as the only argument.
+        return [{"kind": _CALL_KINDS[language], "has": {"field": "function", "pattern": call[1]}}]
+    package = re.fullmatch(r'import (".*")', pattern)
+    if package and language == "go":  # One of a group.
+        grouped = {"kind": "import_spec", "inside": {"kind": "import_spec_list"}}
+        return [grouped | {"has": {"field": "path", "pattern": package[1]}}]
+    return []
+
+
+def _contexts(pattern: str, language: str) -> dict[str, str]:
+    """For each kind of node that the pattern can be, code in which it is the first of that kind."""
+    sigil = _SIGILS.get(language, "$")
+    parsable = METAVARIABLE.sub(lambda variable: variable[0].replace("$", sigil), pattern)
+    variables = {name.replace("$", sigil).encode() for name in METAVARIABLE.findall(pattern)}
+    contexts: dict[str, str] = {}
+    for setting in _SETTINGS.get(language, (_ALONE,)):
+        if not re.search(setting.fits, pattern, re.DOTALL):
+            continue
+        before, _, after = setting.code.partition("…")
+        code = (before + parsable + after).encode()
+        if any(_is_faulty(node, code, variables) for node in _tree(code, language, "cst")):
+            continue
+        kind = _kind_at(_tree(code, language, "ast"), code, len(before), len(code) - len(after))
+        if kind:
+            contexts.setdefault(kind, before + pattern + after)
+    return contexts
+
+
+def _is_faulty(node: _TreeNode, code: bytes, variables: set[bytes]) -> bool:
+    """A metavariable can stand where no name could, such as for the members of a class."""
+    if node.is_missing:
+        follows_variable = code[: node.start].rstrip().endswith(tuple(variables))
+        return node.kind != ";" and not (follows_variable and node.kind.isidentifier())
+    return node.kind == "ERROR" and code[node.start : node.end] not in variables
+
+
+def _kind_at(tree: list[_TreeNode], code: bytes, start: int, end: int) -> str | None:
+    """That of the innermost node which is the pattern, with at most the end of a statement after it."""
+    for node in reversed(tree[1:]):
+        if node.start != start or node.end < end or code[end : node.end].strip(b";\n"):
+            continue
+        first = next(other for other in tree if other.kind == node.kind)
+        if node.kind in _FORMLESS or (first.start, first.end) != (node.start, node.end):
+            return None
+        return node.kind
+    return None
+
+
+def _tree(code: bytes, language: str, form: Literal["ast", "cst"]) -> list[_TreeNode]:
+    """The nodes, parents first. The concrete tree has punctuation and keywords too."""
+    done = astgrep.run(["run", f"--lang={language}", f"--pattern={code.decode()}", f"--debug-query={form}", "--stdin"])
+    line_starts = [0] + [newline.end() for newline in re.finditer(b"\n", code)]
+    nodes = []
+    for row in map(_TREE_ROW.fullmatch, done.stderr.decode(errors="replace").split("\n")):
+        if row:
+            start = line_starts[int(row[3])] + int(row[4])
+            end = line_starts[int(row[5])] + int(row[6])
+            nodes.append(_TreeNode(row[2], start, end, bool(row[1])))
+    return nodes

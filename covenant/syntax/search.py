@@ -1,0 +1,125 @@
+"""Searching many texts with many rules in one run of ast-grep, which parses each text once."""
+
+import json
+from collections.abc import Sequence
+from pathlib import Path
+
+import msgspec
+from msgspec import Struct
+
+from covenant.core.errors import Failure
+from covenant.core.scratch import scratch_folder
+from covenant.syntax import astgrep
+from covenant.syntax.languages import GRAMMARS
+
+# ast-grep passes over a file in silence if it is above both of these. It has no limit for its standard input.
+_MAX_FILE_BYTES = 3_000_000
+_MAX_FILE_LINES = 199_000
+# A comment with the first would hide matches. The second is as long, so that offsets stay true.
+_SUPPRESSION, _DEFUSED = b"ast-grep-ignore", b"ast-grep-ign0re"
+
+
+class Hit(Struct, frozen=True, order=True):
+    start: int  # In bytes.
+    end: int
+    message: str
+
+
+class Search(Struct, eq=False):
+    """A text, and what is to be found in it."""
+
+    language: str
+    text: bytes  # Valid UTF-8.
+    hits: dict[str, list[Hit]] = {}  # By rule: the JSON of an ast-grep rule that has no id or language yet.
+
+
+# As much of SARIF as is needed. ast-grep's own JSON repeats the whole line for each match, even a minified one.
+class _Region(Struct, rename="camel"):
+    byte_offset: int
+    byte_length: int
+
+
+class _Artifact(Struct):
+    uri: str
+
+
+class _PhysicalLocation(Struct, rename="camel"):
+    artifact_location: _Artifact
+    region: _Region
+
+
+class _SarifLocation(Struct, rename="camel"):
+    physical_location: _PhysicalLocation
+
+
+class _SarifMessage(Struct):
+    text: str
+
+
+class _SarifResult(Struct, rename="camel"):
+    rule_id: str
+    locations: list[_SarifLocation]
+    message: _SarifMessage
+
+
+class _SarifRun(Struct):
+    results: list[_SarifResult] = []
+
+
+class _SarifLog(Struct):
+    runs: list[_SarifRun]
+
+
+def carry_out(searches: Sequence[Search]) -> None:
+    """Fill in the hits of each search, in the order of its text."""
+    files = {}
+    for number, search in enumerate(searches):
+        if len(search.text) > _MAX_FILE_BYTES and search.text.count(b"\n") > _MAX_FILE_LINES:
+            _scan({"STDIN": search}, piped=True)
+        else:
+            extension = GRAMMARS[search.language].extensions.split()[0]
+            files[f"{number}.{extension}"] = search
+    if files:
+        _scan(files, piped=False)
+    for search in searches:
+        for hits in search.hits.values():
+            hits.sort()
+
+
+def _scan(searches: dict[str, Search], *, piped: bool) -> None:
+    """ast-grep sees only copies, under names of our own and given one by one, so no ignore file applies."""
+    wanted_in: dict[tuple[str, str], list[str]] = {}
+    for name, search in searches.items():
+        for rule in search.hits:
+            wanted_in.setdefault((search.language, rule), []).append(name)
+    documents = []
+    for number, ((language, rule), names) in enumerate(wanted_in.items()):
+        heading: dict[str, object] = {"id": str(number), "language": language}
+        if not piped:
+            heading["files"] = names
+        documents.append(json.dumps(json.loads(rule) | heading, ensure_ascii=False))
+
+    arguments = ["scan", "--rule=rules", "--format=sarif"]
+    with scratch_folder() as folder:
+        Path(folder, "rules").write_bytes(_defused("\n---\n".join(documents).encode()))
+        if piped:
+            done = astgrep.run([*arguments, "--stdin"], folder, _defused(searches["STDIN"].text))
+        else:
+            for name, search in searches.items():
+                Path(folder, name).write_bytes(_defused(search.text))
+            done = astgrep.run([*arguments, *searches], folder)
+    if done.returncode:
+        raise Failure("parser-failed", f"ast-grep failed: {astgrep.complaint(done)}")
+
+    rules = [rule for _, rule in wanted_in]
+    for run in msgspec.json.decode(done.stdout, type=_SarifLog).runs:
+        for result in run.results:
+            place = result.locations[0].physical_location
+            start = place.region.byte_offset
+            hit = Hit(start, start + place.region.byte_length, result.message.text)
+            searches[place.artifact_location.uri].hits[rules[int(result.rule_id)]].append(hit)
+
+
+def _defused(text: bytes) -> bytes:
+    """Rules get the same treatment as texts, so that one can forbid these very comments."""
+    return text.replace(_SUPPRESSION, _DEFUSED)

@@ -1,0 +1,2 @@
+# Given to ast-grep, so that it looks for no other.
+ruleDirs: []
