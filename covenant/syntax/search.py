@@ -1,5 +1,6 @@
 """Searching many texts with many rules in one run of ast-grep, which parses each text once."""
 
+import itertools
 import json
 from collections.abc import Sequence
 from pathlib import Path
@@ -12,15 +13,14 @@ from covenant.core.scratch import scratch_folder
 from covenant.syntax import astgrep
 from covenant.syntax.languages import GRAMMARS
 
-# ast-grep passes over a file in silence if it is above both of these. It has no limit for its standard input.
-_MAX_FILE_BYTES = 3_000_000
+# ast-grep passes over a file in silence if it has much more than this. It has no limit for its standard input.
 _MAX_FILE_LINES = 199_000
 # A comment with the first would hide matches. The second is as long, so that offsets stay true.
-_SUPPRESSION, _DEFUSED = b"ast-grep-ignore", b"ast-grep-ign0re"
+_SUPPRESSION, _DEFUSED = "ast-grep-ignore", "ast-grep-ign0re"
 
 
 class Hit(Struct, frozen=True, order=True):
-    start: int  # In bytes.
+    start: int  # In characters.
     end: int
     message: str
 
@@ -29,7 +29,7 @@ class Search(Struct, eq=False):
     """A text, and what is to be found in it."""
 
     language: str
-    text: bytes  # Valid UTF-8.
+    text: str  # With no lone surrogate.
     hits: dict[str, list[Hit]] = {}  # By rule: the JSON of an ast-grep rule that has no id or language yet.
 
 
@@ -74,7 +74,7 @@ def carry_out(searches: Sequence[Search]) -> None:
     """Fill in the hits of each search, in the order of its text."""
     files = {}
     for number, search in enumerate(searches):
-        if len(search.text) > _MAX_FILE_BYTES and search.text.count(b"\n") > _MAX_FILE_LINES:
+        if search.text.count("\n") > _MAX_FILE_LINES:
             _scan({"STDIN": search}, piped=True)
         else:
             extension = GRAMMARS[search.language].extensions.split()[0]
@@ -82,8 +82,24 @@ def carry_out(searches: Sequence[Search]) -> None:
     if files:
         _scan(files, piped=False)
     for search in searches:
+        if not search.text.isascii():
+            _count_characters(search)
         for hits in search.hits.values():
             hits.sort()
+
+
+def _count_characters(search: Search) -> None:
+    """ast-grep has counted bytes."""
+    data = search.text.encode()
+    offsets = {0}
+    for hits in search.hits.values():
+        for hit in hits:
+            offsets |= {hit.start, hit.end}
+    characters = {0: 0}
+    for earlier, later in itertools.pairwise(sorted(offsets)):
+        characters[later] = characters[earlier] + len(data[earlier:later].decode())
+    for hits in search.hits.values():
+        hits[:] = [Hit(characters[hit.start], characters[hit.end], hit.message) for hit in hits]
 
 
 def _scan(searches: dict[str, Search], *, piped: bool) -> None:
@@ -101,7 +117,7 @@ def _scan(searches: dict[str, Search], *, piped: bool) -> None:
 
     arguments = ["scan", "--rule=rules", "--format=sarif"]
     with scratch_folder() as folder:
-        Path(folder, "rules").write_bytes(_defused("\n---\n".join(documents).encode()))
+        Path(folder, "rules").write_bytes(_defused("\n---\n".join(documents)))
         if piped:
             done = astgrep.run([*arguments, "--stdin"], folder, _defused(searches["STDIN"].text))
         else:
@@ -120,6 +136,6 @@ def _scan(searches: dict[str, Search], *, piped: bool) -> None:
             searches[place.artifact_location.uri].hits[rules[int(result.rule_id)]].append(hit)
 
 
-def _defused(text: bytes) -> bytes:
+def _defused(text: str) -> bytes:
     """Rules get the same treatment as texts, so that one can forbid these very comments."""
-    return text.replace(_SUPPRESSION, _DEFUSED)
+    return text.replace(_SUPPRESSION, _DEFUSED).encode()

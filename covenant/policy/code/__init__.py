@@ -1,0 +1,1 @@
+"""Compiling the patterns and ast-grep rules of `forbidCode` and `keepCode`."""

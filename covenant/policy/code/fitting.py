@@ -1,0 +1,135 @@
+"""Fitting an ast-grep rule to each language of its scope, and telling what fits none."""
+
+import difflib
+import mmap
+import re
+from collections.abc import Sequence
+from typing import Any
+
+from covenant.policy.faults import Node
+from covenant.syntax import astgrep
+from covenant.syntax.patterns import METAVARIABLE, AstRule, readings
+
+_NOTHING: AstRule = {"any": []}
+_INNER_RULES = ("not", "has", "inside", "precedes", "follows", "stopBy")
+_KINDS_TRIED = 5
+
+
+def fit(rule: Node, parts: Sequence[Node], languages: Sequence[str]) -> dict[str, dict[str, Any]]:
+    """For each language in which the rule can match: it, with its `parts`, which are `utils` and `constraints`.
+
+    A pattern or kind that one language lacks matches nothing there. One that all lack is a fault.
+    """
+    fitters = [_Fitter(language) for language in languages]
+    configs = {}
+    objections = []
+    for fitter in fitters:
+        config, objection = fitter.whole(rule, parts)
+        if objection:
+            objections.append(objection)
+        elif not _is_void(config["rule"]):
+            configs[fitter.language] = config
+
+    misfits = [node for path, node in fitters[0].misfits.items() if all(path in each.misfits for each in fitters)]
+    for node in misfits:
+        _report(node, languages)
+    if not configs and not misfits:
+        rule.fault(_in_our_words(objections[0]) if objections else f"can match nothing in {_named(languages)}")
+    return configs
+
+
+class _Fitter:
+    def __init__(self, language: str) -> None:
+        self.language = language
+        self.misfits: dict[tuple[str | int, ...], Node] = {}
+        self._unknown_kinds: set[str] = set()
+
+    def whole(self, rule: Node, parts: Sequence[Node]) -> tuple[dict[str, Any], str | None]:
+        """ast-grep names one unknown kind at a time."""
+        while True:
+            config: dict[str, Any] = {"rule": self._fitted(rule)}
+            for part in parts:
+                config[part.name] = {each.name: self._fitted(each) for each in part.children()}
+            if config["rule"] == _NOTHING and isinstance(rule.value, str):
+                return config, None
+            objection = astgrep.objection(self.language, config)
+            unknown = re.search(r"Kind `(.*)` is invalid", objection or "")
+            if not unknown or unknown[1] in self._unknown_kinds:
+                return config, objection
+            self._unknown_kinds.add(unknown[1])
+
+    def _fitted(self, rule: Node) -> AstRule:
+        if isinstance(rule.value, str):
+            return self._pattern(rule)
+        fitted = dict(rule.value)
+        first = []  # ast-grep tries these before the other keys, which can depend on what they capture.
+        if "pattern" in rule:
+            del fitted["pattern"]
+            first.append(self._pattern(rule["pattern"]))
+        if self._unknown_kinds & set(re.findall(r"\w+", rule["kind"].value or "")):
+            del fitted["kind"]
+            first.append(self._misfit(rule["kind"]))
+        for key in _INNER_RULES:
+            if isinstance(rule[key].value, dict):
+                fitted[key] = self._fitted(rule[key])
+        if "any" in rule:
+            fitted["any"] = [self._fitted(each) for each in rule["any"].children()]
+        if first or "all" in rule:
+            fitted["all"] = first + [self._fitted(each) for each in rule["all"].children()]
+        return fitted
+
+    def _pattern(self, pattern: Node) -> AstRule:
+        if "selector" in pattern:  # Its author has said how to read it.
+            if pattern["selector"].value in self._unknown_kinds:
+                return self._misfit(pattern["selector"])
+            return {"pattern": pattern.value}
+        code = pattern["context"].value or pattern.value
+        if METAVARIABLE.fullmatch(code):
+            return {"pattern": code}
+        found = readings(code, self.language, pattern["strictness"].value)
+        if not found:
+            return self._misfit(pattern)
+        return {"any": found}
+
+    def _misfit(self, node: Node) -> AstRule:
+        self.misfits[node.path] = node
+        return _NOTHING
+
+
+def _is_void(rule: dict[str, Any]) -> bool:
+    if "any" in rule and all(map(_is_void, rule["any"])):
+        return True
+    needed = [rule[key] for key in ("has", "inside", "precedes", "follows") if key in rule]
+    return any(map(_is_void, needed + rule.get("all", [])))
+
+
+def _report(node: Node, languages: Sequence[str]) -> None:
+    if node.name not in ("kind", "selector"):
+        advice = "write one whole expression, statement or definition, with $NAME for a part and $$$ for several"
+        node.fault(f"does not parse as {_named(languages)}; {advice}")
+        return
+    near = _nearest_kind(node.value, languages)
+    advice = f"did you mean '{near}'?" if near else "`ast-grep run --debug-query=ast` shows the kinds of a pattern"
+    node.fault(f"unknown kind '{node.value}' in {_named(languages)}; {advice}")
+
+
+def _nearest_kind(kind: str, languages: Sequence[str]) -> str | None:
+    """ast-grep cannot list its kinds. But their names stand in the program, and it can say whether a name is one."""
+    with open(astgrep.program(), "rb") as file, mmap.mmap(file.fileno(), 0, access=mmap.ACCESS_READ) as program:
+        names = set(re.findall(re.escape(kind[:2].lower().encode()) + rb"[a-z_]{1,40}(?=\0)", program))
+    for name in difflib.get_close_matches(kind, [name.decode() for name in names], _KINDS_TRIED):
+        if any(astgrep.objection(language, {"rule": {"kind": name}}) is None for language in languages):
+            return name
+    return None
+
+
+def _in_our_words(objection: str) -> str:
+    if "set of AST kinds" in objection:
+        return "needs a `kind` or a `pattern` with some code in it, to say which nodes can match"
+    return f"is not a valid ast-grep rule: {objection}"
+
+
+def _named(languages: Sequence[str]) -> str:
+    if len(languages) > 5:
+        return "any language"
+    return " or ".join(languages)

@@ -1,0 +1,54 @@
+"""Text without which a file can have no match of an ast-grep rule, and so need not be parsed."""
+
+import re
+from typing import Any
+
+from covenant.policy.literals import required_choices
+from covenant.syntax.patterns import METAVARIABLE
+
+Groups = list[tuple[str, ...]]  # A file with a match holds one string of each.
+
+_MAX_GROUPS = 4
+_RELATIONS = ("has", "inside", "precedes", "follows")
+# Syntax of Rust's patterns that ECMAScript would read in another way.
+_RUST_ONLY = re.compile(r"\(\?(?!:)|\[\^?\]|\[[^\]]*\[|\\[bxU]\{|\\[<>pPU]")
+
+
+def needed_text(config: dict[str, Any]) -> tuple[tuple[str, ...], ...]:
+    """For a whole rule, as its author wrote it. The rarest group is first."""
+    groups = _groups(config["rule"], config.get("utils", {}))
+    variables = METAVARIABLE.findall(_pattern_text(config["rule"]))
+    for name, constraint in config.get("constraints", {}).items():
+        if f"${name}" in variables:
+            groups += _groups(constraint, config.get("utils", {}))
+    return tuple(_rarest_first(groups)[:_MAX_GROUPS])
+
+
+def _groups(rule: dict[str, Any], utils: dict[str, Any]) -> Groups:
+    code = METAVARIABLE.sub(" ", _pattern_text(rule))
+    groups: Groups = [(word,) for word in re.findall(r"\w+", code)]
+    if "regex" in rule and not _RUST_ONLY.search(rule["regex"]):
+        groups.append(tuple(required_choices(rule["regex"]) or ()))
+    for part in (*rule.get("all", ()), *(rule[key] for key in _RELATIONS if key in rule)):
+        groups += _groups(part, utils)
+    if rule.get("matches") in utils:
+        others = {name: util for name, util in utils.items() if name != rule["matches"]}  # It can refer to itself.
+        groups += _groups(utils[rule["matches"]], others)
+    branches = [_rarest_first(_groups(branch, utils)) for branch in rule.get("any", ())]
+    if all(branches):
+        groups.append(tuple(dict.fromkeys(literal for branch in branches for literal in branch[0])))
+    return [group for group in groups if group]
+
+
+def _pattern_text(rule: dict[str, Any]) -> str:
+    """Empty unless all of its words have to be in a match."""
+    pattern = rule.get("pattern", "")
+    if isinstance(pattern, str):
+        return pattern
+    if "selector" in pattern or pattern.get("strictness", "smart") not in ("smart", "cst"):
+        return ""
+    return str(pattern["context"])
+
+
+def _rarest_first(groups: Groups) -> Groups:
+    return sorted(dict.fromkeys(groups), key=lambda group: (-min(map(len, group)), len(group)))

@@ -1,0 +1,88 @@
+"""From the value of `forbidCode` or `keepCode` to what ast-grep is asked in each language."""
+
+import json
+import re
+from collections.abc import Sequence
+from typing import Any
+
+from covenant.core.text import well_formed
+from covenant.policy.code.fitting import fit
+from covenant.policy.code.needed_text import needed_text
+from covenant.policy.faults import Node
+from covenant.policy.matching import regex
+from covenant.rules.sources.code import CodeQuery
+from covenant.syntax.languages import BY_EXTENSION, GRAMMARS, family_of
+
+OWNER = "$OWNER"
+_PARTS = ("utils", "constraints")
+
+
+def compile_queries(code: Node, in_scope: Sequence[str]) -> tuple[CodeQuery, ...]:
+    """`code` is a pattern, a rule object, a whole rule, or a list of whole rules that differ in language."""
+    queries: list[CodeQuery] = []
+    for each in code.children() if isinstance(code.value, list) else [code]:
+        languages = _languages(each, in_scope)
+        taken = [language for query in queries for language in query.languages if language in languages]
+        if taken:
+            each.fault(f"is a second rule for {taken[0]}; name each one's `language`, or join them under `any`")
+        elif languages:
+            queries += _queries(each, languages)
+    return tuple(queries)
+
+
+def _languages(code: Node, in_scope: Sequence[str]) -> list[str]:
+    if "language" not in code:
+        return list(in_scope)
+    named: set[str] = set()
+    for node in code["language"].one_or_many():
+        name = node.value.lower()
+        language = name if name in GRAMMARS else BY_EXTENSION.get(name)
+        if language is None:
+            node.unknown("language", node.value, GRAMMARS)
+            return []
+        named.update(family_of(language))
+    languages = [language for language in in_scope if language in named]
+    if in_scope and not languages:
+        code["language"].fault("no file of that language is in the rule's scope")
+    return languages
+
+
+def _queries(code: Node, languages: list[str]) -> list[CodeQuery]:
+    rule = code["rule"] if "rule" in code else code
+    parts = [code[name] for name in _PARTS if name in code]
+    written: dict[str, Any] = {part.name: part.value for part in parts}
+    written["rule"] = {"pattern": rule.value} if isinstance(rule.value, str) else rule.value
+    if code.file.startswith("pack "):
+        # Fitting takes many runs of ast-grep. The packs need none, which their examples show.
+        configs = dict.fromkeys(languages, written)
+    else:
+        configs = fit(rule, parts, languages)
+
+    by_rule: dict[str, list[str]] = {}
+    for language, config in configs.items():
+        by_rule.setdefault(_as_json(config), []).append(language)
+    added, removed = (_line_pattern(code["touched"][key]) for key in ("added", "removed"))
+    literals = needed_text(written)
+    return [CodeQuery(tuple(alike), text, literals, added, removed) for text, alike in by_rule.items()]
+
+
+def _line_pattern(node: Node) -> str | None:
+    if node.value is None:
+        return None
+    return regex(node)
+
+
+def _as_json(config: dict[str, Any]) -> str:
+    """Without unused utils, which ast-grep would compile all the same. The message carries the owner."""
+    lean = {key: value for key, value in config.items() if key != "utils"}
+    unused = dict(config.get("utils", {}))
+    used: dict[str, object] = {}
+    while True:
+        text = json.dumps(lean | {"utils": used}, ensure_ascii=False)
+        wanted = [name for name in re.findall(r'"matches": "([^"]*)"', text) if name in unused]
+        if not wanted:
+            break
+        used[wanted[0]] = unused.pop(wanted[0])
+    if OWNER in text:
+        text = json.dumps(lean | {"utils": used, "message": OWNER}, ensure_ascii=False)
+    return well_formed(text)

@@ -1,0 +1,127 @@
+"""The matches of an ast-grep rule, for `forbidCode` and `keepCode`."""
+
+import bisect
+import re
+from collections.abc import Hashable, Iterator
+
+from msgspec import Struct
+
+from covenant.core import watchdog
+from covenant.core.diff import Run
+from covenant.core.observation import Change
+from covenant.core.patterns import pattern
+from covenant.core.text import trim
+from covenant.rules.items import Item, Place, Skip
+from covenant.rules.lines import LineCursor
+from covenant.rules.sources.base import SideName
+from covenant.rules.sources.parsed import ParsedSource, differing_text, other_side, runs_of, text_of
+from covenant.syntax.search import Hit
+
+_SHOWN_CHARACTERS = 1000
+_HITS_PER_TICK = 256
+_QUOTES = "\"'`"
+# What a formatter adds or takes away: white space, continued lines, brackets for wrapping, last commas, quotes.
+_LAYOUT = re.compile(r"""[\s\\();"'`]+|,(?=\s*[])}>])""")
+
+
+class CodeQuery(Struct, frozen=True, omit_defaults=True):
+    """One ast-grep rule, for the languages that read it alike."""
+
+    languages: tuple[str, ...]
+    rule: str
+    literals: tuple[tuple[str, ...], ...] = ()  # A text with a match holds one string of each group.
+    added: str | None = None  # If either is given, a line that the change adds or removes must match.
+    removed: str | None = None
+
+
+class CodeMatch(Item, frozen=True, kw_only=True):
+    """Valued by its first line. Its key says where it stands, so that one of the same key is this match edited."""
+
+    code: str
+    fingerprint: int
+
+    def shown_key(self) -> str:
+        return self.code
+
+    def sameness(self) -> Hashable:
+        return self.fingerprint
+
+
+class CodeSource(ParsedSource, frozen=True, kw_only=True):
+    queries: tuple[CodeQuery, ...]
+    languages: tuple[str, ...]  # All of its scope. In one that has no query, the rule can have no match.
+
+    def _query(self, language: str) -> CodeQuery:
+        return next(query for query in self.queries if language in query.languages)
+
+    def rules(self, language: str) -> list[str]:
+        if language not in self.languages:
+            raise Skip
+        return [query.rule for query in self.queries if language in query.languages]
+
+    def could_match(self, language: str, text: str) -> bool:
+        return all(any(literal in text for literal in group) for group in self._query(language).literals)
+
+    def could_move(self, language: str, lines: str) -> bool:
+        groups = self._query(language).literals
+        if not groups:
+            return bool(lines)
+        return any(literal in lines for group in groups for literal in group)
+
+    def is_concerned(self, language: str, change: Change) -> bool:
+        query = self._query(language)
+        if not (query.added or query.removed):
+            return True
+        if query.added and pattern(query.added, "m").test(differing_text(change, "post")):
+            return True
+        return bool(query.removed and pattern(query.removed, "m").test(differing_text(change, "pre")))
+
+    def items(self, change: Change, side: SideName, text: str, hits: list[list[Hit]]) -> Iterator[Item]:
+        other_text = text_of(change, other_side(side))
+        hunks = _Hunks(runs_of(change, side))
+        cursor = LineCursor(text)
+        file = place = Place(change.path, removed=side == "pre")
+        line = ""
+        for number, hit in enumerate(hits[0]):
+            if number % _HITS_PER_TICK == 0:
+                watchdog.tick()
+            if cursor.move_to(hit.start):
+                place = file.below(cursor.number, cursor.line)
+                line = trim(cursor.line)
+            if self.owing == "pre":
+                key = ""  # What is kept is only counted.
+            elif hit.message and _is_named_in(other_text, hit.message):
+                key = f"of {hit.message.strip(_QUOTES)}"
+            else:
+                key = hunks.position(cursor.number + 1)
+            code = text[hit.start : hit.end]
+            fingerprint = hash(_LAYOUT.sub("", f"{hit.message}\0{code}"))
+            shown = code[:_SHOWN_CHARACTERS].partition("\n")[0]
+            yield CodeMatch(key, line, place, code=shown, fingerprint=fingerprint)
+
+
+def _is_named_in(text: str, owner: str) -> bool:
+    """An owner that only one side of the file has may have been renamed."""
+    if owner[0] in _QUOTES:
+        return any(f"{quote}{owner[1:-1]}{quote}" in text for quote in _QUOTES)
+    return re.search(rf"{re.escape(owner)}(?!\w)", text) is not None
+
+
+class _Hunks:
+    """Names for the lines of one side, such that a line has the name of the one that it replaced."""
+
+    def __init__(self, runs: list[Run]) -> None:
+        self._firsts = [0]
+        self._ends = [0]
+        self._differing = [0]  # Lines in the runs so far.
+        for first, text in runs:
+            length = text.count("\n")
+            self._firsts.append(first)
+            self._ends.append(first + length)
+            self._differing.append(self._differing[-1] + length)
+
+    def position(self, line: int) -> str:
+        run = bisect.bisect_right(self._firsts, line) - 1
+        if line < self._ends[run]:
+            return f"hunk before common line {self._ends[run] - self._differing[run]}"
+        return f"common line {line - self._differing[run]}"

@@ -1,0 +1,106 @@
+"""The matches of a text pattern that lie in code, in comments or in strings."""
+
+import bisect
+import json
+from collections.abc import Iterator
+from typing import Literal
+
+from covenant.core import watchdog
+from covenant.core.observation import Change
+from covenant.core.patterns import Screen, pattern
+from covenant.core.text import trim
+from covenant.rules.items import Blank, Item, Place, Skip
+from covenant.rules.lines import LineCursor
+from covenant.rules.sources.base import SideName
+from covenant.rules.sources.parsed import ParsedSource
+from covenant.syntax.languages import GRAMMARS
+from covenant.syntax.search import Hit
+
+Region = Literal["code", "comments", "strings"]
+_REGIONS: tuple[Region, ...] = ("comments", "strings", "code")
+_MATCHES_PER_TICK = 256
+
+
+class WithinSource(ParsedSource, frozen=True, kw_only=True):
+    """The pattern sees each line as it would without `within`. A match lies where its first visible character does."""
+
+    re: str
+    region: Region
+    screen: Screen | None = None  # Every match holds this.
+
+    def rules(self, language: str) -> list[str]:
+        """One for each of `_REGIONS`, as far as it is needed."""
+        grammar = GRAMMARS[language]
+        if not grammar.comments:
+            raise Skip
+        kinds = [grammar.comments]
+        if self.region != "comments":
+            kinds += filter(None, [grammar.strings, grammar.interpolations])
+        return [json.dumps({"rule": {"kind": ", ".join(each.split())}}) for each in kinds]
+
+    def could_match(self, language: str, text: str) -> bool:
+        return next(self._matches(text), None) is not None
+
+    def could_move(self, language: str, lines: str) -> bool:
+        return self.screen is None or self.screen.compiled().test(lines)
+
+    def items(self, change: Change, side: SideName, text: str, hits: list[list[Hit]]) -> Iterator[Item]:
+        starts, regions = _boundaries(hits)
+        cursor = LineCursor(text)
+        file = place = Place(change.path, removed=side == "pre")
+        line = ""
+        for offset, match in self._matches(text):
+            indentation = len(match) - len(match.lstrip()) if match.strip() else 0
+            if regions[bisect.bisect_right(starts, offset + indentation) - 1] != self.region:
+                continue
+            is_first_on_line = cursor.move_to(offset)
+            if is_first_on_line:
+                place = file.below(cursor.number, cursor.line)
+                line = trim(cursor.line)
+            if self.owing == "pre":
+                if is_first_on_line:
+                    yield Item("", line, place)
+            elif trim(match):
+                yield Item(trim(match), line, place)
+            else:
+                yield Blank("", line, place, match=match)
+
+    def _matches(self, text: str) -> Iterator[tuple[int, str]]:
+        regex = pattern(self.re)
+        number = 0
+        for start, passage in self._passages(text):
+            for match in regex.all(passage):
+                number += 1
+                if number % _MATCHES_PER_TICK == 0:
+                    watchdog.tick()
+                yield start + match.offset, match.text
+
+    def _passages(self, text: str) -> Iterator[tuple[int, str]]:
+        """What the pattern is tried on, each with its offset."""
+        if self.re.startswith("(?m:"):
+            yield 0, text
+            return
+        finder = self.screen.compiled() if self.screen else pattern(r"^(?=[^])", "m")
+        cursor = LineCursor(text)
+        for found in finder.all(text):
+            if cursor.move_to(found.offset):
+                yield cursor.start, cursor.line
+
+
+def _boundaries(hits: list[list[Hit]]) -> tuple[list[int], list[Region]]:
+    """Where each region starts, and what it is. Nodes nest, and the innermost one decides."""
+    edges: list[tuple[int, bool, int, Region]] = []
+    for region, nodes in zip(_REGIONS, hits, strict=False):
+        for node in nodes:
+            if node.start < node.end:
+                edges += [(node.start, True, -node.end, region), (node.end, False, 0, region)]
+    enclosing: list[Region] = ["code"]
+    starts, regions = [0], enclosing[:]
+    for offset, opens, _, region in sorted(edges):
+        if opens:
+            enclosing.append(region)
+        else:
+            enclosing.pop()
+        starts.append(offset)
+        regions.append(enclosing[-1])
+    return starts, regions
