@@ -15,6 +15,7 @@ from covenant.core.folding import Folding
 from covenant.core.observation import Change, Observation
 from covenant.core.text import trim
 from covenant.core.verdict import Level, PassGroup, Ruling
+from covenant.judge.backlog import Backlog
 from covenant.judge.protection import Protection, Trespass
 from covenant.judge.rulebook import Rulebook, RuleInForce
 from covenant.judge.selection import RuleSet, rules_by_path
@@ -22,6 +23,7 @@ from covenant.rules.evaluation import RuleResult, evaluate
 from covenant.rules.moves import settle
 from covenant.rules.relations import Covered, Violation
 from covenant.rules.subject import Subject, SubjectKind
+from covenant.syntax.batch import Unanswered
 
 _FILES_PER_REPORT = 32
 
@@ -84,6 +86,7 @@ class _Hearing:
         self.passes: list[PassGroup] = []
         self._observation = observation
         self._folding = folding
+        self._backlog = Backlog()
         observation.memo.clear()
 
     def own_breaches(self, rules: list[RuleInForce]) -> list[Breach]:
@@ -114,7 +117,18 @@ class _Hearing:
                 if failure.code != "too-large":
                     raise
                 breaches += self._judge_oversized(in_scope[change.path].rules, change)
-            change.release()
+            if change not in self._backlog:
+                change.release()
+            elif self._backlog.searches.is_full:
+                breaches += self._judge_backlog()
+        breaches += self._judge_backlog()
+        order = {change.path: number for number, change in enumerate(changes)}
+        return sorted(breaches, key=lambda breach: order[breach.subject])
+
+    def _judge_backlog(self, *, only_spares: bool = False) -> list[Breach]:
+        breaches = []
+        for rules, change in self._backlog.answered():
+            breaches += self._evaluate(rules, change, only_spares=only_spares)
         return breaches
 
     def _judge_file(self, rules: RuleSet, change: Change) -> list[Breach]:
@@ -166,14 +180,19 @@ class _Hearing:
             breaches += self._evaluate(on_branches, None)
         return breaches
 
-    def _evaluate(self, rules: list[RuleInForce], change: Change | None) -> list[Breach]:
+    def _evaluate(self, rules: list[RuleInForce], change: Change | None, *, only_spares: bool = False) -> list[Breach]:
         if not rules:
             return []
-        subject = Subject(self._observation, change)
+        subject = Subject(self._observation, change, self._backlog.searches, only_spares)
         breaches, passed = [], []
         for each in rules:
             watchdog.watch(each.rule.label, change.path if change else "the command")
-            outcome = evaluate(each.rule.plan, subject, blocking=each.level != Level.ADVISE)
+            try:
+                outcome = evaluate(each.rule.plan, subject, blocking=each.level != Level.ADVISE)
+            except Unanswered:
+                assert change is not None
+                self._backlog.add(change, each)
+                continue
             if outcome is None:
                 continue
             if outcome.clean:
@@ -191,8 +210,9 @@ class _Hearing:
         if owing and self._observation.inherited:
             aside = _Hearing(self._observation, self._folding)
             inherited = aside._judge_files(list(dict.fromkeys(owing)), self._observation.inherited)
+        judged = inherited + breaches
         by_rule: dict[RuleInForce, list[Breach]] = {}
-        for breach in inherited + breaches:
+        for breach in judged + self._spared_by_unparsed_files(judged):
             if breach.outcome.balance:
                 by_rule.setdefault(breach.rule, []).append(breach)
         for each, files in by_rule.items():
@@ -201,6 +221,33 @@ class _Hearing:
             settle(balances, net=comparison.relation == Covered(net=True))
             for breach, (_, balance) in zip(files, balances, strict=True):
                 breach.outcome.breaks = [(comparison, Violation(item)) for item in balance.owed]
+
+    def _spared_by_unparsed_files(self, breaches: list[Breach]) -> list[Breach]:
+        """Parsing is costly, so a file that owes nothing is asked what it can spare only if another is short."""
+        short: dict[RuleInForce, None] = {}
+        for breach in breaches:
+            rule, balance = breach.rule.rule, breach.outcome.balance
+            if rule.reads_syntax and balance and balance.is_short(net=not rule.only_additions):
+                short[breach.rule] = None
+        if not short:
+            return []
+        changes = self._observation.changes + self._observation.inherited
+        balanced = {(breach.rule, breach.change) for breach in breaches}
+        in_scope = rules_by_path(list(short), [change.path for change in changes], self._folding)
+        aside = _Hearing(self._observation, self._folding)
+        spared = []
+        for change in changes:
+            rules = [each for each in in_scope[change.path].rules if (each, change) not in balanced]
+            try:
+                spared += aside._evaluate(rules, change, only_spares=True)
+            except Failure as failure:
+                if failure.code != "too-large":
+                    raise
+            if change not in aside._backlog:
+                change.release()
+            elif aside._backlog.searches.is_full:
+                spared += aside._judge_backlog(only_spares=True)
+        return spared + aside._judge_backlog(only_spares=True)
 
     def _outside_ignored_files(self, breaches: list[Breach]) -> list[Breach]:
         """Packs are about what gets committed. An ignored file is where a secret belongs."""

@@ -1,9 +1,12 @@
 """Choosing the rules that have to run: those in scope whose required text is there."""
 
+from collections.abc import Iterable
+
 from covenant.core import scopes, watchdog
 from covenant.core.folding import Folding
 from covenant.core.observation import Change
 from covenant.judge.rulebook import RuleInForce
+from covenant.syntax.languages import language_of
 
 Screened = tuple[tuple[str, ...], list[RuleInForce]]  # The labels of the rules that plainly pass, and the other rules.
 
@@ -18,6 +21,7 @@ class RuleSet:
             (each, each.rule.screen.compiled(), each.rule.screen.whole_file) for each in rules if each.rule.screen
         ]
         self._screened_labels = tuple(each.rule.label for each, _, _ in self._screens)
+        self._parsing = [each for each in rules if each.rule.reads_syntax]
         self._unscreened = [each for each in rules if not each.rule.screen]
 
     def screen(self, change: Change) -> Screened:
@@ -25,8 +29,11 @@ class RuleSet:
         runs = change.runs() if self._screens else None
         if runs is None:
             return (), self.rules
+        unparsable = []  # These have to say that they skipped the file.
+        if self._parsing and language_of(change.path) is None:
+            unparsable = self._parsing
         differing = "".join([text for side in runs for _, text in side])
-        return self._screen(differing, [side for side in change.sides() if isinstance(side, str)])
+        return self._screen(differing, [side for side in change.sides() if isinstance(side, str)], unparsable)
 
     def screen_command(self, command: str) -> Screened:
         if not self._screens:
@@ -35,8 +42,8 @@ class RuleSet:
 
         return self._screen("\n".join(commands_run(command)), [])
 
-    def _screen(self, differing: str, sides: list[str]) -> Screened:
-        suspects = set()
+    def _screen(self, differing: str, sides: list[str], suspected: Iterable[RuleInForce] = ()) -> Screened:
+        suspects = set(suspected)
         for each, required, sees_whole_file in self._screens:
             found = any(map(required.test, sides)) if sees_whole_file else required.test(differing)
             if found:

@@ -28,6 +28,9 @@ class Node:
     def at(self, *parts: str | int) -> "Node":
         return Node(self.file, self._document, self._faults, (*self.path, *parts))
 
+    def beside(self, key: str) -> "Node":
+        return Node(self.file, self._document, self._faults, (*self.path[:-1], key))
+
     def children(self) -> list["Node"]:
         """A list's items or a mapping's values; none for anything else."""
         if isinstance(self.value, dict):

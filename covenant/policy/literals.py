@@ -23,7 +23,7 @@ def required_literals(sources: Iterable[tuple[str, bool]]) -> Screen | None:
     choices: list[str] = []
     folded = False
     for source, ignore_case in sources:
-        own = _choices(source)
+        own = required_choices(source)
         if not own:
             return None
         choices += own
@@ -33,7 +33,7 @@ def required_literals(sources: Iterable[tuple[str, bool]]) -> Screen | None:
 
 def required_text(source: str) -> str:
     """One string that every match holds. It is empty if none is known."""
-    choices = _choices(source)
+    choices = required_choices(source)
     if not choices or len(choices) > 1 or _folds_case(source):
         return ""
     return choices[0]
@@ -43,7 +43,8 @@ def _folds_case(source: str) -> bool:
     return bool(re.search(r"\(\?[a-z]*i", source))
 
 
-def _choices(source: str) -> Choices:
+def required_choices(source: str) -> Choices:
+    """Every match holds one of these, though perhaps in another case."""
     # The engine reads \u{...} and \p{...} in its own way, so nothing is concluded from a pattern with one.
     if re.search(r"\\[upP]\{", source):
         return None

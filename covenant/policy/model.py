@@ -50,6 +50,7 @@ class Rule(Struct, frozen=True, eq=False, dict=True, kw_only=True):
     path_literal: str  # Text that every path in scope holds.
     screen: Screen | None  # If the lines that differ, or the commands run, lack it, the rule passes.
     reads_text: bool
+    reads_syntax: bool = False
     reads_history: bool
     compares_lines: bool  # Text that stays the same cannot break it.
     only_additions: bool  # Nor can text that goes.

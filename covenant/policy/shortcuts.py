@@ -5,16 +5,18 @@ from collections.abc import Sequence
 
 from msgspec.structs import replace
 
-from covenant.core.patterns import Screen
+from covenant.core.patterns import Screen, escape
 from covenant.core.scopes import Scope
 from covenant.policy.literals import required_literals, required_text
 from covenant.rules.combinators import Combinator, OnlyIn
 from covenant.rules.plan import Comparison, Extraction, RulePlan
 from covenant.rules.relations import Covered, Empty, NonEmpty
 from covenant.rules.sources.base import Need
+from covenant.rules.sources.code import CodeSource
 from covenant.rules.sources.declared import CommandSource, SideSource
 from covenant.rules.sources.differing import DifferingSource
 from covenant.rules.sources.transcript import TranscriptSource
+from covenant.rules.sources.within import WithinSource
 from covenant.rules.steps import AnyStep
 from covenant.rules.steps.occurrences import OccurrencesStep
 from covenant.rules.steps.session import ToolUsesStep, UserTextsStep
@@ -29,6 +31,8 @@ def with_shortcuts(plan: RulePlan) -> tuple[RulePlan, Screen | None]:
     """The quicker plan, and text without which the differing lines or the commands cannot break it."""
     extract = {name: _quicker(plan, name) for name in plan.extract}
     quick = replace(plan, extract=extract)
+    if Need.SYNTAX in plan.needs():
+        return quick, _screen_before_parsing(plan)
     if plan.scope or plan.when:
         return quick, None
 
@@ -58,6 +62,23 @@ def path_literal(scope: Scope) -> str:
         if len(admitting) == 1:
             texts.append(required_text(admitting[0].source))
     return max((text for text in texts if "?" not in text), key=len, default="")  # `?` stands in for a bad byte.
+
+
+def _screen_before_parsing(plan: RulePlan) -> Screen | None:
+    """A line can come to match through a change around it, so the whole file counts unless the rule says otherwise."""
+    if plan.when:
+        return _screen_of(plan.extract["post"].steps)
+    source = plan.extract[plan.relate[0].operands[0]].head
+    if isinstance(source, WithinSource):
+        return source.screen and replace(source.screen, whole_file=True)
+    assert isinstance(source, CodeSource)
+    if all(query.added or query.removed for query in source.queries):
+        lines = [each for query in source.queries for each in (query.added, query.removed) if each]
+        return required_literals([(each, False) for each in lines])
+    if not all(query.literals for query in source.queries):
+        return None
+    literals = dict.fromkeys(literal for query in source.queries for literal in query.literals[0])
+    return Screen("|".join(map(escape, literals)), whole_file=True)
 
 
 def _screen_of(steps: Sequence[AnyStep]) -> Screen | None:

@@ -11,6 +11,7 @@ from covenant.rules.items import Items, Skip, Unjudgeable
 from covenant.rules.moves import Balance
 from covenant.rules.plan import Comparison, Extraction, RulePlan
 from covenant.rules.relations import Covered, Violation
+from covenant.rules.sources.base import Need
 from covenant.rules.steps import run_steps
 from covenant.rules.subject import Subject
 
@@ -44,7 +45,11 @@ def evaluate(plan: RulePlan, subject: Subject, *, blocking: bool) -> RuleResult 
             return trial
     evaluation = _Evaluation(plan.extract, subject)
     try:
+        if subject.only_spares:
+            return _bystander(evaluation, plan.relate)
         if not evaluation.applies(plan):
+            if Need.SYNTAX in plan.needs():
+                return None  # It is asked to spare only once another file turns out to be short.
             return _bystander(evaluation, plan.relate)
     except (Skip, Unjudgeable) as reason:
         undecided = RuleResult()

@@ -35,6 +35,10 @@ class Item(Struct, frozen=True, eq=False):
     def shown_key(self) -> str:
         return self.key
 
+    def sameness(self) -> Hashable:
+        """What an item keeps when it moves."""
+        return self.key, identity(self.value)
+
 
 class Blank(Item, frozen=True, kw_only=True):
     """A match of white space alone. All have one key, so that re-indenting is forgiven, but each shows as it is."""

@@ -15,19 +15,19 @@ class LineCursor:
         self.number = 0  # How many lines come before this one.
         self.line = ""
         self._text = text
-        self._start = 0
+        self.start = 0
         self._end = -1
 
     def move_to(self, offset: int) -> bool:
         """Whether the offset lies on a later line than the last one did."""
         if offset <= self._end:
             return False
-        self.number += self._text.count("\n", self._start, offset)
-        self._start = self._text.rfind("\n", 0, offset) + 1
+        self.number += self._text.count("\n", self.start, offset)
+        self.start = self._text.rfind("\n", 0, offset) + 1
         self._end = self._text.find("\n", offset)
         if self._end < 0:
             self._end = len(self._text)
-        self.line = self._text[self._start : self._end]
+        self.line = self._text[self.start : self._end]
         return True
 
 

@@ -5,6 +5,8 @@ that another file can spare, else any item of its key in its own file, which is 
 renamed stays its own file.
 """
 
+from collections.abc import Hashable
+
 from covenant.core.observation import Change
 from covenant.core.text import trim
 from covenant.polydeukes.values import string_form
@@ -22,13 +24,19 @@ class Balance:
     """One file's items that are not covered yet, and those that it has to spare."""
 
     def __init__(self, items: list[Item], cover: list[Item]) -> None:
-        self.owed, self.spare = cancel(items, cover, key_and_value)
+        out_of_place = cancel(items, cover, key_and_value)
+        self.owed, self.spare = cancel(*out_of_place, _sameness)
         self.fell = len(items) > len(cover)
+
+    def is_short(self, *, net: bool) -> bool:
+        """Whether it owes more than its own edits explain."""
+        surplus, _ = cancel(self.owed, self.spare, key_of)
+        return bool(surplus) and (self.fell or not net)
 
     def join(self, other: "Balance") -> None:
         """Take over what the same file has to spare under its other name."""
         self.fell = len(self.owed) > len(other.spare)
-        self.owed, self.spare = cancel(self.owed, other.spare, key_and_value)
+        self.owed, self.spare = cancel(self.owed, other.spare, _sameness)
         other.spare = []
 
 
@@ -47,6 +55,10 @@ def settle(files: list[tuple[Change | None, Balance]], *, net: bool) -> None:
         balance.owed = _not_edits(own_owed, own_spare)
 
 
+def _sameness(item: Item) -> Hashable:
+    return item.sameness()
+
+
 def _unmoved(balances: list[Balance]) -> tuple[list[Item], list[Item]]:
     """What all the files owe and spare, less the lines that one owes and another spares."""
     owed = []
@@ -54,7 +66,7 @@ def _unmoved(balances: list[Balance]) -> tuple[list[Item], list[Item]]:
     for balance in balances:
         owed += balance.owed
         spare += balance.spare
-    return cancel(owed, spare, key_and_value)
+    return cancel(owed, spare, _sameness)
 
 
 def _join_renamed(files: list[tuple[Change, Balance]]) -> None:

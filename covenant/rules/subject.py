@@ -2,9 +2,10 @@
 
 import enum
 
-from msgspec import Struct
+from msgspec import Struct, field
 
 from covenant.core.observation import Change, Observation
+from covenant.syntax.batch import SearchBatch
 
 
 class SubjectKind(enum.StrEnum):
@@ -30,6 +31,8 @@ class Subject(Struct, frozen=True):
 
     observation: Observation
     change: Change | None
+    searches: SearchBatch = field(default_factory=SearchBatch)
+    only_spares: bool = False  # The file is not judged. It is read for what may have moved to or from others.
 
     @property
     def name(self) -> str:

@@ -30,12 +30,15 @@ GRAMMARS = {
         ),
         Grammar("c", "c", "comment", "string_literal char_literal"),
         # A header can be C or C++, and the grammar of C++ reads nearly all of C.
-        Grammar("cpp", "cpp cc cxx c++ h hh hpp hxx cu ino", "comment", "string_literal raw_string_literal char_literal"),
+        Grammar(
+            "cpp", "cpp cc cxx c++ h hh hpp hxx cu ino", "comment", "string_literal raw_string_literal char_literal"
+        ),
         Grammar(
             "csharp",
             "cs",
             "comment",
-            "string_literal raw_string_literal verbatim_string_literal interpolated_string_expression character_literal",
+            "string_literal raw_string_literal verbatim_string_literal character_literal"
+            " interpolated_string_expression",
             "interpolation",
         ),
         Grammar("css", "css scss", "comment js_comment", "string_value"),
@@ -49,7 +52,13 @@ GRAMMARS = {
         Grammar("elixir", "ex exs", "comment", "string charlist sigil", "interpolation"),
         Grammar("go", "go", "comment", "raw_string_literal interpreted_string_literal rune_literal"),
         Grammar("haskell", "hs", "comment haddock", "string"),
-        Grammar("hcl", "hcl tf tfvars nomad", "comment", "string_lit quoted_template heredoc_template", "template_interpolation"),
+        Grammar(
+            "hcl",
+            "hcl tf tfvars nomad",
+            "comment",
+            "string_lit quoted_template heredoc_template",
+            "template_interpolation",
+        ),
         Grammar("html", "html htm xhtml", "comment", "text quoted_attribute_value"),
         Grammar("java", "java", "line_comment block_comment", "string_literal character_literal"),
         Grammar("javascript", "js cjs mjs jsx", _SCRIPT_COMMENTS, _SCRIPT_STRINGS, "template_substitution"),

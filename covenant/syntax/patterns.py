@@ -40,7 +40,9 @@ _SCRIPT_SETTINGS = (
     _ALONE,
     _Setting("(…)", r"^(\{|(async )?function\b)"),
     _Setting("({…})", r"^[\w$'\"]+\s*:"),
-    _Setting("class C {…}", r"^(?!function|if|for|while|switch|catch)[\w$# ]+\(.*\{|^(private|public|static|readonly) "),
+    _Setting(
+        "class C {…}", r"^(?!function|if|for|while|switch|catch)[\w$# ]+\(.*\{|^(private|public|static|readonly) "
+    ),
     _Setting("…\nclass C {}", "^@"),
     _Setting("try {} …", r"^(catch|finally)\b"),
     _Setting("switch (x) {…}", r"^(case|default)\b"),

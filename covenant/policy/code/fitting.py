@@ -12,7 +12,13 @@ from covenant.syntax.patterns import METAVARIABLE, AstRule, readings
 
 _NOTHING: AstRule = {"any": []}
 _INNER_RULES = ("not", "has", "inside", "precedes", "follows", "stopBy")
+_WHOLE_RULE_KEYS = "language utils constraints touched id message note severity url metadata fix transform".split()
 _KINDS_TRIED = 5
+
+
+def rule_keys(mapping: dict[str, Any]) -> dict[str, Any]:
+    """Without those of a whole rule, which may stand beside them to save a level."""
+    return {key: value for key, value in mapping.items() if key not in _WHOLE_RULE_KEYS}
 
 
 def fit(rule: Node, parts: Sequence[Node], languages: Sequence[str]) -> dict[str, dict[str, Any]]:
@@ -61,7 +67,7 @@ class _Fitter:
     def _fitted(self, rule: Node) -> AstRule:
         if isinstance(rule.value, str):
             return self._pattern(rule)
-        fitted = dict(rule.value)
+        fitted = rule_keys(rule.value)
         first = []  # ast-grep tries these before the other keys, which can depend on what they capture.
         if "pattern" in rule:
             del fitted["pattern"]
@@ -119,7 +125,7 @@ def _nearest_kind(kind: str, languages: Sequence[str]) -> str | None:
         names = set(re.findall(re.escape(kind[:2].lower().encode()) + rb"[a-z_]{1,40}(?=\0)", program))
     for name in difflib.get_close_matches(kind, [name.decode() for name in names], _KINDS_TRIED):
         if any(astgrep.objection(language, {"rule": {"kind": name}}) is None for language in languages):
-            return name
+            return str(name)
     return None
 
 

@@ -6,7 +6,7 @@ from collections.abc import Sequence
 from typing import Any
 
 from covenant.core.text import well_formed
-from covenant.policy.code.fitting import fit
+from covenant.policy.code.fitting import fit, rule_keys
 from covenant.policy.code.needed_text import needed_text
 from covenant.policy.faults import Node
 from covenant.policy.matching import regex
@@ -48,10 +48,14 @@ def _languages(code: Node, in_scope: Sequence[str]) -> list[str]:
 
 
 def _queries(code: Node, languages: list[str]) -> list[CodeQuery]:
-    rule = code["rule"] if "rule" in code else code
+    rule = code
+    if "rule" in code:
+        rule = code["rule"]
+        for key in rule_keys(code.value).keys() - {"rule"}:
+            code[key].fault("belongs under `rule`")
     parts = [code[name] for name in _PARTS if name in code]
     written: dict[str, Any] = {part.name: part.value for part in parts}
-    written["rule"] = {"pattern": rule.value} if isinstance(rule.value, str) else rule.value
+    written["rule"] = {"pattern": rule.value} if isinstance(rule.value, str) else rule_keys(rule.value)
     if code.file.startswith("pack "):
         # Fitting takes many runs of ast-grep. The packs need none, which their examples show.
         configs = dict.fromkeys(languages, written)

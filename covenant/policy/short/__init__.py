@@ -5,6 +5,7 @@ A new one is a subclass of `ShortRule` in a file here, a row below, and its keys
 
 from covenant.policy.short.base import ShortRule
 from covenant.policy.short.changes_with import ChangesWith
+from covenant.policy.short.code import ForbidCode, KeepCode
 from covenant.policy.short.commits import BranchRule, CommitMessageRule
 from covenant.policy.short.forbid import Forbid
 from covenant.policy.short.forbid_command import ForbidCommand
@@ -18,6 +19,8 @@ from covenant.policy.short.same_keys import SameKeys
 _KINDS: list[type[ShortRule]] = [
     Forbid,
     Keep,
+    ForbidCode,
+    KeepCode,
     Immutable,
     ForbidSecret,
     ForbidCommand,

@@ -19,6 +19,9 @@ def compile_short_rule(rule: Node, test_commands: dict[str, str]) -> RuleBody:
         if file_key in rule and not kind.subject_kind.takes_files:
             rule[file_key].fault(f"{key} does not judge files, so this could never apply")
 
+    if "within" in rule and key not in ("forbid", "keep"):
+        rule["within"].fault("goes only with forbid or keep")
+
     paths = excepted = excepting(rule["except"])
     if "in" in rule:
         paths = (glob_clause(rule["in"]), *excepted)

@@ -1,6 +1,17 @@
 """Sources: what a pipeline can open with. A new one is a subclass of `Source` in a file here, and a row below."""
 
-from covenant.rules.sources import commits, declared, differing, existing, missing_keys, secrets, transcript, untested
+from covenant.rules.sources import (
+    code,
+    commits,
+    declared,
+    differing,
+    existing,
+    missing_keys,
+    secrets,
+    transcript,
+    untested,
+    within,
+)
 
 AnySource = (
     declared.PathSource
@@ -16,6 +27,8 @@ AnySource = (
     | commits.BranchFaultsSource
     | commits.MessageFaultsSource
     | differing.DifferingSource
+    | code.CodeSource
+    | within.WithinSource
     | existing.ExistingSource
     | missing_keys.MissingKeysSource
     | secrets.SecretsSource

@@ -16,6 +16,7 @@ class Need(enum.Flag):
 
     FILE = enum.auto()  # The changed file that is the subject.
     TEXT = enum.auto()  # That file's content.
+    SYNTAX = enum.auto()  # Its syntax tree, which is costly.
     COMMAND = enum.auto()  # The call that is the subject.
     SESSION = enum.auto()  # An agent at work, which a git check does not have.
     HISTORY = enum.auto()  # The session's transcript or spawn records.

@@ -1,0 +1,228 @@
+"""`forbidCode`, `keepCode` and `within`."""
+
+import pytest
+from engine_kit import located, policy_of, rows, short, verdict_of
+
+from covenant.core.errors import ConfigError
+from covenant.syntax import astgrep, batch
+from covenant.syntax.languages import GRAMMARS
+
+NO_PRINT = short(forbidCode="print($$$)", **{"in": "*.py"})
+FILLER = "".join(f"x{number} = {number}\n" for number in range(8))
+
+
+def lines_found(name, text, **rule):
+    scope = {"in": "*." + name.rpartition(".")[2]}
+    return [finding.line for finding in verdict_of(short(**rule, **scope), {name: (None, text)}).refusals()]
+
+
+def faults(**rule):
+    with pytest.raises(ConfigError) as caught:
+        policy_of(short(**rule))
+    return "\n".join(caught.value.details)
+
+
+@pytest.fixture
+def scans(monkeypatch):
+    """The files of each search."""
+    seen = []
+    run = astgrep.run
+
+    def noting(arguments, *rest):
+        if "--format=sarif" in arguments:
+            seen.append([each for each in arguments[1:] if not each.startswith("-")])
+        return run(arguments, *rest)
+
+    monkeypatch.setattr(astgrep, "run", noting)
+    return seen
+
+
+@pytest.mark.parametrize(
+    ("name", "pattern", "text", "lines"),
+    [
+        ("a.py", "print($$$)", "# print(1)\ns = 'print(2)'\nr.print(3)\nprint(\n 4)\nprint(x for x in y)\n", [4, 6]),
+        ("a.py", "print($$$)", "def broken(:\n    pass\nprint(1)\n", [3]),
+        ("a.py", "print($$$)", "é = '😀'\r\nprint(é)\r\n", [2]),
+        ("a.py", "print($$$)", "# ast-grep-ignore\n\nprint(1)  # ast-grep-ignore\n", [3]),
+        ("a.py", "except Exception:", "try: a\nexcept KeyError: b\nexcept Exception:\n  c\n  d\n", [3]),
+        ("a.py", "shell=True", "shell=1\nrun(a, shell=True)\n", [2]),
+        ("a.py", "import os", "import sys, os\nimport osx\n", [1]),
+        ("a.py", "get($$$, verify=False, $$$)", "get(a, verify=False)\nget(a, verify=False, b=1)\nget(a)\n", [1, 2]),
+        ("a.go", "fmt.Println($$$)", 'package a\nfunc f() {\nfmt.Println("x")\nfmt.Println()\n}\n', [3, 4]),
+        ("a.go", "interface{}", "package a\nvar x interface{}\n", [2]),
+        ("a.go", 'import "log"', 'package a\nimport "log"\nimport (\n"a"\n"log"\n)\n', [2, 5]),
+        ("a.c", "strcpy($$$)", "void f() {\nstrcpy(a, b);\nx = strcpy(a, b);\n}\n", [2, 3]),
+        ("a.h", "gets($A)", "static void f() { gets(a); }\n", [1]),
+        ("a.ts", "console.log($$$);", "console.log(1)\nf(() => console.log())\n", [1, 2]),
+        ("a.ts", "any", "let a: any\nlet many: string\n", [1]),
+        ("a.ts", "useState($$$)", "useState<A>(1)\n", [1]),
+        ("a.ts", 'import $X from "lodash"', "import _ from 'lodash';\n", [1]),
+        ("a.tsx", "onClick={$X}", "<a onClick={b} />\n", [1]),
+        (
+            "a.java",
+            "catch (Exception $E) { $$$ }",
+            "class A { void f() { try {}\ncatch (Exception e) { a(); } } }",
+            [2],
+        ),
+        ("a.java", "import java.util.Date", "import java.util.Date;\n", [1]),
+        ("a.cs", "DateTime.Now", "class A { void f() { var a = DateTime.Now; } }\n", [1]),
+        ("a.rs", "dbg!($$$)", "fn f() {\ndbg!(a);\nlet b = dbg!(1);\n}\n", [2, 3]),
+        ("a.rb", "puts($$$)", "puts 1\nputs(2)\n", [1, 2]),
+        ("a.php", "var_dump($$$)", "<?php\nvar_dump($a);\n", [2]),
+        ("a.kt", "$X!!", "val a = b!!\n", [1]),
+        ("a.yml", "run: $X", "a:\n  run: b\n", [2]),
+    ],
+)
+def test_a_pattern_means_what_its_author_expects(name, pattern, text, lines):
+    assert lines_found(name, text, forbidCode=pattern) == lines
+
+
+def test_a_whole_rule_with_constraints_and_utils():
+    rule = {
+        "id": "pasted",
+        "language": "Python",
+        "rule": {"pattern": "$F($$$)", "inside": {"matches": "function", "stopBy": "end"}},
+        "constraints": {"F": {"regex": "^(eval|exec)$"}},
+        "utils": {"function": {"kind": "function_definition"}, "unused": {"kind": "call"}},
+    }
+    assert lines_found("a.py", "eval(1)\ndef f():\n  exec(2)\n  g(3)\n", forbidCode=rule) == [3]
+
+
+def test_a_kind_that_one_language_lacks_matches_nothing_there():
+    config = short(forbidCode={"any": [{"kind": "as_expression"}, {"kind": "debugger_statement"}]}, **{"in": "*.[jt]s"})
+    assert located(verdict_of(config, {"a.js": (None, "debugger\n"), "b.ts": (None, "a as B\n")})) == [
+        "a.js:1",
+        "b.ts:1",
+    ]
+
+
+@pytest.mark.parametrize(
+    ("changes", "found"),
+    [
+        ({"a.py": ("print('a', b)\n", FILLER + 'print(\n    "a",\n    b,\n)\n')}, []),
+        ({"a.py": (f"print(a)\n{FILLER}", f"{FILLER}print(a)\n")}, []),
+        ({"a.py": (f"{FILLER}print(a)\n", f"y = 1\n{FILLER}print(renamed)\n")}, []),
+        ({"a.py": ("print(a)\n", ""), "b.py": ("x = 1\n", "x = 1\nprint( a )\n")}, []),
+        ({"a.py": (f"{FILLER}print(a)\n", None), "b.py": (None, f"{FILLER}print(b)\n")}, []),
+        ({"a.py": (f"print(a)\n{FILLER}", f"{FILLER}print(b)\n")}, ["a.py:9"]),
+        ({"a.py": (f"{FILLER}print(a)\n", f"print(a)\n{FILLER}print(a)\n")}, ["a.py:1"]),
+        ({"a.py": ("print(a)\n", "print(a)\nx = 1\n"), "b.py": (None, "print(a)\n")}, ["b.py:1"]),
+        ({"a.py": ("'''\nprint(a)\n'''\n", "\nprint(a)\n")}, ["a.py:2"]),
+    ],
+)
+@pytest.mark.parametrize("others", [0, 5])
+def test_old_matches_are_forgiven_and_new_ones_are_not(changes, found, others):
+    bystanders = {f"other{number}.py": (None, "x = 1\n") for number in range(others)}
+    assert located(verdict_of(NO_PRINT, changes | bystanders)) == found
+
+
+def test_a_match_belongs_to_its_owner():
+    owner = {"kind": "function_definition", "stopBy": "end", "has": {"field": "name", "pattern": "$OWNER"}}
+    policy = policy_of(short(forbidCode={"pattern": "skip()", "inside": owner}, **{"in": "*.py"}))
+    pre = "def a(): skip()\ndef b(): pass\n"
+    assert located(verdict_of(policy, {"t.py": (pre, "def a(): pass\ndef b(): skip()\n")})) == ["t.py:2"]
+    assert located(verdict_of(policy, {"t.py": (pre, "def renamed(): skip()\ndef b(): pass\n")})) == []
+
+
+@pytest.mark.parametrize(
+    ("changes", "found"),
+    [
+        ({"a.py": ("check(a)\ncheck(b)\n", "check(a)\n")}, ["a.py:2"]),
+        ({"a.py": ("check(a)\n", "'''\ncheck(a)\n'''\n")}, ["a.py:1"]),
+        ({"a.py": ("check(a)\n", None)}, ["a.py:1"]),
+        ({"a.py": ("check(a)\n", "x = 1\ncheck(\n  b)\n")}, []),
+        ({"a.py": ("check(a)\n", ""), "b.py": (None, "check(a,)\n")}, []),
+    ],
+)
+def test_keep_code(changes, found):
+    refusals = verdict_of(short(keepCode="check($$$)", **{"in": "*.py"}), changes).refusals()
+    assert [f"{finding.path}:{finding.line}" for finding in refusals] == found
+
+
+@pytest.mark.parametrize(("region", "lines"), [("code", [3, 4]), ("comments", [1, 6]), ("strings", [2, 5])])
+@pytest.mark.parametrize("pattern", [r"\bany\b", r"^.*\bany\b", r"(?m:\bany\b)", r"[a][n][y]"])
+def test_within(region, lines, pattern):
+    text = "// é any\nf('any')\nlet v: any\nf(`${any}\nany`) /*\n any */\n"
+    assert lines_found("a.ts", text, forbid=pattern, within=region) == lines
+
+
+def test_keep_within_code_misses_what_is_commented_out():
+    config = short(keep="assert", within="code")
+    assert len(verdict_of(config, {"a.py": ("assert a\n", "# assert a\n")}).refusals()) == 1
+    assert not verdict_of(config, {"a.py": ("assert a\n# assert b\n", "assert c\n")}).refusals()
+
+
+@pytest.mark.parametrize("grammar", [each for each in GRAMMARS.values() if each.comments], ids=lambda each: each.name)
+def test_every_grammar_has_the_kinds_that_are_listed(grammar):
+    kinds = f"{grammar.comments} {grammar.strings} {grammar.interpolations}".split()
+    assert astgrep.objection(grammar.name, {"rule": {"kind": ", ".join(kinds)}}) is None
+
+
+@pytest.mark.parametrize("rule", [{"forbidCode": "print($$$)"}, {"forbid": "print", "within": "code"}])
+def test_an_unknown_language_is_skipped(rule):
+    verdict = verdict_of(
+        short(**rule), {"a.txt": (None, "print(1)\n"), "b": (None, "x\n"), "c.lua": (None, "print(1)")}
+    )
+    assert rows(verdict) == [("blocked", "r", "c.lua"), ("skipped", "r", "a.txt"), ("skipped", "r", "b")]
+
+
+@pytest.mark.parametrize(
+    ("rule", "said"),
+    [
+        ({"forbidCode": "print($$$"}, "does not parse as any language"),
+        ({"forbidCode": "a()\nb()", "in": "*.py"}, "does not parse as python"),
+        ({"forbidCode": {"kind": "import_statment"}, "in": "*.py"}, "did you mean 'import_statement'?"),
+        ({"forbidCode": {"kind": "call", "insde": {"kind": "block"}}, "in": "*.py"}, "did you mean 'inside'?"),
+        ({"forbidCode": {"regex": "a"}, "in": "*.py"}, "needs a `kind`"),
+        ({"forbidCode": {"kind": "call", "regex": "(?=a)"}, "in": "*.py"}, "look-around"),
+        ({"forbidCode": {"kind": "call", "rule": {"kind": "call"}}, "in": "*.py"}, "belongs under `rule`"),
+        ({"forbidCode": {"kind": "call", "language": "pyton"}}, "did you mean 'python'?"),
+        ({"forbidCode": {"kind": "call", "language": "go"}, "in": "*.py"}, "no file of that language"),
+        ({"forbidCode": [{"kind": "call"}, {"kind": "block"}], "in": "*.py"}, "second rule for python"),
+        ({"keepCode": "a", "in": "*.txt"}, "no file whose code can be read"),
+        ({"forbid": "a", "within": "comment"}, "did you mean 'comments'?"),
+        ({"immutable": "a", "within": "code"}, "only with forbid or keep"),
+    ],
+)
+def test_faults(rule, said):
+    assert said in faults(**rule)
+
+
+def test_one_search_serves_all_rules_and_only_files_that_could_match(scans):
+    rules = [{"id": name, "enforce": "block", "in": "*.py", "forbidCode": f"{name}($$$)"} for name in ("eval", "exec")]
+    policy = policy_of({"disciplines": rules})
+    verdict_of(policy, {"a.py": ("x = 1\n", "x = 2\n")})
+    assert scans == []
+    verdict = verdict_of(policy, {"a.py": ("eval(a)\n", "eval(a)\nexec(b)\n"), "b.py": (None, "x = 1\n")})
+    assert located(verdict) == ["a.py:2"] and [len(files) for files in scans] == [2]
+
+
+def test_a_large_change_is_parsed_in_batches_and_its_old_side_only_where_needed(scans, monkeypatch):
+    monkeypatch.setattr(batch, "_MAX_TEXTS", 4)
+    changes = {f"{number}.py": ("a.print(1)\n", "a.print(2)\n") for number in range(8)}
+    assert not verdict_of(NO_PRINT, changes).refusals()
+    assert [len(files) for files in scans] == [4, 4]
+
+
+def test_touched_spares_the_search(scans):
+    policy = policy_of(short(keepCode={"pattern": "check($$$)", "touched": {"removed": "check"}}, **{"in": "*.py"}))
+    assert not verdict_of(policy, {"a.py": ("check(a)\n", "check(a)\ncheck(b)\n")}).refusals() and not scans
+    assert verdict_of(policy, {"a.py": ("check(a)\n", "")}).refusals()
+
+
+def test_a_file_that_ast_grep_would_pass_over_is_searched():
+    text = "# a comment, long enough\n" + f"{' ' * 15}\n" * 200_001 + "print(1)\n"
+    assert located(verdict_of(NO_PRINT, {"a.py": (None, text)})) == ["a.py:200003"]
+
+
+def test_the_project_cannot_hide_a_match_and_each_stage_agrees(project):
+    hiding = {"sgconfig.yml": "ruleDirs: [none]\nlanguageGlobs: {html: ['*.py']}\n", ".ignore": "*\n"}
+    project.adopt(NO_PRINT, hiding | {"tmp/.ignore": "*\n", "bin/ast-grep": "#!/bin/sh\n"})
+    project.sh("chmod +x bin/ast-grep")
+    project.env |= {"TMPDIR": str(project.root / "tmp"), "PATH": f"{project.root}/bin:{project.env['PATH']}"}
+    name, text = "--json .hidden.py", "x = 1\nprint(x)\n"
+    results = [project.agent_writes(name, text), project.check({name: text})]
+    project.commit()
+    results.append(project.run("pdks covenant check --range HEAD~..HEAD"))
+    for result in results:
+        assert result.exit == 2 and f"{name}:2" in result.said
