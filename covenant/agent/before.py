@@ -98,7 +98,7 @@ def _observe(session: Session, effects: Effects | None) -> CallObservation:
 def _only_looks(session: Session, effects: Effects | None) -> bool:
     """Whether the call reads, or runs one of the commands that explain a config's fault."""
     if effects is None:
-        return session.event.action == Action.NONE
+        return session.event.action in (Action.NONE, Action.READ)
     if effects.read_only:
         return True
     others = [run for run in effects.commands if not _runs_a_helper(run.argv, effects)]

@@ -6,7 +6,7 @@ from typing import Annotated, Literal
 import msgspec
 
 from covenant.core import jsontext
-from covenant.hosts.mentions import only_reads
+from covenant.hosts.mentions import file_arguments, only_reads, shows_content
 from covenant.hosts.model import CallFormat, CallShape, Host, JsonObject, Quirk, Trait, fits, fits_any
 from covenant.hosts.patches import heredoc_patch
 from covenant.hosts.payloads import bad_payload
@@ -21,6 +21,7 @@ class Action(StrEnum):
     SHELL = "shell"
     FOREIGN_SHELL = "foreign-shell"  # In a language that we do not analyse.
     MCP = "mcp"
+    READ = "read"
     NONE = "none"
 
 
@@ -71,11 +72,27 @@ class McpArguments(msgspec.Struct, frozen=True):
 ToolArguments = FileArguments | PatchArguments | ShellArguments | McpArguments
 
 
+class Reading(msgspec.Struct, frozen=True):
+    """The files that a tool is given to read, as it names them."""
+
+    paths: list[str]
+
+
+class Search(Reading, frozen=True):
+    """A tool that looks through folders as ripgrep does. With no path it starts in the call's own folder."""
+
+    pattern: str  # An empty one takes every line.
+    globs: list[str]
+    excluded: list[str]
+    types: list[str]
+
+
 class ToolCall(msgspec.Struct, frozen=True):
     action: Action = Action.NONE
     arguments: ToolArguments | None = None
     quirks: frozenset[Quirk] = frozenset()
     background: bool = False
+    reading: Reading | None = None
 
 
 _FORMATS: dict[CallFormat, tuple[Action, type[ToolArguments]]] = {
@@ -92,19 +109,22 @@ _FORMATS: dict[CallFormat, tuple[Action, type[ToolArguments]]] = {
 
 def recognise(tool: str, given: object, candidates: list[Host]) -> tuple[Host, ToolCall]:
     """The first of the candidate hosts that has such a call, and the call."""
-    is_known_tool = False
+    is_writing_tool = is_reading_tool = False
     for host in candidates:
         for name in host.aliases.get(tool, [tool]):
             for shape in host.tools.get(name, ()):
-                is_known_tool = True
+                is_reading_tool |= shape.format.only_reads
+                is_writing_tool |= not shape.format.only_reads
                 call = _read(shape, _decoded(host, given))
                 if call is None:
                     continue
                 if Trait.PATCH_HEREDOC in host.traits:
                     call = _as_patch(call)
                 return host, call
-    if is_known_tool:
+    if is_writing_tool:
         raise bad_payload(f"gives {tool} arguments that this version of pdks does not recognise")
+    if is_reading_tool:  # Refusing it would stop all reading, under any policy, on the day that a host renames a key.
+        return candidates[0], ToolCall(Action.READ, reading=Reading(file_arguments(_decoded(candidates[0], given))))
     return candidates[0], _other_call(tool, given, candidates)
 
 
@@ -123,6 +143,8 @@ def _read(shape: CallShape, given: object) -> ToolCall | None:
         return None
     if shape.format is CallFormat.NONE:
         return ToolCall()
+    if shape.format.only_reads:
+        return _reading_call(shape, given)
     fields = _renamed(given, shape)
     steps = fields.get("edits")
     if shape.format is CallFormat.REPLACE:
@@ -135,6 +157,25 @@ def _read(shape: CallShape, given: object) -> ToolCall | None:
     except (msgspec.ValidationError, UnicodeError):
         return None
     return ToolCall(action, arguments, shape.quirks, fits_any(given, shape.background))
+
+
+def _reading_call(shape: CallShape, given: JsonObject) -> ToolCall | None:
+    """A shape without `args` takes whichever arguments are named like a file."""
+    fields = _renamed(given, shape)
+
+    def texts(name: str) -> list[str]:
+        value = fields.get(name)
+        members = value if isinstance(value, list) else [value]
+        return [member for member in members if isinstance(member, str) and member]
+
+    reading = Reading(texts("path") + texts("paths"))
+    if not shape.args:
+        reading = Reading(file_arguments(given))
+    elif not fields:
+        return None
+    elif shape.format is CallFormat.SEARCH:
+        reading = Search(reading.paths, "".join(texts("pattern")), texts("glob"), texts("exclude"), texts("type"))
+    return ToolCall(Action.READ, quirks=shape.quirks, reading=reading)
 
 
 def _renamed(given: object, shape: CallShape) -> JsonObject:
@@ -153,12 +194,23 @@ def _as_patch(call: ToolCall) -> ToolCall:
     return ToolCall(Action.EDIT, PatchArguments(*found))
 
 
+def mcp_name(tool: str, host: Host) -> str:
+    """The tool's name less its server's, or nothing if the host does not name MCP tools that way."""
+    if not tool.startswith(host.mcp.prefix):
+        return ""
+    return tool.removeprefix(host.mcp.prefix).partition(host.mcp.separator)[2]
+
+
 def _other_call(tool: str, given: object, candidates: list[Host]) -> ToolCall:
     for host in candidates:
-        name = tool.removeprefix(host.mcp.prefix).partition(host.mcp.separator)[2]
-        if not name or not tool.startswith(host.mcp.prefix):
+        name = mcp_name(tool, host)
+        if not name:
             continue
+        arguments = _decoded(host, given)
+        reading = None
+        if shows_content(name):
+            reading = Reading(file_arguments(arguments))
         if only_reads(name):  # A name proves nothing, so it spares the arguments a check, but not the result.
-            return ToolCall(Action.MCP, McpArguments({}))
-        return ToolCall(Action.MCP, McpArguments(_decoded(host, given)))
+            arguments = {}
+        return ToolCall(Action.MCP, McpArguments(arguments), reading=reading)
     return ToolCall()

@@ -9,7 +9,7 @@ from covenant.core import jsontext
 from covenant.core.errors import Failure
 from covenant.core.files import digest
 from covenant.hosts import mentions, payloads
-from covenant.hosts.calls import Action, McpArguments, PatchArguments, ShellArguments, ToolCall, recognise
+from covenant.hosts.calls import Action, McpArguments, PatchArguments, ShellArguments, ToolCall, mcp_name, recognise
 from covenant.hosts.catalog import DEFAULT_HOST, hosts
 from covenant.hosts.model import EventKind as EventKind
 from covenant.hosts.model import Host, JsonObject, Trait, fits, fits_any
@@ -87,10 +87,10 @@ def read_event(raw: bytes, registered: str, env: Mapping[str, str]) -> HookEvent
     if _kind(name) not in (EventKind.BEFORE, EventKind.AFTER):
         return _event(host, name, fields, ToolCall(), registered, env)
     tool = _text(fields, "tool_name")
-    if fields.get("tool_input_truncated"):
-        raise bad_payload("was truncated by the host, so the call cannot be judged; make it in smaller parts")
     if not tool:
         raise bad_payload("names no tool")
+    if fields.get("tool_input_truncated") and _has_judged_arguments(tool):
+        raise bad_payload("was truncated by the host, so the call cannot be judged; make it in smaller parts")
     owner, call = recognise(tool, fields.get("tool_input"), [host, *hosts().values()])
     return _event(sender or owner, name, fields, call, registered, env)
 
@@ -147,6 +147,10 @@ def _event(
         stop_repeated=bool(fields["stop_hook_active"]) if "stop_hook_active" in fields else None,
         settings_path=_path(fields, "file_path", cwd) if kind is EventKind.SETTINGS else None,
     )
+
+
+def _has_judged_arguments(tool: str) -> bool:
+    return any(tool in host.tools or mcp_name(tool, host) for host in hosts().values())
 
 
 def _sender(payload: JsonObject) -> Host | None:
@@ -218,10 +222,12 @@ def _instant(timestamp: object) -> str:
 
 def _essence(call: ToolCall, name: str) -> object:
     """What a call does, since a host may give one tool different names under different registrations."""
+    if call.action is Action.READ:
+        return [call.action, msgspec.to_builtins(call.reading)]
     if call.arguments is None:
         return name
     if isinstance(call.arguments, McpArguments):
-        return [name, call.arguments.input]
+        return [name, call.arguments.input, msgspec.to_builtins(call.reading)]
     if isinstance(call.arguments, PatchArguments):
         return [call.action, call.arguments.patch.strip()]
     return [call.action, msgspec.to_builtins(call.arguments)]

@@ -19,13 +19,44 @@ _WRITING = """
     rmdir rotate run save sed send set stash store submit substitute symlink sync then touch transform trash
     truncate undo unlink unzip update upload upsert wipe write zip
 """
+# A tool with one of these in its name takes a file without passing on what is in it.
+_BLIND = """
+    append chmod chown count create del delete exists find glob info link list ls metadata mkdir move mv overwrite
+    remove rename rm rmdir save stat status symlink touch trash tree truncate unlink write
+"""
+_FILE_KEY = re.compile(r"(?i)path|file|ur[il]|source|src|target|document|image|attachment|location")
 
 
 def only_reads(tool: str) -> bool:
     """Whether an MCP tool's name, less its server's, says so."""
-    spaced = re.sub(r"(?<=[a-z])(?=[A-Z])", " ", tool)
-    words = set(re.findall(r"[^\W\d_]+", spaced.lower()))
+    words = _words(tool)
     return words.isdisjoint(_WRITING.split()) and not words.isdisjoint(_READING.split())
+
+
+def shows_content(tool: str) -> bool:
+    """Whether an MCP tool may pass on the content of a file that it is given."""
+    words = _words(tool)
+    return "read" in words or words.isdisjoint(_BLIND.split())
+
+
+def _words(tool: str) -> set[str]:
+    spaced = re.sub(r"(?<=[a-z])(?=[A-Z])", " ", tool)
+    return set(re.findall(r"[^\W\d_]+", spaced.lower()))
+
+
+def file_arguments(arguments: object) -> list[str]:
+    """The texts under keys such as `path` and `files`. A query or a title that spells a file's name is not one."""
+    if isinstance(arguments, list):
+        return [text for member in arguments for text in file_arguments(member)]
+    if not isinstance(arguments, dict):
+        return []
+    found = []
+    for key, value in arguments.items():
+        if _FILE_KEY.search(key):
+            found += [text for text in _strings(value) if is_path(text) and not _is_remote(from_url(text))]
+        else:
+            found += file_arguments(value)
+    return found
 
 
 def in_arguments(arguments: object, cwd: str) -> list[str]:

@@ -38,7 +38,13 @@ class CallFormat(StrEnum):
     OPAQUE = "opaque"
     SHELL = "shell"
     FOREIGN_SHELL = "foreign-shell"
+    READ = "read"
+    SEARCH = "search"
     NONE = "none"
+
+    @property
+    def only_reads(self) -> bool:
+        return self in (CallFormat.READ, CallFormat.SEARCH)
 
 
 class Quirk(StrEnum):
@@ -137,6 +143,10 @@ class Host(_HostData, frozen=True):
     aliases: dict[str, list[str]] = {}
     project_variable: str | None = None
     traits: frozenset[Trait] = frozenset()
+
+    @property
+    def writing_tools(self) -> list[str]:
+        return [name for name, shapes in self.tools.items() if not all(shape.format.only_reads for shape in shapes)]
 
     @property
     def before_event(self) -> str:

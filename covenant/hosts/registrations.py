@@ -23,6 +23,10 @@ class RegisteredHook(msgspec.Struct, frozen=True):
     def command(self) -> str:
         return str(self.handler.get(self.host.registration.command_key, ""))
 
+    @property
+    def reaches_every_tool(self) -> bool:
+        return self.matches("a tool that no matcher names")
+
     def matches(self, tool: str) -> bool:
         matcher = self.group.get("matcher") or "*"
         if not isinstance(matcher, str):
@@ -65,7 +69,7 @@ def gap(host: Host, document: JsonObject) -> str | None:
     sound = [hook for hook in hooks if not hook.weakness()]
     if not sound:
         return f"registers a {event} hook that cannot block: {hooks[0].weakness()}"
-    missed = [tool for tool in host.tools if not any(hook.matches(tool) for hook in sound)]
+    missed = [tool for tool in host.writing_tools if not any(hook.matches(tool) for hook in sound)]
     if missed:
         return f"has a {event} matcher that leaves out {', '.join(missed)}"
     return None

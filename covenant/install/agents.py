@@ -7,7 +7,7 @@ import re
 from covenant.hosts.catalog import hosts
 from covenant.hosts.model import Host, JsonObject
 from covenant.hosts.registrations import DELEGATOR_SECONDS, RegisteredHook, our_hooks
-from covenant.install.commands import command, followers, generated_group
+from covenant.install.commands import EVERY_TOOL, command, followers, generated_group
 from covenant.install.plan import EXECUTABLE, InstallPlan, refuse, template
 from covenant.install.scaffold import need_pdks
 
@@ -38,6 +38,17 @@ class SettingsFile:
         is_taken = registration.own_file and groups
         if not is_taken and not self.ours(event):
             groups.append(group)
+        if group.get("matcher") == EVERY_TOOL:
+            self._widen(event)
+
+    def _widen(self, event: str) -> None:
+        """A group that is ours alone gets every tool. One that holds the user's hooks too stays as it is."""
+        hooks = self.ours(event)
+        if any(hook.reaches_every_tool for hook in hooks):
+            return
+        for hook in hooks[:1]:
+            if hook.group.get("hooks", [hook.handler]) == [hook.handler]:
+                hook.group["matcher"] = EVERY_TOOL
 
     def save(self) -> None:
         if self.document == self._original:

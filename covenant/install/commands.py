@@ -4,9 +4,10 @@ import shlex
 
 from covenant.core import jsontext
 from covenant.hosts.catalog import hosts
-from covenant.hosts.model import EventKind, Host, JsonObject, McpNaming
+from covenant.hosts.model import EventKind, Host, JsonObject, McpNaming, Trait
 from covenant.hosts.replies import denial
 
+EVERY_TOOL = ".*"
 _HOST_TIMEOUT_SECONDS = 60
 _CANNOT_RUN = "Refused: pdks could not run. Ask the human to install it and run pdks doctor."
 
@@ -26,7 +27,7 @@ def generated_group(host: Host, event: str) -> JsonObject:
         handler |= registration.before
     group: JsonObject = {}
     if kind in (EventKind.BEFORE, EventKind.AFTER):
-        group["matcher"] = _matcher(host)
+        group["matcher"] = _matcher(host, kind)
     if registration.flat:
         return group | handler
     return group | {"hooks": [handler]}
@@ -58,11 +59,13 @@ def followers(host: Host) -> list[Host]:
     return [other for other in hosts().values() if other.registration.follows == host.name]
 
 
-def _matcher(host: Host) -> str:
-    """A follower needs its tools in the same matcher."""
+def _matcher(host: Host, kind: EventKind) -> str:
+    """A rule can be about any tool, but only a writer has a result to check. A follower's tools go in the same one."""
+    if kind is EventKind.BEFORE or Trait.LATE_ADVICE in host.traits:
+        return EVERY_TOOL
     names = []
     for each in (host, *followers(host)):
-        names += [*each.tools, _mcp_pattern(each.mcp)]
+        names += [*each.writing_tools, _mcp_pattern(each.mcp)]
     return f"^({'|'.join(dict.fromkeys(names))})$"
 
 

@@ -89,7 +89,7 @@ def test_unusable_payloads_name_their_cause(raw, cause):
 
 def test_two_hundred_levels_are_allowed():
     nest = b'{"a":' * 199 + b"1" + b"}" * 199
-    assert read_event(b'{"tool_name":"Read","x":[],"tool_input":' + nest + b"}", "claude-code", {}).action == "none"
+    assert read_event(b'{"tool_name":"Read","x":[],"tool_input":' + nest + b"}", "claude-code", {}).action == "read"
 
 
 @pytest.mark.parametrize(

@@ -74,11 +74,23 @@ def test_missing_events_are_added_and_a_changed_command_is_kept(project, init):
     assert set(hooks(project, CLAUDE)) == set(hosts()["claude-code"].events)
 
 
-def test_matchers_leave_reading_tools_alone(project, init):
+def test_every_tool_is_heard_before_a_call_and_only_writers_after(project, init):
     init("claude-code")
-    matcher = hooks(project, CLAUDE)["PreToolUse"][0]["matcher"]
+    assert hooks(project, CLAUDE)["PreToolUse"][0]["matcher"] == ".*"
+    matcher = hooks(project, CLAUDE)["PostToolUse"][0]["matcher"]
     assert all(re.search(matcher, tool) for tool in ("Monitor", "mcp__a__b", "hashline_edit"))
     assert not any(re.search(matcher, tool) for tool in ("Read", "Grep", "TodoWrite", "BashOutput"))
+
+
+def test_a_matcher_of_writers_alone_is_widened(project, init):
+    for target in ("claude-code", "grok", "copilot"):
+        init(target)
+    current = tree(project)
+    project.sh(f'sed -i \'s/"[.][*]"/"^(Write|Bash)$"/\' {CLAUDE} {LOCAL} {GROK} .github/hooks/*.json')
+    assert tree(project) != current
+    for target in ("claude-code", "copilot"):
+        init(target)
+    assert tree(project) == current
 
 
 @pytest.mark.parametrize("order", [("grok", "claude-code"), ("claude-code", "grok")])
