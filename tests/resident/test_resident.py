@@ -220,7 +220,8 @@ def test_another_installation_is_not_served(adopted, own_copy):
 def test_a_changed_package_judges_the_very_next_call(adopted, own_copy):
     adopted.env["PATH"] = f"{own_copy}:{adopted.env['PATH']}"
     resident = start(adopted)
-    edit(own_copy / "covenant/cli/hook.py", "    say(out)", "    say('upgraded')")
+    with (own_copy / "covenant/cli/hook.py").open("a") as source:
+        source.write("run = lambda host: say('upgraded')\n")
     assert adopted.run(HOOK, write_call(adopted, "a", "")).out == "upgraded"
     eventually(lambda: has_ended(resident))
 
