@@ -44,6 +44,14 @@ def side_of(data: bytes | None) -> Side:
     return text
 
 
+def stated_size(data: bytes) -> int:
+    """A file's size, or that of the content which it stands for if it is a Git LFS pointer."""
+    pointer = _LFS_POINTER.fullmatch(data)
+    if pointer and pointer[1] and pointer[3]:
+        return int(pointer[3].split()[1][:20])
+    return len(data)
+
+
 def oversized(name: str, head: bytes) -> Side:
     """A binary may be of any size, since no rule reads it."""
     if starts_binary(head):
@@ -69,6 +77,7 @@ class Change:
         self.line_numbers: dict[str, list[int]] | None = None  # For each side of an excerpt, its lines in the file.
         self.old_blob: str | None = None  # Git's ids of the two sides, where git holds them.
         self.new_blob: str | None = None
+        self.is_link = False  # Whether it is a symbolic link afterwards, whose text is its target.
         self._load = load
         self._sides: tuple[Side, Side] | None = None
         self._runs: tuple[list[Run], list[Run]] | None = None
@@ -87,6 +96,13 @@ class Change:
         if self._sides is None:
             self._sides = self._load()
         return self._sides
+
+    def size(self, *, after: bool) -> int | None:
+        """In bytes. None if that side is absent, or cannot be seen in full."""
+        text = self.sides()[after]
+        if not (self.whole and isinstance(text, str)):
+            return None
+        return stated_size(text.encode(errors="replace"))
 
     def without_old_text(self) -> "Change":
         """As if the file had been empty, for when its old text is too large to read."""

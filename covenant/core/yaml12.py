@@ -53,7 +53,8 @@ class _Parsed(Struct, frozen=True):
 class Document:
     """One parsed document. Raises YamlError if it cannot be read; lesser faults are listed in `faults`."""
 
-    def __init__(self, text: str, max_size: int, *, is_json: bool = False) -> None:
+    def __init__(self, text: str, max_size: int, *, is_json: bool = False, as_list: bool = False) -> None:
+        """With `as_list` the text may hold several documents, and the value lists those that are not empty."""
         if is_json:  # JSON escapes a character beyond U+FFFF as two halves, which libyaml refuses.
             text = _SURROGATE_PAIR.sub(_joined, text)
         self.faults: list[YamlError] = []
@@ -68,7 +69,7 @@ class Document:
         self._layouts: dict[int, dict[str | int, Layout]] = {}
         self._events: Iterator[yaml.Event] = yaml.parse(self._text, yaml.CSafeLoader)
         try:
-            self.value: Any = self._stream()
+            self.value: Any = self._documents() if as_list else self._stream()
         except yaml.MarkedYAMLError as error:
             if self._comments:  # It took along what follows, so the error can show many lines later.
                 raise self._comments[0] from None
@@ -106,6 +107,16 @@ class Document:
                 elif document.value is not None:
                     raise YamlError(_line(event), "a second document starts here; the file holds one")
         return first and first.value
+
+    def _documents(self) -> list[object]:
+        documents: list[object] = []
+        lines = self._lines.setdefault(id(documents), {})
+        for event in self._events:
+            value = self._node(event, 1).value if isinstance(event, yaml.NodeEvent) else None
+            if value is not None:
+                lines[len(documents)] = _line(event)
+                documents.append(value)
+        return documents
 
     def _node(self, event: yaml.Event, depth: int) -> _Parsed:
         """The value that starts at this event."""

@@ -8,7 +8,7 @@ from typing import Self
 
 from covenant.core.errors import Failure
 from covenant.core.files import names_in
-from covenant.core.observation import Side, oversized, side_of
+from covenant.core.observation import Side, oversized, side_of, stated_size
 from covenant.core.text import MAX_TEXT_BYTES, SNIFF_BYTES
 from covenant.git.repository import Repository
 
@@ -16,13 +16,14 @@ from covenant.git.repository import Repository
 _WINDOW, _WINDOW_BYTES = 128, 2048
 _WORTH_A_STREAM = 24
 _PIPE_BYTES = 1 << 20
+_POINTER_SIZES = range(120, 1024)
 
 
 class _Batch:
     """One cat-file process. Answers come in the order of the requests."""
 
-    def __init__(self, repository: Repository) -> None:
-        self._process = repository.start("cat-file", "--batch", "--follow-symlinks")
+    def __init__(self, repository: Repository, mode: str = "--batch") -> None:
+        self._process = repository.start("cat-file", mode, "--follow-symlinks")
         self._answers = self._process.stdout
         self._unread = 0
 
@@ -46,6 +47,13 @@ class _Batch:
         data = self._read(size if size <= MAX_TEXT_BYTES else SNIFF_BYTES)
         self._unread = size - len(data) + 1
         return (data, len(data) == size) if words[-1] == kind else None
+
+    def size(self) -> int | None:
+        """The answer of `--batch-check`. None for no such object."""
+        words = self._answers.readline().split()
+        if not words:
+            raise self._failure()
+        return int(words[-1]) if words[-1].isdigit() else None
 
     def widen(self) -> None:
         """Let git inflate further ahead of us."""
@@ -105,6 +113,7 @@ class Blobs:
         self._repository = repository
         self._batch = _Batch(repository)
         self._streams: list[_Stream] = []
+        self._sizes: _Batch | None = None
 
     def __enter__(self) -> Self:
         return self
@@ -140,17 +149,34 @@ class Blobs:
             self._batch.request([blob])
         answer = streams[0].take(blob) if streams else self._batch.answer()
         if answer is None:
-            raise Failure("git-failed", f"git has no object {blob} for {path}; fetch it, or run `git fsck`")
+            raise _no_object(blob, path)
         data, whole = answer
         return side_of(data) if whole else oversized(path, data)
 
+    def size(self, blob: str, path: str) -> int:
+        """Only a blob that could be a Git LFS pointer is read."""
+        self._sizes = self._sizes or _Batch(self._repository, "--batch-check")
+        self._sizes.request([blob])
+        size = self._sizes.size()
+        if size is None:
+            raise _no_object(blob, path)
+        if size in _POINTER_SIZES:
+            return stated_size(self.find(blob) or b"")
+        return size
+
     def close(self) -> None:
+        if self._sizes:
+            self._sizes.close()
         self._close_streams()
         self._batch.close()
 
     def _close_streams(self) -> None:
         for stream in self._streams:
             stream.batch.close()
+
+
+def _no_object(blob: str, path: str) -> Failure:
+    return Failure("git-failed", f"git has no object {blob} for {path}; fetch it, or run `git fsck`")
 
 
 def fetch_missing(repository: Repository, commits: list[str], wanted: set[str]) -> None:

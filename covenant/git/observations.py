@@ -26,7 +26,7 @@ from covenant.git.process import fields
 from covenant.git.project import Project
 from covenant.git.receipts import why_untested
 from covenant.git.repository import find_repository
-from covenant.git.trees import ABSENT, GITLINK, DiffEntry, Listing, Tree
+from covenant.git.trees import ABSENT, GITLINK, SYMLINK, DiffEntry, Listing, Tree
 
 ACTIONS = {"create": "is created", "modify": "is changed", "delete": "is deleted"}
 
@@ -106,6 +106,12 @@ class BlobChange(Change):
             self.old_blob = entry.old
         if entry.new_mode not in (ABSENT, GITLINK):
             self.new_blob = entry.new
+        self.is_link = entry.new_mode == SYMLINK
+        self._blobs = blobs
+
+    def size(self, *, after: bool) -> int:
+        blob = self.new_blob if after else self.old_blob
+        return self._blobs.size(blob, self.path) if blob else 0
 
     def without_old_text(self) -> Change:
         return Change(self.path, self.kind, lambda: ("", self._new()))

@@ -22,17 +22,17 @@ def parse_document(path: str, text: Side) -> object:
     if suffix in (".yaml", ".yml"):
         from covenant.core.yaml12 import Document
 
-        return _merged(Document(text, MAX_TEXT_BYTES).value)
+        return with_merges(Document(text, MAX_TEXT_BYTES).value)
     return jsontext.loads(text)
 
 
-def _merged(value: object) -> object:
+def with_merges(value: object) -> object:
     """With YAML's `<<` keys applied, which most programs that read such files honour."""
     if isinstance(value, list):
-        return [_merged(member) for member in value]
+        return [with_merges(member) for member in value]
     if not isinstance(value, dict):
         return value
-    own = {key: _merged(member) for key, member in value.items()}
+    own = {key: with_merges(member) for key, member in value.items()}
     bases = own.pop("<<", [])
     if not isinstance(bases, list):
         bases = [bases]

@@ -8,16 +8,13 @@ renamed stays its own file.
 from collections.abc import Hashable
 
 from covenant.core.observation import Change
-from covenant.core.text import trim
 from covenant.polydeukes.values import string_form
 from covenant.rules.combinators import cancel, key_and_value, key_of
 from covenant.rules.items import Item
+from covenant.rules.renames import MAX_HOLDERS, RENAMED, lines_of
 
 # Above this many candidate pairs, edited lines are paired in order rather than by likeness.
 _MAX_PAIRS = 400
-# A line that more files than this have does not point to the one that was renamed.
-_MAX_HOLDERS = 50
-_RENAMED = 0.5  # The share of lines that the two names of a file have in common.
 
 
 class Balance:
@@ -83,7 +80,7 @@ def _join_renamed(files: list[tuple[Change, Balance]]) -> None:
 
 def _alike(files: list[tuple[Change, Balance]]) -> list[tuple[float, Balance, Balance]]:
     """Each file that owes with each that spares and has enough of its lines, behind that share."""
-    lines = {balance: _lines_of(change) for change, balance in files}
+    lines = {balance: lines_of(change) for change, balance in files}
     paths = {balance: change.path for change, balance in files}
     holders: dict[int, list[Balance]] = {}
     for balance, own in lines.items():
@@ -97,23 +94,13 @@ def _alike(files: list[tuple[Change, Balance]]) -> list[tuple[float, Balance, Ba
         candidates: set[Balance] = set()
         for line in own:
             holding = holders.get(line, [])
-            if len(holding) <= _MAX_HOLDERS:
+            if len(holding) <= MAX_HOLDERS:
                 candidates.update(holding)
         for other in sorted(candidates, key=paths.__getitem__):
             share = len(own & lines[other]) / max(len(own), len(lines[other]))
-            if share >= _RENAMED:
+            if share >= RENAMED:
                 pairs.append((share, balance, other))
     return pairs
-
-
-def _lines_of(change: Change) -> set[int]:
-    """The hashes of the lines of a created or deleted file."""
-    pre, post = change.sides()
-    change.release()
-    text = post if change.kind == "create" else pre
-    if not isinstance(text, str):
-        return set()
-    return {hash(line) for line in map(trim, text.split("\n")) if line}
 
 
 def _not_edits(owed: list[Item], spare: list[Item]) -> list[Item]:

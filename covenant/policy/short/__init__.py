@@ -7,6 +7,7 @@ from covenant.policy.short.base import ShortRule
 from covenant.policy.short.changes_with import ChangesWith
 from covenant.policy.short.code import ForbidCode, KeepCode
 from covenant.policy.short.commits import BranchRule, CommitMessageRule
+from covenant.policy.short.files import ForbidPath, MaxSize, Require
 from covenant.policy.short.forbid import Forbid
 from covenant.policy.short.forbid_command import ForbidCommand
 from covenant.policy.short.forbid_secret import ForbidSecret
@@ -15,12 +16,17 @@ from covenant.policy.short.keep import Keep
 from covenant.policy.short.require_precedent import RequirePrecedent
 from covenant.policy.short.require_receipt import RequireReceipt
 from covenant.policy.short.same_keys import SameKeys
+from covenant.policy.short.schema import Schema
 
 _KINDS: list[type[ShortRule]] = [
     Forbid,
     Keep,
     ForbidCode,
     KeepCode,
+    Require,
+    ForbidPath,
+    MaxSize,
+    Schema,
     Immutable,
     ForbidSecret,
     ForbidCommand,

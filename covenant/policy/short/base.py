@@ -1,5 +1,6 @@
 """What every short rule has, and reading one from its declared fields."""
 
+import re
 import typing
 from typing import ClassVar, NewType, TypeVar
 
@@ -9,6 +10,7 @@ from msgspec.structs import fields
 from covenant.core.scopes import Clause, Scope
 from covenant.policy.faults import Node
 from covenant.policy.matching import glob_clause, regex
+from covenant.rules.placeholders import PLACEHOLDERS
 from covenant.rules.plan import Extraction
 from covenant.rules.relations import AnyRelation
 from covenant.rules.subject import SubjectKind
@@ -21,6 +23,10 @@ class Globs(Struct, frozen=True):
 
     clause: Clause
     listed: str  # As the config has them, for a message.
+
+
+class PathTemplate(Globs, frozen=True):
+    """Patterns that may name parts of the judged file's path. `rules.placeholders` fills them in."""
 
 
 class Surroundings(Struct, frozen=True):
@@ -80,11 +86,21 @@ def _read(declared: object, node: Node) -> object:
         return regex(node)
     if kind is Globs:
         return Globs(glob_clause(node), listed(node))
+    if kind is PathTemplate:
+        _check_placeholders(node)
+        return PathTemplate(glob_clause(node), listed(node))
     if kind is Node:
         return node
     if isinstance(kind, type) and issubclass(kind, Keys):
         return read_keys(kind, node)
     return node.value
+
+
+def _check_placeholders(node: Node) -> None:
+    for glob in node.one_or_many():
+        for name in re.findall(r"(?<![{\\])\{(\w+)\}", glob.value):
+            if name not in PLACEHOLDERS:
+                glob.unknown("placeholder", name, PLACEHOLDERS)
 
 
 def listed(node: Node) -> str:

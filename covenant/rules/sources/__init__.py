@@ -6,7 +6,10 @@ from covenant.rules.sources import (
     declared,
     differing,
     existing,
+    files,
+    misfits,
     missing_keys,
+    partners,
     secrets,
     transcript,
     untested,
@@ -30,7 +33,12 @@ AnySource = (
     | code.CodeSource
     | within.WithinSource
     | existing.ExistingSource
+    | files.CreatedSource
+    | files.ExcessSource
+    | files.LackSource
+    | misfits.MisfitsSource
     | missing_keys.MissingKeysSource
+    | partners.MissingPartnerSource
     | secrets.SecretsSource
     | untested.UntestedSource
 )

@@ -1,0 +1,78 @@
+"""`schema`: a JSON, YAML or TOML file parses, and fits a JSON Schema."""
+
+import os
+from urllib.parse import urlsplit
+
+from jsonschema_specifications import REGISTRY as DRAFTS  # type: ignore[import-untyped]
+
+from covenant.core.scopes import Scope, ScopeRow
+from covenant.policy.faults import Node
+from covenant.policy.matching import regex
+from covenant.policy.short.base import Demand, ShortRule, Surroundings
+from covenant.rules.json_schemas import schema_errors
+from covenant.rules.plan import Extraction
+from covenant.rules.relations import Empty
+from covenant.rules.sources.misfits import MisfitsSource
+
+_DATA_FILES: Scope = ((ScopeRow(r"\.(?:jsonc?|ya?ml|toml)$", "i", admits=True),),)
+_NOT_FETCHED = "nothing is fetched; keep a copy in the project, and give its path from the project's root"
+# The keywords that hold one schema or a list of them, and those that hold a mapping of them.
+_WITH_SCHEMAS = """
+    additionalItems additionalProperties allOf anyOf contains else if items not oneOf prefixItems propertyNames then
+    unevaluatedItems unevaluatedProperties
+""".split()
+_WITH_NAMED_SCHEMAS = ("$defs", "definitions", "dependentSchemas", "patternProperties", "properties")
+_TYPES = ("array", "boolean", "integer", "null", "number", "object", "string")
+
+
+class Schema(ShortRule, frozen=True):
+    schema: Node
+
+    def demand(self, surroundings: Surroundings) -> Demand:
+        schema = self.schema.value
+        summary = "data files parse"
+        if isinstance(schema, str):
+            schema = os.path.normpath(schema.strip())
+            summary = f"data files fit the schema {schema}"
+            if ":/" in schema or schema.startswith(("/", "../")):
+                self.schema.fault(_NOT_FETCHED)
+        elif schema:
+            summary = f"data files fit the schema at {self.schema.location}"
+            _check(self.schema)
+        has_own_scope = surroundings.paths != surroundings.excepted
+        return Demand(
+            relation=Empty(),
+            operands=[Extraction(MisfitsSource(schema, surroundings.paths))],
+            message="{value}",
+            summary=summary,
+            fix="Correct the data; faults that it already had are forgiven.",
+            paths=() if has_own_scope else _DATA_FILES,
+        )
+
+
+def _check(schema: Node) -> None:
+    errors = list(schema_errors(schema.value))
+    for error in errors:
+        node = schema.at(*error.absolute_path)
+        if "type" in node.path[-2:] and isinstance(node.value, str):
+            node.unknown("type", node.value, _TYPES)
+        else:
+            node.fault(f"is not a JSON Schema: {error.message}")
+    if not errors:
+        _check_keywords(schema, {name for draft in DRAFTS for name in DRAFTS.contents(draft).get("properties", ())})
+
+
+def _check_keywords(schema: Node, keywords: set[str]) -> None:
+    """JSON Schema ignores a keyword that it does not know, so a misspelt one would check nothing."""
+    for node in schema.children():
+        if isinstance(schema.value, list) or node.name in _WITH_SCHEMAS:
+            _check_keywords(node, keywords)
+        elif node.name in _WITH_NAMED_SCHEMAS:
+            for member in node.children():
+                _check_keywords(member, keywords)
+        elif node.name == "pattern":
+            regex(node, over="text")
+        elif node.name == "$ref" and urlsplit(node.value).scheme and node.value.partition("#")[0] not in DRAFTS:
+            node.fault(_NOT_FETCHED)
+        elif node.name not in keywords and not node.name.startswith("x-"):
+            node.unknown("keyword", node.name, sorted(keywords))

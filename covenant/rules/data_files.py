@@ -1,0 +1,87 @@
+"""A JSON, YAML or TOML file as the programs that use it read it, with the line of each value."""
+
+import functools
+import json
+import re
+import tomllib
+from collections.abc import Sequence
+from pathlib import PurePosixPath
+
+from covenant.core import jsontext
+from covenant.core.text import MAX_TEXT_BYTES
+from covenant.core.yaml12 import Document, YamlError
+from covenant.rules.documents import with_merges
+
+KeyPath = Sequence[str | int]
+
+# The programs that own these files allow comments and trailing commas.
+_WITH_COMMENTS = re.compile(
+    r"\.jsonc$|(^|/)([jt]sconfig[^/]*|\.?devcontainer|\.eslintrc|\.oxlintrc|api-extractor|turbo|typedoc)\.json$"
+    r"|(^|/)\.(vscode|zed)/"
+)
+_STRING = r'("(?:\\.|[^"\\\n])*+")'
+_COMMENT = re.compile(rf"{_STRING}|//[^\n]*|/\*.*?(?:\*/|\Z)", re.DOTALL)
+_TRAILING_COMMA = re.compile(rf"{_STRING}|,(?=\s*[]}}])")
+
+
+class DataFile:
+    """By the file's suffix, and as JSON if that is unknown. A YAML file can hold several documents."""
+
+    def __init__(self, path: str, text: str) -> None:
+        self.documents: list[object] = []
+        self.error = ""  # Why it does not parse.
+        self.error_line: int | None = None
+        self.lines = text.replace("\r\n", "\n").removesuffix("\n").split("\n")
+        self._text = text
+        self._suffix = PurePosixPath(path).suffix.lower()
+        if _WITH_COMMENTS.search(path) and self._suffix not in (".yaml", ".yml", ".toml"):
+            self._text = _TRAILING_COMMA.sub(_blanked, _COMMENT.sub(_blanked, text))
+        try:
+            self.documents = self._parse()
+        except YamlError as error:
+            self.error, self.error_line = error.problem, error.line
+        except json.JSONDecodeError as error:
+            self.error, self.error_line = error.msg, error.lineno
+        except RecursionError:
+            self.error = "it is nested too deeply"
+        except ValueError as error:
+            self.error, _, position = str(error).partition(" (at line ")
+            self.error_line = int(position.partition(",")[0]) if position else None
+
+    def _parse(self) -> list[object]:
+        if self._suffix == ".toml":
+            return [json.loads(json.dumps(tomllib.loads(self._text), default=lambda moment: moment.isoformat()))]
+        if self._suffix not in (".yaml", ".yml"):
+            return [jsontext.loads(self._text)]
+        for fault in self._as_yaml.faults:  # The others, such as a custom tag, are faults in a config alone.
+            if fault.problem.startswith("duplicate key") and "'<<'" not in fault.problem:
+                raise fault
+        return [with_merges(document) for document in self._as_yaml.value] or [None]
+
+    @functools.cached_property
+    def _as_yaml(self) -> Document:
+        return Document(self._text, MAX_TEXT_BYTES, is_json=self._suffix not in (".yaml", ".yml"), as_list=True)
+
+    def line_of(self, document: int, path: KeyPath) -> int | None:
+        if self._suffix == ".toml":
+            return self._line_in_toml(path)
+        try:
+            return self._as_yaml.line_of((document, *path))
+        except YamlError:  # Nearly all JSON is YAML too.
+            return None
+
+    def _line_in_toml(self, path: KeyPath) -> int | None:
+        """Its parser keeps no positions, so each key is looked for after the one above it."""
+        offset = 0
+        for key in path:
+            if isinstance(key, str):
+                written = re.compile(rf"""(?m)(?:^|[\[.{{,])[ \t]*["']?{re.escape(key)}(?=["']?[ \t]*[]=.])""")
+                found = written.search(self._text, offset)
+                if found is None:
+                    return None
+                offset = found.end()
+        return self._text.count("\n", 0, offset) + 1
+
+
+def _blanked(found: re.Match[str]) -> str:
+    return found[1] or " " + "\n" * found[0].count("\n")
