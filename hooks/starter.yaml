@@ -3,12 +3,16 @@
 # Ready-made rules, which block.
 use: [secrets, honest-tests, git-safety, conflict-markers]
 
-# Only a human may change these, and this file. The list starts with everything that could switch the gate off.
+# A change to this file or to one of these needs a human's approval. At `enforce: ask`, only an agent's change does.
+# Git's hooks and the agents' own settings are always protected from agents.
 protectedPaths:
 @PROTECTED@
 
-# How a human approves a blocked change: type the token at the commit prompt, or as the first line of a message to
-# Claude Code, where it lasts this many minutes. It is no secret; what counts is who types it.
+# A comment `pdks: allow RULE -- reason` waives the finding on its line. An agent has to ask before it adds one.
+inlineWaivers: true
+
+# How a human approves a blocked change: type the token at the commit prompt, after `pdks approve`, or as the first
+# line of a message to Claude Code. It is no secret; what counts is who types it.
 witness:
   token: pdks witness
   ttlMinutes: 10

@@ -1,7 +1,7 @@
 """Protected files by their fingerprints, which need no git process and no walk of the tree.
 
-Watched are each entry as it stands at the root, the tracked files that match an entry anywhere, git's config and the
-hosts' settings. A file is read only when its status has changed.
+Watched are each entry as it stands at the root, the tracked files that match an entry anywhere, git's hooks and
+configs, and the hosts' settings. A file is read only when its status has changed.
 """
 
 import os
@@ -18,6 +18,7 @@ from covenant.core.errors import Failure
 from covenant.core.resources import PACKAGE
 from covenant.git.process import Process, fields, query
 from covenant.git.project import Project, is_record
+from covenant.git.settings import machine_configs
 from covenant.hosts.settings import gate_keys
 from covenant.judge.protection import ProtectedPlace, Protection
 from covenant.shell.git.disarming import disarms
@@ -125,9 +126,10 @@ class Watched:
 
     def _paths(self, project: Project) -> list[str]:
         paths = self._work_trees.settings(project.root)
-        git = project.repository
-        if git:
-            paths += [f"{git.common_dir}/config", f"{git.git_dir}/config.worktree"]
+        for place in self._work_trees.git_places(project.root):
+            paths += [path for path in _files_of(place) if not path.endswith(".sample")]
+            if os.path.islink(place) and os.path.isfile(place):
+                paths.append(os.path.realpath(place))
         for entry in self._protection.entries:
             paths += self._at_root(entry, entry.place(project.root))
         paths += [f"{project.root}/{path}" for path in self._tracked_matches(project)]
@@ -258,7 +260,13 @@ def _stored_bytes(path: str) -> bytes | None:
 
 
 def is_git_config(path: str) -> bool:
-    return path.endswith(("/config", "/config.worktree")) and os.path.isfile(f"{os.path.dirname(path)}/HEAD")
+    if path.endswith(("/config", "/config.worktree")) and os.path.isfile(f"{os.path.dirname(path)}/HEAD"):
+        return True
+    return any(path in (each, _real_config(each)) for each in machine_configs())
+
+
+def _real_config(path: str) -> str:
+    return os.path.realpath(path) if os.path.islink(path) else path
 
 
 def _disarming_settings(path: str) -> str:

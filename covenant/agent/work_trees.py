@@ -7,8 +7,10 @@ from covenant.agent.transcript import subagents_folder
 from covenant.core.files import relative, within
 from covenant.core.observation import AlwaysProtected
 from covenant.core.resources import own_code
+from covenant.git.hooks import gate_places
 from covenant.git.project import RECORDS_FOLDER, Project, decisions_path
 from covenant.git.repository import find_repository
+from covenant.git.settings import git_settings
 from covenant.hosts.settings import guarded_paths
 
 
@@ -27,6 +29,14 @@ class WorkTrees:
     def settings(self, root: str) -> list[str]:
         """The hosts' registrations in a work tree, and the files that can switch them off."""
         return [os.path.join(root, name) for name in self._settings]
+
+    def git_places(self, root: str) -> list[str]:
+        """Git's hooks in a work tree, and the files that can switch them off."""
+        project = self.project_at(root) if os.path.isdir(root) else self.project
+        if project.repository is None:
+            return []
+        settings = git_settings(project.repository, project.settings_cache)
+        return gate_places(project.repository, settings, project.repository.top)
 
     def has(self, root: str) -> bool:
         return root in self.roots and os.path.isdir(root)
@@ -52,7 +62,7 @@ class WorkTrees:
     def always_protected(self, log: str, transcript: str | None) -> list[AlwaysProtected]:
         """What an agent may not write, whatever the config lists."""
         project = self.project
-        paths = list(dict.fromkeys(path for root in self.roots for path in self.settings(root)))
+        paths = list(dict.fromkeys(path for root in self.roots for path in self.settings(root) + self.git_places(root)))
         paths += [*own_code(), project.state_home, f"{project.root}/{RECORDS_FOLDER}", log, decisions_path(log)]
         if project.repository:
             paths.append(f"{project.repository.common_dir}/pdks")

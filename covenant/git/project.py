@@ -26,6 +26,7 @@ class Project:
         self.state_home = f"{repository.git_dir}/pdks" if repository else _user_state_folder()
         self.state = f"{self.state_home}/{short_name(self.prefix if repository else root)}"
         self.cache = f"{self.state_home}/cache"
+        self.settings_cache = f"{self.state_home}/git-settings"
         self.secrets_cache = f"{self.state_home}/secret-formats"
 
     @property
@@ -49,7 +50,7 @@ class Project:
 
     def rulebook(self, policies: Sequence[Policy], stage: Stage, enforce: Level | None = None) -> Rulebook:
         """With paths matched as this file system spells them."""
-        folding = path_folding(self.repository, f"{self.state_home}/folding")
+        folding = path_folding(self.repository, self.settings_cache)
         return Rulebook(policies, stage, enforce, folding, self.secrets_cache)
 
     def relative(self, path: str) -> str:

@@ -12,39 +12,57 @@ from covenant.git.repository import Repository
 _FALSE = ("false", "no", "off", "0", "")
 
 
-class _Remembered(Struct, frozen=True):
+class GitSettings(Struct, frozen=True):
     folding: Folding
+    hooks_path: str | None
     variables: dict[str, str]
     sources: dict[str, str]  # Each config file, with its status.
 
 
 def path_folding(repository: Repository | None, cache: str) -> Folding:
-    """What git knows of the file system. It is asked again only when a config file has changed."""
-    if repository is None:
-        return EXACT
-    variables = {name: value for name, value in repository.env.items() if name.startswith(("GIT_CONFIG", "HOME"))}
-    known = files.load_state(cache, _Remembered)
-    if known and known.variables == variables and all(_status(path) == was for path, was in known.sources.items()):
-        return known.folding
+    """What git knows of the file system."""
+    return git_settings(repository, cache).folding if repository else EXACT
 
-    sources = {path: _status(path) for path in _usual_files(repository)}
+
+def git_settings(repository: Repository, cache: str) -> GitSettings:
+    """Git is asked again only when a config file has changed."""
+    variables = {name: value for name, value in repository.env.items() if name.startswith(("GIT_CONFIG", "HOME"))}
+    known = files.load_state(cache, GitSettings)
+    if known and known.variables == variables and all(_status(path) == was for path, was in known.sources.items()):
+        return known
+
+    # Git names only the files that exist and hold a setting.
+    usual = [f"{repository.common_dir}/config", f"{repository.git_dir}/config.worktree", *machine_configs()]
+    sources = {path: _status(path) for path in usual}
     listed = fields(repository.start("config", "--list", "--show-origin", "-z").finish() or b"")
-    enabled = {}
+    values = {}
     for origin, setting in zip(listed[::2], listed[1::2], strict=True):
         key, has_value, value = setting.partition("\n")
-        enabled[key] = not has_value or value.lower() not in _FALSE
+        values[key] = value if has_value else "true"
         if origin.startswith("file:"):
-            path = os.path.join(repository.top, origin.removeprefix("file:"))
+            path = os.path.normpath(os.path.join(repository.top, origin.removeprefix("file:")))
             sources.setdefault(path, _status(path))
-    folding = Folding(enabled.get("core.ignorecase", False), enabled.get("core.precomposeunicode", False))
-    files.save_state(cache, _Remembered(folding, variables, sources))
-    return folding
+            if key.startswith("include") and key.endswith(".path"):  # That file may be empty, or yet to come.
+                included = os.path.normpath(os.path.join(os.path.dirname(path), os.path.expanduser(value)))
+                sources.setdefault(included, _status(included))
+    folding = Folding(*(is_true(values.get(key, "")) for key in ("core.ignorecase", "core.precomposeunicode")))
+    settings = GitSettings(folding, values.get("core.hookspath"), variables, sources)
+    files.save_state(cache, settings)
+    return settings
 
 
-def _usual_files(repository: Repository) -> list[str]:
-    """Git names only those that exist and hold a setting."""
-    personal = [os.path.expanduser(name) for name in ("~/.gitconfig", "~/.config/git/config")]
-    return [f"{repository.common_dir}/config", f"{repository.git_dir}/config.worktree", *personal]
+def is_true(value: str) -> bool:
+    return value.lower() not in _FALSE
+
+
+def machine_configs() -> list[str]:
+    """Git's config files that belong to the user or the system."""
+    folder = os.environ.get("XDG_CONFIG_HOME") or "~/.config"
+    personal = ["~/.gitconfig", f"{folder}/git/config"]
+    if os.environ.get("GIT_CONFIG_GLOBAL"):
+        personal = [os.environ["GIT_CONFIG_GLOBAL"]]
+    names = [*personal, os.environ.get("GIT_CONFIG_SYSTEM") or "/etc/gitconfig"]
+    return [os.path.abspath(os.path.expanduser(name)) for name in names if name != os.devnull]
 
 
 def _status(path: str) -> str:

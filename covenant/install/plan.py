@@ -1,7 +1,9 @@
 """The files that one `init` will write, gathered first so that it writes all of them or none."""
 
 import contextlib
+import json
 import os
+import re
 import shutil
 import textwrap
 from pathlib import Path
@@ -26,6 +28,14 @@ def template(*parts: str, **values: str) -> str:
     for name, value in values.items():
         text = text.replace(f"@{name.upper()}@", value)
     return text
+
+
+def yaml_text(text: str) -> str:
+    """Unquoted where YAML allows it, since formatters differ on the kind of quotes."""
+    is_a_word = re.fullmatch(r"(?i)[\w.+-]*\d[\w.+-]*|\.?(inf|nan|null|true|false|yes|no|on|off)", text)
+    if re.fullmatch(r"[\w.][ -~]*", text) and not re.search(r": | #|[: ]$", text) and not is_a_word:
+        return text
+    return json.dumps(text, ensure_ascii=False)
 
 
 class InstallPlan:

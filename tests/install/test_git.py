@@ -17,7 +17,6 @@ def test_the_hook_gates_commits(project, init, folder):
     if folder != ".git/hooks":
         project.sh(f"git config core.hooksPath '{folder}'")
     init("git", "lib")
-    assert folder in yaml.safe_load((project.root / CONFIG).read_text())["protectedPaths"]
     project.sh("git add -A && git commit -qm adopt")
     refused = project.run(TAMPER)
     assert refused.exit and ("blocked", "self-mod", CONFIG) in refused.rows
