@@ -1,6 +1,7 @@
 """After a call: judge what really happened. Nothing is ever undone."""
 
 import contextlib
+import os
 import time
 
 from msgspec.structs import replace
@@ -18,10 +19,9 @@ from covenant.agent.turn import Blame, Step
 from covenant.agent.undo import old_fingerprint
 from covenant.agent.watched import NO_FILE, Fingerprints, package_changes
 from covenant.core import files
-from covenant.core.verdict import Event, Stage, Verdict
+from covenant.core.verdict import Finding, Stage, Verdict
 from covenant.git.trees import DiffEntry
 from covenant.hosts.replies import Reply, reply
-from covenant.judge.approval import approve
 from covenant.report.agent import could_not_check, too_large
 from covenant.report.text import FINDINGS_PER_RULE
 
@@ -34,11 +34,9 @@ def after_call(session: Session, call: OpenCall | None) -> Reply:
         _end(session, call, path)
         for outcome in outcomes(session, call):
             verdict += _judge(session, call, outcome)
-        verdict += _approved(session, call, _judge_package(session, call))
+        verdict += _approved(session, _judge_package(session, call))
     if call is None or not call.after:
         verdict += _judge_by_fingerprints(session, call)
-    if call and call.is_approved:
-        session.policy.accept()
     session.policy.follow_pull()
     if call and call.leaves_job:
         _watch_job(session, call)
@@ -64,10 +62,8 @@ def _end(session: Session, call: OpenCall, path: str) -> None:
     files.save_state(path, call)
 
 
-def _approved(session: Session, call: OpenCall | None, verdict: Verdict) -> Verdict:
-    if call and call.is_approved:
-        return approve(verdict, "the witness that opened this call")
-    return session.token.approve(verdict)
+def _approved(session: Session, verdict: Verdict, *, is_on_disk: bool = True) -> Verdict:
+    return session.approvals.afterwards(verdict, [session.event.call_id], is_on_disk=is_on_disk)
 
 
 def _judge(session: Session, call: OpenCall, outcome: Outcome) -> Verdict:
@@ -75,17 +71,16 @@ def _judge(session: Session, call: OpenCall, outcome: Outcome) -> Verdict:
     own = [entry for entry in outcome.own if outcome.absolute(entry.path) not in outcome.restored]
     judged = [_judge_entries(session, outcome, own)]
     judged += [_judge_out_of_sight(session, outcome, result) for result in outcome.out_of_sight]
-    by_rules = _approved(session, call, sum(filter(None, judged), Verdict()))
+    by_rules = _approved(session, sum(filter(None, judged), Verdict()))
 
     protected = outcome.changed_protected()
-    verdict = _approved(session, call, _protected_verdict(session, outcome, protected, {}))
-    if verdict.exit_code:
-        verdict = _protected_verdict(session, outcome, protected, _offer_undo(session, call, outcome, protected))
-    else:
-        protected = {}
+    verdict = _approved(session, _protected_verdict(session, outcome, protected))
+    refused = {os.path.join(finding.root, finding.path) for finding in verdict.refusals()}
+    protected = {path: was for path, was in protected.items() if path in refused}
+    verdict = _with_commands(verdict, _offer_undo(session, call, outcome, protected))
     for result in outcome.out_of_sight:
         aside = dict.fromkeys(outcome.protected_among(result.own), NO_FILE)
-        verdict += _approved(session, call, protected_verdict(session, aside, _out_of_sight(result)))
+        verdict += _approved(session, protected_verdict(session, aside, _out_of_sight(result)), is_on_disk=False)
     whole_files = {f"{outcome.root}/{finding.path}" for finding in by_rules.refusals() if not finding.mark}
     broken = [entry for entry in own if outcome.absolute(entry.path) in whole_files][:FINDINGS_PER_RULE]
     _offer_undo(session, call, outcome, {outcome.absolute(e.path): old_fingerprint(outcome.store, e) for e in broken})
@@ -93,8 +88,7 @@ def _judge(session: Session, call: OpenCall, outcome: Outcome) -> Verdict:
     step = replace(
         outcome.step(),
         protected=protected,
-        blamed=[Blame.of(finding) for finding in by_rules.findings(Event.BLOCKED, Event.ADVISED)],
-        approved=[Blame.of(finding) for finding in by_rules.findings(Event.WITNESSED)],
+        blamed=[Blame.of(finding) for finding in by_rules.findings()],
         is_unjudged=None in judged,
     )
     outcome.remember(step, hid_protected=bool(verdict.exit_code))
@@ -122,13 +116,19 @@ def _out_of_sight(result: Result) -> str:
     return f"in the commit {(result.commit or '')[:12]}, which this call made and left"
 
 
-def _protected_verdict(session: Session, outcome: Outcome, changed: Fingerprints, commands: dict[str, str]) -> Verdict:
+def _protected_verdict(session: Session, outcome: Outcome, changed: Fingerprints) -> Verdict:
     if not changed:
         return Verdict()
     head = outcome.before.refs.head
-    return protected_verdict(
-        session, changed, "during this call", protection=outcome.protection, commands=commands, base=head
-    )
+    return protected_verdict(session, changed, "during this call", protection=outcome.protection, base=head)
+
+
+def _with_commands(verdict: Verdict, commands: dict[str, str]) -> Verdict:
+    def with_command(finding: Finding) -> Finding:
+        command = commands.get(os.path.join(finding.root, finding.path))
+        return replace(finding, fix=f"To take the change back: {command}") if command else finding
+
+    return verdict.with_findings(with_command)
 
 
 def _offer_undo(session: Session, call: OpenCall, outcome: Outcome, changed: Fingerprints) -> dict[str, str]:
@@ -158,7 +158,7 @@ def _judge_by_fingerprints(session: Session, call: OpenCall | None) -> Verdict:
     elif call is None and not session.watched.has_baseline:
         session.unchecked.append(f"its state in {session.project.state} is gone")
     changed = session.watched.changed_since_last_event()
-    verdict = _approved(session, call, protected_verdict(session, changed, "during this call"))
+    verdict = _approved(session, protected_verdict(session, changed, "during this call"))
     if verdict.exit_code:
         session.turn.add(Step(time=time.time(), protected=changed))
     return verdict + Verdict((unseen_effect(),))

@@ -11,7 +11,7 @@ from covenant.core.verdict import Event, Passes, Ruling, Verdict
 from covenant.git.project import Project
 from covenant.hosts.events import HookEvent
 from covenant.hosts.model import EventKind
-from covenant.hosts.replies import Reply, reply
+from covenant.hosts.replies import Reply, ask, reply
 from covenant.report import agent, telemetry
 
 _ECHO_SECONDS = 10
@@ -22,10 +22,14 @@ def answer(session: Session, verdict: Verdict, *, advice: str = "", notice: str 
     event = session.event
     if verdict.exit_code:
         message = agent.refusal(
-            verdict, event.kind, token_works=session.token.can_be_typed, contested=session.policy.is_contested
+            verdict, event.kind, ways=session.approvals.ways(), contested=session.policy.is_contested
         )
         record(session, verdict, message.shown)
         return reply(event, refusal=advice + message.text, notice=notice)
+    if event.kind == EventKind.BEFORE and verdict.findings(Event.ASKED):
+        message = agent.question(verdict)
+        record(session, verdict, message.shown)
+        return ask(event, message.text)
     if not verdict.findings(Event.ADVISED):
         record(session, verdict)
         return reply(event, advice=advice, notice=notice)

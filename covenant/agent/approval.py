@@ -1,46 +1,248 @@
-"""The timed token: a human types it into the session, and for a while it opens every refusal."""
+"""Approvals in a session: those that the clone holds, the token that a human types, and the host's own prompt."""
 
-from collections.abc import Sequence
+import functools
+import time
+from collections.abc import Collection
 
+from msgspec.structs import replace
+
+from covenant.agent.calls import CallObservation
+from covenant.agent.refused_calls import RefusedCalls, can_be_approved, unaccepted_files
 from covenant.agent.transcript import Transcript
 from covenant.agent.trusted_policy import TrustedPolicy
-from covenant.core.observation import History, Record
-from covenant.core.text import trim
-from covenant.core.verdict import Verdict
-from covenant.judge.approval import approve
-from covenant.policy.model import Policy
+from covenant.agent.work_trees import WorkTrees
+from covenant.approvals.questions import BY_PROMPT, collect_answers
+from covenant.approvals.refusals import Things, listed
+from covenant.approvals.store import Approval, Question, Records, Refusal, TokenUse, editing, has_records, read_records
+from covenant.approvals.things import Approvable, Reach, approvable
+from covenant.approvals.typed_token import BY_TOKEN, TypedTokens, Typing
+from covenant.core.files import ancestors
+from covenant.core.verdict import Event, Finding, Level, Verdict
+from covenant.git.project import Project
+from covenant.hosts.events import HookEvent
+from covenant.judge.approval import approve_each, settle_asks
+from covenant.report.agent import WaysToApprove
 
-OPENED_BY_TOKEN = "the witness token, typed in the session"
-_REMEMBERED = 32
+_ECHO_SECONDS = 10
+_CALL_SECONDS = 12 * 3600
+_COMMIT_SECONDS = 15 * 60
 
 
-class TypedToken:
-    """Only that of a policy which a human stands behind counts: an agent could choose one that they say anyway."""
+class SessionApprovals:
+    def __init__(
+        self,
+        event: HookEvent,
+        project: Project,
+        transcript: Transcript | None,
+        policy: TrustedPolicy,
+        *,
+        remember: bool,
+    ) -> None:
+        self._event, self._project, self._transcript, self._policy = event, project, transcript, policy
+        self._token = next((each.token for each in policy.trusted if each.token), "")
+        self._typed = TypedTokens(project, transcript, policy.trusted, remember=remember) if transcript else None
+        self._spent_on: list[str] = []
+        if policy.is_contested and remember:
+            self.catch_up()
 
-    def __init__(self, transcript: Transcript | None, policy: TrustedPolicy) -> None:
-        self._transcript, self._policy = transcript, policy
-        self._has_accepted = policy.is_contested and token_is_live(transcript, policy.trusted)
-        if self._has_accepted:
-            policy.accept()  # That policy may have another token.
+    @functools.cached_property
+    def _refused(self) -> RefusedCalls:
+        return RefusedCalls(self._event, WorkTrees(self._project))
 
-    @property
-    def can_be_typed(self) -> bool:
-        return self._transcript is not None and any(policy.token for policy in self._policy.trusted)
+    def ways(self) -> WaysToApprove:
+        if not (self._typed and self._token):
+            return WaysToApprove(self._token)
+        trouble = self._typed.trouble()
+        if self._spent_on and not trouble:
+            trouble = f"the token that was typed covers only {', '.join(self._spent_on[:3])}"
+        return WaysToApprove(self._token, can_type=True, trouble=trouble)
 
-    def approve(self, verdict: Verdict) -> Verdict:
-        if verdict.exit_code and (self._has_accepted or token_is_live(self._transcript, self._policy.trusted)):
-            return approve(verdict, OPENED_BY_TOKEN)
+    def catch_up(self) -> None:
+        """Take in what the human has said meanwhile. The commit hook has no transcript to look at."""
+        if has_records(self._project):
+            with editing(self._project) as records:
+                self._listen(records)
+
+    def before_unrefused(self) -> None:
+        """For a call that passes, and may commit or push what a token has just opened."""
+        command = self._event.command or ""
+        if not (self._transcript and self._token and has_records(self._project)):
+            return
+        with editing(self._project) as records:
+            self._listen(records)
+            is_waiting = any(each.state == "standing" and self._is_ours(each) for each in records.refusals)
+        if is_waiting and ("commit" in command or "push" in command):
+            self._transcript.catch_up(self._event.call_id)
+            self.catch_up()
+
+    def before(self, verdict: Verdict, call: CallObservation | None) -> Verdict:
+        things = self._refused.things_before(verdict, call)
+        can_pass = all(map(can_be_approved, verdict.refusals()))
+        if self._transcript and self._token and can_pass and things:
+            with editing(self._project) as records:
+                openers = self._openers(records, things)
+            if len(openers) < len(things):
+                self._transcript.catch_up(self._event.call_id)  # It lags the hook, so look once more.
+        with editing(self._project) as records:
+            openers = self._openers(records, things) if can_pass else {}
+            verdict = approve_each(verdict, {finding: openers.get(thing) for finding, thing in things.items()})
+            standing = {finding: thing for finding, thing in things.items() if thing not in openers}
+            question = self._question(verdict)
+            if question:
+                verdict = settle_asks(verdict, Event.ASKED)
+                records.leave(thing for thing in standing.values() if not thing.command)
+            if not verdict.exit_code:
+                self._use(records, {finding: thing for finding, thing in things.items() if thing in openers}, openers)
+            if standing and (question or self._token):
+                refusals = self._refused.refusals_before(standing, call)
+                self._keep(records, [replace(each, question=question, was_asked=bool(question)) for each in refusals])
         return verdict
 
+    def afterwards(self, verdict: Verdict, call_ids: Collection[str], *, is_on_disk: bool = True) -> Verdict:
+        """For what has been written. An approved command's result is approved too, in the files that it was about."""
+        if not verdict.exit_code:
+            return verdict
+        things = self._refused.things_on_disk(verdict) if is_on_disk else self._refused.things_before(verdict, None)
+        with editing(self._project) as records:
+            self._listen(records)
+            self._follow_calls(records, things, call_ids)
+            asked = {thing for each in records.refusals if each.was_asked for thing in each.things}
+            approvers = records.approvers()
+            asked -= approvers.keys()
+            verdict = settle_asks(verdict, Event.ASKED, lambda finding: things.get(finding) in asked)
+            things = {finding: thing for finding, thing in things.items() if thing not in asked}
+            openers = self._openers(records, things)
+            opened = {finding: thing for finding, thing in things.items() if thing in openers}
+            self._use(records, opened, openers)
+            standing = {finding: thing for finding, thing in things.items() if thing not in openers}
+            records.leave(thing for finding, thing in standing.items() if finding.level == Level.ASK)
+            if standing and self._token:
+                self._keep(records, self._refused.refusals_on_disk(standing))
+            self._accept_config(records)
+        return approve_each(verdict, {finding: openers[thing] for finding, thing in opened.items()})
 
-def token_is_live(history: History | None, policies: Sequence[Policy]) -> bool:
-    return history is not None and any(_is_live(history, policy) for policy in policies if policy.token)
+    def unapproved(self, verdict: Verdict) -> list[Finding]:
+        """Those of its findings whose files hold something that nobody has approved."""
+        if not verdict.exit_code:
+            return []
+        self.catch_up()
+        approved = read_records(self._project).approvers()
+        return [finding for finding, thing in self._refused.things_on_disk(verdict).items() if thing not in approved]
+
+    def opened_by_token(self) -> list[str]:
+        """Since the last time that this was asked."""
+        if not has_records(self._project):
+            return []
+        opened = []
+        with editing(self._project) as records:
+            self._listen(records)
+            for use in records.token_uses:
+                if use.session == self._event.session_id:
+                    opened += use.untold
+                    use.untold = []
+        return list(dict.fromkeys(opened))
+
+    def _question(self, verdict: Verdict) -> Question | None:
+        """The host is asked only if its user's yes is all that the call lacks."""
+        refusals, event = verdict.refusals(), self._event
+        if not (refusals and event.can_ask and all(finding.level == Level.ASK for finding in refusals)):
+            return None
+        return Question(event.call_id, event.host, self._transcript.calls_file() if self._transcript else None)
+
+    def _keep(self, records: Records, refusals: list[Refusal]) -> None:
+        if self._policy.is_contested:
+            refusals = self._refused.refusals_of_config(self._policy) + refusals
+        records.add_refusals(refusals)
+
+    def _listen(self, records: Records) -> list[TokenUse]:
+        """Take in the answers at the host's prompt and each new token. Returns the live ones that cover something."""
+        collect_answers(records)
+        uses = []
+        for typing in self._typed.live() if self._typed else ():
+            use = next((each for each in records.token_uses if each.typed == typing.time), None)
+            if use is None:
+                use = TokenUse(self._event.session_id, typing.time, typing.until, [])
+                records.token_uses.append(use)
+            if not use.reaches:
+                self._open_refusals(records, typing, use)
+            if time.time() <= use.until:
+                uses.append(use)
+        self._accept_config(records)
+        return uses
+
+    def _open_refusals(self, records: Records, typing: Typing, use: TokenUse) -> None:
+        """Those since the human's previous message or, if there were none, the next one."""
+        ours = [each for each in records.refusals if self._is_ours(each) and each.state != "allowed"]
+        meant = [each for each in ours if typing.previous_message < each.time <= typing.time]
+        if not meant:
+            first = min((each.time for each in ours if each.time > typing.time), default=None)
+            meant = [each for each in ours if each.time == first]
+        for refusal in meant:
+            refusal.state, refusal.question = "approved", None
+            use.reaches += [thing.reach for thing in refusal.things]
+            use.untold += refusal.findings
+            # A command needs no approval beside the token, unless a git hook will be the one to judge it.
+            records.approve((each for each in refusal.things if not (each.command and refusal.call_id)), BY_TOKEN)
+
+    def _is_ours(self, refusal: Refusal) -> bool:
+        """A git hook cannot tell which session is committing."""
+        return refusal.session == self._event.session_id if refusal.call_id else refusal.by_agent
+
+    def _openers(self, records: Records, things: Things) -> dict[Approvable, str]:
+        """Who approves each thing that is approved. A token that has opened nothing yet takes on the rest."""
+        uses = self._listen(records)
+        collect_answers(records, lambda refusal: not set(things.values()).isdisjoint(refusal.things))
+        approvers = records.approvers() | {each.of: each.by for each in records.approvals if self._is_echo(each)}
+        openers = {thing: approvers[thing] for thing in things.values() if thing in approvers}
+        for use in sorted(uses, key=lambda use: not use.reaches):
+            rest = {finding: thing for finding, thing in things.items() if thing not in openers}
+            use.reaches = use.reaches or [thing.reach for thing in rest.values()]
+            reaches = set(use.reaches)
+            covered = {finding: thing for finding, thing in rest.items() if thing.reach in reaches}
+            openers |= dict.fromkeys(covered.values(), BY_TOKEN)
+            use.untold = list(dict.fromkeys(use.untold + listed(list(covered))))
+        self._spent_on = list(dict.fromkeys(reach.path or "one command" for use in uses for reach in use.reaches))
+        return openers
+
+    def _is_echo(self, approval: Approval) -> bool:
+        """One call can arrive under two registrations, and that is one use."""
+        is_same_call = approval.used_by == self._event.call_id and approval.route != self._event.route
+        return is_same_call and time.time() - (approval.until - _CALL_SECONDS) < _ECHO_SECONDS
+
+    def _use(self, records: Records, opened: Things, openers: dict[Approvable, str]) -> None:
+        """Use up the approvals of commands, and keep those of content for the commit."""
+        known, event = records.approvers(), self._event
+        records.approve((thing for thing in opened.values() if not thing.command and thing not in known), BY_TOKEN)
+        commands = {thing for thing in opened.values() if thing.command}
+        records.approvals = [each for each in records.approvals if each.of not in commands]
+        until = time.time() + _CALL_SECONDS
+        records.approvals += [Approval(each, openers[each], until, event.call_id, event.route) for each in commands]
+        for finding, thing in opened.items():
+            if finding.comparison == "branch":  # The commit hook is about to find the same.
+                records.approve([approvable(finding, self._project, None)], openers[thing], _COMMIT_SECONDS)
+
+    def _follow_calls(self, records: Records, things: Things, call_ids: Collection[str]) -> None:
+        for approval in [each for each in records.approvals if each.used_by in call_ids]:
+            records.approve(_within(things, {approval.of.reach}), approval.by)
+        for refusal in records.refusals:
+            if refusal.was_asked and refusal.call_id in call_ids:
+                results = _within(things, {thing.reach for thing in refusal.things if thing.command})
+                refusal.things += results
+                if refusal.state == "allowed":
+                    records.approve(results, BY_PROMPT)
+                else:
+                    records.leave(results)
+
+    def _accept_config(self, records: Records) -> None:
+        if self._policy.is_contested:
+            approved = records.approvers()
+            if all(thing in approved for thing in unaccepted_files(self._project, self._policy).values()):
+                self._policy.accept()
 
 
-def _is_live(history: History, policy: Policy) -> bool:
-    def times_typed(kept: list[float], turns: list[Record]) -> list[float]:
-        typed = [turn for turn in turns if trim(turn["text"].partition("\n")[0]) == trim(policy.token)]
-        return [*kept, *(turn["timestampMs"] for turn in typed if "timestampMs" in turn)][-_REMEMBERED:]
-
-    times = history.fold("userMessages", f"token {policy.token}", times_typed)
-    return any(0 <= history.now_ms - then <= policy.ttl_minutes * 60_000 for then in times)
+def _within(things: Things, reaches: set[Reach]) -> list[Approvable]:
+    """Those in a file, or below a folder, that one of the reaches has for their rule."""
+    on_files = (thing for thing in things.values() if thing.path and not thing.command)
+    return [
+        each for each in on_files if any(Reach(each.rule, path) in reaches for path in ancestors(each.path) if path)
+    ]

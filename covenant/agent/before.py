@@ -13,14 +13,15 @@ from covenant.agent.calls import CallObservation
 from covenant.agent.disk_tree import effects_of
 from covenant.agent.observations import disk_side, new_in_turn, turn_so_far
 from covenant.agent.outcomes import protected_verdict, take_moment
+from covenant.agent.self_approval import self_approval
 from covenant.agent.session import Session, policies_below
 from covenant.agent.snapshots import locked
 from covenant.agent.turn import Blame, Edit, Step, net_lines, text_digest
 from covenant.agent.watched import package_changes
 from covenant.core import files
-from covenant.core.errors import Failure
+from covenant.core.errors import ConfigError, Failure
 from covenant.core.observation import UNKNOWN
-from covenant.core.verdict import Event, Stage, Verdict
+from covenant.core.verdict import Stage, Verdict
 from covenant.hosts.calls import Action
 from covenant.hosts.edits import predict
 from covenant.hosts.replies import Reply
@@ -41,27 +42,37 @@ def before_call(session: Session) -> Reply:
     if error and session.policy.trusted and _only_looks(session, effects):
         advice = config_fault(error)
         error = None
-    verdict = Verdict.failed(error) if error else _judge(session, call)
+    verdict = _judge_unless_faulty(session, call, error)
     if session.is_probe:
         return answer(session, verdict)
-
-    verdict = session.token.approve(verdict)
-    may_be_approved = verdict.exit_code and session.token.can_be_typed
-    if session.transcript and (verdict.lacks_evidence or may_be_approved):
+    if session.transcript and verdict.lacks_evidence:
         session.transcript.catch_up(event.call_id)  # It lags the hook, so what is missing is looked for once more.
-        if verdict.lacks_evidence:
-            verdict = _judge(session, call)
-        verdict = session.token.approve(verdict)
+        verdict = _judge_unless_faulty(session, call, error)
+    if event.command:
+        verdict += self_approval(event.command, effects)
+    if verdict.exit_code:
+        verdict = session.approvals.before(verdict, call)
+    elif call.may_write_more:
+        session.approvals.before_unrefused()
 
-    is_approved = any(finding.code in _HUMAN_ONLY for finding in verdict.findings(Event.WITNESSED))
     if not verdict.exit_code:
         _add_to_turn(session, call, verdict)
-        _open_call(session, call, is_approved)
+        _open_call(session, call)
     note_changes_between_calls(session)
     if not verdict.exit_code:
+        is_approved = any(finding.code in _HUMAN_ONLY for finding in verdict.findings())
         session.watched.excuse(call.written if is_approved else call.restored)
     session.watched.save()
     return answer(session, verdict, advice=advice)
+
+
+def _judge_unless_faulty(session: Session, call: CallObservation, fault: ConfigError | None) -> Verdict:
+    """A human can let a call through to repair the config. The last valid policy judges what else it does."""
+    if fault is None:
+        return _judge(session, call)
+    if any(policy.token for policy in session.policy.trusted):
+        return Verdict.failed(fault) + _judge(session, call)
+    return Verdict.failed(fault)
 
 
 def note_changes_between_calls(session: Session) -> None:
@@ -145,13 +156,12 @@ def _add_to_turn(session: Session, call: CallObservation, verdict: Verdict) -> N
                 session.turn.keep_first_text(root, path, first)
             digest = text_digest(result) if isinstance(result, str) else ""
             edits[path] = Edit(change.kind != "create", digest, dict(net_lines(change)))
-    blamed = [Blame.of(finding) for finding in verdict.findings(Event.ADVISED) if edits]
-    approved = [Blame.of(finding) for finding in verdict.findings(Event.WITNESSED)]
-    if edits or approved:
-        session.turn.add(Step(root, time.time(), edits=edits, blamed=blamed, approved=approved))
+    blamed = [Blame.of(finding) for finding in verdict.findings() if edits]
+    if edits:
+        session.turn.add(Step(root, time.time(), edits=edits, blamed=blamed))
 
 
-def _open_call(session: Session, call: CallObservation, is_approved: bool) -> None:
+def _open_call(session: Session, call: CallObservation) -> None:
     """With a snapshot of the work tree that the call runs in, and of any other that it writes to or names."""
     event, work_trees = session.event, session.work_trees
     if event.background:
@@ -161,7 +171,7 @@ def _open_call(session: Session, call: CallObservation, is_approved: bool) -> No
     if not call.may_write_more:
         return
     transcript = event.transcript_path if event.has_history else None
-    kept = jobs.OpenCall(event.call_id, transcript, time.time(), work_trees.roots, is_approved=is_approved)
+    kept = jobs.OpenCall(event.call_id, transcript, time.time(), work_trees.roots)
     kept.leaves_job = event.background or call.leaves_job
     kept.may_restore = session.undo.all_earlier_states()
     package_changes(session.project, None)

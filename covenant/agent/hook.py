@@ -68,7 +68,7 @@ class AgentGate:
         session = self._session(event)
         path = session.work_trees.spell(event.settings_path)
         finding = Finding("self-mod", "hooks-disabled", cause, path, why="A session keeps the gate that it began with.")
-        return answer(session, session.token.approve(Verdict((Ruling("self-mod", path, (finding,)),))))
+        return answer(session, session.approvals.afterwards(Verdict((Ruling("self-mod", path, (finding,)),)), []))
 
     def _answer_failure(self, payload: bytes, failure: Failure) -> Reply:
         """What the supervisor says when the worker gave no answer."""
@@ -76,7 +76,8 @@ class AgentGate:
         if event.kind == EventKind.BEFORE:
             with contextlib.suppress(Exception, Interruption):  # No answer depends on a record.
                 record(self._session(event), verdict)
-            return reply(event, refusal=agent.refusal(verdict, event.kind, token_works=False, contested=False).text)
+            message = agent.refusal(verdict, event.kind, ways=agent.WaysToApprove(), contested=False)
+            return reply(event, refusal=message.text)
         if event.kind in (EventKind.AFTER, EventKind.STOP) and isinstance(failure, RunawayRule) and not self._runaway:
             self._runaway = failure  # It must not hide a write to a protected path, so those are judged alone.
             return self.answer(payload, watchdog.STALL_SECONDS)

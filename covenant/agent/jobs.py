@@ -39,7 +39,6 @@ class OpenCall(Struct):
     before: dict[str, Moment] = {}  # By root.
     after: dict[str, Moment] = {}
     has_run: bool = False
-    is_approved: bool = False
     leaves_job: bool = False
     may_restore: dict[str, list[Fingerprint]] = {}
     fault: str = ""  # Why a snapshot is missing.

@@ -23,7 +23,7 @@ from covenant.agent.watched import (
 )
 from covenant.core import files
 from covenant.core.errors import Failure
-from covenant.core.verdict import Event, Finding, Ruling, Stage, Verdict
+from covenant.core.verdict import Event, Finding, Level, Ruling, Stage, Verdict
 from covenant.git import nested
 from covenant.git.trees import ABSENT, DiffEntry, Tree, diff_trees
 from covenant.judge.approval import decide
@@ -242,25 +242,26 @@ def protected_verdict(
     when: str,
     *,
     protection: Protection | None = None,
-    commands: dict[str, str] | None = None,
     base: str | None = None,
 ) -> Verdict:
-    """For protected files that have changed with no approval. `commands` are those that restore them."""
+    """For protected files that have changed with no approval."""
     findings: dict[str, list[Finding]] = {}
     for path, was in changed.items():
         name = session.work_trees.spell(path)
         entry = (protection or session.protection).covering(name)
         settings = changed_git_settings(path, was) if is_git_config(path) else []
         subject = f"git's setting {', '.join(settings)}" if settings else "this protected file"
-        command = (commands or {}).get(path)
+        level, why = (entry.level, entry.why) if entry else (Level.BLOCK, WHY_PROTECTED)
+        if settings:
+            why = "It can keep git from running the commit gate."
         finding = Finding(
             "baseline",
             "protected-path",
             f"{subject} changed {when}",
             name,
-            event=Event.UNATTRIBUTED,
-            why="It can keep git from running the commit gate." if settings else WHY_PROTECTED,
-            fix=f"To take the change back: {command}" if command else "",
+            level=level,
+            event=Event.ADVISED if level == Level.ADVISE else Event.UNATTRIBUTED,
+            why=why,
             defined_at=entry.defined_at if entry else "",
             root=session.work_trees.root_of(path),
             base=base,

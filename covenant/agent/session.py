@@ -4,7 +4,7 @@ import functools
 import os
 from collections.abc import Iterable
 
-from covenant.agent.approval import TypedToken
+from covenant.agent.approval import SessionApprovals
 from covenant.agent.snapshots import Store
 from covenant.agent.transcript import Transcript
 from covenant.agent.trusted_policy import TrustedPolicy, governing_project
@@ -44,7 +44,7 @@ class Session:
             self.transcript = Transcript(event.transcript_path, event.agent_id, f"{project.state}/history")
         by_agent = event.kind in (EventKind.AFTER, EventKind.INTERRUPT)
         self.policy = TrustedPolicy(project, by_agent=by_agent, remember=not self.is_probe)
-        self.token = TypedToken(self.transcript, self.policy)
+        self.approvals = SessionApprovals(event, project, self.transcript, self.policy, remember=not self.is_probe)
         # An agent's config must not be able to send the records elsewhere.
         self.log = project.log_path(next(iter(self.policy.trusted), None), log)
         self.turn = Turn(project, event.session_id)

@@ -23,7 +23,6 @@ from covenant.core.observation import Change, Side, kind_of_change
 from covenant.core.verdict import Event, Finding, Passes, Ruling, Stage, Verdict
 from covenant.git.trees import ABSENT, DiffEntry, Tree
 from covenant.hosts.replies import Reply, reply
-from covenant.judge.approval import approve
 from covenant.report import agent
 
 _NOT_CERTAIN = "No call of the agent's is known to have done this."
@@ -31,6 +30,7 @@ _NOT_CERTAIN = "No call of the agent's is known to have done this."
 
 def end_of_turn(session: Session) -> Reply:
     event, turn = session.event, session.turn
+    unchecked_ids = [call.id for call in jobs.unchecked_calls(session.project, event).values()]
     untold = _check_open_calls(session)
     note_changes_between_calls(session)
     verdict = protected_verdict(session, _still_changed(session, untold), "during a call that was not checked")
@@ -39,12 +39,12 @@ def end_of_turn(session: Session) -> Reply:
             verdict += _judge_work_tree(session, session.store(root))
         except (Failure, OSError) as error:
             session.unchecked.append(str(error))
-    approved = {blame for step in turn.steps for blame in step.approved}
-    verdict = approve(verdict, "a witness earlier in this turn", lambda finding: Blame.of(finding) in approved)
-    verdict = session.token.approve(verdict)
+    verdict = session.approvals.afterwards(verdict, unchecked_ids)
 
     told = {path: was for step in reversed(turn.steps) for path, was in step.protected.items() if path not in untold}
-    reminders = protected_verdict(session, _still_changed(session, told), "during this turn")
+    reminders = session.approvals.unapproved(
+        protected_verdict(session, _still_changed(session, told), "during this turn")
+    )
     notice = agent.could_not_check(session.unchecked) + agent.left_open(verdict, reminders)
     if event.background_running is False:
         jobs.forget_host_jobs(session.project, event.session_id)
@@ -61,6 +61,7 @@ def end_of_turn(session: Session) -> Reply:
     session.watched.save(is_between_turns=True)
     turn.end()
     jobs.sweep(session.project)
+    notice += agent.opened_by_token(session.approvals.opened_by_token())
     if session.policy.error:
         notice = f"pdks: {session.policy.error}\n{notice}"
     return reply(event, notice=notice)
@@ -79,7 +80,7 @@ def _check_open_calls(session: Session) -> Fingerprints:
             end_call(session, call)
         for outcome in outcomes(session, call):
             step = outcome.step()
-            protected = {} if call.is_approved else outcome.changed_protected()
+            protected = outcome.changed_protected()
             if call.has_run:
                 untold = protected | untold
                 step = replace(step, protected=protected, is_unjudged=True)

@@ -59,7 +59,6 @@ class Step(Struct, frozen=True, omit_defaults=True):
     protected: Fingerprints = {}  # Changed protected files, as they were.
     blamed: list[Blame] = []
     travelled: list[Blame] = []  # What the agent's earlier commits, which the call brought in, were blamed for.
-    approved: list[Blame] = []
     held: list[Blame] = []
     is_unjudged: bool = False
     unread: list[str] = []  # Files that were too large to check.

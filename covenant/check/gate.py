@@ -5,20 +5,20 @@ from contextlib import ExitStack
 
 from msgspec import Struct
 
-from covenant.agent.approval import OPENED_BY_TOKEN, token_is_live
+from covenant.approvals.terminal import Prompt
 from covenant.check import policies as in_force
+from covenant.check.approving import Waiting, apply_approvals, ask_human, is_gate
 from covenant.check.narrowing import narrow_to_paths, only_rules, rules_on_files
 from covenant.check.observing import observe
-from covenant.check.prompt import Prompt, approves
 from covenant.check.request import CheckRequest, Domain
 from covenant.core import watchdog
 from covenant.core.scratch import remove_leftovers
 from covenant.core.supervisor import as_failure
-from covenant.core.verdict import RUN_LABEL, Event, Stage, Verdict
+from covenant.core.verdict import RUN_LABEL, Verdict
 from covenant.git.blobs import Blobs
 from covenant.git.committed import CommittedPolicy
 from covenant.git.project import Project, locate
-from covenant.judge.approval import approve, decide, settle_asks
+from covenant.judge.approval import approve, decide
 from covenant.judge.judge import judge
 from covenant.report.telemetry import RunContext, record
 
@@ -34,6 +34,7 @@ class Checked(Struct, frozen=True):
     tokens: tuple[str, ...] = ()
     files: int = 0
     is_empty: bool = False  # Whether there was nothing to judge.
+    waiting: Waiting = Waiting()
 
 
 def check(request: CheckRequest) -> Checked:
@@ -80,12 +81,10 @@ def _check(request: CheckRequest, project: Project, cleanup: ExitStack) -> Check
         policies = rules_on_files(policies)
 
     verdict = decide(judge(project.rulebook(policies, observation.stage, request.enforce), observation))
-    if observation.stage == Stage.GIT:
-        verdict = settle_asks(verdict, Event.ADVISED)
-    if verdict.exit_code and token_is_live(observation.history, policies):
-        verdict = approve(verdict, OPENED_BY_TOKEN)
     tokens = tuple(each.token for each in policies if each.token)
-    return Checked(project, verdict, log, policy.digest, observation.base, tokens, len(observation.changes), is_empty)
+    verdict, waiting = apply_approvals(request, project, policies, verdict, observation)
+    files = len(observation.changes)
+    return Checked(project, verdict, log, policy.digest, observation.base, tokens, files, is_empty, waiting)
 
 
 def settle(request: CheckRequest, checked: Checked, prompt: Prompt | None) -> Verdict:
@@ -94,8 +93,8 @@ def settle(request: CheckRequest, checked: Checked, prompt: Prompt | None) -> Ve
     refusals = [each for each in verdict.refusals() if each.rule != RUN_LABEL]
     if refusals and request.approved_by:
         verdict = approve(verdict, f"the approval of {request.approved_by}")
-    elif refusals and prompt and request.domain == Domain.STAGED and approves(prompt, refusals, checked.tokens):
-        verdict = approve(verdict, "the witness token, typed at a terminal")
+    elif is_gate(request) and len(refusals) == len(verdict.refusals()):
+        verdict = ask_human(request, project, verdict, checked.waiting, checked.tokens, prompt)
 
     if request.domain == Domain.ALL:
         return verdict  # Old debt is no decision, and would bury the log.

@@ -15,6 +15,7 @@ class Domain(StrEnum):
     RANGE = "range"
     ALL = "all"  # The work tree, as if all its files were new.
     MESSAGE = "message"  # The message of the commit that is being made.
+    PUSH = "push"  # The commits that are about to leave.
     DIFF = "diff"
     INPUT = "input"  # An observation in JSON.
 

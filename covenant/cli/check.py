@@ -2,14 +2,16 @@
 
 import os
 
+from covenant.approvals.terminal import agent_variable, ask_terminal, automation
+from covenant.check.approving import is_gate
 from covenant.check.gate import Checked, check, failed, settle
-from covenant.check.prompt import ask_terminal, automation
 from covenant.check.request import CheckRequest, Domain
 from covenant.cli.console import say, tell, wants_colour
 from covenant.core import caller
 from covenant.core.errors import Failure, Interruption
 from covenant.core.supervisor import as_failure, supervised
-from covenant.core.verdict import RUN_LABEL, Event, Verdict
+from covenant.core.text import printable
+from covenant.core.verdict import INLINE_WAIVER, RUN_LABEL, Event, Verdict
 from covenant.report import text
 from covenant.report.formats import FORMATS
 
@@ -36,7 +38,9 @@ def conclude(request: CheckRequest, checked: Checked) -> int:
     colour, refusals = wants_colour(2), checked.verdict.refusals()
     if request.format == "text" or any(each.rule == RUN_LABEL for each in refusals):
         standing = refusals + checked.verdict.findings(Event.ADVISED)
-        tell("".join(text.by_rule(standing, colour).values()))
+        if request.domain == Domain.RANGE:  # A reviewer must see what the author has waived.
+            standing += [each for each in checked.verdict.findings(Event.WITNESSED) if each.code == INLINE_WAIVER]
+        tell("".join(text.by_rule(standing, colour, for_human=not agent_variable()).values()))
     verdict = settle(request, checked, ask_terminal)
     if request.format != "text":
         say(FORMATS[request.format](verdict, checked.project.prefix), annotations=request.format == "github")
@@ -68,15 +72,20 @@ def _has_piped_input() -> bool:
 
 
 def _next_step(request: CheckRequest, checked: Checked, verdict: Verdict) -> str:
-    own = "the author fixes the findings above"
+    own = "fix the findings above"
     if all(each.code == "protected-path" for each in verdict.refusals()):
-        own = "the author takes these paths out of the change"
+        own = "take these paths out of the change"
     if request.domain == Domain.ALL:
         return "fix these when you can. A commit or an agent is refused only for new ones."
     if request.domain == Domain.RANGE:
-        return f"{own}, or a human reviewer approves the change (CI then passes --approved-by)."
+        return f"{own}, or have a reviewer approve the change (CI then passes --approved-by)."
+    if request.domain in (Domain.DIFF, Domain.INPUT):
+        return f"{own}."
     if not checked.tokens:
         return f"{own}. The config has no `witness` block, so only a human who edits the policy can allow this."
+    if not is_gate(request):
+        return f"{own}, or have a human approve them at the commit."
     variable = automation()
     shut = f" (no prompt is offered here, because {variable} is set)" if variable else ""
-    return f"{own}, or a human commits from their own terminal and types the witness token{shut}."
+    token = printable(checked.tokens[0])
+    return f"{own}, or a human runs `pdks approve` in a terminal and types '{token}'; then try again{shut}."

@@ -4,11 +4,13 @@ import os
 
 import click
 
-from covenant.agent.trusted_policy import policies_in_force
+from covenant.agent.trusted_policy import governing_project, policies_in_force
+from covenant.approvals.terminal import ask_terminal
 from covenant.cli import audit, console, hook
 from covenant.cli.check_options import check_command
 from covenant.cli.console import say
 from covenant.cli.manual import contents, page
+from covenant.commands.approve import approve_refusals
 from covenant.commands.examples import run_examples
 from covenant.commands.sync import sync_lock
 from covenant.commands.verify import verify_languages
@@ -53,6 +55,15 @@ def covenant() -> None:
 
 covenant.add_command(check_command)
 pdks.add_command(check_command)
+
+
+@pdks.command()
+@click.argument("number", metavar="[N]", type=click.IntRange(1), required=False)
+def approve(number: int | None) -> int:
+    """At a terminal: look at what was refused, and approve all of it or only the Nth."""
+    code, text = approve_refusals(governing_project(os.getcwd()), number, ask_terminal)
+    say(text)
+    return code
 
 
 @pdks.command("hook")

@@ -6,7 +6,7 @@ import signal
 import sys
 from typing import NoReturn
 
-from covenant.check.prompt import automation
+from covenant.approvals.terminal import automation
 from covenant.check.request import CheckRequest, Domain
 from covenant.cli.console import tell
 from covenant.core import caller

@@ -73,6 +73,11 @@ class HookEvent(msgspec.Struct, kw_only=True):
         return Trait.HISTORY in self.sender.traits and self.transcript_path is not None
 
     @property
+    def can_ask(self) -> bool:
+        is_tool_call = self.name.lower() == self.sender.before_event.lower()
+        return is_tool_call and self.sender.replies.ask is not None
+
+    @property
     def advises_before(self) -> bool:
         return Trait.LATE_ADVICE not in self.sender.traits
 

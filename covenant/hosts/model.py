@@ -83,6 +83,7 @@ class ReplyForms(_HostData, frozen=True):
     block: JsonObject  # Objects at any other event.
     context: JsonObject  # Tells the model.
     notice: JsonObject  # Tells the human.
+    ask: JsonObject | None = None  # Makes the host prompt its user. A host that would run the call has none.
 
 
 class HostSettings(_HostData, frozen=True):

@@ -33,6 +33,12 @@ def reply(event: HookEvent, *, refusal: str = "", advice: str = "", notice: str 
     return Reply(0, _document(event, (forms.notice, _join(refusal, advice, notice))))
 
 
+def ask(event: HookEvent, question: str) -> Reply:
+    """The host puts the call to its user. Only for an event that `can_ask`."""
+    assert event.sender.replies.ask is not None
+    return Reply(0, _document(event, (event.sender.replies.ask, _join(question))))
+
+
 def denial(reason: str) -> JsonObject:
     """With exit 2 and the reason on stderr, this stops a call on every host. Each reads a different pair of keys."""
     return {"decision": "deny", "reason": reason, "permissionDecision": "deny", "permissionDecisionReason": reason}

@@ -1,6 +1,6 @@
 """What a judgment costs. Levels, a rule's own witness, waivers and approvals are applied here, and nowhere else."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Mapping
 
 from msgspec.structs import replace
 
@@ -54,13 +54,19 @@ def decide(judgment: Judgment) -> Verdict:
     return Verdict(tuple(rulings), Passes.of(passes), lacks_evidence)
 
 
-def approve(verdict: Verdict, by: str, covers: Callable[[Finding], bool] = lambda finding: True) -> Verdict:
-    """A human lets refusals through: all of them, or those that `covers` admits."""
+def approve(verdict: Verdict, by: str) -> Verdict:
+    """A human lets every refusal through."""
+    return approve_each(verdict, dict.fromkeys(verdict.refusals(), by))
+
+
+def approve_each(verdict: Verdict, approvers: Mapping[Finding, str | None]) -> Verdict:
+    """Those refusals are let through that have an approver."""
 
     def approved(finding: Finding) -> Finding:
-        return _opened(finding, by) if finding.refuses and covers(finding) else finding
+        by = approvers.get(finding)
+        return _opened(finding, by) if by else finding
 
-    return _with_each_finding(verdict, approved)
+    return verdict.with_findings(approved)
 
 
 def settle_asks(verdict: Verdict, event: Event, covers: Callable[[Finding], bool] = lambda finding: True) -> Verdict:
@@ -76,12 +82,7 @@ def settle_asks(verdict: Verdict, event: Event, covers: Callable[[Finding], bool
             return _opened(finding, f"the comment at {finding.location}")
         return replace(finding, event=event)
 
-    return _with_each_finding(verdict, settled)
-
-
-def _with_each_finding(verdict: Verdict, change: Callable[[Finding], Finding]) -> Verdict:
-    rulings = (replace(ruling, findings=tuple(map(change, ruling.findings))) for ruling in verdict.rulings)
-    return replace(verdict, rulings=tuple(rulings))
+    return verdict.with_findings(settled)
 
 
 def _opened(finding: Finding, by: str) -> Finding:

@@ -1,5 +1,6 @@
 """What an agent is told, and what the human is told about it."""
 
+from msgspec import Struct
 from msgspec.structs import replace
 
 from covenant.core.errors import Failure
@@ -16,6 +17,18 @@ _OPENINGS = {
 }
 
 
+class WaysToApprove(Struct, frozen=True):
+    token: str = ""  # Empty with no `witness` block, and then there is no way.
+    can_type: bool = False  # Whether the token counts in this session.
+    trouble: str = ""  # Why a token that was typed has not opened this.
+
+    def __str__(self) -> str:
+        token = printable(self.token)
+        if self.can_type:
+            return f"send '{token}' as the first line of a message, or run `pdks approve` in their own terminal"
+        return f"run `pdks approve` in their own terminal and type '{token}'"
+
+
 class Message:
     """`shown` counts the characters that each rule put in front of the agent."""
 
@@ -29,26 +42,41 @@ class Message:
         self.text = "".join(reversed(parts.values()))  # Blocks first: one host passes on only the first line.
 
 
-def refusal(verdict: Verdict, kind: EventKind, *, token_works: bool, contested: bool) -> Message:
+def refusal(verdict: Verdict, kind: EventKind, *, ways: WaysToApprove, contested: bool) -> Message:
     refusals = verdict.refusals()
     message = Message(refusals + verdict.findings(Event.ADVISED))
-    step = _next_step(refusals, kind, token_works)
+    step = _next_step(refusals, kind, ways)
     if kind in _OPENINGS:
         codes = ", ".join(dict.fromkeys(finding.code for finding in refusals))
         closing = f"pdks: [{codes}]: {count(len(distinct(refusals)), 'blocking finding')}. Next: {step}\n"
     else:
         closing = refusal_line(verdict, step) or f"Next: {step}\n"
-    note = two_policies(token_works) if contested else ""
+    note = two_policies(ways) if contested else ""
+    if ways.trouble:
+        note += f"note: {printable(ways.trouble)}.\n"
     message.text = _OPENINGS.get(kind, "") + message.text + note + closing
     return message
 
 
-def two_policies(token_works: bool) -> str:
-    token = "types the witness token, or " if token_works else ""
+def two_policies(ways: WaysToApprove) -> str:
+    approves = "approves it with `pdks approve`, or " if ways.token else ""
     return (
         "note: no human has accepted the config on disk, so the earlier policy judges too. To accept it, the human "
-        f"{token}edits or commits the config while no call or background job of the agent is running.\n"
+        f"{approves}edits or commits the config while no call or background job of the agent is running.\n"
     )
+
+
+def question(verdict: Verdict) -> Message:
+    """For the host's prompt, which a human reads. The advice on how to avoid a finding is left out."""
+    asked = [replace(finding, fix="") for finding in verdict.findings(Event.ASKED)]
+    message = Message(asked)
+    message.text = f"pdks: this needs a human's yes.\n{message.text}"
+    return message
+
+
+def opened_by_token(findings: list[str]) -> str:
+    lines = [f"  {printable(finding)}\n" for finding in findings[: 2 * FINDINGS_PER_RULE]]
+    return "".join(["pdks: your token opened:\n", *lines]) if lines else ""
 
 
 def advice(verdict: Verdict) -> Message:
@@ -79,26 +107,28 @@ def failed_check(verdict: Verdict, kind: EventKind) -> str:
     return openings.get(kind, "") + Message(verdict.findings()).text
 
 
-def left_open(verdict: Verdict, changed_protected: Verdict) -> str:
+def left_open(verdict: Verdict, changed_protected: list[Finding]) -> str:
     """For the human, at the end of a turn."""
     findings = distinct(verdict.refusals() + verdict.findings(Event.ADVISED))
-    findings += [replace(finding, event=Event.ADVISED) for finding in changed_protected.findings()]
+    findings += [replace(finding, event=Event.ADVISED) for finding in changed_protected]
     return f"pdks: this turn leaves open:\n{Message(findings).text}" if findings else ""
 
 
-def _next_step(refusals: list[Finding], kind: EventKind, token_works: bool) -> str:
+def _next_step(refusals: list[Finding], kind: EventKind, ways: WaysToApprove) -> str:
     codes = {finding.code for finding in refusals}
-    token = "to type the witness token as the first line of a message"
+    ask = f"ask the human to {ways}" if ways.token else "ask the human to make the change themselves"
+    if "self-approval" in codes:
+        return "ask the human to run it in their own terminal."
+    if codes & {"config-missing", "config-invalid"}:
+        return f"ask the human to repair the config{f', or to {ways} so that you can' if ways.token else ''}."
     if any(finding.rule == RUN_LABEL for finding in refusals):
-        if not codes & {"config-missing", "config-invalid"}:
-            return "correct the call and try again. If that does not help, ask the human to run `pdks doctor`."
-        return f"ask the human to repair the config{f', or {token} so that you can' if token_works else ''}."
+        return "correct the call and try again. If that does not help, ask the human to run `pdks doctor`."
     if "hooks-disabled" in codes:
         return "the human undoes this edit, or starts a new session if they mean to switch the gate off."
     if kind != EventKind.BEFORE and "protected-path" in codes:
         own = "" if codes == {"protected-path"} else "fix the rule findings. "
-        return f"{own}If you did not mean to change the protected file, take that back. Otherwise tell the human why."
-    ask = f"ask the human {f'{token}, or ' if token_works else ''}to make the change from a terminal"
+        keep = f"tell the human why, and ask them to {ways}" if ways.token else "tell the human why"
+        return f"{own}If you did not mean to change the protected file, take that back. Otherwise {keep}."
     if codes == {"protected-path"}:
         return f"do not look for another way to write it. If the change is needed, {ask}."
     own = "change the call so that it keeps the rule" if kind == EventKind.BEFORE else "fix what you introduced"

@@ -1,7 +1,7 @@
 """Findings as lines that a person or a model reads."""
 
 from covenant.core.text import count, printable, shorten
-from covenant.core.verdict import RUN_LABEL, Event, Finding, Verdict
+from covenant.core.verdict import INLINE_WAIVER, RUN_LABEL, Event, Finding, Verdict
 
 FINDINGS_PER_RULE = 20
 _DETAIL_CHARACTERS = 600
@@ -27,23 +27,31 @@ def distinct(findings: list[Finding]) -> list[Finding]:
     return list(by_identity.values())
 
 
-def reasons(findings: list[Finding]) -> list[tuple[str, str]]:
+def reasons(findings: list[Finding], *, for_human: bool = True) -> list[tuple[str, str]]:
     """The notes, reasons and fixes of some findings, each once and with its heading."""
     every = [("note", finding.note) for finding in findings]
     every += [("why", finding.why) for finding in findings]
     every += [("fix", finding.fix) for finding in findings]
+    if for_human:
+        every += [("waive", _how_to_waive(finding)) for finding in findings if finding.waivable]
     return [(heading, text) for heading, text in dict.fromkeys(every) if text]
 
 
-def by_rule(findings: list[Finding], colour: bool = False, limit: int = FINDINGS_PER_RULE) -> dict[str, str]:
+def _how_to_waive(finding: Finding) -> str:
+    return f"put the comment `pdks: allow {finding.rule} -- REASON` on the line, or alone above it"
+
+
+def by_rule(
+    findings: list[Finding], colour: bool = False, limit: int = FINDINGS_PER_RULE, *, for_human: bool = False
+) -> dict[str, str]:
     """For each rule, its findings and then its reasons. Rules that block come last, next to the prompt."""
     groups: dict[str, list[Finding]] = {}
     for finding in sorted(distinct(findings), key=lambda each: each.refuses):
         groups.setdefault(finding.rule, []).append(finding)
-    return {rule: _of_one_rule(group, colour, limit) for rule, group in groups.items()}
+    return {rule: _of_one_rule(group, colour, limit, for_human) for rule, group in groups.items()}
 
 
-def _of_one_rule(findings: list[Finding], colour: bool, limit: int) -> str:
+def _of_one_rule(findings: list[Finding], colour: bool, limit: int, for_human: bool) -> str:
     blocks_first = sorted(findings, key=lambda each: not each.refuses)
     shown = blocks_first[:limit]
     lines = []
@@ -51,7 +59,7 @@ def _of_one_rule(findings: list[Finding], colour: bool, limit: int) -> str:
         lines += _finding_lines(finding, colour)
     if len(findings) > limit:
         lines.append(f"  and {len(findings) - limit:,} more of {printable(findings[0].rule)}")
-    for heading, text in reasons(shown):
+    for heading, text in reasons(shown, for_human=for_human):
         lines.append(f"  {paint(heading + ':', 'faint', colour)} {printable(text)}")
     return "".join(f"{line}\n" for line in lines)
 
@@ -63,6 +71,10 @@ def _finding_lines(finding: Finding, colour: bool) -> list[str]:
         details = [f"  {printable(shorten(detail, _DETAIL_CHARACTERS))}" for detail in finding.details]
         return [heading, *details]
     level = _WORDS[finding.event]
+    if finding.code == INLINE_WAIVER:
+        message += (
+            ", which a comment waives" if finding.opened_by else ", with a comment to waive it that needs a human's yes"
+        )
     statement = f"{paint(level, level, colour)} {printable(finding.rule)}: {message}"
     if finding.path == "-":
         return [statement]

@@ -1,0 +1,55 @@
+"""A change as a human reads it before approving, with no secret in it."""
+
+import difflib
+import re
+
+from covenant.core.credentials import kind_of_file
+from covenant.core.observation import NoText, Side
+from covenant.core.text import count, printable
+from covenant.judge.masking import Mask
+
+_CONTEXT = 2
+_MAX_LINES = 1000
+
+
+def masked_diff(path: str, before: Side, after: Side, mask: Mask) -> str:
+    if after is None:
+        return "(the file is deleted)\n"
+    if isinstance(after, NoText):
+        return "(the new content is not text, or is too large to show)\n"
+    old = _lines(before) if isinstance(before, str) else []
+    rows = _hunks(old, _lines(after))
+    if not rows:
+        return "(the text stays the same)\n"
+    shown, kind = [], kind_of_file(path)
+    for row in rows[:_MAX_LINES]:
+        text = row if row.startswith("@") else row[0] + mask.hide([row[1:]], kind)[0]
+        shown.append(printable(text.expandtabs(4)) + "\n")
+    if len(rows) > _MAX_LINES:
+        shown.append(f"({count(len(rows) - _MAX_LINES, 'more line')} of this change cannot be shown here)\n")
+    return "".join(shown)
+
+
+def _lines(text: str) -> list[str]:
+    return text.replace("\r\n", "\n").removesuffix("\n").split("\n") if text else []
+
+
+def _alike(old: list[str], new: list[str]) -> int:
+    """How many lines both start with."""
+    differing = (number for number, (one, other) in enumerate(zip(old, new, strict=False)) if one != other)
+    return next(differing, min(len(old), len(new)))
+
+
+def _hunks(old: list[str], new: list[str]) -> list[str]:
+    """difflib takes quadratic time, so it gets only the middle that differs, and only if that is short."""
+    start = max(_alike(old, new) - _CONTEXT, 0)
+    end = max(_alike(old[start:][::-1], new[start:][::-1]) - _CONTEXT, 0)
+    old, new = old[start : len(old) - end], new[start : len(new) - end]
+    if len(old) + len(new) > 4 * _MAX_LINES:
+        return [f"@@ line {start + 1}", *(f"+{line}" for line in new), *(f"-{line}" for line in old)]
+    rows = list(difflib.unified_diff(old, new, n=_CONTEXT, lineterm=""))[2:]
+    for number, row in enumerate(rows):
+        header = re.match(r"@@ \S+ \+(\d+)", row)
+        if header:
+            rows[number] = f"@@ line {start + int(header[1])}"
+    return rows

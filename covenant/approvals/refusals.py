@@ -1,0 +1,45 @@
+"""Keeping what was refused, so that a human can look at it and approve it later."""
+
+from msgspec.structs import replace
+
+from covenant.approvals.store import Refusal
+from covenant.approvals.things import Approvable
+from covenant.core.text import shorten
+from covenant.core.verdict import PROTECTION_LABELS, Finding
+
+Things = dict[Finding, Approvable]
+
+_LISTED = 20
+
+
+def by_file(things: Things) -> dict[str, Things]:
+    """Findings that are about no file are under "-"."""
+    groups: dict[str, Things] = {}
+    for finding, thing in things.items():
+        groups.setdefault(finding.path, {})[finding] = thing
+    return groups
+
+
+def refusal_of(things: Things, origin: Refusal) -> Refusal:
+    """`origin` says who was refused, and when."""
+    return replace(origin, things=list(dict.fromkeys(things.values())), findings=listed(list(things)))
+
+
+def listed(findings: list[Finding]) -> list[str]:
+    lines = list(dict.fromkeys(shorten(_one_line(finding), 240) for finding in findings))
+    if len(lines) > _LISTED:
+        return [*lines[:_LISTED], f"and {len(lines) - _LISTED:,} more"]
+    return lines
+
+
+def _one_line(finding: Finding) -> str:
+    message = finding.message_for_record or finding.message
+    if finding.rule in PROTECTION_LABELS and message.startswith(finding.path):
+        return message
+    statement = message if finding.rule in PROTECTION_LABELS else f"{finding.rule}: {message}"
+    return statement if finding.path == "-" else f"{finding.location}: {statement}"
+
+
+def holds_a_secret(things: list[Approvable]) -> bool:
+    """Then no diff is shown: a key's other half can stand on any line near it."""
+    return any(thing.rule.startswith("secrets/") for thing in things)
