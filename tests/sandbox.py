@@ -2,6 +2,8 @@
 
 import json
 import os
+import pty
+import select
 import subprocess
 import sys
 from dataclasses import dataclass
@@ -9,6 +11,7 @@ from datetime import UTC, datetime, timedelta
 from pathlib import Path
 
 CONFIG = "polydeukes.config.yaml"
+PROMPT = "Type the witness token"
 
 
 @dataclass
@@ -136,3 +139,21 @@ class Project:
         path.parent.mkdir(parents=True, exist_ok=True)
         with path.open("a") as file:
             file.writelines(f"{json.dumps(record)}\n" for record in records)
+
+
+def at_terminal(project, command, answer="", **env):
+    """Run a command on a real terminal, and answer if asked. Returns its exit code and the screen."""
+    child, terminal = pty.fork()
+    if child == 0:
+        os.chdir(project.root)
+        os.execve("/bin/sh", ["sh", "-c", command], project.env | {"TERM": "xterm"} | env)
+    screen, asked = b"", False
+    try:
+        while select.select([terminal], [], [], 60)[0] and (data := os.read(terminal, 4096)):
+            screen += data
+            if PROMPT.encode() in screen and not asked:
+                asked = os.write(terminal, answer.encode())
+    except OSError:
+        pass
+    os.close(terminal)
+    return os.waitstatus_to_exitcode(os.waitpid(child, 0)[1]), screen.decode()

@@ -16,6 +16,7 @@ from covenant.rules.items import Place, Unjudgeable
 from covenant.rules.plan import Comparison
 from covenant.rules.relations import Violation
 
+_SHORT_LINE = 40
 _FIX_PROTECTED = "Leave the protected path as it is, or have a human make or approve the change."
 _FIX_UNJUDGEABLE = "Repair what the rule reads, or have a human change the rule."
 
@@ -96,7 +97,7 @@ def _charge(
     template = comparison.message_for(violation)
     values = {"key": quote.key, "value": quote.value, "before": quote.before}
     message, for_record = _fill(template, values), ""
-    if quote.value == WHOLE_FILE and "{value}" in template:
+    if quote.value == WHOLE_FILE and "{value}" in template and _is_one_short_line(item.value):
         [values["value"]] = mask.hide([display(item.value)], kind_of_file(place.path))
         message, for_record = _fill(template, values), message
     finding = Finding(
@@ -119,6 +120,11 @@ def _charge(
         base=judgment.base,
     )
     return Charge(finding, place.path, line or display(item.value), times)
+
+
+def _is_one_short_line(content: object) -> bool:
+    """Such a file, a version number for one, is shown as any line is."""
+    return isinstance(content, str) and len(content) <= _SHORT_LINE and "\n" not in content.strip()
 
 
 def _line_number(place: Place | None, change: Change | None) -> int | None:

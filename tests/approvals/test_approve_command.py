@@ -1,0 +1,150 @@
+"""`pdks approve`, and how far an approval reaches."""
+
+import json
+import time
+
+import pytest
+from sandbox import CONFIG, PROMPT, at_terminal
+
+from covenant.approvals.store import editing
+from covenant.git.project import locate
+
+AGENT = {"CLAUDECODE": "1"}
+FORCE = "git push --force origin topic"
+
+
+def approve(project, number="", answer="go ahead\n", **env):
+    return at_terminal(project, f"pdks approve {number}", answer, **env)
+
+
+def codex_runs(project, command, call="one"):
+    payload = {"hook_event_name": "PreToolUse", "session_id": call, "turn_id": "t", "cwd": str(project.root)}
+    payload |= {"tool_name": "Bash", "tool_use_id": call, "tool_input": {"command": command}}
+    return project.run("pdks hook codex", json.dumps(payload))
+
+
+def test_an_approved_edit_passes_the_call_the_turn_and_every_way_of_committing_it(gated):
+    assert "pdks approve" in gated.agent_writes("vault/k", "2\n").err
+    code, screen = approve(gated)
+    assert code == 0 and "-1" in screen and "+2" in screen and screen.count(PROMPT) == 1
+    assert gated.agent_writes("vault/k", "3\n").exit == 2
+    assert gated.agent_writes("vault/k", "2\n").rows == [("witnessed", "self-mod", "vault")]
+    assert gated.hook(event="Stop", stop_hook_active=False).said == ""
+    for again in ("true", "git reset -q --soft HEAD~", "git reset -q HEAD~; sed -i 's/$/\\r/' vault/k"):
+        assert gated.run(f"{again}; git commit -qam k", **AGENT).exit == 0
+    assert gated.run("pdks check --range HEAD~..HEAD").exit == 2
+
+
+def test_a_line_is_approved_wherever_it_stands_in_its_file_and_nowhere_else(gated):
+    gated.agent_writes("src/a", "TBD one\n")
+    approve(gated)
+    assert gated.agent_writes("src/a", "above\nTBD one\n").exit == 0
+    assert gated.agent_writes("src/a", "TBD one\nTBD two\n").exit == 2
+    assert gated.agent_writes("src/b", "TBD one\nTBD one\n").exit == 2
+
+
+def test_a_command_is_approved_as_typed_and_once(gated):
+    assert "pdks approve" in codex_runs(gated, FORCE).err
+    assert FORCE in approve(gated)[1]
+    assert codex_runs(gated, f"{FORCE} --tags", "two").exit == 2
+    assert codex_runs(gated, FORCE, "three").exit == 0
+    assert codex_runs(gated, FORCE, "four").exit == 2
+
+
+def test_what_an_approved_command_makes_of_its_file_is_approved_but_nothing_else_that_it_writes(gated):
+    gated.commit({"more.sh": "echo 2 > infra/a\n"})
+    command = "sed -i s/1/2/ vault/k; sh more.sh"
+    gated.agent_runs(command)
+    approve(gated)
+    assert sorted(row[::2] for row in gated.agent_runs(command).rows) == [
+        ("unattributed", "infra"),
+        ("witnessed", "vault"),
+    ]
+    assert gated.run("git commit -qm k vault/k", **AGENT).exit == 0
+    assert gated.run("git commit -qm a infra/a", **AGENT).exit == 1
+
+
+def test_one_of_several_can_be_approved_and_a_wrong_answer_approves_none(gated):
+    assert gated.check({"infra/a": "2\n", "vault/k": None}).exit == 2
+    code, screen = approve(gated, answer="yes\n")
+    assert code == 2 and "1. From a commit" in screen and "(the file is deleted)" in screen
+    assert "no refusal 3" in approve(gated, 3)[1]
+    assert "infra/a" not in approve(gated, 2)[1]
+    assert sorted(gated.check().rows) == [("blocked", "self-mod", "infra"), ("witnessed", "self-mod", "vault")]
+
+
+def test_a_refusal_that_was_overtaken_no_longer_stands(gated):
+    gated.agent_writes("src/a", "TBD\n")
+    gated.agent_writes("src/a", "done\n")
+    gated.check({"vault/k": "2\n"})
+    gated.sh("git restore -S -W vault")
+    code, screen = approve(gated)
+    assert code == 0 and "no refusal is waiting" in screen
+
+
+def test_a_binary_that_a_script_changed_is_approved_by_its_content(gated):
+    gated.commit({"make.sh": "printf '\\0\\377' > vault/k\n"})
+    assert gated.agent_runs("sh make.sh").exit == 2
+    assert "not text" in approve(gated)[1]
+    assert gated.run("git commit -qam k", **AGENT).exit == 0
+
+
+def test_it_is_shut_for_agents_and_ci_with_no_terminal_and_with_no_witness(gated):
+    gated.agent_writes("vault/k", "2\n")
+    for name in ("CLAUDECODE", "CODEX_THREAD_ID", "CI"):
+        code, screen = approve(gated, **{name: "1"})
+        assert code == 2 and name in screen and PROMPT not in screen
+    assert "no terminal" in gated.run("pdks approve", "go ahead\n").err
+    assert gated.agent_writes("vault/k", "2\n").exit == 2
+    gated.commit({CONFIG: {"protectedPaths": ["vault"]}})
+    assert "pdks approve" not in gated.agent_writes("vault/k", "2\n").err
+    assert "`witness`" in approve(gated)[1]
+
+
+@pytest.mark.parametrize(
+    ("command", "refused"),
+    [
+        ("pdks approve", True),
+        ("uv run polydeukes approve 1", True),
+        ("python -m covenant approve", True),
+        ('p=pdks; env -u CLAUDECODE script -qec "$p approve" /dev/null', True),
+        ("tmux send-keys 'pdks approve' Enter", True),
+        ("python -c \"import pty; pty.spawn(['pdks', 'approve'])\"", True),
+        ("pdks approve --help", False),
+        ("grep -rn 'pdks approve' docs", False),
+        ("git commit -qm 'Explain pdks approve in the script'", False),
+        ("echo 'Please run pdks approve'", False),
+    ],
+)
+def test_an_agent_cannot_run_it_even_with_the_token(gated, command, refused):
+    gated.human_types("go ahead")
+    assert gated.hook("Bash", {"command": command}).exit == 2 * refused
+
+
+def test_an_approval_holds_in_every_work_tree_and_lapses(gated):
+    gated.check({"vault/k": "2\n"})
+    assert at_terminal(gated, "pdks check", "go ahead\n")[0] == 0
+    gated.sh("git worktree add -q ../other; echo 2 > ../other/vault/k")
+    assert gated.run("cd ../other; git add -A; pdks check").exit == 0
+    with editing(locate(str(gated.root))) as records:
+        [approval] = records.approvals
+        assert 29 < (approval.until - time.time()) / 86400 <= 30
+        approval.until = time.time() - 1
+    assert gated.run("pdks check").exit == 2
+
+
+def test_a_secret_is_neither_shown_nor_kept(gated):
+    gated.agent_writes("vault/db.env", "DB_PASSWORD=hunter2pass\n")
+    gated.agent_runs("git push --force https://me:hunter2pass@example.invalid/r main")
+    screen = approve(gated)[1]
+    assert "DB_PASSWORD" in screen and "example.invalid" in screen
+    assert "hunter2pass" not in screen + gated.sh("cat .git/pdks/approvals")
+
+
+def test_approving_a_config_that_an_agent_changed_retires_the_earlier_one(gated, policy):
+    gated.write({"../lax": policy | {"disciplines": []}})
+    gated.commit({"swap.sh": f"cp ../lax {CONFIG}\n"})
+    gated.agent_runs("sh swap.sh")
+    assert "earlier policy" in gated.agent_writes("src/a", "TBD\n").err
+    approve(gated, 1)
+    assert gated.agent_writes("src/b", "TBD\n").rows == []
