@@ -19,8 +19,9 @@ def host_names() -> list[str]:
 
 
 def own_code() -> list[str]:
-    """The places whose content a hook call runs or believes: the package, its command, and the residents' folder."""
+    """The places whose content a hook call runs or believes: the package, its programs, and the residents' folder."""
     places = [PACKAGE, f"{os.path.dirname(PACKAGE)}/_pdks_launcher.py", os.path.expanduser("~/.local/state/pdks")]
+    places.append(f"{os.path.dirname(sys.executable)}/ast-grep")
     if os.path.basename(sys.argv[0]) in ("pdks", "polydeukes"):
         places.append(os.path.abspath(sys.argv[0]))
     return places
