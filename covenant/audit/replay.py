@@ -4,13 +4,13 @@ from collections.abc import Iterator, Sequence
 
 from msgspec import Struct
 
-from covenant.audit.commits import PastCommit, is_cut_off, list_commits
 from covenant.audit.history import HistoryJudge
 from covenant.audit.wording import location, page
 from covenant.check.narrowing import only_rules
 from covenant.core.text import count, shorten
 from covenant.core.verdict import Event, Finding, Stage, Verdict
 from covenant.git.blobs import Blobs
+from covenant.git.commits import PastCommit, is_cut_off, list_commits
 from covenant.git.project import Project
 from covenant.judge.masking import Mask
 from covenant.report.text import distinct

@@ -23,6 +23,7 @@ _CHECKED = {
     "staged": "the staged change",
     "worktree": "the work tree",
     "range": "a range of commits",
+    "push": "a push",
     "diff": "a piped diff",
     "input": "piped input",
 }

@@ -21,7 +21,11 @@ def narrow_to_paths(observation: Observation, paths: Sequence[str]) -> None:
     for path, place in zip(paths, places, strict=True):
         if not os.path.lexists(path) and not any(within(each, place) for each in changed):
             raise Failure("bad-input", f"{place} does not exist, and is no part of the change")
-    wanted = set(places)
+    keep_paths(observation, paths)
+
+
+def keep_paths(observation: Observation, paths: Sequence[str]) -> None:
+    wanted = {relative(path, observation.root) for path in paths}
 
     def is_wanted(path: str) -> bool:
         while path not in wanted and path.strip("/"):

@@ -4,6 +4,7 @@ from enum import StrEnum
 
 from msgspec import Struct
 
+from covenant.check.push import Push
 from covenant.core.verdict import Level
 
 
@@ -13,6 +14,7 @@ class Domain(StrEnum):
     STAGED = "staged"
     WORKTREE = "worktree"
     RANGE = "range"
+    PUSH = "push"  # The commits that are about to leave.
     ALL = "all"  # The work tree, as if all its files were new.
     MESSAGE = "message"  # The message of the commit that is being made.
     PUSH = "push"  # The commits that are about to leave.
@@ -24,6 +26,7 @@ class CheckRequest(Struct, frozen=True):
     cwd: str
     domain: Domain = Domain.STAGED
     range: str = ""
+    push: Push = Push()
     message_file: str = ""
     stdin: bytes = b""
     enforce: Level | None = None

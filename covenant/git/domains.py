@@ -25,6 +25,7 @@ class Comparison(Struct):
     inherited: list[DiffEntry] = []  # What a merge takes as git or another parent made it.
     other_parents: list["Comparison"] = []  # The same result, from each further parent of a merge.
     revisions: list[str] = []  # The commits that a range holds, as `git rev-list` takes them.
+    branches: list[str] | None = None  # Where those commits go, if that is known.
 
     def set_aside(self, is_inherited: Callable[[DiffEntry], bool]) -> None:
         entries, self.entries = self.entries, []
@@ -75,7 +76,7 @@ def _add_merged_parent(repository: Repository, comparison: Comparison, parent: s
     comparison.set_aside(lambda entry: entry.result in theirs)
     if not comparison.entries:
         return
-    by_git = _merged_cleanly(repository, parent)
+    by_git = merged_cleanly(repository, "HEAD", parent)
     comparison.set_aside(lambda entry: entry.result in by_git)
 
     # Only a file that they have changed can hold a line of theirs. In any other, a difference undoes our own work.
@@ -88,17 +89,17 @@ def _add_merged_parent(repository: Repository, comparison: Comparison, parent: s
         comparison.other_parents.append(other)
 
 
-def _merged_cleanly(repository: Repository, parent: str) -> set[tuple[str, str, str]]:
+def merged_cleanly(repository: Repository, ours: str, theirs: str) -> set[tuple[str, str, str]]:
     """The files that git makes of both sides by itself. None before git 2.38, which cannot tell."""
     with scratch_folder() as scratch:
         aside = in_scratch(repository, scratch)
         options = ("--write-tree", "--name-only", "--no-messages", "-z", "--allow-unrelated-histories")
-        status, output = aside.start("merge-tree", *options, "HEAD", parent).communicate()
+        status, output = aside.start("merge-tree", *options, ours, theirs).communicate()
         if status not in (0, 1) or not output:
             return set()
         tree, *conflicted = fields(output)
         unsettled = set(conflicted)
-        return {entry.result for entry in diff_trees(aside, "HEAD", tree) if entry.path not in unsettled}
+        return {entry.result for entry in diff_trees(aside, ours, tree) if entry.path not in unsettled}
 
 
 def worktree(repository: Repository, scratch: str) -> Comparison:
@@ -122,7 +123,7 @@ def between(repository: Repository, text: str) -> Comparison:
     parts = split_range(text)
     if parts is None:
         raise Failure("bad-range", f"'{text}' is not a range; write BASE..HEAD or BASE...HEAD")
-    base, head = _resolve(repository, parts[0]), _resolve(repository, parts[1])
+    base, head = resolve_end(repository, parts[0]), resolve_end(repository, parts[1])
     revisions = [head, f"^{base}"]
     if parts[2]:
         fork = repository.ask("merge-base", base, head)
@@ -133,7 +134,7 @@ def between(repository: Repository, text: str) -> Comparison:
     return Comparison("range", base, Tree(repository, head), diff_trees(repository, base, head), revisions=revisions)
 
 
-def _resolve(repository: Repository, name: str) -> str:
+def resolve_end(repository: Repository, name: str) -> str:
     found = repository.commit(name) or repository.ask(
         "rev-parse", "--verify", "-q", "--end-of-options", f"{name}^{{tree}}"
     )

@@ -6,6 +6,7 @@ import re
 from covenant.core.errors import Failure
 from covenant.core.files import read_bytes
 from covenant.core.observation import CommitMessage
+from covenant.git.commits import commits_of
 from covenant.git.repository import Repository
 
 _SCISSORS = re.compile(rb"^\S+ -{24} >8 -{24}$", re.MULTILINE)
@@ -13,10 +14,7 @@ _SCISSORS = re.compile(rb"^\S+ -{24} >8 -{24}$", re.MULTILINE)
 
 def messages_of(repository: Repository, revisions: list[str]) -> list[CommitMessage]:
     """Oldest first, for revisions as `git rev-list` takes them. A tree among them has none."""
-    options = ("--reverse", "--encoding=UTF-8", "--format=%x00%H%n%B%x00", "--stdin")
-    output = repository.run("rev-list", *options, stdin="".join(f"{each}\n" for each in revisions).encode())
-    commits = (each.partition("\n") for each in output.decode(errors="replace").split("\0")[1::2])
-    return [CommitMessage(text.strip("\n"), commit) for commit, _, text in commits]
+    return [CommitMessage(commit.message, commit.id) for commit in commits_of(repository, revisions)]
 
 
 def drafted_message(repository: Repository, path: str) -> CommitMessage:

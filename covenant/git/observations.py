@@ -129,7 +129,7 @@ class GitObservation(DiskObservation):
     def __init__(self, project: Project, comparison: Comparison, blobs: Blobs, stage: Stage = Stage.GIT) -> None:
         super().__init__(project, stage)
         self.base = comparison.base
-        self._comparison, self._blobs = comparison, blobs
+        self.comparison, self._blobs = comparison, blobs
         self._listing: Listing | None = None
         self._messages: list[CommitMessage] | None = None
         own = [BlobChange(project.from_git(entry.path), entry, blobs) for entry in comparison.entries]
@@ -146,16 +146,16 @@ class GitObservation(DiskObservation):
             return
         old = [change.old_blob for change in changes if change.old_blob]
         new = [change.new_blob for change in changes if change.new_blob]
-        head = self._comparison.post.commit
+        head = self.comparison.post.commit
         if head:
-            fetch_missing(self.project.git, [self._comparison.base, head], {*old, *new})
+            fetch_missing(self.project.git, [self.comparison.base, head], {*old, *new})
         self._blobs.expect(old, new)
 
     def read(self, path: str) -> Side:
         name = self.project.prefix + path
         listed = self._listing and self._listing.get(name)
-        found = listed if listed and listed[0].startswith("100") else self._comparison.post.resolve(name)
-        if found is None and self._comparison.kind == "worktree":
+        found = listed if listed and listed[0].startswith("100") else self.comparison.post.resolve(name)
+        if found is None and self.comparison.kind == "worktree":
             return side_on_disk(f"{self.root}/{path}")  # It may be an ignored file.
         return found and _side(self._blobs, *found, path)
 
@@ -164,30 +164,30 @@ class GitObservation(DiskObservation):
 
     def messages(self) -> list[CommitMessage]:
         if self._messages is None:
-            revisions = self._comparison.revisions
+            revisions = self.comparison.revisions
             self._messages = messages_of(self.project.git, revisions) if revisions else []
         return self._messages
 
     def branches(self) -> list[str] | None:
         if self.stage != Stage.GIT:
             return []
-        if self._comparison.post.commit:
-            return None
+        if self.comparison.post.commit:
+            return self.comparison.branches
         branch = self.project.git.branch()
         return [branch] if branch else []
 
     def _whole_listing(self) -> Listing:
         if self._listing is None:
-            self._listing = self._comparison.post.listing()
+            self._listing = self.comparison.post.listing()
         return self._listing
 
     def _tip(self, branch: str) -> str:
         """A range that is already merged is judged by what the branch held before it."""
-        tip, head = super()._tip(branch), self._comparison.post.commit
+        tip, head = super()._tip(branch), self.comparison.post.commit
         merged = head and self.project.git.ask("merge-base", "--is-ancestor", head, tip) is not None
-        return self._comparison.base if merged else tip
+        return self.comparison.base if merged else tip
 
     def untested(self, language: str, command: str, scope: Scope) -> list[str] | None:
-        if self._comparison.kind == "range":
+        if self.comparison.kind == "range":
             return None
         return why_untested(self.project, self._whole_listing(), language, command, scope)

@@ -171,7 +171,7 @@ class _Hearing:
         return self._evaluate(others, None)
 
     def _judge_commits(self, rules: list[RuleInForce]) -> list[Breach]:
-        on_messages = [each for each in rules if each.rule.subject_kind is SubjectKind.MESSAGE]
+        on_messages = [each for each in rules if each.rule.subject_kind.takes_messages]
         on_branches = [each for each in rules if each.rule.subject_kind is SubjectKind.BRANCH]
         breaches = []
         if on_messages and self._observation.messages():

@@ -16,10 +16,15 @@ class SubjectKind(enum.StrEnum):
     ANY = "any"  # Files and calls.
     MESSAGE = "message"  # The messages of the commits in view, together.
     BRANCH = "branch"
+    RECORDED = "recorded"  # All that history keeps: files and messages, and in a range those of each commit.
 
     @property
     def takes_files(self) -> bool:
-        return self in (SubjectKind.FILE, SubjectKind.ANY)
+        return self in (SubjectKind.FILE, SubjectKind.ANY, SubjectKind.RECORDED)
+
+    @property
+    def takes_messages(self) -> bool:
+        return self in (SubjectKind.MESSAGE, SubjectKind.RECORDED)
 
     @property
     def takes_calls(self) -> bool:

@@ -4,10 +4,13 @@ from covenant.policy.short.base import Demand, ShortRule, Surroundings
 from covenant.rules.plan import Extraction
 from covenant.rules.relations import Covered
 from covenant.rules.sources.secrets import SecretsSource
+from covenant.rules.subject import SubjectKind
 from covenant.secrets.selection import SecretKind
 
 
 class ForbidSecret(ShortRule, frozen=True):
+    subject_kind = SubjectKind.RECORDED
+
     forbid_secret: str
 
     def demand(self, surroundings: Surroundings) -> Demand:
@@ -16,6 +19,6 @@ class ForbidSecret(ShortRule, frozen=True):
             relation=Covered(),
             operands=[Extraction(SecretsSource(side=side, kind=kind)) for side in ("post", "pre")],
             message="adds a secret ({key}): {value}",
-            summary=f"no new {kind.replace('-', ' ')} in a file that git tracks",
+            summary=f"no new {kind.replace('-', ' ')} in a tracked file or a commit message",
             fix="Keep the secret outside git. If it was ever committed, revoke it and rewrite that commit.",
         )

@@ -1,15 +1,19 @@
-"""The secrets in the lines that a change adds or removes."""
+"""The secrets in the lines that a change adds or removes, and in its commit messages."""
 
 from collections.abc import Iterator
 
+from msgspec.structs import replace
+
 from covenant.core.credentials import Span
 from covenant.core.diff import Run
-from covenant.core.observation import Change
+from covenant.core.observation import Change, Observation
 from covenant.rules.items import Item, Place, Skip
 from covenant.rules.sources.base import Need, SideName, Source
 from covenant.rules.subject import Subject
 from covenant.secrets.search import Suspect, confirmed, suspects
 from covenant.secrets.selection import SecretKind
+
+_Found = dict[tuple[SideName, SecretKind], list[Item]]
 
 
 class Secret(Item, frozen=True, kw_only=True):
@@ -27,15 +31,28 @@ class SecretsSource(Source, frozen=True, kw_only=True):
 
     def look(self, subject: Subject) -> list[Item]:
         change, memo = subject.change, subject.observation.memo
-        if change is None:
-            return []
-        # One search serves both sides and every kind. Files are judged one after the other.
+        # One search serves both sides and every kind. Subjects are judged one after the other.
         if SecretsSource not in memo or memo[SecretsSource][0] is not change:
-            memo[SecretsSource] = change, _search(change, subject.observation.secrets_cache)
+            if change is None:
+                memo[SecretsSource] = change, _in_messages(subject.observation)
+            else:
+                memo[SecretsSource] = change, _in_file(change, subject.observation.secrets_cache)
         return list(memo[SecretsSource][1].get((self.side, self.kind), ()))
 
 
-def _search(change: Change, cache: str | None) -> dict[tuple[SideName, SecretKind], list[Item]]:
+def _in_messages(observation: Observation) -> _Found:
+    items: _Found = {}
+    for message in observation.messages():
+        secrets = confirmed(suspects(message.text), "", observation.secrets_cache)
+        for kind, item in _placed(secrets, message.text, Place("-", removed=False)):
+            assert item.place is not None
+            in_no_file = Place("-", removed=False, text=item.place.text)
+            described = f"{item.format}, in the commit message"
+            items.setdefault(("post", kind), []).append(replace(item, place=in_no_file, format=described))
+    return items
+
+
+def _in_file(change: Change, cache: str | None) -> _Found:
     runs = change.runs()
     if runs is None:
         raise Skip
@@ -46,7 +63,7 @@ def _search(change: Change, cache: str | None) -> dict[tuple[SideName, SecretKin
     old_values = {each.value for each in removed}
     added = confirmed([each for each in added if each.value not in old_values], change.path, cache)
 
-    items: dict[tuple[SideName, SecretKind], list[Item]] = {}
+    items: _Found = {}
     for kind, item in _placed(removed, pre, Place(change.path, removed=True)):
         items.setdefault(("pre", kind), []).append(item)
     for kind, item in _placed(added, post, Place(change.path, removed=False)):
@@ -65,7 +82,7 @@ def _spans(text: str, runs: list[Run]) -> list[Span]:
     return spans
 
 
-def _placed(found: list[Suspect], text: str, file: Place) -> Iterator[tuple[SecretKind, Item]]:
+def _placed(found: list[Suspect], text: str, file: Place) -> Iterator[tuple[SecretKind, Secret]]:
     place, line_start, line_end = file, 0, -1
     for each in found:
         start = each.span[0]

@@ -1,5 +1,7 @@
 """Past commits with their changes, from one `rev-list` and one `diff-tree`."""
 
+import os
+
 from msgspec import Struct
 
 from covenant.core.errors import Failure
@@ -9,11 +11,18 @@ from covenant.git.process import fields
 from covenant.git.repository import Repository
 from covenant.git.trees import RAW, DiffEntry, Tree
 
+_LIST = ("rev-list", "--encoding=UTF-8", "--format=%x00%H %P%n%B%x00")
+
 
 class PastCommit(Struct, frozen=True):
     id: str
-    subject: str
+    message: str
     parents: list[str]
+
+    @property
+    def subject(self) -> str:
+        """As in git, the first paragraph on one line."""
+        return " ".join(self.message.partition("\n\n")[0].splitlines())
 
 
 def list_commits(repository: Repository, span: str | None, limit: int | None) -> list[PastCommit]:
@@ -21,19 +30,29 @@ def list_commits(repository: Repository, span: str | None, limit: int | None) ->
     if span is None and repository.commit("HEAD") is None:
         return []
     span = span or "HEAD"
-    options = ["--encoding=UTF-8", "--format=%H %P%x00%s"]
-    if limit:
-        options.append(f"--max-count={limit}")
-    listing = repository.start("rev-list", *options, "--end-of-options", span.replace("...", ".."), "--")
+    options = [f"--max-count={limit}"] if limit else []
+    listing = repository.start(*_LIST, *options, "--end-of-options", span.replace("...", ".."), "--")
     output = listing.finish()
     if output is None:
         raise Failure("bad-range", f"cannot list the commits of {span}: {listing.failure().message}")
+    return _parsed(output)
+
+
+def commits_of(repository: Repository, revisions: list[str]) -> list[PastCommit]:
+    """Oldest first, for revisions as `git rev-list` takes them. A tree among them has none."""
+    return _parsed(repository.run(*_LIST, "--reverse", "--stdin", stdin=as_lines(revisions)))
+
+
+def as_lines(revisions: list[str]) -> bytes:
+    return os.fsencode("".join(f"{each}\n" for each in revisions))
+
+
+def _parsed(output: bytes) -> list[PastCommit]:
     commits = []
-    for line in output.decode(errors="replace").split("\n"):
-        ids, is_formatted, subject = line.partition("\0")
-        if is_formatted:
-            own_id, *parents = ids.split()
-            commits.append(PastCommit(own_id, subject, parents))
+    for record in output.decode(errors="replace").split("\0")[1::2]:
+        ids, _, message = record.partition("\n")
+        own_id, *parents = ids.split()
+        commits.append(PastCommit(own_id, message.strip("\n"), parents))
     return commits
 
 
@@ -56,7 +75,6 @@ def read_changes(repository: Repository, commits: list[PastCommit]) -> list[Comp
     by_commit: dict[str, list[Comparison]] = {}
     for (commit, parent), entries in zip(pairs, _split(fields(output)), strict=True):
         comparison = Comparison("range", parent or repository.empty_tree(), Tree(repository, commit), entries)
-        comparison.revisions = [f"{commit}^!"]
         by_commit.setdefault(commit, []).append(comparison)
     return [of_merge(comparisons) for comparisons in by_commit.values()]
 
