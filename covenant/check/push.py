@@ -35,7 +35,9 @@ def read_push(remote: str, lines: bytes | None) -> Push:
     # pre-commit and prek read those lines themselves, and pass on the first that sends anything.
     local = os.environ.get("PRE_COMMIT_TO_REF") or os.environ.get("PRE_COMMIT_LOCAL_BRANCH")
     if local:
-        update = Update(local, os.environ.get("PRE_COMMIT_REMOTE_BRANCH", ""), os.environ.get("PRE_COMMIT_FROM_REF", ""))
+        update = Update(
+            local, os.environ.get("PRE_COMMIT_REMOTE_BRANCH", ""), os.environ.get("PRE_COMMIT_FROM_REF", "")
+        )
         return Push(remote or os.environ.get("PRE_COMMIT_REMOTE_NAME", ""), (update,))
     if lines is None:
         return Push(remote, (Update("HEAD", "", ""),))
@@ -52,7 +54,9 @@ def _update(line: str) -> Update:
 def outgoing(repository: Repository, push: Push) -> list[Outgoing]:
     """For each ref that sends commits. One that two refs share counts for the first, and a branch before a tag."""
     # Notes are git's own commits, whose files are no part of the project.
-    sending = [each for each in push.updates if not is_null(each.local) and not each.remote_ref.startswith("refs/notes/")]
+    sending = [
+        each for each in push.updates if not is_null(each.local) and not each.remote_ref.startswith("refs/notes/")
+    ]
     if not sending:
         return []
     tracked = refs_in(repository, "refs/remotes")

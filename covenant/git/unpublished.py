@@ -46,7 +46,9 @@ def _own_branch(repository: Repository, head: str, tip: str, refs: list[Ref]) ->
     """CI often names only a commit, and has checked out no branch."""
     at_tip = {ref.name: ref.branch for ref in refs if ref.commit == tip}
     for name in (head, "HEAD"):
-        full_name = repository.ask("rev-parse", "--verify", "-q", "--symbolic-full-name", "--end-of-options", name) or ""
+        full_name = (
+            repository.ask("rev-parse", "--verify", "-q", "--symbolic-full-name", "--end-of-options", name) or ""
+        )
         if full_name in at_tip or full_name.startswith("refs/tags/"):
             return at_tip.get(full_name)
     branches = set(at_tip.values())
