@@ -1,0 +1,88 @@
+"""The `secrets` pack beside the scanners that are on PATH, and on huge lines: `python bench/secret_speed.py`."""
+
+import base64
+import random
+import shutil
+import string
+import sysconfig
+import tempfile
+from pathlib import Path
+
+from harness import PDKS, Command, race, sh, show, write_config
+
+# No scanner may try a key online, look for an update, or fail on what it finds.
+KINGFISHER = "kingfisher scan . --no-validate --no-update-check --quiet"
+PEERS = {
+    "gitleaks": ("gitleaks git --staged", "gitleaks git --log-opts=base..HEAD"),
+    "kingfisher": (f"{KINGFISHER} --staged", f"{KINGFISHER} --since-commit base --branch HEAD"),
+}
+LIBRARY = Path(sysconfig.get_path("stdlib"))
+SOURCES = [path for path in sorted(LIBRARY.rglob("*.py")) if not {"site-packages", "test"} & set(path.parts)]
+
+
+def new_project(folder, name):
+    root = Path(folder, name)
+    root.mkdir()
+    write_config(root, {"use": ["secrets"]})
+    sh("git init -q -b main; echo .polydeukes >> .git/info/exclude; git add -A; git commit -qm base; git tag base", root)
+    return root
+
+
+def beside_peers(title, root, options, column):
+    commands = {"pdks": Command(["sh", "-c", f"{PDKS} check {options}"], cwd=root)}
+    for name, lines in PEERS.items():
+        if shutil.which(name):
+            commands[name] = Command(["sh", "-c", f"{lines[column]} || true"], cwd=root)
+    show(title, race(commands, rounds=7), "pdks")
+
+
+def staged_files(folder):
+    root = new_project(folder, "staged")
+    for number in range(1000):
+        (root / f"{number}.py").write_bytes(b"# %d\n%b" % (number, SOURCES[number % len(SOURCES)].read_bytes()))
+    sh("git add -A", root)
+    megabytes = sum(path.stat().st_size for path in root.glob("*.py")) / 1e6
+    beside_peers(f"1,000 new files, {megabytes:.0f} MB", root, "", 0)
+
+
+def commit_range(folder):
+    """Each commit brings 30 new lines to each of three files."""
+    root, chance = new_project(folder, "range"), random.Random(1)
+    files = [Path(shutil.copy(source, root / f"{number}.py")) for number, source in enumerate(SOURCES[:200])]
+    sh("git add -A; git commit -qm files; git tag -f base", root)
+    for number in range(200):
+        for path in chance.sample(files, 3):
+            lines = path.read_bytes().splitlines(keepends=True)
+            place = chance.randint(0, len(lines))
+            lines[place:place] = chance.choice(SOURCES).read_bytes().splitlines(keepends=True)[100:130]
+            path.write_bytes(b"".join(lines))
+        sh(f"git commit -qam 'Change {number}' --allow-empty", root)
+    sh("git gc -q", root)
+    beside_peers("A range of 200 commits", root, "--range base..HEAD", 1)
+
+
+def huge_lines(folder):
+    chance = random.Random(1)
+    code = b" ".join(b"".join(path.read_bytes() for path in SOURCES).split()) * 4
+    first, second = code[:10_000_000], code[10_000_000:20_000_000]
+    token = "".join(chance.choices(string.ascii_letters + string.digits, k=36)).encode()
+    contents = {
+        "clean": (first + second, 0),
+        "with a GitHub token": (b'%b "ghp_%b" %b' % (first, token, second), 2),
+        "with a token for the library": (b'%b "npm_%b" %b' % (first, token, second), 2),
+        "base64 of a picture": (base64.b64encode(chance.randbytes(15_000_000)), 0),
+        "base64 of code": (base64.b64encode(code[:15_000_000]), 0),
+    }
+    commands = {}
+    for name, (content, exit_code) in contents.items():
+        root = new_project(folder, name)
+        (root / "bundle.js").write_bytes(content)
+        sh("git add -A", root)
+        commands[name] = Command([PDKS, "check"], cwd=root, expect=exit_code)
+    show("A line of 20 MB", race(commands, rounds=3), "clean")
+
+
+if __name__ == "__main__":
+    with tempfile.TemporaryDirectory() as scratch:
+        for workload in (staged_files, commit_range, huge_lines):
+            workload(scratch)
