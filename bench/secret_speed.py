@@ -24,7 +24,10 @@ def new_project(folder, name):
     root = Path(folder, name)
     root.mkdir()
     write_config(root, {"use": ["secrets"]})
-    sh("git init -q -b main; echo .polydeukes >> .git/info/exclude; git add -A; git commit -qm base; git tag base", root)
+    sh(
+        "git init -q -b main; echo .polydeukes >> .git/info/exclude; git add -A; git commit -qm base; git tag base",
+        root,
+    )
     return root
 
 

@@ -1,17 +1,21 @@
 """One check, from the request to the record: observe, judge, approve, record."""
 
 import contextlib
+import functools
 from contextlib import ExitStack
 
 from msgspec import Struct
+from msgspec.structs import replace
 
 from covenant.approvals.terminal import Prompt
 from covenant.check import policies as in_force
 from covenant.check.approving import Waiting, apply_approvals, ask_human, is_gate
 from covenant.check.narrowing import narrow_to_paths, only_rules, rules_on_files
 from covenant.check.observing import observe
+from covenant.check.ranges import RangeObservation, judge_range, observe_ranges
 from covenant.check.request import CheckRequest, Domain
 from covenant.core import watchdog
+from covenant.core.observation import Observation
 from covenant.core.scratch import remove_leftovers
 from covenant.core.supervisor import as_failure
 from covenant.core.verdict import RUN_LABEL, Verdict
@@ -20,6 +24,7 @@ from covenant.git.committed import CommittedPolicy
 from covenant.git.project import Project, locate
 from covenant.judge.approval import approve, decide
 from covenant.judge.judge import judge
+from covenant.policy.model import Policy
 from covenant.report.telemetry import RunContext, record
 
 
@@ -62,8 +67,18 @@ def _check(request: CheckRequest, project: Project, cleanup: ExitStack) -> Check
     if project.repository and request.domain != Domain.INPUT:
         blobs = cleanup.enter_context(Blobs(project.repository))  # Git gets going while the policy loads.
     policy = project.policy(request.layer)
+    if blobs and request.domain in (Domain.RANGE, Domain.PUSH):
+        observations = observe_ranges(request, project, blobs)
+    else:
+        observations = [observe(request, project, policy, blobs, cleanup)]
+    parts = [_check_one(request, project, policy, observation, blobs) for observation in observations]
+    return functools.reduce(_together, parts)
+
+
+def _check_one(
+    request: CheckRequest, project: Project, policy: Policy, observation: Observation, blobs: Blobs | None
+) -> Checked:
     log = project.log_path(policy, request.log_path)
-    observation = observe(request, project, policy, blobs, cleanup)
     if request.paths:
         narrow_to_paths(observation, request.paths)
     is_empty = not (observation.targets or observation.command or request.domain == Domain.MESSAGE)
@@ -80,11 +95,26 @@ def _check(request: CheckRequest, project: Project, cleanup: ExitStack) -> Check
     if request.domain == Domain.ALL:
         policies = rules_on_files(policies)
 
-    verdict = decide(judge(project.rulebook(policies, observation.stage, request.enforce), observation))
+    if isinstance(observation, RangeObservation):
+        verdict = judge_range(request, observation, policies)
+    else:
+        verdict = decide(judge(project.rulebook(policies, observation.stage, request.enforce), observation))
     tokens = tuple(each.token for each in policies if each.token)
     verdict, waiting = apply_approvals(request, project, policies, verdict, observation)
     files = len(observation.changes)
     return Checked(project, verdict, log, policy.digest, observation.base, tokens, files, is_empty, waiting)
+
+
+def _together(first: Checked, second: Checked) -> Checked:
+    """For the refs of one push."""
+    return replace(
+        first,
+        verdict=first.verdict + second.verdict,
+        tokens=tuple(dict.fromkeys(first.tokens + second.tokens)),
+        files=first.files + second.files,
+        is_empty=first.is_empty and second.is_empty,
+        waiting=Waiting(first.waiting.things | second.waiting.things, first.waiting.blobs | second.waiting.blobs),
+    )
 
 
 def settle(request: CheckRequest, checked: Checked, prompt: Prompt | None) -> Verdict:

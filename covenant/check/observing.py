@@ -40,8 +40,6 @@ def observe(
         return _work_tree(request, project, project.log_path(policy, request.log_path), cleanup)
     git = project.git
     assert blobs is not None  # There is a repository.
-    if request.domain == Domain.RANGE:
-        return GitObservation(project, domains.between(git, request.range), blobs)
     return GitObservation(project, domains.staged(git), blobs)
 
 

@@ -27,7 +27,7 @@ def earlier_policies(committed: CommittedPolicy, on_disk: Policy) -> list[Policy
 
 def policies_below(project: Project, observation: Observation, blobs: Blobs | None) -> list[Policy]:
     """Those of the folders above each changed file, on disk and as the change found them."""
-    folders = nested.folders_above(path for target in observation.targets for path in target.paths)
+    folders = nested.folders_above(observation.touched_paths())
     policies = nested.policies_on_disk(project, folders)
     if blobs and observation.base:
         policies += nested.committed_policies(project, blobs, observation.base, folders)

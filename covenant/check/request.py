@@ -14,7 +14,6 @@ class Domain(StrEnum):
     STAGED = "staged"
     WORKTREE = "worktree"
     RANGE = "range"
-    PUSH = "push"  # The commits that are about to leave.
     ALL = "all"  # The work tree, as if all its files were new.
     MESSAGE = "message"  # The message of the commit that is being made.
     PUSH = "push"  # The commits that are about to leave.

@@ -19,6 +19,7 @@ _NOTHING = {
     Domain.STAGED: "no change is staged",
     Domain.WORKTREE: "the work tree is as HEAD has it",
     Domain.RANGE: "the range changes no file",
+    Domain.PUSH: "the push brings no change that the remote lacks",
     Domain.ALL: "the project has no such file",
     Domain.DIFF: "the diff is empty",
     Domain.INPUT: "the observation has no call that writes a file or runs a command",
@@ -75,6 +76,8 @@ def _next_step(request: CheckRequest, checked: Checked, verdict: Verdict) -> str
     own = "fix the findings above"
     if all(each.code == "protected-path" for each in verdict.refusals()):
         own = "take these paths out of the change"
+    if request.domain == Domain.PUSH:
+        own = f"{own} and commit that, or rewrite the commit if a finding names one"
     if request.domain == Domain.ALL:
         return "fix these when you can. A commit or an agent is refused only for new ones."
     if request.domain == Domain.RANGE:

@@ -4,6 +4,7 @@ import os
 
 import click
 
+from covenant.check.push import Push, read_push
 from covenant.check.request import CheckRequest, Domain
 from covenant.cli import check, console
 from covenant.core.errors import Failure
@@ -18,6 +19,7 @@ _FILE = click.Path(resolve_path=True)
 @click.option("--staged", is_flag=True, help="The index against HEAD. This is the default.")
 @click.option("--worktree", is_flag=True, help="The files on disk against HEAD, untracked ones included.")
 @click.option("--range", "span", metavar="A..B", help="Two commits; A...B starts from their merge base.")
+@click.option("--push", is_flag=True, help="What a push sends; takes the arguments and input of git's pre-push hook.")
 @click.option("--all", "everything", is_flag=True, help="What the rules on content and names find in every file.")
 @click.option("--message", type=_FILE, metavar="FILE", help="A commit message, as git hands it to its hook.")
 @click.option("--diff", is_flag=True, help="A unified diff on standard input.")
@@ -33,6 +35,7 @@ def check_command(
     staged: bool,
     worktree: bool,
     span: str | None,
+    push: bool,
     everything: bool,
     message: str | None,
     diff: bool,
@@ -48,6 +51,7 @@ def check_command(
         Domain.STAGED: staged,
         Domain.WORKTREE: worktree,
         Domain.RANGE: span is not None,
+        Domain.PUSH: push,
         Domain.ALL: everything,
         Domain.MESSAGE: message is not None,
         Domain.DIFF: diff,
@@ -57,10 +61,14 @@ def check_command(
         raise click.UsageError("--range takes BASE..HEAD or BASE...HEAD.")
     if approved_by is not None and (span is None or not approved_by.strip()):
         raise click.UsageError("--approved-by takes a name, and goes with --range only.")
+    pushed = Push()
+    if push:
+        pushed, paths = _push(paths), ()
     request = CheckRequest(
         os.getcwd(),
         domain,
         range=span or "",
+        push=pushed,
         message_file=message or "",
         stdin=_piped_input(domain),
         enforce=Level(enforce) if enforce else None,
@@ -79,6 +87,15 @@ def _one_domain(flags: dict[Domain, bool], default: Domain) -> Domain:
     if len(chosen) > 1:
         raise click.UsageError(f"--{chosen[0]} and --{chosen[1]} cannot be used together.")
     return chosen[0] if chosen else default
+
+
+def _push(arguments: tuple[str, ...]) -> Push:
+    if len(arguments) > 2:
+        raise click.UsageError("--push takes a remote and its URL, and no paths.")
+    remote = arguments[0] if arguments else ""
+    if os.isatty(0):
+        return read_push(remote, None)
+    return read_push(remote, console.read_input())
 
 
 def _piped_input(domain: Domain) -> bytes:

@@ -233,6 +233,10 @@ class Observation:
         """Those that are about to be committed on or pushed to. None where that cannot be known any more."""
         return []
 
+    def touched_paths(self) -> list[str]:
+        """Those whose folders can hold a policy that has a say."""
+        return [path for target in self.targets for path in target.paths]
+
     def sidecar(self) -> str | None:
         return None
 

@@ -137,7 +137,9 @@ def test_a_first_push_is_judged_from_the_adoption_on(project):
 
 
 def test_a_branch_rule_sees_the_remotes_name(clone):
-    clone.write({"polydeukes.config.yaml": {"disciplines": [{"id": "b", "enforce": "block", "branch": {"forbid": "^x"}}]}})
+    clone.write(
+        {"polydeukes.config.yaml": {"disciplines": [{"id": "b", "enforce": "block", "branch": {"forbid": "^x"}}]}}
+    )
     assert blocked(clone.run("git push origin topic:x1")) == [("b", "-")]
     assert clone.run("git push origin topic").exit == 0
 
