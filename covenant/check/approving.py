@@ -32,7 +32,7 @@ class Waiting(Struct, frozen=True):
 
 
 def is_gate(request: CheckRequest) -> bool:
-    return request.domain in _GATES and not (request.paths or request.rules)
+    return request.domain in _GATES and not (request.paths or request.rules or request.unattended)
 
 
 def apply_approvals(
@@ -41,7 +41,7 @@ def apply_approvals(
     """Open what this clone has approved. At the level ask, refuse an agent and advise a human."""
     if request.domain in (Domain.RANGE, Domain.ALL):  # Only the forge can approve a range.
         return settle_asks(verdict, Event.ADVISED), Waiting()
-    if not verdict.exit_code:
+    if not verdict.exit_code or request.unattended:
         return verdict, Waiting()
     if request.domain == Domain.INPUT:
         return _under_callers_token(project, policies, verdict, observation), Waiting()

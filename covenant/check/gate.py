@@ -25,6 +25,7 @@ from covenant.git.project import Project, locate
 from covenant.judge.approval import approve, decide
 from covenant.judge.judge import judge
 from covenant.policy.model import Policy
+from covenant.policy.unattended import unattended
 from covenant.report.telemetry import RunContext, record
 
 
@@ -94,6 +95,8 @@ def _check_one(
         policies = only_rules(policies, request.rules)
     if request.domain == Domain.ALL:
         policies = rules_on_files(policies)
+    if request.unattended:
+        policies = [unattended(each) for each in policies]
 
     if isinstance(observation, RangeObservation):
         verdict = judge_range(request, observation, policies)

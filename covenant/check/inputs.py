@@ -34,7 +34,7 @@ def observe_input(project: Project, request: CheckRequest, policy: Policy) -> Ob
         given = _Given(jsontext.loads(text or "\0"), "the input")
     except ValueError as error:
         raise Failure("bad-input", f"standard input is not JSON: {error}; for a diff add --diff") from None
-    return _observe(project, given, policy, project.log_path(policy, request.log_path))
+    return _observe(project, given, policy, request)
 
 
 class _Given:
@@ -59,7 +59,7 @@ class _Given:
         return [_Given(each, f"`{key}[{number}]`") for number, each in enumerate(self.get(key, list))]
 
 
-def _observe(project: Project, given: _Given, policy: Policy, log: str) -> Observation:
+def _observe(project: Project, given: _Given, policy: Policy, request: CheckRequest) -> Observation:
     work_trees = WorkTrees(project)
     protection = Protection(project.rulebook([policy], Stage.BEFORE), project.root)
     observation = CallObservation(work_trees, protection, project.root)
@@ -70,12 +70,12 @@ def _observe(project: Project, given: _Given, policy: Policy, log: str) -> Obser
         _add_call(observation, call, tools)
     observation.actor = actor.value if actor else None
     if session:
-        observation.history = _history(session)
+        observation.history = _history(session, request.unattended)
         channels = session.member("channels")
         sidecar = channels.get("sidecar", str, None) if channels else None
         observation.read_sidecar = lambda: sidecar
     transcript = session.get("evidencePath", str, None) if session else None
-    observation.always_protected = work_trees.always_protected(log, transcript)
+    observation.always_protected = work_trees.always_protected(project.log_path(policy, request.log_path), transcript)
     return observation
 
 
@@ -103,7 +103,7 @@ def _add_call(observation: CallObservation, call: _Given, tools: _Given | None) 
             observation.add_command(args.get(key, str), effects_of(args.get(key, str), os.path.normpath(cwd)))
 
 
-def _history(session: _Given) -> History:
+def _history(session: _Given, unattended: bool) -> History:
     turns = [
         {"index": index, "text": turn.get("text", str)} | _dated(turn.value.get("timestampMs"))
         for index, turn in enumerate(session.members("userMessages"))
@@ -113,7 +113,7 @@ def _history(session: _Given) -> History:
         | {"succeeded": call.value.get("succeeded") is True}
         for index, call in enumerate(session.members("toolCalls"))
     ]
-    return History(time.time() * 1000, {"userMessages": turns, "toolCalls": calls})
+    return History(time.time() * 1000, {"userMessages": [] if unattended else turns, "toolCalls": calls})
 
 
 def _dated(moment: object) -> dict[str, Any]:

@@ -32,6 +32,7 @@ class CheckRequest(Struct, frozen=True):
     layer: str | None = None  # Absolute, as is `log_path`.
     log_path: str | None = None
     approved_by: str | None = None
+    unattended: bool = False  # No person takes part, so nothing can be approved.
     format: str = "text"
     paths: tuple[str, ...] = ()  # Absolute. If any are given, only these are judged.
     rules: tuple[str, ...] = ()  # Likewise.

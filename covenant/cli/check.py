@@ -80,6 +80,8 @@ def _next_step(request: CheckRequest, checked: Checked, verdict: Verdict) -> str
         own = f"{own} and commit that, or rewrite the commit if a finding names one"
     if request.domain == Domain.ALL:
         return "fix these when you can. A commit or an agent is refused only for new ones."
+    if request.unattended:
+        return f"{own}."
     if request.domain == Domain.RANGE:
         return f"{own}, or have a reviewer approve the change (CI then passes --approved-by)."
     if request.domain in (Domain.DIFF, Domain.INPUT):

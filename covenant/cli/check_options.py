@@ -27,6 +27,7 @@ _FILE = click.Path(resolve_path=True)
 @click.option("--enforce", type=click.Choice(["advise", "block"]), help="The check's level. Alone: JSON on stdin.")
 @click.option("--format", "form", type=click.Choice(["text", "json", "sarif", "github"]), default="text")
 @click.option("--approved-by", metavar="NAME", help="With --range: record blocks as approved by this reviewer.")
+@click.option("--unattended", count=True, help="No person takes part: no approval or token counts.")
 @click.option("--config-layer", "layer", type=_FILE, help="Add the rules of another file.")
 @click.option("--telemetry-path", "log_path", type=_FILE, help="Write the log here.")
 def check_command(
@@ -43,6 +44,7 @@ def check_command(
     enforce: str | None,
     form: str,
     approved_by: str | None,
+    unattended: int,
     layer: str | None,
     log_path: str | None,
 ) -> int:
@@ -64,6 +66,10 @@ def check_command(
     pushed = Push()
     if push:
         pushed, paths = _push(paths), ()
+    if unattended > 1:
+        raise click.UsageError("--unattended can be given only once.")
+    if unattended and approved_by:
+        raise click.UsageError("--unattended and --approved-by cannot be used together.")
     request = CheckRequest(
         os.getcwd(),
         domain,
@@ -75,6 +81,7 @@ def check_command(
         layer=layer,
         log_path=log_path,
         approved_by=approved_by,
+        unattended=bool(unattended),
         format=form,
         paths=tuple(map(_unfollowed, paths)),
         rules=rules,

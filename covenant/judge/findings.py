@@ -14,7 +14,7 @@ from covenant.judge.protection import Trespass
 from covenant.polydeukes.values import display
 from covenant.rules.items import Place, Unjudgeable
 from covenant.rules.plan import Comparison
-from covenant.rules.relations import Violation
+from covenant.rules.relations import Equal, Violation
 
 _SHORT_LINE = 40
 _FIX_PROTECTED = "Leave the protected path as it is, or have a human make or approve the change."
@@ -115,6 +115,8 @@ def _charge(
         comparison=comparison.id,
         key=quote.key,
         value=quote.value,
+        value_is_json=not isinstance(item.value, str),
+        side=violation.side if isinstance(comparison.relation, Equal) else "",
         message_for_record=for_record,
         root=judgment.root,
         base=judgment.base,

@@ -7,6 +7,7 @@ from covenant.core.text import printable
 from covenant.core.verdict import Stage
 from covenant.judge.rulebook import Rulebook
 from covenant.policy.model import Policy, Rule
+from covenant.policy.unattended import unattended_mode
 
 TableRow = tuple[str, str, str]
 
@@ -44,12 +45,16 @@ def _explain(policy: Policy) -> str:
 
 
 def _declared(rule: Rule) -> TableRow:
-    return "declare", rule.label, rule.about.description
+    return "declare", rule.label, f"{rule.about.description} · {_mode(rule)}"
+
+
+def _mode(rule: Rule) -> str:
+    return f"unattended: {unattended_mode(rule)}"
 
 
 def _session_rows(rule: Rule) -> list[TableRow]:
     if rule.about.needs_change_set:
-        return [("skip", rule.label, "needs the whole change, so it is judged at the end of the turn")]
+        return [("skip", rule.label, f"needs the whole change, so it is judged at the end of the turn · {_mode(rule)}")]
     rows = [_declared(rule)]
     if rule.reads_text:
         rows.append(("skip", rule.label, "a shell write in scope whose result this layer cannot compute"))

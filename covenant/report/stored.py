@@ -8,10 +8,11 @@ RECORD_VERSION = 1
 
 
 class RowWitness(Struct, frozen=True):
-    """We write text. Polydeukes, whose logs are read too, writes any JSON."""
+    """The value is any JSON, or text where it had to be masked or cut."""
 
     key: object = ""
     value: object = ""
+    side: str | UnsetType = UNSET
 
 
 class RowComparison(Struct, frozen=True, omit_defaults=True, rename="camel", kw_only=True):

@@ -1,5 +1,6 @@
 """Recording a verdict: a row for each ruling in the log, and its findings in a record beside it."""
 
+import contextlib
 import os
 from collections.abc import Iterator, Sequence
 from datetime import UTC, datetime
@@ -120,11 +121,13 @@ def _comparison(name: str, findings: list[Finding]) -> RowComparison:
 
 
 def _witness(finding: Finding) -> RowWitness:
-    if finding.comparison:
-        key, value = finding.key, finding.value
-    else:
-        key, value = finding.path, finding.message
-    return RowWitness(key[:_VALUE_CHARACTERS], value[:_VALUE_CHARACTERS])
+    if not finding.comparison:
+        return RowWitness(finding.path[:_VALUE_CHARACTERS], finding.message[:_VALUE_CHARACTERS])
+    value: object = finding.value[:_VALUE_CHARACTERS]
+    if finding.value_is_json and len(finding.value) <= _VALUE_CHARACTERS:
+        with contextlib.suppress(ValueError):  # A mask can stand where JSON allows none.
+            value = jsontext.loads(finding.value)
+    return RowWitness(finding.key[:_VALUE_CHARACTERS], value, finding.side or msgspec.UNSET)
 
 
 def _decision(verdict: Verdict, context: RunContext, now: str) -> Decision:

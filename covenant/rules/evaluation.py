@@ -51,6 +51,8 @@ def evaluate(plan: RulePlan, subject: Subject, *, blocking: bool) -> RuleResult 
             if Need.SYNTAX in plan.needs():
                 return None  # It is asked to spare only once another file turns out to be short.
             return _bystander(evaluation, plan.relate)
+        if plan.is_skipped:
+            raise Skip
     except (Skip, Unjudgeable) as reason:
         undecided = RuleResult()
         undecided.note(reason)

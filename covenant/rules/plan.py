@@ -47,6 +47,9 @@ class RulePlan(Struct, frozen=True, omit_defaults=True):
     scope: SourceScope | None = None
     when: str | None = None  # The rule applies only if this extraction has an item.
     trial: dict[str, Extraction] | None = None  # Quicker extractions. If the rule passes on these, it passes.
+    reads_human: bool = False  # Whether the rule's own extractions take what a human has typed,
+    witness_reads_human: bool = False  # and whether those of its witness do.
+    is_skipped: bool = False  # It is not judged, but each subject in its scope is recorded.
     why: str = ""
     fix: str = ""
 

@@ -31,6 +31,21 @@ def test_a_row_holds_eight_witnesses_cut_to_length(adopted):
     assert (comparison["total"], [len(each["value"]) for each in comparison["witnesses"]]) == (9, [200] * 8)
 
 
+def test_a_row_keeps_json_values_and_sides_but_no_secret(project):
+    def items(source):
+        return [{"op": "source", "of": source}, {"op": "json"}, {"op": "items"}]
+
+    relate = [{"id": "same", "relation": {"op": "equal", "of": ["old", "new"]}, "message": "differs"}]
+    declare = {"mechanism": "pairing", "extract": {"old": items("b"), "new": items("a")}, "relate": relate}
+    declare["sources"] = {"a": {"file": "a"}, "b": {"file": "b"}}
+    project.adopt({"disciplines": [{"id": "list", "declare": declare}]}, {"b": '[4, "4"]'})
+    project.check({"a": json.dumps([None, [1.5, True], {"password": "hunter2-x9Qz"}, list(range(200))], indent=1)})
+    detail = project.sh("cut -f5 .polydeukes/roi.log")
+    found = [(each["value"], each["side"]) for each in json.loads(detail)[0]["witnesses"]]
+    assert found[:4] == [(4, "left"), ("4", "left"), (None, "right"), ([1.5, True], "right")]
+    assert "hunter2" not in detail and len(found[5][0]) == 200
+
+
 def test_the_log_never_writes_through_a_planted_link(adopted):
     adopted.sh("mkdir .polydeukes; echo mine > ../victim; ln -s ../../victim .polydeukes/roi.log")
     assert adopted.check({"a": "TBD"}).exit == 2
@@ -125,10 +140,8 @@ def test_explain_lists_both_surfaces_and_records_nothing(project):
     assert result.rows == []
     agent, commit = result.out.split("surface: commit")
     described = "precedent · history · nonEmpty a, b · scope every world · include 0 · exclude 0"
-    assert (
-        f"  declare  first             {described} · sources 1 (transcript 1) · valve — · why — · enforce: block\n"
-        in agent
-    )
+    described += " · sources 1 (transcript 1) · valve — · why — · enforce: block · unattended: judge"
+    assert f"  declare  first             {described}\n" in agent
     assert "first" not in commit and "  draft    later    unpromoted — no judgment\n" in commit
 
 

@@ -40,8 +40,20 @@ def compile_declaration(declare: Node) -> RuleBody:
             paths = regex_scope(declare["scope"])
         else:
             scope = SourceScope(source, regex_scope(declare["scope"]))
-    plan = RulePlan(sections.extract, relate, witness, scope)
+    plan = RulePlan(
+        sections.extract,
+        relate,
+        witness,
+        scope,
+        reads_human=_reads_human(declare),
+        witness_reads_human=_reads_human(declare["witness"]),
+    )
     return RuleBody(plan, subject_kind, paths, _describe(declare, axes))
+
+
+def _reads_human(section: Node) -> bool:
+    steps = (step for pipeline in section["extract"].children() for step in pipeline.children())
+    return any(step["op"].value == "userTexts" for step in steps)
 
 
 def _unscoped_kind(sources: list[AnySource]) -> SubjectKind:
