@@ -31,6 +31,10 @@ def new_project(folder, name):
     return root
 
 
+def some_lines(source):
+    return b"".join(source.read_bytes().splitlines(keepends=True)[-30:])
+
+
 def beside_peers(title, root, options, column):
     commands = {"pdks": Command(["sh", "-c", f"{PDKS} check {options}"], cwd=root)}
     for name, lines in PEERS.items():
@@ -47,6 +51,12 @@ def staged_files(folder):
     megabytes = sum(path.stat().st_size for path in root.glob("*.py")) / 1e6
     beside_peers(f"1,000 new files, {megabytes:.0f} MB", root, "", 0)
 
+    sh("git commit -qm files", root)
+    for number, path in enumerate(sorted(root.glob("*.py"))):
+        path.write_bytes(path.read_bytes() + some_lines(SOURCES[number % len(SOURCES) - 1]))
+    sh("git add -A", root)
+    beside_peers("1,000 staged files, each with 30 new lines", root, "", 0)
+
 
 def commit_range(folder):
     """Each commit brings 30 new lines to each of three files."""
@@ -57,7 +67,7 @@ def commit_range(folder):
         for path in chance.sample(files, 3):
             lines = path.read_bytes().splitlines(keepends=True)
             place = chance.randint(0, len(lines))
-            lines[place:place] = chance.choice(SOURCES).read_bytes().splitlines(keepends=True)[100:130]
+            lines[place:place] = [some_lines(chance.choice(SOURCES))]
             path.write_bytes(b"".join(lines))
         sh(f"git commit -qam 'Change {number}' --allow-empty", root)
     sh("git gc -q", root)

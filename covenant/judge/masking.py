@@ -13,7 +13,7 @@ from covenant.core.text import shorten
 from covenant.polydeukes.values import UNDEFINED, display
 from covenant.rules.items import Item
 from covenant.rules.sources.secrets import Secret
-from covenant.secrets.search import suspects
+from covenant.secrets.search import spans_to_mask
 
 WHOLE_FILE = "[the whole file]"
 _SHOWN_CHARACTERS = 500
@@ -50,9 +50,8 @@ class Quote(msgspec.Struct, frozen=True):
 
 
 def secret_format_spans(text: str) -> Iterator[Span]:
-    """Where the text holds something that is a secret by its form alone. A suspect is masked unconfirmed."""
-    for suspect in suspects(text):
-        yield suspect.span
+    """Where the text holds something that is a secret by its form alone."""
+    yield from spans_to_mask(text)
     for source in _KEY_BODIES:
         for match in pattern(source).all(text):
             yield match.offset, match.offset + len(match.text)

@@ -10,7 +10,7 @@ _FILLER = "|".join(spell(word) for word in _FILLER_WORDS for spell in (str.lower
 _BLANKED = r"[xX]{8}|0{8}|\*{4}|\.\.\."
 _VARIABLE = r"\$[{(A-Za-z_]|\{\{|^[\"']?[{<\[%].*[}>\]%][\"']?$"
 _WORD = r"[A-Z]?[a-z]{2,}|[A-Z]{3,}(?![a-z])"
-_UNPRONOUNCEABLE = r"(?i)^[^aeiouy]+$|[^aeiouy]{5}|q[^ul]"
+_UNPRONOUNCEABLE = r"(?i)^[^aeiouy]+$|[^aeiouy]{5}|q[^ul]|^(?=.{13}).*[^aeiou]{4}|^akia"
 _FIREBASE_NAME = r"""(?i)(?:firebase[\w.-]*|(?<![\w-])(?:api_?key|current_key))(?:\W|key>|string>){1,40}$"""
 _FIREBASE_SETUP = r"(?i)firebase|auth_?domain|messaging_?sender_?id|mobilesdk_app_id|GCM_SENDER_ID"
 _SETUP_REACH = 800
@@ -36,8 +36,11 @@ def reads_as_words(value: str) -> bool:
     """As the name of a variable or a region does."""
     words = [word for word in re.findall(_WORD, value) if not re.search(_UNPRONOUNCEABLE, word)]
     letters = "".join(words).lower()
+    if len(letters) < 0.85 * sum(map(str.isalnum, value)) or len(re.findall(r"\d+[A-Za-z]", value)) > 1:
+        return False
     vowels = sum(map(letters.count, "aeiou"))
-    return len(letters) >= 0.85 * sum(map(str.isalnum, value)) and vowels >= 0.28 * len(letters)
+    rare = sum(map(letters.count, "jqxz"))
+    return vowels >= 0.28 * len(letters) and rare <= len(value) // 22
 
 
 def is_published(format_id: str, text: str, value: Span) -> bool:

@@ -67,9 +67,9 @@ def _loose_clues(lowered: bytes, regions: list[Span]) -> Iterator[tuple[int, For
     """Those of the few formats that need no long run."""
     for start, end in regions:
         region = lowered[start:end]
-        for clue, run, each in _clues_for_anywhere():
-            if clue in region:
-                for found in re.finditer(_source(clue, run), region):
+        for clue in filter(region.__contains__, _formats_for_anywhere()):
+            for each in _formats_for_anywhere()[clue]:
+                for found in re.finditer(_source(clue, each.clues[clue.decode()]), region):
                     yield start + found.start(), each
 
 
@@ -96,8 +96,12 @@ def _has_companion(lowered: bytes, position: int, each: Format) -> bool:
 
 
 @functools.cache
-def _clues_for_anywhere() -> list[tuple[bytes, int, Format]]:
-    return [(clue.encode(), run, each) for each in all_formats() if each.anywhere for clue, run in each.clues.items()]
+def _formats_for_anywhere() -> dict[bytes, list[Format]]:
+    by_clue: dict[bytes, list[Format]] = {}
+    for each in all_formats():
+        for clue in each.clues if each.anywhere else ():
+            by_clue.setdefault(clue.encode(), []).append(each)
+    return by_clue
 
 
 @functools.cache

@@ -16,7 +16,7 @@ from covenant.secrets.selection import SecretKind, kind_of
 from covenant.secrets.urls import url_passwords
 
 _LAYERS_OF_BASE64 = 2
-_CONTEXT = 400  # Around a changed line, a key's name or the start of its command can stand this far away.
+_CONTEXT = 300  # Around a changed line, a key's name or the start of its command can stand this far away.
 
 
 class Suspect(Struct, frozen=True):
@@ -38,6 +38,13 @@ def suspects(text: str, path: str = "", within: list[Span] | None = None) -> lis
         near = _tokens(text, widened(within, _CONTEXT, _CONTEXT), path, _LAYERS_OF_BASE64)
         found += [each for each in near if _touches(each.span, within)]
     return sorted(found, key=_precedence)
+
+
+def spans_to_mask(text: str) -> list[Span]:
+    """Every suspect, and every other shape too: a real key that is taken for a placeholder must not be shown."""
+    data, whole = text.encode("ascii", "replace"), [(0, len(text))]
+    every_shape = shapes(data, whole, long_runs(data, whole), "")
+    return [each.span for each in suspects(text)] + [shape.value for shape in every_shape]
 
 
 def confirmed(found: list[Suspect], path: str, cache: str | None) -> list[Suspect]:

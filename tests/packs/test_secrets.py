@@ -130,6 +130,13 @@ def test_a_secret_is_known_by_its_value(project, before, change, lines):
     assert [finding["line"] for finding in findings] == lines
 
 
+def test_random_key_ids_are_not_taken_for_words():
+    chance = random.Random(3)
+    drawn_ids = ["".join(chance.choices(string.ascii_uppercase + "234567", k=16)) for _ in range(1000)]
+    assert all(suspects(f"AKIA{each}") for each in drawn_ids)
+    assert sum(not suspects(f"ASIA{each}") for each in drawn_ids) <= 10
+
+
 def test_a_finding_names_the_format_and_says_to_revoke(project):
     project.adopt({"use": ["secrets"]})
     said = project.check({"a.svg": f"other = swordfish; GH={TOKEN}\n"}).said

@@ -13,6 +13,7 @@ from covenant.rules.subject import Subject
 from covenant.secrets.search import Suspect, confirmed, suspects
 from covenant.secrets.selection import SecretKind
 
+_STRIDE = 1024  # Counting the lines in this much text is quicker than finding each.
 _Found = dict[tuple[SideName, SecretKind], list[Item]]
 
 
@@ -57,8 +58,10 @@ def _in_file(change: Change, cache: str | None) -> _Found:
     if runs is None:
         raise Skip
     pre, post = (side if isinstance(side, str) else "" for side in change.sides())
-    removed = suspects(pre, change.path, _spans(pre, runs[0]))
     added = suspects(post, change.path, _spans(post, runs[1]))
+    if not added and not runs[0]:
+        return {}
+    removed = suspects(pre, change.path, _spans(pre, runs[0]))
     # The library is asked only about what is new. A removed look-alike covers nothing but itself.
     old_values = {each.value for each in removed}
     added = confirmed([each for each in added if each.value not in old_values], change.path, cache)
@@ -75,11 +78,22 @@ def _spans(text: str, runs: list[Run]) -> list[Span]:
     spans = []
     line, offset = 1, 0
     for first, lines in runs:
-        for _ in range(first - line):
-            offset = text.index("\n", offset) + 1
+        offset = _lines_further(text, offset, first - line)
         line = first
         spans.append((offset, offset + len(lines)))
     return spans
+
+
+def _lines_further(text: str, offset: int, lines: int) -> int:
+    while offset < len(text):
+        in_stride = text.count("\n", offset, offset + _STRIDE)
+        if in_stride >= lines:
+            break
+        lines -= in_stride
+        offset += _STRIDE
+    for _ in range(lines):
+        offset = text.index("\n", offset) + 1
+    return offset
 
 
 def _placed(found: list[Suspect], text: str, file: Place) -> Iterator[tuple[SecretKind, Secret]]:
