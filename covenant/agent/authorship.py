@@ -179,6 +179,7 @@ class Authorship:
         remainder = Remainder(self._store, commit, changed)
         remainder.check_out(self._before.tree, self._after.tree)  # What the work tree has too is judged there.
         self._explain_by_commits(remainder, head)
+        remainder.take(self._before.tree, start)  # The uncommitted work need not have come along.
         self._explain_by_search(remainder, head)
         return Result(list(remainder.entries.values()), [], [], remainder.parents, commit)
 
@@ -219,6 +220,9 @@ class Authorship:
         for stash in self._own_stashes():
             for start, commit in self._parts_of_stash(stash):
                 remainder.take(commit, start)
+        head = next(iter(history.foundations(history.after.head)), None)
+        for tip in history.branches_out_of_sight()[:_MAX_OUT_OF_SIGHT] if head else ():
+            remainder.take(tip, head or tip)  # Uncommitted work was committed there, and left behind.
         for stash in history.dropped_stashes:
             for start, commit in self._parts_of_stash(stash):
                 remainder.merge(start, commit)
@@ -229,7 +233,6 @@ class Authorship:
             remainder.merge(self._git.commit(f"{commit}^") or self._git.empty_tree(), commit)
         self._explain_conflicts(remainder)
 
-        head = next(iter(history.foundations(history.after.head)), None)
         if history.before.is_merging or self._before.conflicts:
             for side in filter(None, (head, *merging, *picking)):
                 remainder.check_out(self._before.tree, side)
