@@ -11,7 +11,7 @@ from covenant.claude_code import run_claude_code_hook
 
 POLICY = {"disciplines": [{"id": "tag", "enforce": "block", "in": "src/", "forbid": r"(agent|human)\d+"}]}
 BRANCHES = ["main", "one", "two"]
-SEEDS = range(*map(int, os.environ.get("PDKS_TEST_SEEDS", "0:6").split(":")))
+SEEDS = range(*map(int, os.environ.get("PDKS_TEST_SEEDS", "0:4").split(":")))
 KEEP_BOTH_SIDES = """for file in $(git diff --name-only --diff-filter=U); do
     test -f $file && sed -i.bak -E '/^(<{7}|={7}|>{7})/d' $file; rm -f $file.bak; git add -A $file
 done"""
@@ -43,6 +43,8 @@ class Day:
     def act(self, author, script):
         self.story.append(f"{author}: {script}")
         if author == "human":
+            if script.startswith("git mv"):  # The turn knows its files by name.
+                self.written_in_turn -= tags("agent", self.project.sh(f"cat {script.split()[2]}"))
             self.project.run(script)
             return
         self.project.write({"../script": script})

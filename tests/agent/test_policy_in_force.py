@@ -104,3 +104,52 @@ def test_a_witnessed_call_may_change_the_token(adopted):
     adopted.human_types("go ahead")
     assert by_script(adopted, DISARM).exit == 0
     assert not still_guarded(adopted)
+
+
+TEAM = "git clone -q --bare . ../team.git; git remote add origin ../team.git; git fetch -q; git branch -qu origin/main"
+RELAXED = f"git clone -q ../team.git ../mate; cd ../mate; {DISARM}; git commit -qam relax; git push -q"
+
+
+@pytest.mark.parametrize(
+    "pull", ["git pull -q --no-rebase", "git pull -q --rebase", "git switch -qc x; git fetch; git merge origin/main"]
+)
+def test_a_policy_that_is_pulled_from_the_team_replaces_the_earlier_one(adopted, pull):
+    adopted.sh(f"{TEAM}; {RELAXED}")
+    adopted.commit({"a": "local"})
+    assert adopted.agent_runs(pull).said == ""
+    assert not still_guarded(adopted)
+
+
+def test_also_when_the_human_pulls_it_beside_a_job(adopted):
+    adopted.sh(f"{TEAM}; {RELAXED}")
+    by_script(adopted, "true", run_in_background=True)
+    adopted.sh("git pull -q")
+    assert not still_guarded(adopted)
+
+
+def test_but_not_one_that_the_agent_pushed_there(adopted):
+    adopted.sh(TEAM)
+    by_script(adopted, f"git switch -qc x; {DISARM}; git commit -qam x; git push -q origin x:main; git switch -q main")
+    adopted.hook(event="Stop")
+    adopted.agent_runs("git pull -q")
+    assert still_guarded(adopted)
+    assert "To accept it" in adopted.agent_writes("vault/a", "").err
+
+
+@pytest.mark.parametrize(
+    ("command", "code"),
+    [
+        (f"git diff {CONFIG} | head", 0),
+        ("pdks doctor 2>&1 | tail -3", 0),
+        ("cd . && uv run pdks explain", 0),
+        ("pdks docs config", 0),
+        ("pdks sync", 2),
+        ("pdks doctor > a", 2),
+        ("pdks doctor; make", 2),
+        ("touch b", 2),
+    ],
+)
+def test_with_a_broken_config_the_agent_can_still_look(adopted, command, code):
+    adopted.sh(f"echo 'use: [' > {CONFIG}")
+    result = adopted.hook("Bash", {"command": command})
+    assert result.exit == code and "config-invalid" in result.said

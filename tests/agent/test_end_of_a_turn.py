@@ -1,0 +1,126 @@
+import json
+import os
+import shutil
+
+import pytest
+
+from covenant.core.resources import PACKAGE
+
+MAKE = {"tool": "Bash", "tool_input": {"command": "make"}, "tool_use_id": "make"}
+
+
+def test_an_old_line_may_be_cut_and_then_pasted_once(pair):
+    pair.script("echo x > src/debt")
+    assert pair.project.agent_writes("src/b", "TBD old\n").exit == 0
+    assert pair.notice() == ""
+    pair.project.agent_writes("src/b", "")
+    assert [pair.script(f"echo 'TBD old' > src/{name}").exit for name in "cd"] == [0, 2]
+
+
+def test_a_humans_line_in_a_file_that_the_agent_has_repaired_is_only_shown(pair):
+    pair.script("echo TBD >> src/a")
+    pair.script("sed -i.bak s/TBD/done/ src/a; rm src/a.bak")
+    pair.human("echo TBD >> src/a")
+    assert "src/a:14" in pair.notice()
+
+
+def test_a_line_stays_the_agents_when_it_edits_or_moves_it(pair):
+    pair.script("echo 'TBD one' >> src/a")
+    assert pair.script("sed s/one/two/ src/a > src/b; rm src/a").exit == 0
+    assert "src/b:13" in pair.stop().err
+
+
+def test_a_protected_change_between_calls_is_shown_unless_it_came_before_the_turn(pair):
+    pair.types("ls")
+    pair.human("echo 2 > .env")
+    pair.types("ls")
+    assert ".env" in pair.notice()
+    pair.human("echo 3 > .env")
+    pair.types("ls")
+    assert pair.notice() == ""
+
+
+def test_what_another_session_answered_for_holds_only_that_one(pair):
+    pair.project.hook(**MAKE)
+    pair.project.hook(**MAKE, session_id="other")
+    pair.human("echo TBD >> src/a; echo 2 > .env")
+    assert pair.project.hook(**MAKE, session_id="other", event="PostToolUse").exit == 2
+    assert pair.stop(session_id="other").exit == 2
+    pair.project.hook(event="Stop", session_id="other", stop_hook_active=True)
+    assert pair.project.hook(**MAKE, event="PostToolUse").exit == 0
+    assert "src/a:13" in pair.notice()
+
+
+def test_a_check_that_failed_after_the_call_is_made_up_for(pair):
+    pair.project.hook(**MAKE)
+    pair.human("echo TBD >> src/a; mkdir -p x/ci; echo 2 > x/ci/job")
+    pair.project.write({"../bin/git": "#!/bin/sh\nkill -9 $PPID\n"})
+    pair.human("chmod +x ../bin/git")
+    path = pair.project.env["PATH"]
+    pair.project.env["PATH"] = f"{pair.project.folder}/bin:{path}"
+    assert "could not be checked" in pair.project.hook(**MAKE, event="PostToolUse").out
+    pair.project.env["PATH"] = path
+    held = pair.stop()
+    assert held.exit == 2 and "src/a:13" in held.err and "x/ci/job" in held.err
+
+
+def test_a_call_that_never_ended_is_shown_and_one_that_was_interrupted_holds(pair):
+    pair.project.hook(**MAKE)
+    pair.human("echo TBD >> src/a")
+    assert "src/a:13" in pair.notice()
+    pair.project.hook(**MAKE)
+    pair.human("echo TBD > src/b")
+    assert pair.project.hook(event="Interrupt").exit == 0
+    pair.human("echo TBD > src/mine")
+    held = pair.stop()
+    assert "src/b" in held.err and "src/mine" not in held.said
+
+
+def test_text_that_is_too_large_is_said_twice_and_hides_nothing_else(pair):
+    result = pair.script("yes | head -c 70000000 > src/big; echo TBD >> src/a")
+    assert result.exit == 2 and "src/big is too large" in json.loads(result.out)["systemMessage"]
+    assert "src/big is too large" in pair.stop().out
+
+
+def test_pictures_are_not_copied_and_no_copy_outlives_the_turn(pair):
+    pair.project.write({"picture": b"\0" + os.urandom(2 << 20), ".env": "secret"})
+    pair.script("echo fine >> src/a")
+    state = pair.project.root / ".git/pdks"
+    assert sum(path.stat().st_size for path in state.rglob("*")) < 1 << 20
+    assert all(folder.stat().st_mode & 0o077 == 0 for folder in state.glob("*/snapshots/*"))
+    assert pair.notice() == ""
+    assert not [*state.glob("*/snapshots"), *state.glob("*/turns")]
+
+
+def test_the_package_is_compared_by_content(pair):
+    site = pair.project.folder / "site"
+    for name in ("covenant", "adapters", "schema"):
+        shutil.copytree(f"{PACKAGE}/../{name}", site / name)
+    pair.project.write({"../bin/pdks": '#!/bin/sh\nexec python -c "from covenant.cli.main import main; main()" "$@"\n'})
+    pair.human("chmod +x ../bin/pdks")
+    pair.project.env |= {"PATH": f"{site.parent}/bin:{pair.project.env['PATH']}", "PYTHONPATH": str(site)}
+    housekeeping = "cd ../site; rm -rf covenant/*/__pycache__; ln covenant/api.py api; cp -R covenant c; rm -r covenant"
+    assert pair.script(f"{housekeeping}; mv c covenant").said == ""
+    assert "covenant/api.py" in pair.script("echo >> ../site/covenant/api.py").err
+
+
+def test_a_call_that_has_run_is_not_called_refused(pair):
+    result = pair.script("git config core.hooksPath .husky/_")
+    assert "core.hooksPath" in result.err and "refused" not in result.said
+
+
+@pytest.mark.parametrize("write", [lambda pair: pair.project.agent_writes("../second/src/a", "TBD"), None])
+def test_a_finding_is_logged_under_its_own_work_tree(pair, write):
+    pair.human("git worktree add -q ../second")
+    pair.project.write({"../gen": "echo TBD >> ../second/src/a"})
+    assert (write(pair) if write else pair.types("sh ../gen ../second")).exit == 2
+    decision = json.loads(pair.human("tail -1 .polydeukes/roi.log.decisions"))
+    assert decision["root"] == str(pair.project.folder / "second")
+
+
+def test_a_policy_in_a_folder_below_judges_a_scripts_writes(pair):
+    nested = {"protectedPaths": ["keys"], "disciplines": [{"id": "web", "enforce": "block", "forbid": "alert"}]}
+    pair.project.commit({"web/polydeukes.config.yaml": nested, "web/keys": "1"})
+    said = pair.script("echo alert > web/page; echo 2 > web/keys").err
+    assert "web/page:1" in said and "web/keys" in said
+    assert "web/page:1" in pair.stop().err
