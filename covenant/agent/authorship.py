@@ -233,7 +233,10 @@ class Authorship:
             remainder.merge(self._git.commit(f"{commit}^") or self._git.empty_tree(), commit)
         self._explain_conflicts(remainder)
 
-        if history.before.is_merging or self._before.conflicts:
+        was_merging = history.before.is_merging or self._before.conflicts
+        if was_merging and head and history.head_was_reset:  # The merge was given up.
+            remainder.take(self._before.tree, head)
+        elif was_merging:
             for side in filter(None, (head, *merging, *picking)):
                 remainder.check_out(self._before.tree, side)
         elif head:  # Putting a file back breaks no rule, but it can lose a human's edit of a protected one.

@@ -72,6 +72,10 @@ class History:
         columns = (f"{move} ".split(" ", 2) for move in moves[:count])
         return [(commit, cause) for commit, _, cause in columns]
 
+    @property
+    def head_was_reset(self) -> bool:
+        return any(cause.startswith(("reset", "rebase (abort)")) for _, cause in self._new_moves)
+
     @functools.cached_property
     def _other_branches(self) -> list[str]:
         """The new tips of the branches that no work tree has checked out. Somebody else works on those that one has."""

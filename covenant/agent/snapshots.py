@@ -29,6 +29,7 @@ _SETTINGS = {
     "core.splitIndex": "false",
     "core.safecrlf": "false",
     "core.hooksPath": "/dev/null",
+    "core.sharedRepository": "0600",
     "core.fsync": "none",
     "core.compression": "1",
     "user.name": "pdks",
@@ -124,6 +125,8 @@ class Store:
         """From the user's index, which knows what is tracked although ignored, and what a sparse checkout lacks."""
         for name in ("last", "index", "index.lock"):
             files.remove(f"{self.folder}/{name}")
+        for folder in (os.path.dirname(self.folder), self.folder, f"{self.folder}/objects"):
+            os.makedirs(folder, 0o700, exist_ok=True)
         repository = self.project.repository
         if repository:
             objects = os.path.relpath(repository.objects_folder, f"{self.folder}/objects")

@@ -87,7 +87,7 @@ def test_pictures_are_not_copied_and_no_copy_outlives_the_turn(pair):
     pair.script("echo fine >> src/a")
     state = pair.project.root / ".git/pdks"
     assert sum(path.stat().st_size for path in state.rglob("*")) < 1 << 20
-    assert all(folder.stat().st_mode & 0o077 == 0 for folder in state.glob("*/snapshots/*"))
+    assert not [path for path in state.glob("*/snapshots/**/*") if path.stat().st_mode & 0o077]
     assert pair.notice() == ""
     assert not [*state.glob("*/snapshots"), *state.glob("*/turns")]
 

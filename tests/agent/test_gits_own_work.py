@@ -69,7 +69,7 @@ def test_an_old_git_that_cannot_merge_trees_still_blames_nobody_for_a_merge(pair
     [
         ("echo TBD >> src/a; git stash -q", "echo TBD >> src/a", "src/a"),
         (DIVERGED, "git checkout side -- ci/job", "ci/job"),
-        (DIVERGED, "git merge -q side; sed -i.bak /test_main/d src/a", "test_main"),
+        (DIVERGED, "git merge -q side; sed -i.bak /test_main/d src/a; rm src/a.bak", "test_main"),
         ("echo mine > deps.lock", "git checkout -- deps.lock", "deps.lock"),
         ("", "echo TBD >> src/a; git stash -q", "src/a"),
         ("", "echo TBD > src/n; git stash -qu", "src/n"),
