@@ -22,6 +22,7 @@ from covenant.git.trees import ABSENT, GITLINK, DiffEntry, diff_trees
 Version = tuple[str, str]  # A file's mode and blob.
 
 MERGED = "merged"  # The status of an entry whose old side is no longer the file before the call.
+_CONFLICT_MARKERS = (b"<<<<<<<", b"|||||||", b"=======", b">>>>>>>")
 _MAX_GUESSES = 30
 _MAX_OUT_OF_SIGHT = 16
 
@@ -50,20 +51,26 @@ class Remainder:
             if (mode, blob) != (entry.new_mode, entry.new):
                 self.entries[path] = replace(entry, old_mode=mode, old=blob, status=MERGED)
 
-    def nearer(self, versions: Iterable[tuple[str, Version]]) -> dict[str, Version]:
-        return {path: version for path, version in versions if path in self.entries and self._is_nearer(path, version)}
+    def nearer(self, versions: Iterable[tuple[str, Version]], *, is_parent: bool = False) -> dict[str, Version]:
+        """A known parent need only bring one of the new lines, since a conflict may have been settled against it."""
 
-    def _is_nearer(self, path: str, version: Version) -> bool:
-        entry = self.entries[path]
-        if version == (entry.new_mode, entry.new):
-            return True
-        result = self._lines(entry.new_mode, entry.new)
-        return _distance(self._lines(*version), result) < _distance(self._lines(entry.old_mode, entry.old), result)
+        def is_nearer(entry: DiffEntry, version: Version) -> bool:
+            if version == (entry.new_mode, entry.new):
+                return True
+            old, new = self._lines(entry.old_mode, entry.old), self._lines(entry.new_mode, entry.new)
+            offered = self._lines(*version)
+            gained = (new - old).total() - (new - offered).total()
+            surplus = (offered - new).total() - (old - new).total()
+            return gained > surplus or (is_parent and gained > 0)
+
+        return {path: each for path, each in versions if path in self.entries and is_nearer(self.entries[path], each)}
 
     def _lines(self, mode: str, blob: str) -> Counter[bytes]:
         if mode in (ABSENT, GITLINK):
             return Counter()
-        return Counter((self._store.blobs.find(blob) or blob.encode()).split(b"\n"))
+        text = self._store.blobs.find(blob)
+        lines = [blob.encode()] if text is None else text.split(b"\n")
+        return Counter(line for line in lines if not line.startswith(_CONFLICT_MARKERS))
 
     def check_out(self, old: str, new: str, admits: Callable[[DiffEntry], bool] = lambda entry: True) -> None:
         """The files that differ between two trees, and that are now exactly as the second has them."""
@@ -88,7 +95,7 @@ class Remainder:
         offered = dict(_new_versions(diff_trees(self._git, ours, merged) if merged else []))
         if merged is None:  # Git before 2.38 cannot merge trees, so it is given the benefit of the doubt.
             offered = self._presumed(self._differences(base, commit), is_guess=conflicts is not None)
-        nearer = self.nearer(offered.items())
+        nearer = self.nearer(offered.items(), is_parent=conflicts is None)
         if conflicts is None or offered.keys() <= nearer.keys() | conflicts:
             self.assume(nearer)
             self.parents += [commit] if nearer else []
@@ -130,10 +137,6 @@ class Remainder:
 
 def _new_versions(entries: list[DiffEntry]) -> Iterator[tuple[str, Version]]:
     return ((entry.path, (entry.new_mode, entry.new)) for entry in entries)
-
-
-def _distance(one: Counter[bytes], other: Counter[bytes]) -> int:
-    return (one - other).total() + (other - one).total()
 
 
 class Authorship:

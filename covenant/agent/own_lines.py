@@ -7,6 +7,8 @@ that rule, and the line is one that its calls added or removed.
 import functools
 from collections import Counter
 
+from msgspec.structs import replace
+
 from covenant.agent.observations import ResultObservation, blob_change
 from covenant.agent.snapshots import Store
 from covenant.agent.turn import Blame, Step, line_key, net_lines, without_layout
@@ -14,7 +16,7 @@ from covenant.core.errors import Failure
 from covenant.core.files import short_name
 from covenant.core.marks import line_mark
 from covenant.core.observation import Change, side_of
-from covenant.core.verdict import Finding
+from covenant.core.verdict import Finding, Ruling, Verdict
 from covenant.git.trees import DiffEntry
 
 
@@ -39,7 +41,21 @@ class OwnLines:
         self._in_turn = functools.lru_cache(2)(self._lines_of_turn)
         self._in_head = functools.lru_cache(2)(self._marks_in_head)
 
-    def is_certain(self, finding: Finding, subject: str) -> bool:
+    def sort(self, verdict: Verdict) -> tuple[tuple[Ruling, ...], list[Finding]]:
+        """The rulings on the agent's own work, and the other findings that the human may not know of."""
+        own, doubtful = [], []
+        for ruling in verdict.rulings:
+            certain = []
+            for finding in ruling.findings:
+                if self._is_certain(finding, ruling.subject):
+                    certain.append(finding)
+                elif not (finding.opened_by or self._is_committed(finding)):
+                    doubtful.append(finding)
+            if certain or not ruling.findings:
+                own.append(replace(ruling, findings=tuple(certain)))
+        return tuple(own), doubtful
+
+    def _is_certain(self, finding: Finding, subject: str) -> bool:
         identity = finding.rule, finding.path, finding.mark
         if identity in self._travelled:
             return True
@@ -55,8 +71,7 @@ class OwnLines:
             return identity in self._blamed_lines or sign * self._by_all_calls[key] > 0
         return self._was_laid_out_anew(finding, sign)
 
-    def is_committed(self, finding: Finding) -> bool:
-        """Whether HEAD has it so, which leaves nothing to tell about a line that is not the agent's."""
+    def _is_committed(self, finding: Finding) -> bool:
         return bool(finding.mark) and (finding.mark in self._in_head(finding.path)) != finding.removed
 
     def _was_laid_out_anew(self, finding: Finding, sign: int) -> bool:

@@ -20,12 +20,10 @@ from covenant.agent.watched import Fingerprints, fingerprint
 from covenant.core import files
 from covenant.core.errors import Failure
 from covenant.core.observation import Change, Side, kind_of_change
-from covenant.core.verdict import Event, Finding, Passes, Ruling, Stage, Verdict
+from covenant.core.verdict import Finding, Passes, Stage, Verdict
 from covenant.git.trees import ABSENT, DiffEntry, Tree
 from covenant.hosts.replies import Reply, reply
 from covenant.report import agent
-
-_NOT_CERTAIN = "No call of the agent's is known to have done this."
 
 
 def end_of_turn(session: Session) -> Reply:
@@ -34,9 +32,12 @@ def end_of_turn(session: Session) -> Reply:
     untold = _check_open_calls(session)
     note_changes_between_calls(session)
     verdict = protected_verdict(session, _still_changed(session, untold), "during a call that was not checked")
+    doubtful: list[Finding] = []
     for root in filter(session.work_trees.has, dict.fromkeys(step.root for step in turn.steps)):
         try:
-            verdict += _judge_work_tree(session, session.store(root))
+            own, others = _judge_work_tree(session, session.store(root))
+            verdict += own
+            doubtful += others
         except (Failure, OSError) as error:
             session.unchecked.append(str(error))
     verdict = session.approvals.afterwards(verdict, unchecked_ids)
@@ -45,7 +46,7 @@ def end_of_turn(session: Session) -> Reply:
     reminders = session.approvals.unapproved(
         protected_verdict(session, _still_changed(session, told), "during this turn")
     )
-    notice = agent.could_not_check(session.unchecked) + agent.left_open(verdict, reminders)
+    notice = agent.could_not_check(session.unchecked) + agent.left_open(verdict, reminders, doubtful)
     if event.background_running is False:
         jobs.forget_host_jobs(session.project, event.session_id)
 
@@ -56,8 +57,8 @@ def end_of_turn(session: Session) -> Reply:
     if may_hold and holding - held:
         turn.add(Step(time=time.time(), held=list(holding)))
         session.watched.save()
-        return answer(session, verdict.with_findings(_if_certain), notice=notice)
-    record(session, verdict.with_findings(_if_certain))
+        return answer(session, verdict, notice=notice)
+    record(session, verdict)
     session.watched.save(is_between_turns=True)
     turn.end()
     jobs.sweep(session.project)
@@ -65,11 +66,6 @@ def end_of_turn(session: Session) -> Reply:
     if session.policy.error:
         notice = f"pdks: {session.policy.error}\n{notice}"
     return reply(event, notice=notice)
-
-
-def _if_certain(finding: Finding) -> Finding | None:
-    """The others are for the human alone: the agent must not repair them, nor the log count them."""
-    return None if finding.note == _NOT_CERTAIN else finding
 
 
 def _check_open_calls(session: Session) -> Fingerprints:
@@ -99,7 +95,8 @@ def _still_changed(session: Session, earlier: Fingerprints) -> Fingerprints:
     return {path: earlier[path] for path in unaccepted if fingerprint(path).meaning != earlier[path].meaning}
 
 
-def _judge_work_tree(session: Session, store: Store) -> Verdict:
+def _judge_work_tree(session: Session, store: Store) -> tuple[Verdict, list[Finding]]:
+    """The verdict on the agent's work, and the findings that may be somebody else's."""
     root, steps = store.project.root, session.turn.steps
     session.unchecked += [agent.too_large(path) for step in steps if step.root == root for path in step.unread]
     seen = ResultObservation(store, Stage.TURN, _since_first_touch(session, store))
@@ -110,21 +107,10 @@ def _judge_work_tree(session: Session, store: Store) -> Verdict:
 
     rules = store.project.rulebook(policies, Stage.AFTER).rules
     judged_after_calls = {each.rule.label for each in rules}
-    own_lines = OwnLines(store, steps, seen, judged_after_calls)
-
-    def attributed(finding: Finding, subject: str) -> Finding | None:
-        if own_lines.is_certain(finding, subject):
-            return finding
-        if finding.event == Event.WITNESSED or own_lines.is_committed(finding):
-            return None
-        return replace(finding, event=Event.ADVISED, note=_NOT_CERTAIN)
-
-    rulings: list[Ruling] = []
-    for ruling in verdict.rulings:
-        rulings += Verdict((ruling,)).with_findings(functools.partial(attributed, subject=ruling.subject)).rulings
+    own, doubtful = OwnLines(store, steps, seen, judged_after_calls).sort(verdict)
     # The other rules were logged call by call.
     passed = ((tuple(set(labels) - judged_after_calls), subject) for labels, subject in verdict.passed.groups)
-    return Verdict(tuple(rulings), Passes.of(passed))
+    return Verdict(own, Passes.of(passed)), doubtful
 
 
 def _since_first_touch(session: Session, store: Store) -> list[Change]:

@@ -20,7 +20,7 @@ from covenant.judge.protection import Protection, Trespass
 from covenant.judge.rulebook import Rulebook, RuleInForce
 from covenant.judge.selection import RuleSet, rules_by_path
 from covenant.rules.evaluation import RuleResult, evaluate
-from covenant.rules.moves import settle
+from covenant.rules.moves import keep_only_spare, settle
 from covenant.rules.relations import Covered, Violation
 from covenant.rules.subject import Subject, SubjectKind
 from covenant.syntax.batch import Unanswered
@@ -210,6 +210,9 @@ class _Hearing:
         if owing and self._observation.inherited:
             aside = _Hearing(self._observation, self._folding)
             inherited = aside._judge_files(list(dict.fromkeys(owing)), self._observation.inherited)
+            for each in set(owing):
+                theirs = (breach.outcome.balance for breach in inherited if breach.rule is each)
+                keep_only_spare(list(filter(None, theirs)))
         judged = inherited + breaches
         by_rule: dict[RuleInForce, list[Breach]] = {}
         for breach in judged + self._spared_by_unparsed_files(judged):

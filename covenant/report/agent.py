@@ -107,11 +107,18 @@ def failed_check(verdict: Verdict, kind: EventKind) -> str:
     return openings.get(kind, "") + Message(verdict.findings()).text
 
 
-def left_open(verdict: Verdict, changed_protected: list[Finding]) -> str:
+def left_open(verdict: Verdict, changed_protected: list[Finding], doubtful: list[Finding]) -> str:
     """For the human, at the end of a turn."""
     findings = distinct(verdict.refusals() + verdict.findings(Event.ADVISED))
-    findings += [replace(finding, event=Event.ADVISED) for finding in changed_protected]
-    return f"pdks: this turn leaves open:\n{Message(findings).text}" if findings else ""
+    text = f"pdks: this turn leaves open:\n{Message(findings).text}" if findings else ""
+    if changed_protected:
+        lines = [f"  {printable(each.path)}: {printable(each.message)}\n" for each in changed_protected]
+        if len(lines) > FINDINGS_PER_RULE:
+            lines[FINDINGS_PER_RULE:] = [f"  and {len(lines) - FINDINGS_PER_RULE:,} more\n"]
+        text += "".join(["pdks: have a look at these:\n", *lines])
+    if doubtful:
+        text += f"pdks: these came up during the turn, but may not be the agent's:\n{Message(doubtful).text}"
+    return text
 
 
 def _next_step(refusals: list[Finding], kind: EventKind, ways: WaysToApprove) -> str:

@@ -52,6 +52,14 @@ def settle(files: list[tuple[Change | None, Balance]], *, net: bool) -> None:
         balance.owed = _not_edits(own_owed, own_spare)
 
 
+def keep_only_spare(balances: list[Balance]) -> None:
+    """For files that are not judged: they give what they have left over, and claim nothing from the others."""
+    left_over = set(_unmoved(balances)[1])
+    for balance in balances:
+        balance.owed = []
+        balance.spare = [item for item in balance.spare if item in left_over]
+
+
 def _sameness(item: Item) -> Hashable:
     return item.sameness()
 

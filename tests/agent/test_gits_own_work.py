@@ -23,10 +23,14 @@ WAYS = [
     (DIVERGED, "git cherry-pick -n side~"),
     (DIVERGED, "git switch -q side && echo fine >> src/a"),
     (f"{DIVERGED}\ngit mv src/a src/c; git mv ci/job ci/task; git commit -qm move", "git merge -q side"),
-    (f"{DIVERGED}\nsed -i.bak '6s/.*/TBD/' src/a ci/job; rm */*.bak", "git stash -q; git switch -q side; git stash pop"),
+    (
+        f"{DIVERGED}\nsed -i.bak '6s/.*/TBD/' src/a ci/job; rm */*.bak",
+        "git stash -q; git switch -q side; git stash pop",
+    ),
     (f"{DIVERGED}\necho 2 > deps.lock", "git commit -qam wip; git switch -q side"),
     (CONFLICTING, "git merge side"),
     (CONFLICTING, "git merge --squash side"),
+    (f"{CONFLICTING}\ngit checkout HEAD~ ci; git commit -qm back", "git merge -q -X theirs side"),
     (CONFLICTING, "git rebase side"),
     (CONFLICTING, "git cherry-pick side~"),
     (f"{CONFLICTING}\ngit merge side || true", "git merge --abort"),
@@ -48,7 +52,7 @@ def test_it_is_not_the_agents(pair, setup, script):
     assert pair.notice() == ""
 
 
-@pytest.mark.parametrize(("setup", "script"), WAYS[::3], ids=[script for _, script in WAYS[::3]])
+@pytest.mark.parametrize(("setup", "script"), WAYS[1::3], ids=[script for _, script in WAYS[1::3]])
 def test_but_what_the_same_call_adds_is(pair, setup, script):
     pair.human(setup)
     said = pair.script(f"{script}\necho 'TBD own' >> src/a").err
