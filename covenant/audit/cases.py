@@ -51,7 +51,7 @@ def gather_cases(decisions: Iterable[Decision], root: str) -> dict[int, Case]:
 
 def _case(decision: Decision, finding: RecordedFinding, root: str) -> Case:
     """Texts that many cases share are interned, since a long log holds very many."""
-    refused = decision.exit_code == 2 or finding.event == Event.BLOCKED
+    refused = decision.exit_code == 2 or finding.event in (Event.BLOCKED, Event.ASKED)
     return Case(
         time=decision.time,
         root=intern(root),

@@ -18,7 +18,7 @@ from covenant.git.project import Project, decisions_path, locate
 from covenant.policy.model import Policy
 from covenant.report.stored import RECORD_VERSION, Decision, RecordedFinding, RowComparison
 
-BREAKS = (Event.ADVISED, Event.BLOCKED, Event.WITNESSED, Event.UNATTRIBUTED)  # The events that have findings.
+BREAKS = set(Event) - {Event.PASSED, Event.SKIPPED}  # The events that have findings.
 
 _OUT_OF_ORDER = 64  # Hooks that run side by side can append in another order than that of their times.
 _EVENTS = {event.value: event for event in Event}

@@ -19,6 +19,7 @@ NO_ADVICE = "no advice"
 HEADINGS = {
     Event.PASSED: "passed",
     Event.ADVISED: "advised",
+    Event.ASKED: "asked",
     Event.BLOCKED: "blocked",
     Event.WITNESSED: "waived",
     Event.SKIPPED: "skipped",
@@ -35,6 +36,7 @@ class Figures(Struct, frozen=True, kw_only=True):
     rule: str | UnsetType = UNSET
     passed: int
     advised: int
+    asked: int
     blocked: int
     witnessed: int
     skipped: int
@@ -125,6 +127,7 @@ class _LogTally:
             rule=name,
             passed=rows[Event.PASSED],
             advised=rows[Event.ADVISED],
+            asked=rows[Event.ASKED],
             blocked=rows[Event.BLOCKED],
             witnessed=rows[Event.WITNESSED],
             skipped=rows[Event.SKIPPED],

@@ -10,12 +10,12 @@ from covenant.core.verdict import Event
 
 # Passes outnumber findings by far, and on one scale would flatten them.
 _CHARTS = {
-    "Findings": (Event.BLOCKED, Event.UNATTRIBUTED, Event.ADVISED, Event.WITNESSED),
+    "Findings": (Event.BLOCKED, Event.UNATTRIBUTED, Event.ASKED, Event.ADVISED, Event.WITNESSED),
     "Passes and skips": (Event.PASSED, Event.SKIPPED),
 }
 _FAINT = ("0", NOT_RECORDED, NO_ADVICE)
 _KEY = (
-    "A row is one rule on one file or command. Waived rows were opened by a waiver or a witness. Advice counts as "
+    "A row is one rule on one file or command. Waived rows were opened by a waiver or an approval. Advice counts as "
     "acted on when the finding is gone from the file as it now stands. Characters shown are those put in front of "
     "an agent. Times are UTC."
 )

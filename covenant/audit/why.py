@@ -16,6 +16,7 @@ _UNEXPLAINED = "unexplained"
 _OUTCOMES = {
     Event.BLOCKED: "refused",
     Event.UNATTRIBUTED: "refused",
+    Event.ASKED: "asked",
     Event.ADVISED: "advised",
     Event.WITNESSED: "opened",
 }

@@ -49,7 +49,8 @@ def decide(judgment: Judgment) -> Verdict:
     watchdog.rest()
 
     labels = {each.rule.label for each in judgment.rulebook.rules}
-    if len(labels) < len(judgment.rulebook.rules):
+    has_waiver_comments = any(each.code == INLINE_WAIVER for ruling in rulings for each in ruling.findings)
+    if has_waiver_comments or len(labels) < len(judgment.rulebook.rules):
         rulings, passes = _one_row_each(rulings, passes, labels)
     return Verdict(tuple(rulings), Passes.of(passes), lacks_evidence)
 

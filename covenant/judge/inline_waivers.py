@@ -5,10 +5,10 @@ import re
 
 from msgspec import Struct
 
-from covenant.core.observation import Change
+from covenant.core.observation import Change, Side
 from covenant.core.verdict import names_of
 
-MARKER = "pdks:"
+_MARKER = "pdks:"
 _COMMENT = re.compile(
     r"(?P<opener>\{?/\*+|//+|<!--|<%#|\{#|\{\{!|#+|--+|;+|%+|\(\*|\{-|^\s*(?:\*|'|\"|!|\.\.|(?i:rem)\b))\s*"
     r"pdks:\s*allow\s+(?P<rules>[^\s,]+(?:\s*,\s*[^\s,]+)*)(?:\s+--(?!>)(?P<reason>.*))?"
@@ -19,6 +19,7 @@ _NEAR = 2000  # Characters around the marker that are looked at. A minified line
 
 class InlineWaiver(Struct, frozen=True):
     line: int
+    text: str
     rules: tuple[str, ...]
     reason: str  # Without one it waives nothing.
     stands_alone: bool
@@ -28,16 +29,23 @@ class InlineWaiver(Struct, frozen=True):
 
 
 def waiver_in(text: str, line: int) -> InlineWaiver | None:
-    at = text.rfind(MARKER)
+    at = text.rfind(_MARKER)
     if at < 0:
         return None
-    text = text[max(at - _NEAR, 0) : at + _NEAR]
-    found = _COMMENT.search(text)
-    if found is None or _is_in_a_string(text, found.start()):
+    near = text[max(at - _NEAR, 0) : at + _NEAR]
+    found = _COMMENT.search(near)
+    if found is None or _is_in_a_string(near, found.start()):
         return None
     rules = tuple(name.strip() for name in found["rules"].split(","))
     reason = _CLOSER.split(found["reason"] or "")[0].strip()
-    return InlineWaiver(line, rules, reason, stands_alone=not text[: found.start()].strip())
+    return InlineWaiver(line, text, rules, reason, stands_alone=not near[: found.start()].strip())
+
+
+def waivers_in(side: Side) -> list[InlineWaiver]:
+    if not isinstance(side, str) or _MARKER not in side:
+        return []
+    found = (waiver_in(line, number) for number, line in enumerate(side.split("\n"), 1))
+    return list(filter(None, found))
 
 
 def _is_in_a_string(text: str, at: int) -> bool:
@@ -67,9 +75,6 @@ class WaiverComments:
         change = self._change
         if change is None or not change.whole:
             return {}
-        text = change.sides()[1]
+        waivers = waivers_in(change.sides()[1])
         change.release()
-        if not isinstance(text, str) or MARKER not in text:
-            return {}
-        found = (waiver_in(line, number) for number, line in enumerate(text.split("\n"), 1))
-        return {waiver.line: waiver for waiver in found if waiver}
+        return {waiver.line: waiver for waiver in waivers}

@@ -14,8 +14,9 @@ from covenant.core.files import relative
 from covenant.core.folding import Folding
 from covenant.core.observation import Change, Observation
 from covenant.core.text import trim
-from covenant.core.verdict import Level, PassGroup, Ruling
+from covenant.core.verdict import Level, PassGroup, Ruling, Stage
 from covenant.judge.backlog import Backlog
+from covenant.judge.new_waivers import new_waivers
 from covenant.judge.protection import Protection, Trespass
 from covenant.judge.rulebook import Rulebook, RuleInForce
 from covenant.judge.selection import RuleSet, rules_by_path
@@ -96,7 +97,25 @@ class _Hearing:
         for parent in self._observation.other_parents if broken else ():
             theirs = _Hearing(parent, self._folding)._breaches(broken)
             _keep_common(breaches, theirs, {change.path for change in parent.changes})
+        if self._observation.stage == Stage.BEFORE:
+            breaches += self._new_waivers(rules, breaches)
         return breaches
+
+    def _new_waivers(self, rules: list[RuleInForce], breaches: list[Breach]) -> list[Breach]:
+        waivable = [each for each in rules if all(terms.allows_comments for terms in each.terms)]
+        if not waivable:
+            return []
+        broken = {
+            (breach.rule, violation.item.place.path, violation.item.place.line)
+            for breach in breaches
+            for _, violation in breach.outcome.breaks
+            if violation.item.place
+        }
+        found = []
+        for change in self._observation.changes:
+            for each, result in new_waivers(waivable, change, broken, self._folding):
+                found.append(Breach(each, change, result))
+        return found
 
     def _breaches(self, rules: list[RuleInForce]) -> list[Breach]:
         breaches = self._judge_files(rules, self._observation.changes) + self._judge_command(rules)

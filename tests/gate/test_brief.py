@@ -13,4 +13,12 @@ def test_the_brief_shrinks_to_fit(project):
     assert "Packs: secrets." in brief(policies, len(whole) - 1)
     synopsis = brief(policies, 700)
     assert len(synopsis) <= 700
-    assert "60 advising rules: rule-0, rule-1," in synopsis and ", …\n" in synopsis
+    assert "- rule-0 (advise): Finish it.\n" in synopsis and " more rules: " in synopsis
+
+
+def test_the_projects_own_reasons_outlast_its_paths(project):
+    rules = [{"id": f"rule-{number}", "forbid": "WIP" * 30, "why": f"Reason {number}."} for number in range(20)]
+    paths = [f"services/service-{number}/deploy" for number in range(200)]
+    project.adopt({"protectedPaths": [*paths, {"path": "ci", "enforce": "ask"}], "disciplines": rules})
+    text = brief([open_project(str(project.root)).policy()], 2000)
+    assert len(text) <= 2000 and "Reason 19." in text and "needs a human's yes: ci" in text
