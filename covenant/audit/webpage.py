@@ -30,6 +30,7 @@ p { margin: .5rem 0 } p, .faint { color: var(--faint) }
 svg text { fill: var(--faint); font-size: 12px } svg line { stroke: var(--rule) } rect { fill: var(--hue) }
 .key { margin-right: 1.25rem; white-space: nowrap } .key::before { content: "■ "; color: var(--hue) }
 .blocked { --hue: #c9400f } .unattributed { --hue: #b06aa8 } .advised { --hue: #e9a820 }
+.asked { --hue: #2f9e8f }
 .witnessed { --hue: #2f7fc1 } .passed { --hue: #3f9c7b } .skipped { --hue: #9aa3ad }
 table { width: 100%; border-collapse: collapse; font-size: 14px; font-variant-numeric: tabular-nums }
 th, td { padding: .35rem .6rem; border-bottom: 1px solid var(--rule); text-align: right; white-space: nowrap }
