@@ -84,6 +84,8 @@ class CallObservation(DiskObservation):
             for path in files_below(self._work_trees, write.real, self._protection) if write.recursive else ():
                 self._target("shell-mod", [path], action, False)
                 planned[path] = None if write.removes else UNKNOWN
+        elif write.makes_folder:  # Rules judge files, and each that goes in there is a write of its own.
+            return
         elif write.removes:
             planned[write.real] = None
         elif write.text is None:

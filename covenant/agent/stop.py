@@ -16,6 +16,7 @@ from covenant.agent.own_lines import OwnLines
 from covenant.agent.session import Session
 from covenant.agent.snapshots import Store, locked
 from covenant.agent.turn import Blame, Edit, Step
+from covenant.agent.turn_commands import require_caller_for_commands, run_at_end_of_turn
 from covenant.agent.watched import Fingerprints, fingerprint
 from covenant.core import files
 from covenant.core.errors import Failure
@@ -29,6 +30,7 @@ from covenant.report import agent
 def end_of_turn(session: Session) -> Reply:
     event, turn = session.event, session.turn
     unchecked_ids = [call.id for call in jobs.unchecked_calls(session.project, event).values()]
+    require_caller_for_commands(session)
     untold = _check_open_calls(session)
     note_changes_between_calls(session)
     verdict = protected_verdict(session, _still_changed(session, untold), "during a call that was not checked")
@@ -103,6 +105,7 @@ def _judge_work_tree(session: Session, store: Store) -> tuple[Verdict, list[Find
     seen.base = next((step.head for step in steps if step.root == root and step.head), None)
     seen.made_this_turn = new_in_turn(store.project, session.turn, seen.base or "HEAD")
     policies = session.policy.policies + readable_policies_below(session, root, seen.changed_paths or [])
+    run_at_end_of_turn(session, store, policies, seen)
     verdict = judge_result(session, policies, seen) or Verdict()
 
     rules = store.project.rulebook(policies, Stage.AFTER).rules

@@ -90,11 +90,11 @@ class TrustedPolicy:
 
     def _from_history(self, by_agent: bool) -> list[Policy]:
         """With no record, HEAD's policy judges too. On a branch from before adoption, the latest one on any."""
-        committed, git = _committed(self._project, "HEAD"), self._project.repository
+        committed, git = committed_policy(self._project, "HEAD"), self._project.repository
         if git and not committed and not self.on_disk:
             names = [self._project.prefix + name for name in CONFIG_NAMES]
             latest = git.ask("--literal-pathspecs", "rev-list", "-1", "--branches", "--remotes", "--", *names)
-            committed = _committed(self._project, latest) if latest else None
+            committed = committed_policy(self._project, latest) if latest else None
         if committed and by_agent:
             return [committed]
         return _distinct(self.on_disk, committed)
@@ -115,7 +115,7 @@ class TrustedPolicy:
             self.accept()
 
     def _is_committed(self) -> bool:
-        committed = _committed(self._project, "HEAD") if self.is_contested else None
+        committed = committed_policy(self._project, "HEAD") if self.is_contested else None
         return committed is not None and committed.digest == self._seen
 
     def _save(self, *, committed: bool) -> None:
@@ -138,11 +138,16 @@ def _record_file(project: Project) -> str:
     return f"{project.state}/in-force"
 
 
+def has_record(project: Project) -> bool:
+    """Whether an agent's hook has ever seen this project."""
+    return os.path.exists(_record_file(project))
+
+
 def _changed_at(project: Project, policy: Policy) -> float:
     return max(os.stat(os.path.join(project.root, name)).st_ctime for name in policy.files)
 
 
-def _committed(project: Project, revision: str) -> Policy | None:
+def committed_policy(project: Project, revision: str) -> Policy | None:
     if project.repository is None:
         return None
     with Blobs(project.repository) as blobs:
@@ -186,14 +191,14 @@ def _predates_adoption(project: Project) -> bool:
 def governing_project(start: str) -> Project:
     """The project around a folder. One that is in force stays so if its config goes, or a new one appears below."""
     nearest = locate(start)
-    if os.path.exists(_record_file(nearest)) and find_root(nearest.root, nearest.root):
+    if has_record(nearest) and find_root(nearest.root, nearest.root):
         return nearest
     top = nearest.repository.top if nearest.repository else "/"
     for folder in files.ancestors(os.path.realpath(start)):
         known = Project(folder, nearest.repository)
-        if files.within(folder, top) and os.path.exists(_record_file(known)):
+        if files.within(folder, top) and has_record(known):
             is_above = len(known.root) < len(nearest.root)
-            if is_above and (nearest.repository is None or _committed(nearest, "HEAD")):
+            if is_above and (nearest.repository is None or committed_policy(nearest, "HEAD")):
                 return nearest
             return known
     return nearest

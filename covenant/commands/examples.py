@@ -1,20 +1,27 @@
 """`pdks test`: each rule against its own examples. Nothing is written."""
 
+import functools
 import os
 import time
 
+from msgspec.structs import replace
+
+from covenant.check.user_commands import allowed_here
 from covenant.core.observation import Change, CommitMessage, History
 from covenant.core.scopes import Scope
+from covenant.core.scratch import scratch_folder
 from covenant.core.text import count, printable, shorten
 from covenant.core.verdict import Level, Stage
 from covenant.git.observations import DiskObservation
 from covenant.git.project import Project
+from covenant.git.trees import SCRATCH_OPTIONS, Tree, stage_everything
 from covenant.judge.approval import decide
 from covenant.judge.judge import judge
 from covenant.judge.masking import Mask
 from covenant.judge.rulebook import Rulebook
 from covenant.policy.loader import disk_reader, load_policy
 from covenant.policy.model import Example, Policy, Rule
+from covenant.runner.running import run_commands
 
 
 class _ExampleObservation(DiskObservation):
@@ -27,6 +34,7 @@ class _ExampleObservation(DiskObservation):
         self.changed_paths = [change.path for change in changes]
         self.command = example.command
         self.actor = {}
+        self.base = "HEAD"
         self._example = example
         self.history = History(time.time() * 1000, {"toolCalls": [], "userMessages": []})
 
@@ -70,9 +78,14 @@ def _title(example: Example) -> str:
 
 
 def _try(project: Project, policy: Policy, rule: Rule, example: Example) -> tuple[str, str]:
-    verdict = decide(
-        judge(Rulebook.of_rule(rule, Level.BLOCK, project.secrets_cache), _ExampleObservation(project, example))
-    )
+    observation = _ExampleObservation(project, example)
+    if rule.runs_command:
+        with scratch_folder() as scratch:
+            content = functools.partial(_work_tree_with, observation, scratch)
+            run_commands(observation, [replace(policy, rules=[rule])], content, allowed_here)
+        if not all(request.is_answered for request in observation.command_requests.values()):
+            return "error", "was not run, since no human has approved the rule's command yet"
+    verdict = decide(judge(Rulebook.of_rule(rule, Level.BLOCK, project.secrets_cache), observation))
     refusals = verdict.refusals()
     if refusals and all(finding.code == "rule-broken" for finding in refusals):
         return "breaks", f"breaks the rule: {refusals[0].message}"
@@ -83,3 +96,15 @@ def _try(project: Project, policy: Policy, rule: Rule, example: Example) -> tupl
     if verdict.rulings:
         return "passes", "is skipped by the rule"
     return "passes", "is outside the rule's scope"
+
+
+def _work_tree_with(example: DiskObservation, scratch: str) -> Tree:
+    staged = stage_everything(example.project.git, scratch)
+    for change in example.changes:
+        path, post = example.project.prefix + change.path, change.sides()[1]
+        if isinstance(post, str):
+            blob = staged.run("hash-object", "-w", "--stdin", stdin=post.encode(errors="replace")).decode().strip()
+            staged.run(*SCRATCH_OPTIONS, "update-index", "--add", "--replace", "--cacheinfo", "100644", blob, path)
+        else:
+            staged.run(*SCRATCH_OPTIONS, "update-index", "--force-remove", "--", path)
+    return Tree(staged)

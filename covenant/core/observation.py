@@ -8,6 +8,7 @@ from typing import Any, Literal, Self
 
 from msgspec import Struct
 
+from covenant.core.command_runs import CommandRequest
 from covenant.core.diff import Run, differing_runs
 from covenant.core.errors import Failure
 from covenant.core.files import read_bytes, relative
@@ -185,6 +186,7 @@ class Observation:
         self.made_this_turn: Callable[[str], bool] = lambda path: False  # Such a file is still new.
         self.unjudged: list[Ruling] = []  # Skips that the observer itself knows of.
         self.secrets_cache: str | None = None  # A folder for the secret scanner's compiled rules.
+        self.command_requests: dict[Hashable, CommandRequest] = {}  # Of `run` rules, shared by every view.
         self.memo: dict[Hashable, Any] = {}
 
     def seen_from(self, folder: str) -> Self:

@@ -52,6 +52,7 @@ class Rule(Struct, frozen=True, eq=False, dict=True, kw_only=True):
     reads_text: bool
     reads_syntax: bool = False
     reads_history: bool
+    runs_command: bool = False
     compares_lines: bool  # Text that stays the same cannot break it.
     only_additions: bool  # Nor can text that goes.
     defined_at: str

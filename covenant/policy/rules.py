@@ -87,6 +87,7 @@ def finished_rule(rule: Node, body: RuleBody, terms: RuleTerms) -> Rule:
         screen=screen,
         reads_text=Need.TEXT in needs,
         reads_syntax=Need.SYNTAX in needs,
+        runs_command=Need.PROGRAM in needs,
         reads_history=Need.HISTORY in needs,
         compares_lines=compares_lines,
         only_additions=compares_lines and relation != Covered(net=True),

@@ -17,6 +17,7 @@ class Write(Struct, frozen=True, eq=False):
     removes: bool = False
     recursive: bool = False  # What lies below the folder is affected too.
     append: bool = False
+    makes_folder: bool = False
     exact: bool = True  # All of the name is known.
     content: Stream | None = None
     program: str = ""

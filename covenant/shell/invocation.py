@@ -192,7 +192,8 @@ class Invocation:
         entry = entry or MadeEntry(FILE)
         if entry.kind == FILE:
             copy_of = copy_of or entry.origin
-        write = self._record(name, follow=False, content=entry.content, origin=copy_of)
+        is_folder = entry.kind == FOLDER
+        write = self._record(name, follow=False, content=entry.content, origin=copy_of, makes_folder=is_folder)
         if write and not (self.shell.doubt and self.overlay.kind(write.real) == LINK):
             self.overlay.put(write.real, entry)
 

@@ -196,7 +196,7 @@ def test_the_same_finding_before_an_edit_at_the_commit_and_in_a_range(project, r
         ({"schema": PRIVATE}, "git mv old.json new.json; ln -s new.json link.json"),
         ({"maxSize": 1}, "mv old.json new.json"),
         ({"forbidPath": "test/", "except": "*.ts"}, "mkdir -p test/unit && touch test/unit/a.ts"),
-        ({"forbidPath": "test/", "except": "*.ts"}, "mkdir -p test/unit"),
+        ({"forbidPath": "test/", "except": "*.ts"}, "mkdir -p x/unit; touch x/unit/a.ts; mv x test"),
     ],
 )
 def test_an_agent_can_move_old_debt_and_make_links_and_folders(project, rule, command):

@@ -8,7 +8,6 @@ from concurrent.futures import ThreadPoolExecutor
 from covenant.agent.session import PROBE_SESSION
 from covenant.audit.doctor.diagnosis import Diagnosis, Health
 from covenant.audit.doctor.probing import ProbeAnswer, ProbedGate, prove, run_hook
-from covenant.audit.doctor.sealing import seal
 from covenant.core.errors import Failure
 from covenant.core.files import read_bytes
 from covenant.git.project import Project
@@ -17,6 +16,7 @@ from covenant.hosts.model import Host
 from covenant.hosts.registrations import DELEGATOR_SECONDS
 from covenant.hosts.settings import parse
 from covenant.install.probes import RegisteredCommand, disarmed, probe, registrations, wired_hosts
+from covenant.runner.sealing import seal
 
 _SECONDS = DELEGATOR_SECONDS + 5
 

@@ -11,7 +11,6 @@ from covenant.audit.doctor.copying import CopyBudget
 from covenant.audit.doctor.diagnosis import Diagnosis, Health
 from covenant.audit.doctor.probing import FORBIDDEN, ProbeAnswer, ProbedGate, prove, run_hook
 from covenant.audit.doctor.project_copy import ProjectCopy
-from covenant.audit.doctor.sealing import seal
 from covenant.core import files
 from covenant.core.errors import Failure
 from covenant.core.scratch import scratch_folder
@@ -23,6 +22,7 @@ from covenant.install.managers import find_manager_config, hooks_folder
 from covenant.judge.protection import Protection
 from covenant.judge.rulebook import Rulebook
 from covenant.policy.model import Policy
+from covenant.runner.sealing import seal
 
 NOT_GATED = "commits are not gated"
 _SUBJECT = "git"

@@ -16,6 +16,7 @@ from covenant.git.trees import SCRATCH_OPTIONS
 from covenant.install.managers import hooks_folder
 from covenant.install.scaffold import ENVIRONMENTS
 from covenant.policy.model import Policy
+from covenant.runner.copies import mark_as_copy
 
 _BRANCH = "refs/heads/pdks-doctor-probe"
 _IDENTITY = ("-c", "user.name=pdks", "-c", "user.email=pdks@example.invalid")
@@ -42,6 +43,7 @@ class ProjectCopy:
         self.git = Repository(str(top), f"{top}/.git")
         self.git.env = self._environment()
         self._make_repository()
+        mark_as_copy(self.git.git_dir)
         self._copy_what_the_gate_needs(project, policy)
         self._copier.copy(self._real.top, self.git.top)
         self._commit(self._copy_history())

@@ -15,6 +15,7 @@ from covenant.policy.short.immutable import Immutable
 from covenant.policy.short.keep import Keep
 from covenant.policy.short.require_precedent import RequirePrecedent
 from covenant.policy.short.require_receipt import RequireReceipt
+from covenant.policy.short.run import Run
 from covenant.policy.short.same_keys import SameKeys
 from covenant.policy.short.schema import Schema
 
@@ -27,6 +28,7 @@ _KINDS: list[type[ShortRule]] = [
     ForbidPath,
     MaxSize,
     Schema,
+    Run,
     Immutable,
     ForbidSecret,
     ForbidCommand,

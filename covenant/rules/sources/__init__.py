@@ -3,6 +3,7 @@
 from covenant.rules.sources import (
     code,
     commits,
+    complaints,
     declared,
     differing,
     existing,
@@ -29,6 +30,7 @@ AnySource = (
     # Only short rules compile to these.
     | commits.BranchFaultsSource
     | commits.MessageFaultsSource
+    | complaints.ComplaintsSource
     | differing.DifferingSource
     | code.CodeSource
     | within.WithinSource

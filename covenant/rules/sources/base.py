@@ -23,6 +23,7 @@ class Need(enum.Flag):
     CHANGE_SET = enum.auto()  # The whole change, which one tool call does not show.
     OTHER_PATHS = enum.auto()  # Which other files have changed. That means nothing when all files are judged.
     COMMIT = enum.auto()  # A commit's message or branch, which cannot be put right by editing a file.
+    PROGRAM = enum.auto()  # A command of the user's, which only a policy that a human stands behind may run.
     RECEIPT = enum.auto()  # A test run, which an agent may still have ahead of it at the end of a turn.
 
 
