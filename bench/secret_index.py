@@ -176,11 +176,11 @@ def best_clues(nodes):
     return min(found, key=Clues.cost, default=None)
 
 
-def companion_clues(required):
-    """For a format that counts only beside others: texts of which one of those others holds one."""
-    parsed = [flattened(_parser.parse(for_the_screen(each["pattern"]))) for each in required]
-    found = [clues for nodes in parsed for start in range(len(nodes)) for clues in candidates(nodes, start)]
-    return sorted(min(found, key=lambda clues: sum(math.prod(map(frequency, text)) for text in clues.runs)).runs)
+def rarest_texts(rule):
+    """Texts of which every match holds one, wherever."""
+    nodes = flattened(_parser.parse(for_the_screen(rule["pattern"])))
+    found = [sorted(clues.runs) for start in range(len(nodes)) for clues in candidates(nodes, start)]
+    return min(found, key=lambda texts: sum(math.prod(map(frequency, text)) for text in texts))
 
 
 def row_of(rule, rules):
@@ -193,7 +193,7 @@ def row_of(rule, rules):
         "clues": dict(sorted(clues.runs.items())),
         "lead": clues.lead,
         "anywhere": not clues.by_long_run,
-        "beside": required and companion_clues(required),
+        "beside": [rarest_texts(each) for each in required],
         "path": rule["path"],
         "group": rule["betterleaks_secret_group"],
         "pattern": pattern,

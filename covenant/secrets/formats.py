@@ -20,7 +20,8 @@ class Format(msgspec.Struct, frozen=True, eq=False, dict=True):
     pattern: str
     lead: tuple[int, int] = (0, 0)  # How far into the match the clue lies, at least and at most.
     anywhere: bool = False  # Otherwise the clue is in a long run, or just in front of one.
-    beside: tuple[str, ...] = ()  # It counts only near an account's id, which holds one of these texts.
+    # It counts only near other parts, such as an account's id. For each part, texts of which it holds one.
+    beside: tuple[tuple[str, ...], ...] = ()
     path: str = ""  # It counts only in files whose path matches.
     group: int = 0  # The group that holds the secret, if not the first that took part.
     conclusive: bool = False  # Otherwise the library has the last word.

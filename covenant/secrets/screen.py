@@ -38,7 +38,7 @@ def shapes(data: bytes, regions: list[Span], runs: list[Span], path: str) -> Ite
         if position < tried_to.get(each, 0) or (each.path and not re.search(each.path, path)):
             continue
         shape = _shape_at(data, position, each)
-        if shape and _has_companion(lowered, position, each):
+        if shape and _has_companions(lowered, position, each):
             tried_to[each] = shape.value[1]
             yield shape
 
@@ -90,9 +90,11 @@ def _shape_at(data: bytes, position: int, each: Format) -> Shape | None:
     return Shape(each, whole, (offset + first, offset + last), follows_escape)
 
 
-def _has_companion(lowered: bytes, position: int, each: Format) -> bool:
-    start, end = max(position - COMPANION_REACH, 0), position + COMPANION_REACH
-    return not each.beside or any(lowered.find(text.encode(), start, end) >= 0 for text in each.beside)
+def _has_companions(lowered: bytes, position: int, each: Format) -> bool:
+    def is_near(text: str) -> bool:
+        return lowered.find(text.encode(), max(position - COMPANION_REACH, 0), position + COMPANION_REACH) >= 0
+
+    return all(any(map(is_near, texts)) for texts in each.beside)
 
 
 @functools.cache

@@ -8,7 +8,7 @@ from covenant.core.credentials import Span
 from covenant.secrets.harmless import is_placeholder
 
 _HOST = r"(?P<host>\[[0-9A-Fa-f:]+\]|[\w.-]{1,253})"
-_BEFORE_HOST = rf"""://[^\s:/"'`]{{0,128}}:(?P<password>[^\s/"'`<>]{{6,256}})@{_HOST}"""
+_BEFORE_HOST = rf"""://[^\s:/"'`]{{0,128}}:(?!\d{{1,5}}[,?])(?P<password>[^\s/"'`<>]{{6,256}})@{_HOST}"""
 _IN_QUERY = rf"""://{_HOST}[^\s"'`]{{0,300}}?[?&;](?i:password|pwd)=(?P<password>[^\s&;"'`<>\\]{{6,256}})"""
 _FOR_CURL = (
     rf"""curl (?=(?s:.{{0,400}}?)://{_HOST})(?:[^\n|;]|\\\n){{0,300}}?(?<= )(?:-u ?|--user[ =])"""

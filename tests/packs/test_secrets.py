@@ -90,6 +90,7 @@ HARMLESS = [
     f"<key>API_KEY</key>\n\t<string>{GOOGLE}</string>\n<key>GCM_SENDER_ID</key>",
     *(f"postgres://shop:{PASSWORD}@{host}/app" for host in ("localhost", "127.0.0.1:5432", "db", "[::1]")),
     *(f"https://me:{word}@shop.invalid" for word in ("password", "s3cr3tP4ss", "${DB_PASS}", "<password>", "%s")),
+    "https://one.invalid:8080,admin:welcome@two.invalid",
     "curl -H 'Authorization: Bearer YOUR_ACCESS_TOKEN' -u admin:password https://shop.invalid",
 ]
 
