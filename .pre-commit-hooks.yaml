@@ -10,3 +10,24 @@
   verbose: true
   stages: [pre-commit]
   minimum_pre_commit_version: "3.2.0"
+
+- id: pdks-commit-msg
+  name: pdks-commit-msg
+  description: Judge the commit's message.
+  entry: pdks check --message
+  language: python
+  always_run: true
+  verbose: true
+  stages: [commit-msg]
+  minimum_pre_commit_version: "3.2.0"
+
+- id: pdks-pre-push
+  name: pdks-pre-push
+  description: Judge the commits that are about to be pushed.
+  entry: pdks check --push
+  language: python
+  pass_filenames: false
+  always_run: true
+  verbose: true
+  stages: [pre-push]
+  minimum_pre_commit_version: "3.2.0"

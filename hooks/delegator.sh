@@ -37,21 +37,15 @@ ask() {
   return "$status"
 }
 
+@FIND_PDKS@
+
 case $0 in
   /*) root=${0%/*/hooks/*} ;;
   *) root=$PWD/${0%/*}/../.. ;;
 esac
 export POLYDEUKES_PROJECT_DIR="$root"
 
-folders=$PATH:
-while [ -n "$folders" ] && pdks=${folders%%:*}/pdks && ! { [ -f "$pdks" ] && [ -x "$pdks" ]; }; do
-  folders=${folders#*:}
-done
-[ -n "$folders" ] || for pdks in "$root/.venv/bin/pdks" "$root/venv/bin/pdks" ""; do
-  [ -x "$pdks" ] && break
-done
-[ -n "$pdks" ] || fail "is not installed" \
-  "Install it on PATH or in the .venv of this project, then run pdks doctor in a terminal."
+find_pdks "$root" || fail "is not installed" "Install it, then run pdks init and pdks doctor in a terminal."
 
 # A resident leaves a quicker way into this pdks, which has a timer of its own. It names its Python in its first line.
 quick=$HOME/.local/state/pdks/resident/start$pdks

@@ -7,7 +7,7 @@ from covenant.agent.transcript import subagents_folder
 from covenant.core.files import relative, within
 from covenant.core.observation import AlwaysProtected
 from covenant.core.resources import own_code
-from covenant.git.hooks import gate_places
+from covenant.git.hooks import gate_places, remembered_command
 from covenant.git.project import RECORDS_FOLDER, Project, decisions_path
 from covenant.git.repository import find_repository
 from covenant.git.settings import git_settings
@@ -66,6 +66,7 @@ class WorkTrees:
         paths += [*own_code(), project.state_home, f"{project.root}/{RECORDS_FOLDER}", log, decisions_path(log)]
         if project.repository:
             paths.append(f"{project.repository.common_dir}/pdks")
+            paths += filter(None, [remembered_command(project.repository)])
         places = [(path, self.spell(path), "") for path in paths]
         if transcript:
             places += [(path, transcript, "transcript-mod") for path in (transcript, subagents_folder(transcript))]

@@ -8,6 +8,7 @@ from covenant.core.observation import Observation
 from covenant.git import nested
 from covenant.git.blobs import Blobs
 from covenant.git.committed import CommittedPolicy
+from covenant.git.hooks import GATE_HOOKS
 from covenant.git.project import Project
 from covenant.hosts.settings import installed_paths
 from covenant.policy.model import Policy
@@ -41,7 +42,8 @@ def is_adoption(committed: CommittedPolicy) -> bool:
 def leave_out_adoption(observation: Observation, project: Project, policy: Policy) -> None:
     """For a change that starts with no config: the policy's own files, and those that `init` writes, are no finding."""
     hooks = os.path.join(project.git.top, project.git.ask("rev-parse", "--git-path", "hooks") or "")
-    paths = {*policy.files, *installed_paths(), project.relative(os.path.normpath(f"{hooks}/pre-commit"))}
+    paths = {*policy.files, *installed_paths()}
+    paths |= {project.relative(os.path.normpath(f"{hooks}/{name}")) for name in GATE_HOOKS}
     paths -= {change.path for change in observation.changes if change.kind == "delete"}
     observation.changes = [each for each in observation.changes if each.path not in paths or each.kind != "create"]
     observation.targets = [target for target in observation.targets if target.paths[0] not in paths]

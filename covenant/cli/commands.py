@@ -74,12 +74,21 @@ def hook_command(host: str) -> int:
 
 
 @pdks.command()
-@click.argument("target", type=click.Choice(["git", "github", *host_names()]))
-def init(target: str) -> None:
-    """Wire git, CI or a coding agent to the gate. No file of yours is overwritten."""
-    from covenant.install import run_init  # Large, and run once for a project.
+@click.argument("target", type=click.Choice(["git", "github", *host_names()]), required=False)
+def init(target: str | None) -> int:
+    """Wire git, CI or a coding agent to the gate. Nothing is overwritten.
+
+    With no target: git, and the agents and forge that the project uses. Then the doctor proves them.
+    """
+    from covenant.audit.doctor import as_text, examine
+    from covenant.install import run_init
 
     say(run_init(target, os.getcwd()))
+    if target:
+        return 0
+    examination = examine(os.getcwd())
+    say(f"\n{as_text(examination)}")
+    return 0 if examination.healthy else 2
 
 
 @pdks.command()

@@ -2,7 +2,7 @@
 
 import os
 
-from covenant.core.files import within
+from covenant.core.files import read_bytes, within
 from covenant.git.repository import Repository
 from covenant.git.settings import GitSettings
 
@@ -15,6 +15,14 @@ _CLIENT_HOOKS = (
     *"prepare-commit-msg pre-merge-commit pre-rebase pre-auto-gc applypatch-msg pre-applypatch post-applypatch".split(),
     *"post-commit post-checkout post-merge post-rewrite post-index-change reference-transaction".split(),
 )
+
+
+def remembered_command(repository: Repository) -> str | None:
+    """The script names it in its second line, after a `#`."""
+    lines = (read_bytes(f"{repository.common_dir}/{REMEMBERED_COMMAND}") or b"").split(b"\n")
+    if len(lines) < 2 or not lines[1].startswith(b"#/"):
+        return None
+    return os.fsdecode(lines[1][1:])
 
 
 def gate_places(repository: Repository, settings: GitSettings, top: str) -> list[str]:

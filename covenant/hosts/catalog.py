@@ -13,14 +13,17 @@ DEFAULT_HOST = "claude-code"
 
 
 class HookManager(msgspec.Struct, frozen=True, forbid_unknown_fields=True):
-    """A program that runs git's hooks. `snippet` goes `where` in one of `files`, and `install` then activates it."""
+    """A program that runs git's hooks. Its lines go in one of `files`, and `install` then activates them."""
 
     name: str
     files: list[str]
-    snippet: str
-    where: str
     install: str
-    folder: str | None = None  # Shows that it is in use, even before it has a file.
+    folder: str | None = None  # For one that keeps a shell script for each hook there, and has none of the below.
+    snippets: dict[str, str] = {}  # The template for each hook.
+    arguments: dict[str, str] = {}  # How it hands on each hook's arguments.
+    where: str = ""
+    signature: str = ""  # A word in each hook that it installs.
+    caution: str = ""
 
 
 @functools.cache

@@ -109,6 +109,7 @@ class HookRegistration(_HostData, frozen=True):
     delegator: str
     timeout: TimeoutKey
     next_steps: list[str]
+    signs: list[str] = []  # Beside `file`, the paths that show that a project uses this host.
     private_copy: str | None = None
     follows: str | None = None  # The host whose registration this one runs too.
     own_file: bool = False  # The file holds nothing but our hooks.

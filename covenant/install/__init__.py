@@ -4,8 +4,10 @@ from covenant.core.errors import Failure
 from covenant.git.project import locate
 from covenant.hosts.catalog import hosts
 from covenant.install.agents import wire_agent
+from covenant.install.earlier import REMOVE_THEM, earlier_hooks
 from covenant.install.git_hook import wire_git
 from covenant.install.github import wire_github
+from covenant.install.in_use import targets_in_use
 from covenant.install.plan import InstallPlan
 from covenant.install.probes import disarmed
 from covenant.install.scaffold import scaffold
@@ -19,20 +21,29 @@ def targets() -> list[str]:
     return [*_WIRINGS, *hosts()]
 
 
-def run_init(target: str, cwd: str) -> str:
-    """The report to print. Raises Failure, with nothing written, if any part cannot be done."""
-    if target not in targets():
+def run_init(target: str | None, cwd: str) -> str:
+    """Wire one target, or all that the project uses, and return the report to print.
+
+    Raises Failure, with nothing written, if any part cannot be done.
+    """
+    if target is not None and target not in targets():
         raise Failure("usage", f"there is no init target {target!r}; choose from {', '.join(targets())}")
     try:
-        plan = InstallPlan(locate(cwd))
+        project = locate(cwd)
+        chosen = [target] if target else targets_in_use(project)
+        plan = InstallPlan(project)
         scaffold(plan)
-        if target in _WIRINGS:
-            _WIRINGS[target](plan)
-        else:
-            wire_agent(plan, hosts()[target])
+        for name in chosen:
+            if name in _WIRINGS:
+                _WIRINGS[name](plan)
+            else:
+                wire_agent(plan, hosts()[name])
+        earlier = earlier_hooks(project.root, project.repository)
         plan.carry_out()
     except OSError as error:
         raise Failure("init-failed", f"{error.filename}: {error.strerror}; nothing was written") from None
-    if target in hosts():
-        plan.next_steps += [f"The agent is not gated yet: {why}." for why in disarmed(target, str(plan.root))]
+    if earlier:
+        plan.next_steps.append(f"{earlier}. {REMOVE_THEM}")
+    for name in filter(hosts().__contains__, chosen):
+        plan.next_steps += [f"The agent is not gated yet: {why}." for why in disarmed(name, project.root)]
     return plan.report(cwd)

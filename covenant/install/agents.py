@@ -8,8 +8,9 @@ from covenant.hosts.catalog import hosts
 from covenant.hosts.model import Host, JsonObject
 from covenant.hosts.registrations import DELEGATOR_SECONDS, RegisteredHook, our_hooks
 from covenant.install.commands import EVERY_TOOL, command, followers, generated_group
+from covenant.install.finding import remember_pdks, search_script
+from covenant.install.json_layout import laid_out
 from covenant.install.plan import EXECUTABLE, InstallPlan, refuse, template
-from covenant.install.scaffold import need_pdks
 
 
 class SettingsFile:
@@ -55,17 +56,19 @@ class SettingsFile:
             self.plan.keep(self.name)
             return
         indent = re.search(r"^[ \t]+", self._text, re.MULTILINE)
-        text = json.dumps(self.document, indent=indent[0] if indent else 2, ensure_ascii=False) + "\n"
+        text = laid_out(self.document, indent[0] if indent else "  ") + "\n"
         self.plan.write(self.name, text.encode(errors="backslashreplace"))
 
 
 def wire_agent(plan: InstallPlan, host: Host) -> None:
-    need_pdks(plan)
+    remember_pdks(plan)
     registration = host.registration
     settings = SettingsFile(plan, host, registration.file)
     leader = _leader(plan, host)
     if not leader:
-        script = template("hooks", "delegator.sh", host=host.name, seconds=str(DELEGATOR_SECONDS))
+        script = template(
+            "hooks", "delegator.sh", host=host.name, seconds=str(DELEGATOR_SECONDS), find_pdks=search_script()
+        )
         plan.renew(registration.delegator, script)
         plan.create(registration.delegator, script, EXECUTABLE)
     for event in host.events:

@@ -2,14 +2,12 @@
 
 import shlex
 
-from covenant.core import jsontext
 from covenant.hosts.catalog import hosts
 from covenant.hosts.model import EventKind, Host, JsonObject, McpNaming, Trait
-from covenant.hosts.replies import denial
 
 EVERY_TOOL = ".*"
 _HOST_TIMEOUT_SECONDS = 60
-_CANNOT_RUN = "Refused: pdks could not run. Ask the human to install it and run pdks doctor."
+_CANNOT_RUN = "pdks could not run. Ask the human to run pdks doctor."
 
 
 def generated_group(host: Host, event: str) -> JsonObject:
@@ -41,14 +39,13 @@ def command(host: Host, kind: EventKind) -> str:
     delegator = host.registration.delegator
     walk = f"until [ -s {delegator} ] || [ -e .git ] || [ . -ef .. ] || ! cd -P ..; do :; done"
     if kind == EventKind.BEFORE:
-        refuse = f"echo {shlex.quote(jsontext.dumps(denial(_CANNOT_RUN)))}"
         mode = ""
-        ending = f"case $? in 0) ;; 2) exit 2;; *) {refuse}; echo {_CANNOT_RUN} >&2; exit 2;; esac"
+        ending = f" || {{ [ $? = 2 ] || echo {_CANNOT_RUN} >&2; exit 2; }}"
     else:
         mode = " report"
-        ending = "[ $? != 3 ] || exit 2"
+        ending = "; [ $? != 3 ] || exit 2"
     run = f"if [ -s {delegator} ]; then /bin/sh {delegator}{mode}; else pdks hook {host.name}; fi"
-    script = f"{host.registration.enter}{walk}; {run}; {ending}"
+    script = f"{host.registration.enter}{walk}; {run}{ending}"
     if host.registration.login_shell:  # The user's own shell need not speak POSIX.
         return f"/bin/sh -c {shlex.quote(script)}"
     return script

@@ -1,129 +1,135 @@
-"""`pdks init git`: the pre-commit hook, or the lines to add to whatever is there already."""
+"""`pdks init git`: the three hooks, or the lines to add to whatever is there already."""
 
 import os
-import re
 import shlex
 import textwrap
 from pathlib import Path
 
-from covenant.install.managers import ManagerConfig, find_manager_config, hooks_folder
+from covenant.core.files import nearest_existing
+from covenant.git.hooks import GATE_HOOKS
+from covenant.install.finding import remember_pdks, search_script
+from covenant.install.hook_reading import calls_pdks, gates
+from covenant.install.hook_setup import configured_commands, hooks_folder, hooks_path_setting, is_shared
+from covenant.install.managers import ManagerConfig, find_manager_config
 from covenant.install.plan import EXECUTABLE, InstallPlan, refuse, template
-from covenant.install.scaffold import need_pdks
-from covenant.policy.discovery import CONFIG_NAMES
+from covenant.install.snippets import manager_lines, script_lines
+from covenant.policy.discovery import CONFIG_NAMES, config_name
 
-_CALLS_PDKS = re.compile(rb"^[^#\n]*(\bcovenant check\b|\bid\W+pdks\b)", re.MULTILINE)
-_FOLDER = re.compile(r"""(?:\bcd\s+|^folder=|^\s*root:\s*)((?:'[^']*'|"[^"]*"|\\.|[^\s;&|)'"])+)""")
-_NOT_GATED = "Commits are not gated yet"
-
-
-def calls_pdks(text: bytes | None) -> bool:
-    """Whether a hook, or a hook manager's config, runs the check."""
-    return bool(text and _CALLS_PDKS.search(text))
-
-
-def _gates(text: bytes | None, folder: str) -> bool:
-    """Whether it runs the check in this folder, which is named from the repository's top."""
-    lines = [line for line in os.fsdecode(text or b"").splitlines() if not line.lstrip().startswith("#")]
-    checked = []
-    current = "."
-    ids = 0
-    for line in lines:
-        here = _folder_named(line)
-        if re.match(r"[^#]*\bcovenant check\b", line):
-            checked.append(here or current)
-        elif calls_pdks(os.fsencode(line)):
-            ids += 1
-        elif here and _only_changes_folder(line):
-            current = here
-    # A manager's hook that has an id and no command is the published one, which runs at the top.
-    return folder in checked or (folder == "." and ids > len(checked))
-
-
-def _folder_named(line: str) -> str | None:
-    """The last one that the line enters, unless a variable names it."""
-    names = _FOLDER.findall(_unwrapped(line))
-    literal = [name for name in names if "$" not in name or name.startswith("'")]
-    if not literal:
-        return None
-    return os.path.normpath("".join(_words(literal[-1])))
-
-
-def _only_changes_folder(line: str) -> bool:
-    rest = _FOLDER.sub("", line).partition("|| exit")[0]
-    return not re.search(r"[;&|]", rest)
-
-
-def _unwrapped(line: str) -> str:
-    """The script of an `sh -c`, or else the line."""
-    rest = line.partition("sh -c ")[2]
-    words = _words(rest) or _words(rest.rstrip('"'))
-    return words[0] if words else line
-
-
-def _words(text: str) -> list[str]:
-    try:
-        return shlex.split(text)
-    except ValueError:
-        return []
+_NOT_GATED = {
+    "pre-commit": "Commits are not gated yet",
+    "commit-msg": "Commit messages are not gated yet",
+    "pre-push": "Pushes are not gated yet",
+}
 
 
 def wire_git(plan: InstallPlan) -> None:
     repository = plan.need_repository()
-    command = _command(plan)
-    hook = hooks_folder(repository) / "pre-commit"
+    remember_pdks(plan)
+    folder = hooks_folder(repository)
+    shared = is_shared(repository, folder)
     managed = find_manager_config(repository)
-    plan.renew(hook, _script(plan))
-    script = plan.read(hook)
-    if calls_pdks(script):
-        plan.keep(hook)
-        if not _gates(script, plan.folder()):
-            advice = f"{_NOT_GATED}: the hook checks another folder's policy. Add this near the top of {hook}:"
-            plan.next_steps.append(_with_snippet(plan, advice, "script.sh", command))
-        if not os.access(hook, os.X_OK):
-            plan.next_steps.append(f"{_NOT_GATED}: git skips a hook that is not executable. Run: chmod +x {hook}")
-    elif managed:
-        _defer_to(plan, managed, command, installed=script is not None)
-    elif script is not None:
-        plan.keep(hook)
-        advice = f"{_NOT_GATED}: there is another hook. Add this near the top of {hook}:"
-        plan.next_steps.append(_with_snippet(plan, advice, "script.sh", command))
-    else:
-        _write_hook(plan, hook)
+    deferred: list[Path] = []
+    for hook in GATE_HOOKS:
+        path = folder / hook
+        configured = "\n".join(configured_commands(repository, hook))
+        if gates(os.fsencode(configured), hook, plan.folder()):
+            continue
+        plan.renew(path, _script(plan, hook))
+        script = plan.read(path)
+        if calls_pdks(script, hook):
+            _keep_hook(plan, path, shared)
+        # Installing a manager into a shared folder would reach every repository. Husky moves to a folder of its own.
+        elif managed and (not shared or managed.manager.folder or managed.is_installed(path, script)):
+            deferred.append(path)
+        elif script is not None:
+            plan.keep(path)
+            _ask_for_lines(plan, path, "there is another hook", shared)
+        else:
+            _write_hook(plan, path, shared)
+    if managed and deferred:
+        _defer_to(plan, managed, deferred)
 
 
-def _script(plan: InstallPlan) -> str:
-    return template("hooks", "pre-commit.sh", folder=shlex.quote(plan.folder()), config_names=" ".join(CONFIG_NAMES))
+def _script(plan: InstallPlan, hook: str) -> str:
+    return template(
+        "hooks",
+        "git-hook.sh",
+        hook=hook,
+        config_names=" ".join(CONFIG_NAMES),
+        find_pdks=search_script(),
+        ending=template("hooks", "endings", f"{hook}.sh").rstrip(),
+        folder=shlex.quote(plan.folder()),
+    )
 
 
-def _write_hook(plan: InstallPlan, hook: Path) -> None:
+def _keep_hook(plan: InstallPlan, path: Path, shared: bool) -> None:
+    plan.keep(path)
+    if not gates(plan.read(path), path.name, plan.folder()):
+        _ask_for_lines(plan, path, "the hook checks another folder's policy", shared)
+    if not os.access(path, os.X_OK):
+        cause = "git skips a hook that is not executable"
+        plan.next_steps.append(f"{_NOT_GATED[path.name]}: {cause}. Run: chmod +x {shlex.quote(str(path))}")
+
+
+def _ask_for_lines(plan: InstallPlan, path: Path, cause: str, shared: bool) -> None:
+    config = os.path.normpath(os.path.join(plan.folder(), config_name(plan.read)))
+    lines = script_lines(path.name, plan.folder(), only_with=config if shared else None)
+    _advise(plan, f"{_NOT_GATED[path.name]}: {cause}. Add this near the top of {path}:", lines)
+
+
+def _write_hook(plan: InstallPlan, path: Path, shared: bool) -> None:
     repository = plan.need_repository()
-    if hook.parent.exists() and not hook.parent.is_dir():
-        raise refuse(f"git looks for hooks in {hook.parent}, which is not a folder: check core.hooksPath")
-    plan.create(hook, _script(plan), EXECUTABLE)
-    if hook.is_relative_to(repository.common_dir):
-        plan.next_steps.append("Run `pdks init git` once in each other clone: git does not copy hooks.")
-    elif not hook.is_relative_to(repository.top):
-        plan.next_steps.append(f"Check that you want this hook in every repository that uses {hook.parent}.")
+    folder = path.parent
+    fault = _fault_of(folder, shared)
+    if fault:
+        setting = hooks_path_setting(repository)
+        if setting is None:
+            raise refuse(f"git looks for hooks in {folder}, which {fault}")
+        raise refuse(f"{setting} sends git to {folder}, which {fault}: correct that setting, or unset it")
+    plan.create(path, _script(plan, path.name), EXECUTABLE)
+    if shared:
+        plan.next_steps.append(
+            f"Other repositories may use the hooks in {folder}. They do nothing in one that has no policy."
+        )
+    elif folder.is_relative_to(repository.common_dir):
+        plan.next_steps.append("Run `pdks init` once in each other clone: git does not copy hooks.")
 
 
-def _defer_to(plan: InstallPlan, managed: ManagerConfig, command: str, installed: bool) -> None:
-    manager = managed.manager
-    config = Path(plan.need_repository().top, managed.file)
-    if _gates(plan.read(config), plan.folder()):
-        plan.keep(config)
-    else:
-        advice = f"{_NOT_GATED}: {manager.name} runs the hooks here. Add this {manager.where} {managed.file}:"
-        plan.next_steps.append(_with_snippet(plan, advice, manager.snippet, command))
-    if not installed:
-        plan.next_steps.append(f"{_NOT_GATED}: this clone has no hook from {manager.name}. Run: {manager.install}")
+def _fault_of(folder: Path, shared: bool) -> str | None:
+    if folder.exists() and not folder.is_dir():
+        return "is not a folder"
+    if shared and not folder.parent.is_dir():  # Such as the host's path, seen from a container.
+        return "does not exist on this machine"
+    nearest = nearest_existing(str(folder))
+    if not os.path.isdir(nearest) or not os.access(nearest, os.W_OK):
+        return "cannot be written"
+    return None
 
 
-def _command(plan: InstallPlan) -> str:
-    """Hooks start at the repository's top, and the check has to start beside the config."""
-    check, folder = f"{need_pdks(plan)} covenant check", plan.folder()
-    return check if folder == "." else shlex.join(["sh", "-c", f"cd {shlex.quote(folder)} && {check}"])
+def _defer_to(plan: InstallPlan, managed: ManagerConfig, paths: list[Path]) -> None:
+    manager, top = managed.manager, plan.need_repository().top
+    missing = []
+    for hook in (path.name for path in paths):
+        config = Path(top, managed.file(hook))
+        if gates(plan.read(config), hook, plan.folder()):
+            plan.keep(config)
+        else:
+            missing.append(hook)
+    cause = f"{manager.name} runs the hooks here"
+    if manager.folder:
+        for hook in missing:
+            advice = f"{_NOT_GATED[hook]}: {cause}. Add this at the top of {managed.file(hook)}:"
+            _advise(plan, advice, script_lines(hook, plan.folder()))
+    elif missing:
+        advice = f"{_NOT_GATED[missing[0]]}: {cause}. Add this {manager.where} {managed.marker}:"
+        _advise(plan, advice, "\n".join(manager_lines(manager, hook, plan.folder()) for hook in missing))
+        if manager.caution:
+            plan.next_steps.append(manager.caution)
+    absent = [path.name for path in paths if not managed.is_installed(path, plan.read(path))]
+    if absent:
+        cause = f"this clone has no {absent[0]} hook from {manager.name}"
+        plan.next_steps.append(f"{_NOT_GATED[absent[0]]}: {cause}. Run: {manager.install}")
 
 
-def _with_snippet(plan: InstallPlan, advice: str, snippet: str, command: str) -> str:
-    job = "-".join(["pdks", *re.findall(r"\w+", plan.folder())])
-    return f"{advice}\n\n{textwrap.indent(template('hooks', 'managers', snippet, job=job, command=command), '  ')}"
+def _advise(plan: InstallPlan, advice: str, lines: str) -> None:
+    plan.next_steps.append(f"{advice}\n\n{textwrap.indent(lines, '  ')}")

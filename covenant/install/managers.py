@@ -1,6 +1,5 @@
 """The programs that may already own a repository's git hooks."""
 
-import os
 from pathlib import Path
 
 import msgspec
@@ -10,27 +9,26 @@ from covenant.hosts.catalog import HookManager, hook_managers
 
 
 class ManagerConfig(msgspec.Struct, frozen=True):
-    """The file in which a project tells its hook manager what to run."""
+    """Where a project tells its hook manager what to run: in one file, or in a folder with a script for each hook."""
 
     manager: HookManager
-    file: str
+    marker: str
 
-    @property
-    def marker(self) -> str:
-        """What shows that the manager is in use."""
-        return self.manager.folder or self.file
+    def file(self, hook: str) -> str:
+        return f"{self.marker}/{hook}" if self.manager.folder else self.marker
+
+    def is_installed(self, path: Path, script: bytes | None) -> bool:
+        """Whether the hook that git will run is this manager's."""
+        if script is None:
+            return False
+        if self.manager.folder:
+            return self.manager.folder in path.parts
+        return self.manager.signature.encode() in script
 
 
 def find_manager_config(repository: Repository) -> ManagerConfig | None:
     for manager in hook_managers():
-        for file in manager.files:
-            config = ManagerConfig(manager, file)
-            if Path(repository.top, config.marker).exists():
-                return config
+        for marker in [manager.folder] if manager.folder else manager.files:
+            if Path(repository.top, marker).exists():
+                return ManagerConfig(manager, marker)
     return None
-
-
-def hooks_folder(repository: Repository) -> Path:
-    """Where git looks for hooks, `core.hooksPath` included."""
-    answer = os.fsdecode(repository.run("rev-parse", "--git-path", "hooks")).rstrip("\n")
-    return Path(os.path.normpath(os.path.join(repository.top, answer)))

@@ -108,7 +108,7 @@ class InstallPlan:
             lines.append(f"{outcome}  {os.path.relpath(path, os.path.realpath(cwd))}{remark}")
         if self.next_steps:
             lines += ["", "Still to do:"]
-        for step in self.next_steps:
+        for step in dict.fromkeys(self.next_steps):
             lines.append("- " + textwrap.indent(step.rstrip(), "  ").lstrip())
         return "\n".join(lines) + "\n"
 

@@ -5,7 +5,7 @@ import re
 from covenant.core.files import digest
 
 # What `init` fills in: the host of a delegator, and the folder of a commit hook.
-_FILLED_IN = re.compile(rb"""(?<=pdks init )[\w-]+|(?<="\$pdks" hook )[\w-]+|(?<=^folder=).*""", re.MULTILINE)
+_FILLED_IN = re.compile(rb"""(?<=`pdks init )[\w-]+|(?<="\$pdks" hook )[\w-]+|(?<=^folder=).*""", re.MULTILINE)
 _DIGESTS = {
     "de0833e36fbaa7eefb003313afd1ba14",  # The delegator of 0.1.
     "587101c2e5c90110ed70c58063e23313",  # The commit hook of 0.1.

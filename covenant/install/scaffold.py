@@ -1,26 +1,13 @@
 """What every `init` target shares: the project's folder, a starter config and the ignore line."""
 
 import os
-import shutil
 
 from covenant.core.errors import ConfigError
 from covenant.hosts.settings import STARTER_CONFIG, WORKFLOW
 from covenant.install.managers import find_manager_config
-from covenant.install.plan import InstallPlan, refuse, template
+from covenant.install.plan import InstallPlan, template
 from covenant.policy.discovery import CONFIG_NAMES, config_name
 from covenant.policy.loader import disk_reader, load_policy
-
-ENVIRONMENTS = (".venv", "venv")
-
-
-def need_pdks(plan: InstallPlan) -> str:
-    """How a hook that starts in the project's folder will reach pdks."""
-    if shutil.which("pdks"):
-        return "pdks"
-    for folder in ENVIRONMENTS:
-        if shutil.which(plan.root / folder / "bin/pdks"):
-            return f"{folder}/bin/pdks"
-    raise refuse("a hook could not run pdks: put it on PATH, or install it in this project's .venv")
 
 
 def scaffold(plan: InstallPlan) -> None:

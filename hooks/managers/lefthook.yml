@@ -1,4 +1,4 @@
-pre-commit:
+@HOOK@:
   commands:
     @JOB@:
       run: @COMMAND@

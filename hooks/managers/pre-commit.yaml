@@ -1,10 +1,10 @@
 - repo: local
   hooks:
-    - id: pdks
-      name: pdks
+    - id: @JOB@
+      name: @JOB@
       entry: @COMMAND@
       language: system
-      pass_filenames: false
+      pass_filenames: @TAKES_FILE@
       always_run: true
       verbose: true
-      stages: [pre-commit]
+      stages: [@HOOK@]

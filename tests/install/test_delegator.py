@@ -22,6 +22,7 @@ def fire(project, stand_in):
     """Run a registered command as a host would, with a script in the place of pdks."""
 
     def fire(kind, script, host="claude-code", start="."):
+        (project.root / ".git/pdks/bin/pdks").unlink(missing_ok=True)
         path = stand_in("pdks" if script else None, script)
         line = f"cd {start} && sh -c {shlex.quote(command(hosts()[host], kind))}"
         return project.run(line, "payload", PATH=path, CLAUDE_PROJECT_DIR=str(project.root / start))
@@ -38,9 +39,10 @@ def edit_delegator(project, old, new):
 def assert_refused(result):
     assert result.exit == 2
     assert "pdks doctor" in result.err
-    answer = json.loads(result.out)
-    assert answer["decision"] == answer["permissionDecision"] == "deny"
-    assert "pdks doctor" in answer["permissionDecisionReason"]
+    if result.out:  # Only the delegator words its refusal as JSON too.
+        answer = json.loads(result.out)
+        assert answer["decision"] == answer["permissionDecision"] == "deny"
+        assert "pdks doctor" in answer["permissionDecisionReason"]
 
 
 @pytest.mark.parametrize("fault", FAULTS)

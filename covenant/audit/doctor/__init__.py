@@ -6,8 +6,9 @@ from collections.abc import Iterator
 from msgspec.structs import replace
 
 from covenant.audit.doctor.agent_gates import check_agents
-from covenant.audit.doctor.commit_gate import NOT_GATED, check_commits
+from covenant.audit.doctor.commit_gate import check_commits
 from covenant.audit.doctor.diagnosis import Diagnosis, Examination, Health
+from covenant.audit.doctor.hook_wiring import NOT_GATED, check_installation
 from covenant.audit.doctor.upkeep import check_upkeep
 from covenant.audit.records import Records
 from covenant.audit.wording import columns, page
@@ -53,8 +54,9 @@ def _checks(records: Records) -> Iterator[Diagnosis]:
     yield from _nested_policies(project)
     gates = [*check_commits(project, policy), *check_agents(project, probing=True)]
     yield from gates
+    yield from check_installation(project)
     top = _top(project)
-    if all(check.message.startswith(NOT_GATED) for check in gates) and not os.path.exists(f"{top}/{WORKFLOW}"):
+    if _has_no_hook(gates) and not os.path.exists(f"{top}/{WORKFLOW}"):
         yield Diagnosis(
             Health.BROKEN, "policy", "no hook is registered, so nothing applies the policy", "Run `pdks init git`."
         )
@@ -66,6 +68,10 @@ def _checks(records: Records) -> Iterator[Diagnosis]:
         yield Diagnosis(
             Health.WARNING, "policy", f"the search for dead entries stopped: {failure.message}", "Mend that first."
         )
+
+
+def _has_no_hook(gates: list[Diagnosis]) -> bool:
+    return all(check.message.startswith((NOT_GATED, "no commit-msg hook")) for check in gates)
 
 
 def _loaded(policy: Policy) -> Diagnosis:

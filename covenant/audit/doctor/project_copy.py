@@ -9,12 +9,13 @@ from pathlib import Path
 
 from covenant.audit.doctor.copying import Copier, CopyBudget
 from covenant.audit.doctor.relocation import Relocation
+from covenant.git.hooks import REMEMBERED_COMMAND, remembered_command
 from covenant.git.process import fields, untied_env
 from covenant.git.project import Project
 from covenant.git.repository import Repository
 from covenant.git.trees import SCRATCH_OPTIONS
-from covenant.install.managers import hooks_folder
-from covenant.install.scaffold import ENVIRONMENTS
+from covenant.install.finding import ENVIRONMENTS
+from covenant.install.hook_setup import hooks_folder
 from covenant.policy.model import Policy
 from covenant.runner.copies import mark_as_copy
 
@@ -93,6 +94,7 @@ class ProjectCopy:
         hooks = str(hooks_folder(self._real))
         folders = [f"{hooks}/pre-commit", hooks, *os.get_exec_path()]
         folders += [os.path.join(project.root, name) for name in policy.files]
+        folders += filter(None, [remembered_command(self._real)])
         # In a linked work tree, the hook also tries the environments of the main one.
         for top in (self._real.top, os.path.dirname(self._real.common_dir)):
             for name in ENVIRONMENTS:
@@ -101,7 +103,9 @@ class ProjectCopy:
             target = self._relocation.of_path(os.path.dirname(source))
             if os.path.isabs(source) and target and os.path.lexists(source):
                 self._copier.copy(source, f"{target}/{os.path.basename(source)}", most=_FILES_OF_A_TOOL_FOLDER)
-        self._copier.copy(f"{self._real.common_dir}/hooks", f"{self.git.git_dir}/hooks", most=_FILES_OF_A_TOOL_FOLDER)
+        for name in ("hooks", REMEMBERED_COMMAND):
+            source = f"{self._real.common_dir}/{name}"
+            self._copier.copy(source, f"{self.git.git_dir}/{name}", most=_FILES_OF_A_TOOL_FOLDER)
 
     def _copy_history(self) -> str | None:
         """For hooks that compare with a branch. Returns the commit to build on, if all of it fitted."""

@@ -1,0 +1,5 @@
+@HOOK@:
+  commands:
+    @JOB@:
+      run: @COMMAND@
+      use_stdin: true

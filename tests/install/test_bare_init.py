@@ -1,0 +1,54 @@
+import json
+
+import pytest
+from hypothesis import given
+from hypothesis import strategies as st
+
+from covenant.git.project import locate
+from covenant.install.in_use import targets_in_use
+from covenant.install.json_layout import laid_out
+
+
+@pytest.mark.parametrize(
+    ("setup", "others"),
+    [
+        ("touch AGENTS.md; git remote add origin https://forge.example/github.com/a", []),
+        ("touch CLAUDE.md; mkdir .gemini", ["claude-code", "gemini"]),
+        ("git remote add origin git@github.com:a/b", ["github"]),
+        ("mkdir -p .github/workflows", ["github"]),
+        ("mkdir .github; touch .github/copilot-instructions.md", ["copilot"]),
+    ],
+)
+def test_only_what_the_project_uses_is_wired(project, setup, others):
+    project.sh(setup)
+    assert targets_in_use(locate(str(project.root))) == ["git", *others]
+
+
+def test_one_command_wires_and_proves_a_project(project):
+    project.commit({"CLAUDE.md": "", ".github/workflows/ci.yml": ""})
+    assert project.sh("pdks init").count("blocked the forbidden probe") == 2
+    project.sh("git add -A; git commit -qm adopt; git init -q --bare ../origin; git push -q ../origin main")
+    assert "created" not in project.sh("pdks init")
+
+
+def test_the_hooks_of_polydeukes_are_named(project, init):
+    script = ".claude/hooks/covenant-pretooluse.mjs"
+    hooks = {"PreToolUse": [{"hooks": [{"type": "command", "command": f"node {script}"}]}]}
+    project.write(
+        {script: "", ".claude/settings.json": {"hooks": hooks}, "lefthook.yml": "run: npx pdks covenant check"}
+    )
+    named = f"{script}, its entry in .claude/settings.json, its entry in lefthook.yml"
+    assert named in init("claude-code")
+    assert named in project.run("pdks doctor").out
+
+
+def test_a_list_stays_on_its_line_while_it_fits():
+    assert laid_out({"a": ["x" * 68], "b": {}}, "  ") == f'{{\n  "a": ["{"x" * 68}"],\n  "b": {{}}\n}}'
+    assert laid_out({"a": ["x" * 69], "b": []}, "  ").count("\n") == 5
+
+
+@given(
+    st.recursive(st.none() | st.integers() | st.text(), lambda each: st.lists(each) | st.dictionaries(st.text(), each))
+)
+def test_the_layout_changes_no_value(value):
+    assert json.loads(laid_out(value, "\t")) == value
