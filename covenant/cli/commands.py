@@ -76,12 +76,12 @@ def hook_command(host: str) -> int:
 @pdks.command()
 @click.argument("target", type=click.Choice(["git", "github", *host_names()]), required=False)
 def init(target: str | None) -> int:
-    """Wire git, CI or a coding agent to the gate. Nothing is overwritten.
+    """Wire git, CI or a coding agent to the gate. No file of yours is overwritten.
 
     With no target: git, and the agents and forge that the project uses. Then the doctor proves them.
     """
     from covenant.audit.doctor import as_text, examine
-    from covenant.install import run_init
+    from covenant.install import run_init  # Large, and run once for a project.
 
     say(run_init(target, os.getcwd()))
     if target:

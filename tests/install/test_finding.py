@@ -16,7 +16,7 @@ def test_the_order_of_the_search(project, stand_in, start):
     project.sh("git worktree add -q ../linked")
     script = f"cd {start}; {COMMIT}; cd app; {CALL}"
     result = project.run(f"cd {start}; {COMMIT}", PATH=stand_in())
-    assert (result.exit, result.said) == (0, "")
+    assert result.exit == 0 and "nothing was judged" in result.err
 
     project.write({".git/pdks/bin/pdks": f"#!/bin/sh\n#{project.folder}/re membered/pdks\n"})
     assert project.run(script, PATH=stand_in()).err.count("not installed") == 2
