@@ -25,6 +25,7 @@ from covenant.git.trees import copy_index
 
 _STATUS = ("--porcelain=v2", "-z", "-uall", "--ignored=matching", "--no-renames", "--ignore-submodules=all")
 _STAGED_ROW = re.compile(rb"\x001 .\. [^\x00]*")  # The work tree has this file as the index does.
+_ORDINARY_ENTRY = re.compile(rb"\x00H 1[02][^\x00]*")  # A file or link that is checked out, and in no conflict.
 _SETTINGS = {
     "core.splitIndex": "false",
     "core.safecrlf": "false",
@@ -37,9 +38,9 @@ _SETTINGS = {
 }
 OPTIONS = [word for key, value in _SETTINGS.items() for word in ("-c", f"{key}={value}")]
 _INTO_ONE_PACK = ("-c", "core.bigFileThreshold=1")
-_WORTH_A_PACK = 200
+_MANY_FILES = 200
 _SMALL_BYTES = 32 << 10
-_MAX_NEW_BYTES = 256 << 20
+_MAX_NEW_BYTES, _MAX_NEW_FILES = 256 << 20, 50_000
 
 
 class Snapshot(Struct, frozen=True):
@@ -51,6 +52,11 @@ class Snapshot(Struct, frozen=True):
     conflicts: dict[str, str]  # For each unmerged path, its blobs.
     ignored: list[str]  # A folder ends in a slash.
     left_out: dict[str, str]  # Files that are too bulky to copy, with their signatures.
+
+
+class _IndexState(Struct):
+    last: Snapshot  # What the private index holds.
+    exceptions: str | None  # Noted only once that index holds many files of its own.
 
 
 class _Status:
@@ -96,34 +102,48 @@ class Store:
 
     def take(self, watched: Watched, earlier: Snapshot | None = None) -> Snapshot:
         """Bulky files are copied only if they have changed since an `earlier` snapshot. The caller holds the lock."""
-        started = time.time()
-        repository = self.project.repository
+        started, repository = time.time(), self.project.repository
         users_index = signature(repository.index_file) if repository else None
-        last = files.load_state(f"{self.folder}/last", Snapshot)
-        if last is None or last.index != users_index:
-            last = None
+        state = files.load_state(f"{self.folder}/state", _IndexState)
+        if state is None or (state.last.index != users_index and not self._is_worth_keeping(state)):
             self._start_afresh()
+            state = None
         listing = self._staging.start(*OPTIONS, "status", *_STATUS, "--", f":(literal){self.project.prefix or '.'}")
         watched.scan()  # Meanwhile.
         status = _Status(listing.output())
 
         candidates = watched.without_records(self.git.top, status.changed)
         candidates += watched.among_ignored(self.git.top, status.ignored)
-        known = earlier or last
+        known = earlier or (state and state.last)
         wanted, left_out = self._sort_by_bulk(candidates, known.left_out if known else {}, earlier is not None)
-        conflicts = last.conflicts if last else status.conflicts
-        if last and not (wanted or status.deleted):
-            return Snapshot(last.tree, started, users_index, conflicts, status.ignored, left_out)
+        conflicts = state.last.conflicts if state else status.conflicts
+        if state and state.last.index == users_index and not (wanted or status.deleted):
+            return Snapshot(state.last.tree, started, users_index, conflicts, status.ignored, left_out)
 
-        files.remove(f"{self.folder}/last")
+        files.remove(f"{self.folder}/state")
         tree = self._write_tree(wanted, status.deleted + [path for path in left_out if path in status.conflicts])
         snapshot = Snapshot(tree, started, users_index, conflicts, status.ignored, left_out)
-        files.save_state(f"{self.folder}/last", snapshot)
+        exceptions = state.exceptions if state else None
+        if any(path.endswith(".gitignore") for path in wanted if state):
+            exceptions = None
+        elif exceptions is None and repository and len(wanted) >= _MANY_FILES:
+            exceptions = self._exceptions()
+        files.save_state(f"{self.folder}/state", _IndexState(snapshot, exceptions))
         return snapshot
+
+    def _is_worth_keeping(self, state: _IndexState) -> bool:
+        """After the user's index has changed. Starting afresh would read every uncommitted file again."""
+        return state.exceptions is not None and state.exceptions == self._exceptions()
+
+    def _exceptions(self) -> str:
+        """A digest of what the user's index knows and the disk does not show."""
+        git = self.project.git
+        entries, ignored = git.start("ls-files", "-z", "-s", "-t"), git.start("ls-files", "-zci", "--exclude-standard")
+        return files.digest(_ORDINARY_ENTRY.sub(b"", b"\0" + entries.output()) + ignored.output())
 
     def _start_afresh(self) -> None:
         """From the user's index, which knows what is tracked although ignored, and what a sparse checkout lacks."""
-        for name in ("last", "index", "index.lock"):
+        for name in ("state", "index", "index.lock"):
             files.remove(f"{self.folder}/{name}")
         for folder in (os.path.dirname(self.folder), self.folder, f"{self.folder}/objects"):
             os.makedirs(folder, 0o700, exist_ok=True)
@@ -153,7 +173,7 @@ class Store:
             absolute = f"{self.git.top}/{path}"
             is_as_known = path in known and known[path] == signature(absolute)
             is_unreadable = size > 0 and not os.access(absolute, os.R_OK)
-            is_bulky = is_as_known or is_unreadable or size > min(room, MAX_TEXT_BYTES)
+            is_bulky = is_as_known or is_unreadable or size > min(room, MAX_TEXT_BYTES) or len(wanted) > _MAX_NEW_FILES
             if is_bulky or (size > _SMALL_BYTES and not with_binaries and is_binary(absolute)):
                 left_out[path] = signature(absolute) or ""
             else:
@@ -165,7 +185,7 @@ class Store:
         if deleted:
             self._staging.run(*OPTIONS, "update-index", "--force-remove", "-z", "--stdin", stdin=terminated(deleted))
         if changed:
-            packing = _INTO_ONE_PACK if len(changed) >= _WORTH_A_PACK else ()
+            packing = _INTO_ONE_PACK if len(changed) >= _MANY_FILES else ()
             update = ("update-index", "--add", "--remove", "--replace", "-z", "--stdin")
             self._staging.run(*OPTIONS, *packing, *update, stdin=terminated(sorted(changed)))
         return self._staging.run(*OPTIONS, "write-tree", "--missing-ok").decode().strip()

@@ -7,7 +7,7 @@ from msgspec import Struct
 from msgspec.structs import replace
 
 from covenant.core import scopes, watchdog
-from covenant.core.files import within
+from covenant.core.files import ancestors, within
 from covenant.core.folding import Folding
 from covenant.core.observation import AlwaysProtected, Observation, Target
 from covenant.core.patterns import escape
@@ -151,12 +151,16 @@ class Protection:
         watchdog.watch("protectedPaths")
         candidates = set(self._candidates([path for target in observation.targets for path in target.paths]))
         always = [(self._folding.fold(each.path), each) for each in observation.always_protected]
+        places = tuple(f"{place}/" for place, _ in always)
+        holders = {folder for place, _ in always for folder in ancestors(place)}
         for target in observation.targets:
             found = []
             if not candidates.isdisjoint(target.paths):
                 watchdog.tick()
                 found += self._listed(target)
-            found += self._always(target, always)
+            written = [self._folding.fold(os.path.normpath(os.path.join(self._root, path))) for path in target.paths]
+            if any(path.startswith(places) or path in holders for path in written):
+                found += self._always(target, written, always)
             if found:
                 yield max(found, key=lambda trespass: GRAVITY[trespass.level])
 
@@ -167,9 +171,8 @@ class Protection:
                     return [Trespass(target, path, target.label, each.name, each.level, each.why, each.defined_at)]
         return []
 
-    def _always(self, target: Target, always: list[tuple[str, AlwaysProtected]]) -> list[Trespass]:
-        for path in target.paths if always else ():
-            written = self._folding.fold(os.path.normpath(os.path.join(self._root, path)))
+    def _always(self, target: Target, folded: list[str], always: list[tuple[str, AlwaysProtected]]) -> list[Trespass]:
+        for path, written in zip(target.paths, folded, strict=True):
             for place, each in always:
                 takes_it_along = target.as_parent and each.exists and within(place, written)
                 if takes_it_along or within(written, place):
