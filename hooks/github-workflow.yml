@@ -7,6 +7,7 @@ on:
     types: [opened, reopened, synchronize, edited]
   pull_request_review:
     types: [submitted, dismissed]
+  merge_group:
 
 permissions:
   contents: read
@@ -20,20 +21,20 @@ jobs:
       run:
         shell: bash
     env:
-      BASE: refs/remotes/origin/${{ github.event.pull_request.base.ref }}
-      HEAD: ${{ github.event.pull_request.head.sha }}
+      HEAD: ${{ github.event.pull_request.head.sha || github.sha }}
     steps:
       - uses: actions/setup-python@v5
         with:
-          python-version: "3.12"
+          python-version: 3.12
 
       # Before the checkout, so that no file of the pull request can take part.
       - name: Install pdks
         env:
-          SOURCE: ${{ @SOURCE@ }}
+          # A pull request from a fork gets no variables, and needs the URL to stand here.
+          SOURCE: ${{ vars.PDKS_SOURCE || '@SOURCE@' }}
         run: |
           if [[ $SOURCE != *://* ]]; then
-            echo "::error::Set the repository variable PDKS_SOURCE to the URL of pdks, such as git+https://HOST/PATH@COMMIT."
+            echo "::error::In this workflow, put the URL of pdks after PDKS_SOURCE, such as git+https://HOST/PATH@COMMIT."
             exit 2
           fi
           python -I -m pip install --quiet -- "$SOURCE"
@@ -46,31 +47,57 @@ jobs:
 
       - name: Find an approval of the head commit
         id: approval
+        if: github.event.pull_request || github.event.merge_group
         env:
           GH_TOKEN: ${{ github.token }}
           AUTHOR: ${{ github.event.pull_request.user.login }}
           NUMBER: ${{ github.event.pull_request.number }}
+          QUEUED: ${{ github.event.merge_group.head_ref }}
         run: |
+          api=repos/$GITHUB_REPOSITORY
+          if [[ $QUEUED ]]; then
+            # Only the name of the queue's branch tells which pull request this is.
+            [[ $QUEUED =~ /pr-([0-9]+)-[0-9a-f]+$ ]] || exit 0
+            NUMBER=${BASH_REMATCH[1]}
+            pull=$(gh api "$api/pulls/$NUMBER" --jq '[.user.login, .head.sha] | @tsv')
+            read -r AUTHOR HEAD <<< "$pull"
+          fi
+          # After a forced push, GitHub can move an old approval's commit_id to the new head.
+          rewritten=$(
+            gh api --paginate "$api/issues/$NUMBER/timeline" \
+              --jq '.[] | select(.event == "head_ref_force_pushed" or .event == "base_ref_changed") | .created_at' |
+              awk '$0 > last { last = $0 } END { print last }'
+          )
           # Reviews come oldest first. Each person's last verdict counts, and a comment is no verdict.
           approvers=$(
-            gh api --paginate "repos/$GITHUB_REPOSITORY/pulls/$NUMBER/reviews" \
-              --jq '.[] | [.user.login, .state, .commit_id] | @tsv' |
-              awk -F '\t' -v author="$AUTHOR" -v head="$HEAD" '
-                $1 != author && $2 != "COMMENTED" && $2 != "PENDING" { approves[$1] = ($2 == "APPROVED" && $3 == head) }
+            gh api --paginate "$api/pulls/$NUMBER/reviews" \
+              --jq '.[] | [.user.login, .state, .commit_id, .submitted_at] | @tsv' |
+              awk -F '\t' -v author="$AUTHOR" -v head="$HEAD" -v rewritten="$rewritten" '
+                $1 != author && $2 != "COMMENTED" && $2 != "PENDING" {
+                  approves[$1] = ($2 == "APPROVED" && $3 == head && $4 > rewritten)
+                }
                 END { for (name in approves) if (approves[name]) print name }'
           )
           set -f
           for name in $approvers; do
-            permission=$(gh api "repos/$GITHUB_REPOSITORY/collaborators/$name/permission" --jq .permission) || continue
+            permission=$(gh api "$api/collaborators/$name/permission" --jq .permission) || continue
             if [[ $permission == write || $permission == admin ]]; then
               echo "name=$name" >> "$GITHUB_OUTPUT"
               break
             fi
           done
 
-      - name: Judge the pull request
+      - name: Judge the change
         working-directory: @FOLDER@
         env:
           APPROVER: ${{ steps.approval.outputs.name }}
+          TARGET: ${{ github.event.pull_request.base.ref }}
+          BASE: ${{ github.event.merge_group.base_sha || github.event.before }}
         run: |
+          if [[ $TARGET ]]; then
+            BASE=refs/remotes/origin/$TARGET
+          elif ! git cat-file -e "$BASE^{commit}" 2> /dev/null; then
+            # A branch's first push, or a forced one: zeros judge the commits that no other branch has.
+            BASE=0000000000000000000000000000000000000000
+          fi
           pdks covenant check --range "$BASE...$HEAD" --format github ${APPROVER:+--approved-by "$APPROVER"}

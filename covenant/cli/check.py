@@ -12,8 +12,10 @@ from covenant.core.errors import Failure, Interruption
 from covenant.core.supervisor import as_failure, supervised
 from covenant.core.text import printable
 from covenant.core.verdict import INLINE_WAIVER, RUN_LABEL, Event, Verdict
+from covenant.git.project import Project
 from covenant.report import text
-from covenant.report.formats import FORMATS
+from covenant.report.formats import FORMATS, Placement
+from covenant.report.summary import add_job_summary
 
 _NOTHING = {
     Domain.STAGED: "no change is staged",
@@ -44,7 +46,7 @@ def conclude(request: CheckRequest, checked: Checked) -> int:
         tell("".join(text.by_rule(standing, colour, for_human=not agent_variable()).values()))
     verdict = settle(request, checked, ask_terminal)
     if request.format != "text":
-        say(FORMATS[request.format](verdict, checked.project.prefix), annotations=request.format == "github")
+        _say_for_programs(request.format, verdict, checked.project)
     if verdict.exit_code:
         tell(text.refusal_line(verdict, _next_step(request, checked, verdict), colour))
     elif refusals:
@@ -55,6 +57,16 @@ def conclude(request: CheckRequest, checked: Checked) -> int:
     elif caller.current.is_terminal(2):
         tell(text.clean_line(verdict, checked.files))
     return verdict.exit_code
+
+
+def _say_for_programs(form: str, verdict: Verdict, project: Project) -> None:
+    placement = Placement(project.repository.top if project.repository else project.root, project.prefix)
+    say(FORMATS[form](verdict, placement), annotations=form == "github")
+    if form == "github":
+        try:
+            add_job_summary(verdict, placement)
+        except OSError as error:
+            tell(f"pdks: the job summary could not be written: {error.strerror}\n")
 
 
 def _nothing_judged(request: CheckRequest) -> str:

@@ -21,6 +21,7 @@ class HookManager(msgspec.Struct, frozen=True, forbid_unknown_fields=True):
     folder: str | None = None  # For one that keeps a shell script for each hook there, and has none of the below.
     snippets: dict[str, str] = {}  # The template for each hook.
     arguments: dict[str, str] = {}  # How it hands on each hook's arguments.
+    prefix: str = ""  # What each command starts with.
     where: str = ""
     signature: str = ""  # A word in each hook that it installs.
     caution: str = ""

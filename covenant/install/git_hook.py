@@ -122,7 +122,7 @@ def _defer_to(plan: InstallPlan, managed: ManagerConfig, paths: list[Path]) -> N
             _advise(plan, advice, script_lines(hook, plan.folder()))
     elif missing:
         advice = f"{_NOT_GATED[missing[0]]}: {cause}. Add this {manager.where} {managed.marker}:"
-        _advise(plan, advice, "\n".join(manager_lines(manager, hook, plan.folder()) for hook in missing))
+        _advise(plan, advice, "\n".join(manager_lines(managed, hook, plan.folder()) for hook in missing))
         if manager.caution:
             plan.next_steps.append(manager.caution)
     absent = [path.name for path in paths if not managed.is_installed(path, plan.read(path))]

@@ -1,6 +1,5 @@
 """`pdks init github`: a workflow that judges each pull request."""
 
-import json
 import os
 import re
 from importlib import metadata
@@ -10,9 +9,11 @@ from urllib.parse import urlsplit
 import msgspec
 
 from covenant.hosts.settings import WORKFLOW
-from covenant.install.plan import InstallPlan, template
+from covenant.install.plan import InstallPlan, template, yaml_text
+from covenant.install.released import is_earlier_workflow
+from covenant.policy.discovery import CONFIG_NAMES
 
-_VARIABLE = "vars.PDKS_SOURCE"
+_NO_SOURCE = "URL-OF-PDKS"
 
 
 class _Archive(msgspec.Struct, frozen=True):
@@ -34,22 +35,38 @@ class DirectUrl(msgspec.Struct, frozen=True):
 
 
 def wire_github(plan: InstallPlan) -> None:
-    source = remote_source(_origin())
-    expression = f"{_VARIABLE} || '{source}'" if source else _VARIABLE
-    workflow = template("hooks", "github-workflow.yml", source=expression, folder=json.dumps(plan.folder()))
-    path = Path(plan.need_repository().top, WORKFLOW)
-    plan.create(path, workflow)
+    origin = _origin()
+    source = remote_source(origin)
+    folder = yaml_text(plan.folder())
+    workflow = template("hooks", "github-workflow.yml", source=source or _NO_SOURCE, folder=folder)
+    repository = plan.need_repository()
+    path = Path(repository.top, WORKFLOW)
+    found = plan.read(path)
+    is_outdated = is_earlier_workflow(found, plan.folder())
+    if is_outdated:
+        plan.write(path, workflow.encode(errors="surrogateescape"))
+    else:
+        plan.create(path, workflow)
+    has_adopted = any(repository.ask("cat-file", "-t", f"HEAD:./{plan.folder()}/{name}") for name in CONFIG_NAMES)
+    if has_adopted and (found is None or is_outdated):
+        plan.next_steps.append(
+            f"If the policy protects {WORKFLOW}, commit it from a terminal and type the witness token at the prompt, "
+            "or run `pdks approve` once the commit is refused."
+        )
     named = re.findall(r"^\s*working-directory:(.*)", os.fsdecode(plan.read(path) or b""), re.MULTILINE)
-    if named and not {plan.folder(), json.dumps(plan.folder())[1:-1]} & {each.strip(" \r\"'") for each in named}:
+    if named and not {plan.folder(), folder.strip('"')} & {each.strip(" \r\"'") for each in named}:
         plan.next_steps.append(
             f"Pull requests are not gated yet: {WORKFLOW} checks another folder's policy. Repeat its last step with "
-            f"`working-directory: {json.dumps(plan.folder())}`."
+            f"`working-directory: {folder}`."
         )
-    if not source:
+    if _NO_SOURCE.encode() in (plan.read(path) or b""):
         plan.next_steps.append(
-            "Set the repository variable PDKS_SOURCE to a URL from which pip can install pdks, such as "
-            "git+https://HOST/PATH@COMMIT. The workflow fails until then."
+            f"In {WORKFLOW}, replace {_NO_SOURCE} with a URL from which pip can install pdks, such as "
+            "git+https://HOST/PATH@COMMIT. The workflow fails until then. The repository variable PDKS_SOURCE does "
+            "that too, but not for a pull request from a fork."
         )
+    elif origin.url.startswith("ssh:") and (found is None or is_outdated):
+        plan.next_steps.append(f"A runner has no SSH key, so the workflow installs {source}. Check that it is public.")
     plan.next_steps.append(
         "Make `pdks` a required check, and require a code owner's review for .github/. Without both, a pull request "
         "can edit the workflow away: see `pdks docs ci`."
@@ -61,8 +78,9 @@ def remote_source(origin: DirectUrl) -> str | None:
     url = urlsplit(origin.url)
     if url.scheme not in ("https", "ssh") or url.hostname in (None, "localhost", "127.0.0.1", "::1") or url.query:
         return None
-    if url.scheme == "https":  # A user name may be a token.
-        url = url._replace(netloc=url.netloc.rpartition("@")[2])
+    url = url._replace(netloc=url.netloc.rpartition("@")[2])  # A user name may be a token.
+    if url.scheme == "ssh":
+        url = url._replace(scheme="https", netloc=re.sub(r":\d*$", "", url.netloc))
     source = url.geturl()
     if origin.vcs_info:
         source = f"{origin.vcs_info.vcs}+{source}@{origin.vcs_info.commit_id}"

@@ -1,5 +1,6 @@
-"""Knowing a hook script that an earlier release wrote and nobody has edited, which `init` may replace."""
+"""Knowing a hook script or workflow that an earlier release wrote and nobody has edited, which `init` may replace."""
 
+import json
 import re
 
 from covenant.core.files import digest
@@ -10,6 +11,14 @@ _DIGESTS = {
     "de0833e36fbaa7eefb003313afd1ba14",  # The delegator of 0.1.
     "587101c2e5c90110ed70c58063e23313",  # The commit hook of 0.1.
 }
+_WORKFLOW_FILLED_IN = re.compile(rb"(?<=vars\.PDKS_SOURCE) \|\| '[^'\n]*'|(?<=working-directory: ).*")
+_WORKFLOW_DIGEST = "185cf3c41423e80453ef713fc189e56e"
+
+
+def is_earlier_workflow(found: bytes | None, folder: str) -> bool:
+    if found is None or digest(_WORKFLOW_FILLED_IN.sub(b"", found)) != _WORKFLOW_DIGEST:
+        return False
+    return f"working-directory: {json.dumps(folder)}\n".encode() in found
 
 
 def is_earlier_form(found: bytes | None, script: bytes) -> bool:

@@ -5,7 +5,7 @@ import re
 import shlex
 
 from covenant.git.hooks import REMEMBERED_COMMAND
-from covenant.hosts.catalog import HookManager
+from covenant.install.managers import ManagerConfig
 from covenant.install.plan import template, yaml_text
 
 # The lines may be committed, so they name no machine's path. A desktop client's PATH is bare.
@@ -30,9 +30,10 @@ def script_lines(hook: str, folder: str, *, only_with: str | None = None) -> str
     return "".join(f"{line}\n" for line in lines)
 
 
-def manager_lines(manager: HookManager, hook: str, folder: str) -> str:
+def manager_lines(managed: ManagerConfig, hook: str, folder: str) -> str:
+    manager = managed.manager
     snippet = manager.snippets[hook]
-    command = shlex.join(["sh", "-c", _command(hook, folder)])
+    command = manager.prefix + shlex.join(["sh", "-c", _command(hook, folder)])
     if hook != "pre-commit":
         command = f"{command} -- {manager.arguments.get(hook, '')}".rstrip()
     job = ["pdks", *re.findall(r"\w+", folder)]
@@ -43,6 +44,7 @@ def manager_lines(manager: HookManager, hook: str, folder: str) -> str:
         "managers",
         snippet,
         hook=hook,
+        config=managed.marker,
         job="-".join(job),
         takes_file=json.dumps(hook == "commit-msg"),
         command=json.dumps(command, ensure_ascii=False) if snippet.endswith(".toml") else yaml_text(command),

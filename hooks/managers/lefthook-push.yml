@@ -1,5 +1,6 @@
 @HOOK@:
   commands:
     @JOB@:
+      files: echo @CONFIG@ # Lefthook skips a job for which it finds no file.
       run: @COMMAND@
       use_stdin: true

@@ -115,7 +115,7 @@ def test_a_reviewer_opens_findings_in_a_range_but_not_a_failure(adopted):
         "covenant check --range a..b --approved-by ''",
         "hook",
         "hook nope",
-        "init",
+        "init nothing",
         "docs a b",
     ],
 )
