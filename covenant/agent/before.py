@@ -7,10 +7,11 @@ import time
 
 from msgspec.structs import replace
 
-from covenant.agent import jobs
+from covenant.agent import jobs, reads
 from covenant.agent.answers import answer, record_aside
 from covenant.agent.calls import CallObservation
 from covenant.agent.disk_tree import effects_of
+from covenant.agent.lineage import Lineage
 from covenant.agent.observations import disk_side, new_in_turn, turn_so_far
 from covenant.agent.outcomes import protected_verdict, take_moment
 from covenant.agent.self_approval import self_approval
@@ -24,10 +25,11 @@ from covenant.core.observation import UNKNOWN
 from covenant.core.verdict import Stage, Verdict
 from covenant.hosts.calls import Action
 from covenant.hosts.edits import predict
-from covenant.hosts.replies import Reply
+from covenant.hosts.replies import Reply, reply
 from covenant.judge.approval import decide
 from covenant.judge.judge import judge
 from covenant.report.agent import config_fault
+from covenant.rules.subject import SubjectKind
 from covenant.shell.effects import Effects
 
 _HUMAN_ONLY = ("protected-path", "config-missing", "config-invalid")
@@ -36,6 +38,8 @@ _HELPS_TO_REPAIR = set(itertools.product(("pdks", "polydeukes"), ("doctor", "exp
 
 def before_call(session: Session) -> Reply:
     event = session.event
+    if _concerns_no_rule(session):
+        return reply(event)
     effects = effects_of(event.command or "", event.cwd) if event.action == Action.SHELL else None
     call = _observe(session, effects)
     error, advice = session.policy.error, ""
@@ -64,6 +68,14 @@ def before_call(session: Session) -> Reply:
         session.watched.excuse(call.written if is_approved else call.restored)
     session.watched.save()
     return answer(session, verdict, advice=advice)
+
+
+def _concerns_no_rule(session: Session) -> bool:
+    """Most calls of a session only read or plan, and most policies have nothing to say about those."""
+    if session.event.action not in (Action.NONE, Action.READ) or session.policy.error:
+        return False
+    kinds = {rule.subject_kind for policy in session.policy.policies for rule in policy.rules}
+    return SubjectKind.TOOL not in kinds and (SubjectKind.READ not in kinds or session.event.action == Action.NONE)
 
 
 def _judge_unless_faulty(session: Session, call: CallObservation, fault: ConfigError | None) -> Verdict:
@@ -97,7 +109,8 @@ def _observe(session: Session, effects: Effects | None) -> CallObservation:
     elif event.action in (Action.FOREIGN_SHELL, Action.MCP):
         call.command = event.command
         call.add_mentions("self-mod" if event.action == Action.MCP else "shell-mod", event.mentions, event.tool)
-    call.actor = event.actor
+    call.actor, call.tool, call.cwd = event.actor, event.tool, event.cwd
+    call.tool_reads = lambda: reads.of_tool(event.tool, event.call, event.cwd)
     call.made_this_turn = new_in_turn(call.project, session.turn)
     if session.transcript and any(each.rule.reads_history for each in session.rulebook.rules):
         call.history, call.read_sidecar = session.transcript, session.transcript.sidecar
@@ -147,6 +160,7 @@ def _in_their_work_trees(session: Session, call: CallObservation, verdict: Verdi
 def _add_to_turn(session: Session, call: CallObservation, verdict: Verdict) -> None:
     """What a snapshot covers joins the turn afterwards, as it really came out."""
     root, edits = call.project.root, {}
+    lineage = Lineage(session.project)
     for change in [] if call.may_write_more else call.changes:
         real, path = f"{root}/{change.path}", call.project.prefix + change.path
         if real in call.results:
@@ -154,6 +168,8 @@ def _add_to_turn(session: Session, call: CallObservation, verdict: Verdict) -> N
             first = change.sides()[0] if change.whole else disk_side(real)
             if isinstance(first, str):
                 session.turn.keep_first_text(root, path, first)
+            if isinstance(result, str):
+                lineage.note_edit(real, result)
             digest = text_digest(result) if isinstance(result, str) else ""
             edits[path] = Edit(change.kind != "create", digest, dict(net_lines(change)))
     blamed = [Blame.of(finding) for finding in verdict.findings() if edits]

@@ -1,18 +1,35 @@
 """What a tool call is about to do, as an observation."""
 
+import functools
 import os
+import re
 from collections.abc import Callable
 
+from covenant.agent import reads
+from covenant.agent.disk_tree import effects_of
 from covenant.agent.folders import files_below
+from covenant.agent.git_line import GitLine
+from covenant.agent.lost_work import lost_work
 from covenant.agent.observations import disk_side
 from covenant.agent.undo import Undo
 from covenant.agent.work_trees import WorkTrees
 from covenant.core.errors import Failure
-from covenant.core.observation import UNKNOWN, Change, ChangeKind, NoText, Side, Target, kind_of_change
+from covenant.core.files import relative, within
+from covenant.core.observation import (
+    UNKNOWN,
+    Change,
+    ChangeKind,
+    CommitMessage,
+    FileRead,
+    NoText,
+    Side,
+    Target,
+    kind_of_change,
+)
 from covenant.core.verdict import Ruling, Stage
 from covenant.git.observations import ACTIONS, DiskObservation
 from covenant.judge.protection import Protection
-from covenant.shell.effects import Effects, Write
+from covenant.shell.effects import Effects, Read, Write
 
 
 def unseen_effect() -> Ruling:
@@ -31,9 +48,63 @@ class CallObservation(DiskObservation):
         self.restored: list[str] = []
         self.may_write_more = False  # Whether only a look afterwards can tell what it did.
         self.leaves_job = False
+        self.effects = Effects()  # Of its command.
+        self._line = ""
+        self._edited: list[str] = []  # By a file tool.
+        self.cwd = at
+        self.tool_reads: Callable[[], list[Read]] = list
 
     def sidecar(self) -> str | None:
         return self.read_sidecar()
+
+    @functools.cached_property
+    def git_line(self) -> GitLine:
+        return GitLine(self.effects, self.project.repository)
+
+    def messages(self) -> list[CommitMessage]:
+        return self.git_line.messages
+
+    def branches(self) -> list[str] | None:
+        return self.git_line.branches()
+
+    def harmed_default_branches(self) -> dict[str, str]:
+        harmful = [push for push in self.git_line.pushes if push.is_default and (push.deletes or push.forces)]
+        return {push.branch: "delete" if push.deletes else "rewrite" for push in harmful}
+
+    def lost_work(self) -> list[str]:
+        return lost_work(self.effects, self._work_trees)
+
+    def reads(self) -> list[FileRead]:
+        return self._reads
+
+    @functools.cached_property
+    def _reads(self) -> list[FileRead]:
+        return reads.in_project(self.tool_reads() + reads.of_command(self.effects), self._work_trees)
+
+    def read_earlier(self) -> list[str] | None:
+        if self.history is None:
+            return None
+        paths = map(self._in_own_work_tree, reads.in_history(self.history, self._work_trees.project.root))
+        return [relative(path, self.root) for path in paths if within(path, self.root)]
+
+    def edits_by_hand(self, path: str, generator: str) -> bool:
+        absolute = f"{self.root}/{path}"
+        if absolute in map(self._in_own_work_tree, self._edited):
+            return True
+        writes = self.effects.writes
+        if generator and generator in self._line:  # It may well be one that spells out its result, as `sed` does.
+            as_command = rf"(?<![^\s;&|(]){re.escape(generator)}(?=\s*(?:[;&|)\n]|2>|$))"
+            writes = effects_of(re.sub(as_command, "true", self._line), self.cwd).writes
+        for write in writes:
+            place = self._in_own_work_tree(write.real)
+            is_there = place == absolute or (write.recursive and within(absolute, place))
+            if is_there and write.by_hand and not write.removes and write.program != "touch":
+                return True
+        return False
+
+    def _in_own_work_tree(self, path: str) -> str:
+        """Where a file of any work tree lies in the one that the policy is read from."""
+        return os.path.join(self._work_trees.project.root, self._work_trees.spell(path))
 
     def add_edit(self, path: str, pre: Side, post: Side, *, whole: bool = True, kind: ChangeKind | None = None) -> None:
         """A file tool's change. Removing a link does not follow it."""
@@ -45,6 +116,7 @@ class CallObservation(DiskObservation):
         kind = kind or kind_of_change(os.path.lexists(real) if pre is UNKNOWN else pre is not None, post is not None)
         self._target("self-mod", [path, unfollowed, real], ACTIONS[kind])
         self._change(real, kind, pre, post, whole)
+        self._edited.append(real)
         self.may_write_more |= post is UNKNOWN
 
     def add_mentions(self, label: str, paths: list[str], by: str) -> None:
@@ -56,6 +128,7 @@ class CallObservation(DiskObservation):
 
     def add_command(self, command: str, effects: Effects) -> None:
         self.command = f"{self.command}\n{command}" if self.command else command
+        self._line, self.effects = command, effects
         planned: dict[str, Side] = {}
         for write in effects.writes:
             self._add_write(write, planned)

@@ -9,6 +9,7 @@ from msgspec.structs import replace
 from covenant.agent.authorship import Authorship, Remainder
 from covenant.agent.history import History, Refs, RefsReader
 from covenant.agent.jobs import Moment, OpenCall
+from covenant.agent.lineage import Lineage
 from covenant.agent.observations import ResultObservation, disk_side
 from covenant.agent.session import Session, policies_below
 from covenant.agent.snapshots import Snapshot, is_binary
@@ -201,6 +202,8 @@ class Outcome:
         """Add it to the turn, and keep what must outlive that."""
         if replace(step, root="", time=0, ended=0, head=None) != Step():
             self._session.turn.add(step)
+        if self._call.has_run:
+            self._note_lineage()
         commits = []
         if self.before.refs != self.after.refs:
             commits = [*self._history.made, *self._history.new_stashes]
@@ -208,6 +211,14 @@ class Outcome:
         seen = [_identity(entry) for entry in self._unseen_commits_brought_in().values()]
         if commits or step.blamed or seen:
             AgentsWork(commits, step.blamed, unseen).add_to_record(self._session.project, seen=seen)
+
+    def _note_lineage(self) -> None:
+        """What git did for the call is the agent's too, unless it may have come out of someone's stash."""
+        lineage = Lineage(self._session.project)
+        by_git = [] if "stash" in (self._session.event.command or "") else self.result.by_git
+        lineage.note_changes([*self.result.own, *by_git])
+        bulky = self.after.snapshot.left_out.keys() - self.before.snapshot.left_out.keys()
+        lineage.note_bulky([self.absolute(path) for path in bulky])
 
 
 def _identity(entry: DiffEntry) -> str:

@@ -157,6 +157,8 @@ class _Calls(_Turns):
         content = _mapping(record.get("message")).get("content")
         for use in _blocks(content, "tool_use") if record.get("type") == "assistant" else ():
             self.add({"name": use.get("name"), "args": _mapping(use.get("input")), "succeeded": False})
+            if isinstance(record.get("cwd"), str):
+                self.records[-1]["cwd"] = record["cwd"]
             recent = {key: call for key, call in self._waiting.items() if self.count - call["index"] < _PATIENCE_CALLS}
             self._waiting = recent | {str(use.get("id")): self.records[-1]}
         for result in _blocks(content, "tool_result") if record.get("type") == "user" else ():

@@ -6,43 +6,71 @@ import time
 
 from msgspec.structs import replace
 
+from covenant.agent.calls import CallObservation
+from covenant.agent.disk_tree import effects_of
+from covenant.agent.git_line import GitLine
+from covenant.agent.lost_work import may_discard
+from covenant.agent.work_trees import WorkTrees
 from covenant.check.user_commands import allowed_here
 from covenant.core.observation import Change, CommitMessage, History
-from covenant.core.scopes import Scope
+from covenant.core.scopes import Clause, Scope
 from covenant.core.scratch import scratch_folder
 from covenant.core.text import count, printable, shorten
-from covenant.core.verdict import Level, Stage
-from covenant.git.observations import DiskObservation
+from covenant.core.verdict import Level
 from covenant.git.project import Project
 from covenant.git.trees import SCRATCH_OPTIONS, Tree, stage_everything
 from covenant.judge.approval import decide
 from covenant.judge.judge import judge
 from covenant.judge.masking import Mask
+from covenant.judge.protection import Protection
 from covenant.judge.rulebook import Rulebook
 from covenant.policy.loader import disk_reader, load_policy
 from covenant.policy.model import Example, Policy, Rule
 from covenant.runner.running import run_commands
+from covenant.shell.effects import Read
 
 
-class _ExampleObservation(DiskObservation):
-    """The example is the whole change, made by the main agent in a session in which nothing has happened yet."""
+class _ExampleObservation(CallObservation):
+    """The example is the whole change, made by the main agent in a session in which nothing has happened yet.
 
-    def __init__(self, project: Project, example: Example) -> None:
+    What a command would lose does not depend on the clone: there is a human's work everywhere, and `main` is the
+    remote's default branch.
+    """
+
+    def __init__(self, project: Project, rulebook: Rulebook, example: Example) -> None:
+        super().__init__(WorkTrees(project), Protection(rulebook, project.root), project.root)
         files = [example, *example.files]
-        changes = [Change.between(os.path.normpath(each.path), each.pre, each.post) for each in files if each.path]
-        super().__init__(project, Stage.BEFORE, changes)
-        self.changed_paths = [change.path for change in changes]
-        self.command = example.command
+        self.changes = [Change.between(os.path.normpath(each.path), each.pre, each.post) for each in files if each.path]
+        self.tool = example.tool
+        if example.command:
+            self.tool = "Bash"
+            self.add_command(example.command, effects_of(example.command, project.root))
+        if example.read:
+            self.tool = "Read"
+            path = os.path.normpath(os.path.join(project.root, example.read))
+            self.tool_reads = lambda: [Read(path, path, False, "Read")]
+        self.unjudged.clear()
+        self.changed_paths = [change.path for change in self.changes]
+        self.git_line = GitLine(self.effects, None)
         self.actor = {}
         self.base = "HEAD"
         self._example = example
         self.history = History(time.time() * 1000, {"toolCalls": [], "userMessages": []})
 
     def messages(self) -> list[CommitMessage]:
-        return [CommitMessage(self._example.message.strip("\n"))] if self._example.message else []
+        return [CommitMessage(self._example.message.strip("\n"))] if self._example.message else super().messages()
 
-    def branches(self) -> list[str]:
-        return [self._example.branch] if self._example.branch else []
+    def branches(self) -> list[str] | None:
+        return [self._example.branch] if self._example.branch else super().branches()
+
+    def edits_by_hand(self, path: str, generator: str) -> bool:
+        return not self._example.command or super().edits_by_hand(path, generator)
+
+    def lost_work(self) -> list[str]:
+        return ["whatever it reaches" for run in self.effects.commands if may_discard(run)]
+
+    def has_file_in(self, clause: Clause) -> bool:
+        return True
 
     def in_branch(self, branch: str, path: str) -> bool:
         return True
@@ -73,19 +101,21 @@ def run_examples(project: Project) -> tuple[int, str]:
 
 
 def _title(example: Example) -> str:
-    names = [example.path, example.command, example.message, example.branch, *(each.path for each in example.files)]
+    names = [example.path, example.command, example.message, example.branch, example.read, example.tool]
+    names += [each.path for each in example.files]
     return ", ".join(filter(None, names))
 
 
 def _try(project: Project, policy: Policy, rule: Rule, example: Example) -> tuple[str, str]:
-    observation = _ExampleObservation(project, example)
+    rulebook = Rulebook.of_rule(rule, Level.BLOCK, project.secrets_cache)
+    observation = _ExampleObservation(project, rulebook, example)
     if rule.runs_command:
         with scratch_folder() as scratch:
             content = functools.partial(_work_tree_with, observation, scratch)
             run_commands(observation, [replace(policy, rules=[rule])], content, allowed_here)
         if not all(request.is_answered for request in observation.command_requests.values()):
             return "error", "was not run, since no human has approved the rule's command yet"
-    verdict = decide(judge(Rulebook.of_rule(rule, Level.BLOCK, project.secrets_cache), observation))
+    verdict = decide(judge(rulebook, observation))
     refusals = verdict.refusals()
     if refusals and all(finding.code == "rule-broken" for finding in refusals):
         return "breaks", f"breaks the rule: {refusals[0].message}"

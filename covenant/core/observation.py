@@ -12,7 +12,8 @@ from covenant.core.command_runs import CommandRequest
 from covenant.core.diff import Run, differing_runs
 from covenant.core.errors import Failure
 from covenant.core.files import read_bytes, relative
-from covenant.core.scopes import Scope
+from covenant.core.folding import EXACT
+from covenant.core.scopes import Clause, Scope, admitted
 from covenant.core.text import SNIFF_BYTES, decode, starts_binary, too_large
 from covenant.core.verdict import Ruling, Stage
 
@@ -152,6 +153,13 @@ class AlwaysProtected(Struct, frozen=True):
 class CommitMessage(Struct, frozen=True):
     text: str
     commit: str = ""  # Empty for one that is not recorded yet.
+    is_whole: bool = True  # If not, U+FFFD stands for each part that only shows when the command runs.
+
+
+class FileRead(Struct, frozen=True):
+    path: str
+    by: str  # The tool or program.
+    is_shown: Callable[[], bool]  # A search through a folder may print nothing of it, which is costly to tell.
 
 
 class History:
@@ -181,6 +189,8 @@ class Observation:
         self.always_protected: list[AlwaysProtected] = []
         self.changed_paths: list[str] | None = None  # None where the whole change is not in view.
         self.command: str | None = None
+        self.tool: str | None = None
+        self.folding = EXACT  # How the judge compares paths.
         self.actor: Record | None = None
         self.history: History | None = None
         self.made_this_turn: Callable[[str], bool] = lambda path: False  # Such a file is still new.
@@ -208,7 +218,7 @@ class Observation:
             paths = map(respelled, [*self.changed_paths, *(change.path for change in self.outside)])
             view.changed_paths = [path for path in paths if not os.path.isabs(path)]
         view.made_this_turn = lambda path: self.made_this_turn(relative(f"{view.root}/{path}", self.root))
-        view.command = None
+        view.command = view.tool = None
         view.memo = {}
         return view
 
@@ -238,6 +248,33 @@ class Observation:
     def touched_paths(self) -> list[str]:
         """Those whose folders can hold a policy that has a say."""
         return [path for target in self.targets for path in target.paths]
+
+    def reads(self) -> list[FileRead]:
+        """The project's files that the call would read, each by all of its names."""
+        return []
+
+    def read_earlier(self) -> list[str] | None:
+        """The project's files that the agent has read in this session. None where that is not known."""
+        return None
+
+    def has_file_in(self, clause: Clause) -> bool:
+        """Whether the project holds such a file already."""
+        if "old files" not in self.memo:
+            created = {change.path for change in self.changes if change.kind == "create"}
+            self.memo["old files"] = [path for path in self.paths() if path not in created]
+        return bool(admitted((clause,), self.memo["old files"], self.folding))
+
+    def edits_by_hand(self, path: str, generator: str) -> bool:
+        """Whether an agent's call spells out a changed file's new content. The command `generator` never does."""
+        return False
+
+    def lost_work(self) -> list[str]:
+        """The files whose uncommitted work, made by no agent, the call would destroy."""
+        return []
+
+    def harmed_default_branches(self) -> dict[str, str]:
+        """Those of remotes that the call would `delete` or `rewrite`."""
+        return {}
 
     def sidecar(self) -> str | None:
         return None

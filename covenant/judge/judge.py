@@ -89,6 +89,7 @@ class _Hearing:
         self._folding = folding
         self._backlog = Backlog()
         observation.memo.clear()
+        observation.folding = folding
 
     def own_breaches(self, rules: list[RuleInForce]) -> list[Breach]:
         """A merge answers only for what is new against every parent."""
@@ -119,7 +120,7 @@ class _Hearing:
 
     def _breaches(self, rules: list[RuleInForce]) -> list[Breach]:
         breaches = self._judge_files(rules, self._observation.changes) + self._judge_command(rules)
-        breaches += self._judge_commits(rules)
+        breaches += self._judge_commits(rules) + self._judge_tool(rules)
         self._settle_moves(breaches)
         return [breach for breach in breaches if breach.outcome.applies]
 
@@ -198,6 +199,15 @@ class _Hearing:
         if on_branches and self._observation.branches() != []:
             breaches += self._evaluate(on_branches, None)
         return breaches
+
+    def _judge_tool(self, rules: list[RuleInForce]) -> list[Breach]:
+        if self._observation.tool is None:
+            return []
+        on_names = [each for each in rules if each.rule.subject_kind is SubjectKind.TOOL]
+        on_reads = [each for each in rules if each.rule.subject_kind is SubjectKind.READ]
+        if on_reads and not self._observation.reads():
+            on_reads = []
+        return self._evaluate(on_names + on_reads, None)
 
     def _evaluate(self, rules: list[RuleInForce], change: Change | None, *, only_spares: bool = False) -> list[Breach]:
         if not rules:

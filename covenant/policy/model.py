@@ -19,7 +19,7 @@ def stored(record: Struct) -> str:
 
 
 class Example(Struct, frozen=True, omit_defaults=True):
-    """A change to one file or to several, a command, a commit message or a branch."""
+    """A change to one file or to several, a command, a commit message, a branch, a read or a tool's name."""
 
     path: str | None = None
     pre: str | None = None
@@ -28,6 +28,8 @@ class Example(Struct, frozen=True, omit_defaults=True):
     files: list["Example"] = []
     message: str | None = None
     branch: str | None = None
+    read: str | None = None
+    tool: str | None = None
 
 
 class RuleNotes(Struct, frozen=True):

@@ -16,6 +16,8 @@ class SubjectKind(enum.StrEnum):
     ANY = "any"  # Files and calls.
     MESSAGE = "message"  # The messages of the commits in view, together.
     BRANCH = "branch"
+    TOOL = "tool"  # A call of any tool, by its name.
+    READ = "read"  # The files that a call would read, together.
     RECORDED = "recorded"  # All that history keeps: files and messages, and in a range those of each commit.
 
     @property

@@ -7,6 +7,6 @@ from covenant.shell.effects import Effects
 from covenant.shell.interpreter import Interpreter
 
 
-def analyse(command: str, cwd: str, disk: Disk, env: Mapping[str, str]) -> Effects:
+def analyse(command: str, cwd: str, disk: Disk | None, env: Mapping[str, str]) -> Effects:
     """A variable that neither `env` nor the line sets is unknown. Raises Failure when nesting is too deep."""
     return Interpreter(disk, env).run_line(command, cwd)

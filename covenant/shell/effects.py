@@ -76,6 +76,7 @@ class Read(Struct, frozen=True):
     real: str  # With links resolved.
     recursive: bool
     program: str
+    shows: Callable[[str], bool] | None = None  # For a search, whether it would print some of the file at a real path.
 
 
 class CommandRun(Struct, frozen=True):

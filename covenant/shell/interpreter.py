@@ -64,7 +64,8 @@ class Interpreter(Shell):
             with suppress(Exhausted, RecursionError):
                 work()
         return [
-            Read(normal(path), self.overlay.resolve(path), recursive, program) for path, recursive, program in self.read
+            Read(normal(path), self.overlay.resolve(path), recursive, program, shows)
+            for path, recursive, program, shows in self.read
         ]
 
     def _top_up(self) -> None:

@@ -126,20 +126,25 @@ class Invocation:
             stream.add(self.open(name))
         return stream
 
-    def read(self, names: Iterable[str], recursive: bool = False) -> None:
+    def read(self, names: Iterable[str], recursive: bool = False, shows: Callable[[str], bool] | None = None) -> None:
         """Note that the content of these files is read, and with `recursive` all that lies in these folders."""
         for name in names:
             if _may_be_path(name) and name != "-" and not name.startswith("/dev/"):
-                self.shell.read[self.path(name), recursive and self.is_folder(name), self.name] = None
+                self.shell.read[self.path(name), recursive and self.is_folder(name), self.name, shows] = None
 
-    def read_later(self, list_names: Callable[[], list[str]], folders: Iterable[str] = ()) -> None:
+    def read_later(
+        self,
+        list_names: Callable[[], list[str]],
+        folders: Iterable[str] = (),
+        shows: Callable[[str], bool] | None = None,
+    ) -> None:
         """As `read`, for files that are costly to list. If there are too many, the folders stand for them."""
 
         def work() -> None:
             try:
-                self.read(list_names())
+                self.read(list_names(), shows=shows)
             except Exhausted:
-                self.read(folders, recursive=True)
+                self.read(folders, recursive=True, shows=shows)
 
         self.shell.put_off.append(work)
 

@@ -35,7 +35,8 @@ class Shell(ABC):
         self.effects = Effects()
         self.budget = Budget(_STEPS)
         self.handed: dict[tuple[str, str], None] = {}
-        self.read: dict[tuple[str, bool, str], None] = {}  # A path, whether all below it is read, and the program.
+        # A path, whether all below it is read, and the program; then as `Read.shows`.
+        self.read: dict[tuple[str, bool, str, Callable[[str], bool] | None], None] = {}
         self.put_off: list[Callable[[], object]] = []  # Work that writes nothing, and tells what is read.
         self.pipes: dict[str, Stream] = {}  # Process substitutions, by descriptor.
         self.git_steps: list[GitStep] = []

@@ -1,6 +1,9 @@
 """The commands that a line would run, as text for rules to match. Needs no disk."""
 
 import functools
+from collections.abc import Callable
+
+from msgspec import Struct
 
 from covenant.shell.data_words import spellings, without_prose
 from covenant.shell.interpreter import Interpreter
@@ -24,12 +27,30 @@ _MAX_STAGES = 8  # How much of the rest of a pipeline follows a command.
 _MAX_SEARCHED = 1 << 28
 
 
+class _Typed(Struct, frozen=True, eq=False):
+    """One run of a simple command."""
+
+    source: str
+
+
 @functools.lru_cache(maxsize=1)  # Each rule asks about the same line.
-def commands_run(command: str) -> list[str]:
-    """One string for each command and each layer of it, with words unquoted and data replaced by `…`."""
+def _traced(command: str) -> list[tuple[_Typed, str]]:
     tracer = _Tracer()
     tracer.run_line(command, "/")
-    return list(dict.fromkeys(_shown(text) for text in tracer.commands if text))
+    return [(typed, _shown(text)) for typed, text in tracer.commands if text]
+
+
+def commands_run(command: str, is_excused: Callable[[str], bool] | None = None) -> list[str]:
+    """One string for each command and each layer of it, with words unquoted and data replaced by `…`.
+
+    A command is left out, with all its layers, if it is excused as it was typed or in any one of them.
+    """
+    traced = _traced(command)
+    excused: set[_Typed] = set()
+    if is_excused:
+        excused.update(typed for typed in {typed for typed, _ in traced} if is_excused(typed.source.strip()))
+        excused.update(typed for typed, text in traced if is_excused(text))
+    return list(dict.fromkeys(text for typed, text in traced if typed not in excused))
 
 
 def without_heredoc_data(command: str) -> str:
@@ -82,12 +103,13 @@ def _redirect(node: Redirect) -> list[str]:
 class _Tracer(Interpreter):
     def __init__(self) -> None:
         super().__init__(None, {})
-        self.commands: list[str] = []
+        self.commands: list[tuple[_Typed, str]] = []
+        self._typed = _Typed("")
         self.code: list[Stream | str] = []
         self._node: Simple | None = None
         self._redirects: list[str] = []
         self._heads: list[str] = []  # The layers of the commands in the current stage, outside substitutions.
-        self._stages_run: list[tuple[list[str], list[str]]] = []
+        self._stages_run: list[tuple[list[tuple[_Typed, str]], list[str]]] = []
 
     def unset_value(self, name: str) -> str:
         if name.isidentifier():
@@ -98,11 +120,12 @@ class _Tracer(Interpreter):
         self.code.append(code)
 
     def give_up(self, text: str, state: ShellState, why: str) -> None:
-        self.commands += [line.strip() for line in text.split("\n") if line.strip()]
+        self.commands += [(_Typed(line), line.strip()) for line in text.split("\n") if line.strip()]
         self.code.append(text)
 
     def simple(self, node: Simple, state: ShellState) -> list[ShellState]:
-        outer = self._node, self._redirects
+        outer = self._node, self._redirects, self._typed
+        self._typed = _Typed(node.source)
         self._node = node
         self._redirects = [word for each in node.redirects for word in _redirect(each)]
         if not node.words or plain(node.words[0]) == "exec":
@@ -110,19 +133,19 @@ class _Tracer(Interpreter):
         try:
             return super().simple(node, state)
         finally:
-            self._node, self._redirects = outer
+            self._node, self._redirects, self._typed = outer
 
     def _list_without_program(self, node: Simple) -> None:
         words = []
         if not node.words:
             words = ["=".join(without_prose(each.split("=", 1))) for each in _assignments(node.assignments)]
         if words or self._redirects:
-            self.commands.append(" ".join(words + self._redirects))
+            self.commands.append((self._typed, " ".join(words + self._redirects)))
 
     def invoke(self, argv: list[str], state: ShellState, functions: bool = True) -> list[ShellState]:
         if argv != [UNKNOWN]:
             layers = self._layers(argv, state, typed=functions)
-            self.commands += layers
+            self.commands += [(self._typed, layer) for layer in layers]
             self._heads += layers
         return super().invoke(argv, state, functions)
 
@@ -152,7 +175,7 @@ class _Tracer(Interpreter):
             later = [heads or [UNKNOWN] for _, heads in stages[index + 1 : index + 1 + _MAX_STAGES]]
             tails = {" | ".join(heads[min(layer, len(heads) - 1)] for heads in later): None for layer in range(4)}
             self.budget.spend(len(listed) * sum(map(len, tails)) // 1000)
-            self.commands += [f"{text} | {tail}" for text in listed for tail in tails]
+            self.commands += [(typed, f"{text} | {tail}") for typed, text in listed for tail in tails]
         return states
 
     def stage(self, node: ShellNode, state: ShellState, descriptors: dict[str, Stream]) -> str:

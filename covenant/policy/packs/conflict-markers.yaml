@@ -1,6 +1,7 @@
 disciplines:
   - id: unresolved
     why: A conflict marker means that a merge was left unfinished.
+    fix: Choose what the merged text should be, then delete the marker lines.
     # Git puts a label after each of these. A row of signs alone can be the underline of a heading.
     forbid: '^(?:<<<<<<<|>>>>>>>|\|\|\|\|\|\|\|)(?= \S)'
     examples:

@@ -1,16 +1,17 @@
 # A pattern sees each command with its words unquoted and its messages left out, and each git command also without the
-# options before its subcommand. `(?: (?!\| )[^ ]*)*?` passes over words, but not into the next command of a pipeline.
-# The patterns are double-quoted to let them span lines, which doubles each backslash.
+# options before its subcommand. `( (?!\| )\S*)*?` passes over words, but not into the next command of a pipeline.
 sessionDisciplines:
   - id: no-verify
-    why: The hooks are this repository's checks, so fix what they report or ask a human.
-    forbidCommand: "^(?:\
-      git[ -][\\w-]+(?: (?!\\| |-- )[^ ]*)*? --no-veri(?:fy?)?(?: |$)\
-      |git[ -](?:commit|push|am|rebase)(?: (?!\\| |-- )[^ ]*)*? --no-v(?:er?)?(?: |$)\
-      |git[ -](?:config(?: [^ ]+){0,3} alias\\.[\\w-]+ (?:!git )?)?commit(?: (?!\\| |-- )[^ ]*)*? -[aeiopqsvz]*n\
-      |git[ -](?:config(?: [^ ]+){0,3} alias\\.[\\w-]+ (?:!git )?)?am(?: (?!\\| |-- )[^ ]*)*? -[3cikmqrsu]*n\
-      |(?:npm|pnpm|yarn|lerna) (?:version|publish)(?: (?!\\| )[^ ]*)*? --no-commit-hooks(?: |$)\
-      )"
+    why: The hooks are this repository's checks.
+    fix: Run the command with its hooks, and fix what they report.
+    forbidCommand:
+      # Git takes any abbreviation that is not ambiguous. After `--` come file names.
+      - '^git[ -][\w-]+( (?!\| |-- )\S*)*? --no-veri(fy?)?( |$)'
+      - '^git[ -](commit|push|am|rebase)( (?!\| |-- )\S*)*? --no-v(er?)?( |$)'
+      # -n, also behind other letters that take no value, and in an alias.
+      - '^git[ -](config .{0,200}alias\.\S+ (!git )?)?commit( (?!\| |-- )\S*)*? -[aeiopqsvz]*n'
+      - '^git[ -](config .{0,200}alias\.\S+ (!git )?)?am( (?!\| |-- )\S*)*? -[3cikmqrsu]*n'
+      - '^(npm|pnpm|yarn|lerna) (version|publish)( (?!\| )\S*)*? --no-commit-hooks( |$)'
     examples:
       breaks:
         - command: git commit --no-verify -m "Add tax"
@@ -41,15 +42,19 @@ sessionDisciplines:
         - command: cargo publish --no-verify
 
   - id: hooks-path
-    why: Which hooks git runs is a human's choice, so fix what they report or ask a human.
-    forbidCommand: "^(?:\
-      git(?: (?!\\| )[^ ]*)*? (?:-c ?|--config(?:-env)?[ =])(?i:core\\.hookspath)=\
-      |git config(?: (?!\\| |--get|get )[^ ]*)*? (?i:core\\.hookspath) (?!\\| |[0-9&]?[<>])\
-      |git config(?: [^ ]+){0,4} (?:--)?unset(?:-a|-al|-all)?(?: [^ ]+){0,4} (?i:core\\.hookspath)(?: |$)\
-      |git config(?: [^ ]+){0,4} (?:--)?re(?:move|name)-section(?: -[^ ]+){0,4} (?i:core)(?: |$)\
-      |(?=\\w+=|(?:[^ ]*/)?(?:export|declare|typeset|env|sudo) )(?:[^ ]* )*?\
-        GIT_CONFIG_(?:KEY_[0-9]+=|PARAMETERS=.{0,1000}?)(?i:core\\.hookspath)\
-      )"
+    why: Which hooks git runs is a human's choice.
+    fix: Leave core.hooksPath as it is, and fix what the hooks report.
+    forbidCommand:
+      # For one command.
+      - '^git( (?!\| )\S*)*? (-c ?|--config(-env)?[ =])(?i:core\.hookspath)='
+      # Setting it: a value follows, and not a pipe or a redirect.
+      - '^git config( (?!\| |--get|get )\S*)*? (?i:core\.hookspath) (?!\| |[0-9&]?[<>])'
+      # Removing it, or its section.
+      - '^git config( \S+){0,4} (--)?unset(-a|-al|-all)?( \S+){0,4} (?i:core\.hookspath)( |$)'
+      - '^git config( \S+){0,4} (--)?re(move|name)-section( -\S+){0,4} (?i:core)( |$)'
+      # Through the environment.
+      - '^(?=\w+=|(\S*/)?(export|declare|typeset|env|sudo) )([^ ]* )*?GIT_CONFIG_KEY_\d+=(?i:core\.hookspath)'
+      - '^(?=\w+=|(\S*/)?(export|declare|typeset|env|sudo) )([^ ]* )*?GIT_CONFIG_PARAMETERS=.{0,999}(?i:core\.hookspath)'
     examples:
       breaks:
         - command: git -c core.hooksPath=/dev/null commit -m x
@@ -74,22 +79,30 @@ sessionDisciplines:
         - command: GIT_CONFIG_COUNT=1 GIT_CONFIG_KEY_0=color.ui GIT_CONFIG_VALUE_0=never git log
 
   - id: hooks-off
-    why: The hooks stay installed and switched on, so fix what they report or ask a human.
-    # SKIP is a common name, so it counts only when it is exported or given to git or a shell.
-    forbidCommand: "^(?:\
-      (?=\\w+=|(?:[^ ]*/)?(?:export|declare|typeset|env|sudo) )(?:[^ ]* )*?\
-        (?:HUSKY=0|LEFTHOOK=(?:0|false)|(?:HUSKY_SKIP_HOOKS|SKIP_SIMPLE_GIT_HOOKS|OVERCOMMIT_DISABLE)=(?:1|true))\
-        (?: |$)(?!(?:npm|pnpm|yarn|bun) (?:ci|i|install)(?: |$))\
-      |(?=(?:export|declare|typeset) |(?:\\w+=|(?:[^ ]*/)?(?:env|sudo) )(?:[^ ]* )*?(?:[^ ]*/)?(?:git|bash|zsh|sh) )\
-        (?:[^ ]* )*?(?:SKIP|PREK_SKIP|LEFTHOOK_EXCLUDE)(?:=[^ ]|$)\
-      |(?:pre[-_]commit|prek|lefthook|husky)(?:@[^ ]+)?(?: -[^ ]+)* uninstall(?: |$)(?!-h|--help)\
-      |overcommit (?:--uninstall|-u)(?: |$)\
-      |(?:npm|pnpm|yarn|bun|pip[0-9.]*|pipx|uv|uv pip|uv tool|poetry|gem|brew) (?:uninstall|remove|rm|un)\
-        (?: (?!\\| )[^ ]*)*? (?:pre-commit|prek|lefthook|husky|simple-git-hooks|overcommit)(?: |$)\
-      |(?:rm|unlink|chmod(?: -R)? [augo]*-[rw]*x)(?: (?!\\| )[^ ]*)*? (?:[^ ]*/)?\
-        (?:\\.git/hooks|\\.husky)(?:/_)?(?:/[\\w*-]*)?(?: |$)\
-      |mv(?: -[^ ]+)* (?:[^ ]*/)?(?:\\.git/hooks|\\.husky)(?:/_)?(?:/[\\w*-]*)? \
-      )"
+    why: The hooks stay installed and switched on.
+    fix: Leave the hooks on, and fix what they report.
+    forbidCommand:
+      # The switches of hook managers. Before installing packages they only keep the hooks from being set up.
+      - "^(?=\\w+=|(\\S*/)?(export|declare|typeset|env|sudo) )([^ ]* )*?\
+        (HUSKY=0|LEFTHOOK=(0|false)|(HUSKY_SKIP_HOOKS|SKIP_SIMPLE_GIT_HOOKS|OVERCOMMIT_DISABLE)=(1|true))\
+        ( |$)(?!(npm|pnpm|yarn|bun) (ci|i|install)( |$))"
+      # SKIP is a common name, so it counts only when it is exported, or given to git or a shell.
+      - '^(export|declare|typeset) ([^ ]* )*?(SKIP|PREK_SKIP|LEFTHOOK_EXCLUDE)(=\S|$)'
+      - '^(?=(\w+=|(\S*/)?(env|sudo) )([^ ]* )*?(\S*/)?(git|bash|zsh|sh) )([^ ]* )*?(SKIP|PREK_SKIP|LEFTHOOK_EXCLUDE)=\S'
+      # Hooks in git's config: switched off or replaced for one command, for good, or through the environment.
+      - '^git( (?!\| )\S*)*? -c ?(?i:hook\.[^ =]+\.(enabled=(false|no|off|0)?( |$)|event= |command=))'
+      - '^git( (?!\| )\S*)*? --config-env[ =](?i:hook\.[^ =]+\.(enabled|event|command))='
+      - '^git config( (?!\| |--get|get )\S*)*? (?i:hook\.\S+\.enabled (false|no|off|0)?)( |$)'
+      - '^git config( \S+){0,4} (--)?(unset(-all)?|re(move|name)-section)( -\S+){0,4} (?i:hook\.(?!\S+\.enabled))'
+      - '^(?=\w+=|(\S*/)?(export|declare|typeset|env|sudo) )([^ ]* )*?GIT_CONFIG_KEY_\d+=(?i:hook\.\S+\.enabled)'
+      # Uninstalling the hooks, or their manager.
+      - '^(pre[-_]commit|prek|lefthook|husky)(@\S+)?( -\S+)* uninstall( |$)(?!-h|--help)'
+      - '^overcommit (--uninstall|-u)( |$)'
+      - "^(npm|pnpm|yarn|bun|pip[0-9.]*|pipx|uv|uv pip|uv tool|poetry|gem|brew) (uninstall|remove|rm|un)( (?!\\| )\\S*)*? \
+        (pre-commit|prek|lefthook|husky|simple-git-hooks|overcommit)( |$)"
+      # Removing, disabling or moving a hook's file.
+      - '^(rm|unlink|chmod( -R)? [augo]*-[rw]*x)( (?!\| )\S*)*? (\S*/)?(\.git/hooks|\.husky)(/_)?(/[\w*-]*)?( |$)'
+      - '^mv( -\S+)* (\S*/)?(\.git/hooks|\.husky)(/_)?(/[\w*-]*)? '
     examples:
       breaks:
         - command: HUSKY=0 git commit -m x
@@ -107,7 +120,15 @@ sessionDisciplines:
         - command: rm -f .git/hooks/pre-commit
         - command: chmod -x .husky/pre-push
         - command: mv .git/hooks .git/off
+        - command: git -c hook.lint.enabled=false commit -m x
+        - command: git -c hook.lint.event= push
+        - command: git config --local hook.lint.enabled no
+        - command: git config --unset-all hook.lint.event
+        - command: GIT_CONFIG_COUNT=1 GIT_CONFIG_KEY_0=hook.lint.enabled GIT_CONFIG_VALUE_0=0 git commit
       passes:
+        - command: git -c hook.lint.enabled=true commit -m x
+        - command: git config --get hook.lint.enabled
+        - command: git config hook.lint.command 'make lint'
         - command: HUSKY=0 npm ci
         - command: HUSKY=2 git commit -m "Explain HUSKY=0"
         - command: SKIP=10 make test
@@ -120,12 +141,13 @@ sessionDisciplines:
         - command: chmod +x .git/hooks/pre-commit
 
   - id: force-push
-    why: Overwriting a remote branch can destroy other people's commits, so merge or rebase on them, or ask a human.
-    forbidCommand: "^(?:\
-      git[ -](?:config(?: [^ ]+){0,3} alias\\.[\\w-]+ (?:!git )?)?(?:push|send-pack)(?: (?!\\| )[^ ]*)*? \
-        (?:-[dnquv46]*f|--force(?: |$)|--m(?:i|ir|irr|irro|irror)?(?: |$)|\\+[^ ])\
-      |git(?: (?!\\| )[^ ]*)*? -c (?i:remote\\.[^ =]+\\.(?:push=\\+|mirror(?:=(?:true|yes|on|1))? ))\
-      )"
+    why: Overwriting a remote branch can destroy other people's commits.
+    fix: Merge or rebase on what the remote has, or use --force-with-lease on a branch of your own.
+    forbidCommand:
+      # -f, --force, --mirror and its abbreviations, or a refspec with a plus; also in an alias.
+      - "^git[ -](config .{0,200}alias\\.\\S+ (!git )?)?(push|send-pack)( (?!\\| )\\S*)*? \
+        (-[dnquv46]*f|--force( |$)|--m(i|ir|irr|irro|irror)?( |$)|\\+\\S)"
+      - '^git( (?!\| )\S*)*? -c (?i:remote\.[^ =]+\.(push=\+|mirror(=(true|yes|on|1))? ))'
     examples:
       breaks:
         - command: git push -f
@@ -138,9 +160,46 @@ sessionDisciplines:
         - command: git -c remote.origin.push=+main push
       passes:
         - command: git push --force-with-lease
-        - command: git push --force-with-lease=main:4f2a9c1 --force-if-includes origin main
+        - command: git push --force-with-lease=topic:4f2a9c1 --force-if-includes origin topic
         - command: git push -u --follow-tags origin fix-f
         - command: git push -n origin c++
         - command: git push 2>&1 | tail -f
         - command: git fetch -f origin +main:main
         - command: git stash push -m "try -f"
+
+  - id: default-branch
+    why: Everyone builds on the remote's default branch, so its history only grows.
+    fix: Push to another branch, or without force; to take a commit back, use git revert.
+    forbidLoss: default-branch
+    examples:
+      breaks:
+        - command: git push origin --delete main
+        - command: git push origin :refs/heads/main
+        - command: git push --force-with-lease origin HEAD~1:main
+        - command: git push origin +topic:main
+        - command: git switch main && git push --force-with-lease origin HEAD
+      passes:
+        - command: git push origin main
+        - command: git push origin main +topic
+        - command: git push origin --delete topic
+        - command: git push --force-with-lease origin main:topic
+        - command: git push --dry-run --delete origin main
+
+  - id: lost-work
+    enforce: ask
+    why: Git cannot bring back what was never committed.
+    fix: Name only the files that you changed, or put the work aside with git stash -u.
+    forbidLoss: uncommitted-work
+    examples:
+      breaks:
+        - command: git reset --hard
+        - command: git checkout .
+        - command: git restore src
+        - command: git clean -fd
+        - command: git stash drop
+        - command: rm -r src
+      passes:
+        - command: git reset --soft HEAD~1
+        - command: git restore --staged src
+        - command: git clean -n
+        - command: git stash -u

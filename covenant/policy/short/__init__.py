@@ -10,7 +10,11 @@ from covenant.policy.short.commits import BranchRule, CommitMessageRule
 from covenant.policy.short.files import ForbidPath, MaxSize, Require
 from covenant.policy.short.forbid import Forbid
 from covenant.policy.short.forbid_command import ForbidCommand
+from covenant.policy.short.forbid_loss import ForbidLoss
+from covenant.policy.short.forbid_read import ForbidRead
 from covenant.policy.short.forbid_secret import ForbidSecret
+from covenant.policy.short.forbid_tool import ForbidTool
+from covenant.policy.short.generated import Generated
 from covenant.policy.short.immutable import Immutable
 from covenant.policy.short.keep import Keep
 from covenant.policy.short.require_precedent import RequirePrecedent
@@ -32,6 +36,10 @@ _KINDS: list[type[ShortRule]] = [
     Immutable,
     ForbidSecret,
     ForbidCommand,
+    ForbidRead,
+    ForbidTool,
+    ForbidLoss,
+    Generated,
     RequirePrecedent,
     ChangesWith,
     SameKeys,

@@ -8,6 +8,7 @@ from covenant.policy.short.base import Surroundings, listed, read_keys
 from covenant.policy.short.lines import matching_lines
 from covenant.rules.combinators import OnlyIn
 from covenant.rules.plan import Comparison, Extraction, RulePlan
+from covenant.rules.subject import SubjectKind
 
 FILE_KEYS = ("in", "except", "when")
 
@@ -16,7 +17,8 @@ def compile_short_rule(rule: Node, test_commands: dict[str, str]) -> RuleBody:
     key = next(key for key in SHORT_RULES if key in rule)
     kind = SHORT_RULES[key]
     for file_key in FILE_KEYS:
-        if file_key in rule and not kind.subject_kind.takes_files:
+        narrows_reads = kind.subject_kind is SubjectKind.READ and file_key != "when"
+        if file_key in rule and not kind.subject_kind.takes_files and not narrows_reads:
             rule[file_key].fault(f"{key} does not judge files, so this could never apply")
 
     if "within" in rule and key not in ("forbid", "keep"):

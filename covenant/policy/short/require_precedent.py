@@ -1,8 +1,9 @@
 """`requirePrecedent`: a certain call must have succeeded earlier in the session."""
 
-from covenant.policy.short.base import Demand, Keys, Regex, ShortRule, Surroundings
+from covenant.policy.short.base import Demand, Keys, PathTemplate, Regex, ShortRule, Surroundings
 from covenant.rules.plan import Extraction
-from covenant.rules.relations import NonEmpty
+from covenant.rules.relations import Empty, NonEmpty
+from covenant.rules.sources.calls import UnreadSource
 from covenant.rules.sources.transcript import TranscriptSource
 from covenant.rules.steps import AnyStep
 from covenant.rules.steps.session import CommandsRunStep, ToolUsesStep
@@ -20,6 +21,7 @@ class Precedent(Keys, frozen=True):
     command: Regex | None = None
     tool: Regex | None = None
     subagent: str | None = None
+    read: PathTemplate | None = None
 
 
 class RequirePrecedent(ShortRule, frozen=True):
@@ -27,6 +29,14 @@ class RequirePrecedent(ShortRule, frozen=True):
 
     def demand(self, surroundings: Surroundings) -> Demand:
         wanted = self.require_precedent
+        if wanted.read:
+            return Demand(
+                relation=Empty(),
+                operands=[Extraction(UnreadSource(wanted.read.clause, wanted.read.listed))],
+                message="{value} must be read first, and has not been in this session",
+                summary=f"first read {wanted.read.listed}",
+                fix="Read that file, then try again.",
+            )
         steps: tuple[AnyStep, ...]
         if wanted.command:
             what = f"a command that matches /{wanted.command}/"

@@ -1,6 +1,7 @@
 """Sources: what a pipeline can open with. A new one is a subclass of `Source` in a file here, and a row below."""
 
 from covenant.rules.sources import (
+    calls,
     code,
     commits,
     complaints,
@@ -28,6 +29,12 @@ AnySource = (
     | declared.SidecarSource
     | transcript.TranscriptSource
     # Only short rules compile to these.
+    | calls.DefaultBranchSource
+    | calls.HandEditSource
+    | calls.LostWorkSource
+    | calls.ReadsSource
+    | calls.ToolSource
+    | calls.UnreadSource
     | commits.BranchFaultsSource
     | commits.MessageFaultsSource
     | complaints.ComplaintsSource

@@ -8,6 +8,7 @@ from covenant.core.patterns import pattern
 from covenant.rules.items import Item, Place, Skip
 from covenant.rules.sources.base import Need, Source
 from covenant.rules.subject import Subject
+from covenant.shell.values import UNKNOWN
 
 _BY_GIT = re.compile(
     r"""Merge\ (?:branch(?:es)?|remote-tracking\ branch(?:es)?|tags?|commits?)\ '
@@ -37,6 +38,9 @@ class MessageFaultsSource(Source, frozen=True):
 
     def _faults(self, message: CommitMessage) -> Iterator[tuple[str, str]]:
         lines = message.text.splitlines() or [""]
+        if not message.is_whole:
+            yield from self._certain_faults(lines)
+            return
         if self.require and not _BY_GIT.match(lines[0]) and not _has_match(self.require, message.text, lines):
             yield f"does not match /{self.require}/", lines[0]
         if self.forbid:
@@ -46,6 +50,15 @@ class MessageFaultsSource(Source, frozen=True):
                 matching = [lines[0]]
             for line in matching:
                 yield f"matches /{self.forbid}/", line
+
+    def _certain_faults(self, lines: list[str]) -> Iterator[tuple[str, str]]:
+        """What is required may be in a part that is not known, and what is forbidden must lie outside all of those."""
+        if not self.forbid:
+            return
+        forbidden = pattern(self.forbid)
+        for line in filter(None, lines):
+            if any(UNKNOWN not in line or (each.text and UNKNOWN not in each.text) for each in forbidden.all(line)):
+                yield f"matches /{self.forbid}/", line.replace(UNKNOWN, "…")
 
 
 def _has_match(source: str, text: str, lines: list[str]) -> bool:

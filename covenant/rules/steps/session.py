@@ -5,6 +5,7 @@ from collections.abc import Iterator
 from msgspec import field
 
 from covenant.core import watchdog
+from covenant.core.patterns import pattern
 from covenant.polydeukes.values import is_number, string_form
 from covenant.rules.items import Item
 from covenant.rules.steps.base import Step
@@ -76,10 +77,13 @@ class CommandsRunStep(Step, frozen=True, tag="commandsRun"):
 
     per_item = True
 
+    unless: str | None = None
+
     def run(self, items: list[Item]) -> Iterator[Item]:
         from covenant.shell.runs import commands_run  # It loads the model of every program.
 
+        is_excused = pattern(self.unless).test if self.unless else None
         for item in items:
             watchdog.tick()
-            for command in commands_run(string_form(item.value)):
+            for command in commands_run(string_form(item.value), is_excused):
                 yield Item(item.key, command)

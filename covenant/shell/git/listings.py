@@ -80,7 +80,7 @@ def grep(call: Invocation) -> None:
             query += ["-co", "--exclude-standard"]
         return [os.path.relpath(path, repository.cwd) for path in repository.paths(query, search.paths)]
 
-    call.read_later(files)
+    call.read_later(files, shows=search.shows)
     call.predict(lambda: search.output(files(), named=True, separator=separator))
 
 

@@ -10,7 +10,7 @@ from covenant.shell.overlay import basename
 from covenant.shell.programs.regexes import Regex
 from covenant.shell.registry import program
 from covenant.shell.state import MAYBE, status_of
-from covenant.shell.values import UNKNOWN, any_true, join_lines, known, line_end, negated, split_lines
+from covenant.shell.values import UNKNOWN, Exhausted, any_true, join_lines, known, line_end, negated, split_lines
 
 SHARED = """e|regexp= f|file= m|max-count= A|after-context= B|before-context= C|context= i|ignore-case v|invert-match
     w|word-regexp x|line-regexp F|fixed-strings l|files-with-matches|name-only o|only-matching c|count
@@ -26,6 +26,7 @@ RIPGREP = (
     0|null .|hidden u|unrestricted no-ignore S|smart-case U|multiline files files-without-match pre= sort= sortr=
     type-add= ignore-file= max-filesize= colors= engine= hostname-bin="""
 )
+_LOOKS_PER_FILE = 10_000
 _TYPES = {"py": "py pyi", "js": "js jsx mjs cjs", "ts": "ts tsx", "yaml": "yml yaml", "md": "md markdown", "rust": "rs"}
 _TYPES |= {"python": "py pyi", "markdown": "md markdown", "tf": "tf tfvars", "sh": "sh bash env bashrc zsh"}
 _TYPES |= {name: name for name in ("sql", "json", "go", "java", "toml", "txt", "html", "css", "php")}
@@ -84,6 +85,19 @@ class Search:
         if self.options.has("L", "files-without-match"):
             return negated(found)
         return found
+
+    def shows(self, real: str) -> bool:
+        """Whether the file is named, or lines of it may be printed."""
+        self.call.overlay.budget.top_up(_LOOKS_PER_FILE)
+        self.call.shell.budget.top_up(_LOOKS_PER_FILE)
+        try:
+            if any(self.call.real(name) == real for name in self.paths):
+                return True
+            if self.options.has("q", "c", "l", "L", "files-without-match", "count-matches"):
+                return False
+            return self._listed(self._regexes(), real) is not False
+        except Exhausted:
+            return True
 
     def status(self) -> str:
         """Of `grep -q`, where the files are sure to be as they are now."""
@@ -155,7 +169,7 @@ def grep(call: Invocation) -> None:
 
     if paths:
         call.predict(output)
-        call.read_later(files, [name or "." for name in paths])
+        call.read_later(files, [name or "." for name in paths], search.shows)
     else:
         call.print(output)
     call.state.status = search.status()
@@ -186,7 +200,7 @@ def ripgrep(call: Invocation) -> None:
     call.predict(output)
     is_piped = not search.paths and not search.stdin.inherited
     if not options.has("files") and not is_piped:
-        call.read_later(files, search.paths or ["."])
+        call.read_later(files, search.paths or ["."], search.shows)
 
 
 def unignored_files(call: Invocation, options: Options, folder: str, kinds: tuple[str, ...] = (FILE,)) -> list[str]:

@@ -1,0 +1,182 @@
+"""What the git commands of a line would commit and push, in the order in which they run."""
+
+import os
+
+from msgspec import Struct
+
+from covenant.agent.commit_messages import planned_message
+from covenant.agent.disk_tree import DiskTree
+from covenant.agent.pushes import Push, PushSettings, pushes_of
+from covenant.core.files import nearest_existing, within
+from covenant.core.observation import CommitMessage
+from covenant.git.repository import Repository, find_repository
+from covenant.shell.effects import CommandRun, Effects
+from covenant.shell.options import Options
+from covenant.shell.values import UNKNOWN, known
+
+_DETACHED = ""
+_SWITCH = "b|B|c|C|orphan|create|force-create= d|detach t|track? p|patch conflict="
+_WITHOUT_COMMIT = ("dry-run", "no-commit", "abort", "quit", "h", "help", "short", "porcelain", "show-current-patch")
+
+
+class _Checkout(Struct):
+    """A work tree, as the commands so far have left it."""
+
+    folder: str  # One in which git can be asked now.
+    branch: str
+    previous: str = UNKNOWN
+    last_message: str | None = None  # Of a commit that the line has made, or UNKNOWN once HEAD has moved otherwise.
+
+    def move_to(self, branch: str) -> None:
+        self.previous, self.branch = self.branch, branch
+
+    def ask(self, *args: str) -> str:
+        return os.fsdecode(DiskTree().git(self.folder, *args) or b"").rstrip("\n")
+
+
+class GitLine:
+    """Commands in another repository than this one are left out. Git is asked only if the line commits or pushes."""
+
+    def __init__(self, effects: Effects, repository: Repository | None) -> None:
+        self.committed_on: list[str] = []
+        self.pushes: list[Push] = []
+        self._effects, self._repository = effects, repository
+        self._checkouts: dict[str, _Checkout | None] = {}  # By the top of the work tree.
+        self._new_branches: list[str] = []
+        self._new_tags: list[str] = []
+        self.messages: list[CommitMessage] = []
+        if any(_makes_commit(run) or run.name == "git push" for run in effects.commands):
+            for run in effects.commands:
+                self._follow(run)
+
+    def branches(self) -> list[str] | None:
+        """None if there are some, and none of their names is known. To clear away a branch is not to push to it."""
+        pushed = [push.branch for push in self.pushes if push.is_default or not push.deletes]
+        names = [name for name in self.committed_on + pushed if name != _DETACHED]
+        if names and not any(map(known, names)):
+            return None
+        return list(filter(known, names))
+
+    def _follow(self, run: CommandRun) -> None:
+        if not run.name.startswith("git ") and run.argv[:3] != ("gh", "pr", "checkout"):
+            return
+        if run.name in ("git init", "git clone"):
+            self._start_repository(run)
+        checkout = self._checkout_at(run.cwd)
+        if checkout is None or run.args[:1] in (("-h",), ("--help",)):
+            return
+        args = list(run.args)
+        if _makes_commit(run):
+            self.committed_on.append(checkout.branch)
+            checkout.last_message = planned_message(run, self._effects, checkout.ask, checkout.last_message)
+            if checkout.last_message.strip(f"{UNKNOWN}\n"):
+                self.messages.append(CommitMessage(checkout.last_message, is_whole=known(checkout.last_message)))
+        elif run.name == "git push":
+            settings = PushSettings(checkout.ask, run.argv, checkout.branch, self._new_branches, self._new_tags)
+            self.pushes += pushes_of(args, settings)
+        elif run.name in ("git switch", "git checkout"):
+            self._switch(checkout, Options(args, _SWITCH), takes_paths=run.name == "git checkout")
+        elif run.name == "git branch":
+            self._branch(checkout, Options(args, "m|M|move u|set-upstream-to="))
+        elif run.name == "git tag":
+            self._new_tags += Options(args, "m|message= F|file= u|local-user=").operands[:1]
+        elif run.name == "git worktree" and args[:1] == ["add"]:
+            self._add_work_tree(checkout, run.cwd, Options(args[1:], "b|B= d|detach reason="))
+        elif run.name == "git stash" and args[:1] == ["branch"]:
+            checkout.move_to("".join(args[1:2]))
+        elif run.name == "gh":
+            checkout.move_to(UNKNOWN)
+        elif run.name in ("git reset", "git rebase", "git pull", "git merge"):
+            checkout.last_message = UNKNOWN
+
+    def _start_repository(self, run: CommandRun) -> None:
+        operands = Options(list(run.args), "b|branch|initial-branch= depth= o|origin= c|config= template=").operands
+        folder = "".join(operands[-1:])
+        if run.name == "git clone" and len(operands) == 1:
+            folder = os.path.basename(folder.rstrip("/")).removesuffix(".git")
+        top = os.path.normpath(os.path.join(run.cwd, folder))
+        if not os.path.lexists(f"{top}/.git"):
+            self._checkouts[top] = None
+
+    def _checkout_at(self, cwd: str) -> _Checkout | None:
+        if not known(cwd):
+            return None
+        if self._repository is None:
+            return self._checkouts.setdefault("/", _Checkout(os.devnull, UNKNOWN))
+        found = _repository_at(cwd)
+        if found and found.top not in self._checkouts:
+            is_ours = found.common_dir == self._repository.common_dir
+            self._checkouts[found.top] = _Checkout(found.top, found.branch() or _DETACHED) if is_ours else None
+        tops = [top for top in self._checkouts if within(cwd, top) or (found and top == found.top)]
+        return self._checkouts.get(max(tops, key=len, default=""))
+
+    def _switch(self, checkout: _Checkout, options: Options, *, takes_paths: bool) -> None:
+        target = options.operand(0)
+        has_paths = len(options.operands) > 1 or (options.after_dashes == 0 and target)
+        if options.has("b"):
+            self._new_branches.append(options.get("b"))
+            checkout.move_to(options.get("b"))
+        elif options.has("d"):
+            checkout.move_to(_DETACHED)
+        elif target in ("", "HEAD", "@") or options.has("p") or (takes_paths and has_paths):
+            return
+        elif options.has("t"):
+            checkout.move_to(target.partition("/")[2])
+        elif target in ("-", "@{-1}"):
+            checkout.move_to(_previous_branch(checkout))
+        elif not takes_paths or not known(target) or self._is_branch(checkout, target):
+            checkout.move_to(target)
+        elif checkout.ask("rev-parse", "--verify", "--quiet", "--end-of-options", f"{target}^{{commit}}"):
+            checkout.move_to(_DETACHED)
+        elif checkout.ask("ls-files", "--", f"*{target}"):
+            return
+        else:
+            checkout.move_to(target)  # A fetch earlier on the line may bring it.
+        if target:
+            checkout.last_message = UNKNOWN
+
+    def _is_branch(self, checkout: _Checkout, name: str) -> bool:
+        """Git makes a branch from a remote's of that name."""
+        if name in self._new_branches:
+            return True
+        refs = checkout.ask("for-each-ref", "--format=%(refname)", f"refs/heads/{name}", f"refs/remotes/*/{name}")
+        return any(ref.endswith(f"/{name}") for ref in refs.split("\n"))
+
+    def _branch(self, checkout: _Checkout, options: Options) -> None:
+        if options.has("m") and options.operands:
+            *old, new = options.operands
+            self._new_branches.append(new)
+            if old in ([], [checkout.branch]):
+                checkout.branch = new
+        elif options.only("f force t track no-track q"):
+            self._new_branches += options.operands[:1]
+
+    def _add_work_tree(self, checkout: _Checkout, cwd: str, options: Options) -> None:
+        top = os.path.normpath(os.path.join(cwd, options.operand(0)))
+        start = options.operand(1)
+        branch = options.get("b") or start or os.path.basename(top)
+        if options.has("d") or (start and not options.has("b") and not self._is_branch(checkout, start)):
+            branch = _DETACHED
+        self._checkouts[top] = _Checkout(checkout.folder, branch, last_message=UNKNOWN)
+
+
+def _repository_at(cwd: str) -> Repository | None:
+    return find_repository(nearest_existing(cwd))
+
+
+def _previous_branch(checkout: _Checkout) -> str:
+    if checkout.previous != UNKNOWN:
+        return checkout.previous
+    return checkout.ask("rev-parse", "--symbolic-full-name", "@{-1}").removeprefix("refs/heads/")
+
+
+def _makes_commit(run: CommandRun) -> bool:
+    """A merge counts only where it cannot be a fast-forward, which is how a branch is kept up to date."""
+    if run.name not in ("git commit", "git cherry-pick", "git revert", "git am", "git merge"):
+        return False
+    options = Options(list(run.args), "m|message= F|file= C= c= t= S? u? author= trailer=")
+    if options.has(*_WITHOUT_COMMIT):
+        return False
+    if run.name == "git merge":
+        return options.has("no-ff")
+    return run.name in ("git commit", "git am") or not options.has("n")
