@@ -102,6 +102,21 @@ def _dropped_stashes(runs: list[CommandRun]) -> tuple[list[tuple[str, str]], boo
     return dropped, drops_own
 
 
+def _stashed_first(files: list[_Uncommitted], runs: list[CommandRun]) -> set[_Uncommitted]:
+    """Those that are away whenever the line discards. No write shows a stash that the line also brings back."""
+    away: set[_Uncommitted] = set()
+    at_each_discard = []
+    for run in runs:
+        options = Options(list(run.args), "m|message= u|include-untracked|a|all")
+        if may_discard(run):
+            at_each_discard.append(away)
+        elif run.name == "git stash" and options.operands in ([], ["push"]) and options.only("m u q quiet"):
+            away = {file for file in files if file.is_tracked or options.has("u")}
+        elif run.name == "git stash" and options.operand(0) in ("pop", "apply", "branch"):
+            away = set()
+    return set.intersection(*at_each_discard or [set()])
+
+
 class _WorkTree:
     def __init__(self, repository: Repository, lineage: Lineage) -> None:
         self._git, self._lineage = repository, lineage
@@ -118,6 +133,8 @@ class _WorkTree:
             places = [top]
         files = list(self._uncommitted(places)) if places else []
         saved = self._committed_first(files, runs) if files else set()
+        if "git stash" in keepers:
+            saved.update(file.path for file in _stashed_first(files, runs))
         order = {path: number for number, path in enumerate(fates)}
         lost = []
         for file in files:

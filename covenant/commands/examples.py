@@ -128,7 +128,7 @@ def _try(project: Project, policy: Policy, rule: Rule, example: Example) -> tupl
     return "passes", "is outside the rule's scope"
 
 
-def _work_tree_with(example: DiskObservation, scratch: str) -> Tree:
+def _work_tree_with(example: _ExampleObservation, scratch: str) -> Tree:
     staged = stage_everything(example.project.git, scratch)
     for change in example.changes:
         path, post = example.project.prefix + change.path, change.sides()[1]

@@ -171,7 +171,7 @@ def _reading_call(shape: CallShape, given: JsonObject) -> ToolCall | None:
     reading = Reading(texts("path") + texts("paths"))
     if not shape.args:
         reading = Reading(file_arguments(given))
-    elif not fields:
+    elif not fields and file_arguments(given):
         return None
     elif shape.format is CallFormat.SEARCH:
         reading = Search(reading.paths, "".join(texts("pattern")), texts("glob"), texts("exclude"), texts("type"))

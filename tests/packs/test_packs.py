@@ -91,7 +91,7 @@ def test_a_long_line_is_read_in_linear_time(label):
 
 @pytest.mark.parametrize("label", [label for label in RULES if "forbidCommand" in RULES[label]])
 def test_a_long_command_is_read_in_linear_time(label):
-    pattern = Pattern(RULES[label]["forbidCommand"])
+    pattern = Pattern("|".join(RULES[label]["forbidCommand"]))
     for start in ("", "git ", "git commit ", "git push ", "git config ", "npx "):
         for piece in ("-c ", "-m ", "--file ", "-a", "a=b ", "'a b' ", "'", "git "):
             started = time.process_time()
