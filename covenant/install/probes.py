@@ -20,6 +20,8 @@ class RegisteredCommand(msgspec.Struct, frozen=True):
     file: str
     command: str
     missing_events: tuple[str, ...]
+    misses_readers: bool  # Its file has no matcher of ours for some reading tool,
+    misses_tools: bool  # or none for every tool.
 
 
 class ProbeCall(msgspec.Struct, frozen=True):
@@ -40,7 +42,10 @@ def registrations(root: str) -> list[RegisteredCommand]:
                 continue
             missing = tuple(event for event in host.events if not our_hooks(host, document, event))
             hooks = our_hooks(host, document, host.before_event)
-            found += [RegisteredCommand(name, file, hook.command, missing) for hook in hooks]
+            misses_readers = not all(any(hook.matches(tool) for hook in hooks) for tool in host.tools)
+            misses_tools = not any(hook.reaches_every_tool for hook in hooks)
+            for hook in hooks:
+                found.append(RegisteredCommand(name, file, hook.command, missing, misses_readers, misses_tools))
     return found
 
 

@@ -5,7 +5,7 @@ from collections.abc import Iterator
 
 from msgspec.structs import replace
 
-from covenant.audit.doctor.agent_gates import check_agents
+from covenant.audit.doctor.agent_gates import check_agents, check_reach
 from covenant.audit.doctor.commit_gate import check_commits
 from covenant.audit.doctor.diagnosis import Diagnosis, Examination, Health
 from covenant.audit.doctor.hook_wiring import NOT_GATED, check_installation
@@ -54,6 +54,7 @@ def _checks(records: Records) -> Iterator[Diagnosis]:
     yield from _nested_policies(project)
     gates = [*check_commits(project, policy), *check_agents(project, probing=True)]
     yield from gates
+    yield from check_reach(project, policy)
     yield from check_installation(project)
     top = _top(project)
     if _has_no_hook(gates) and not os.path.exists(f"{top}/{WORKFLOW}"):

@@ -16,6 +16,8 @@ from covenant.hosts.model import Host
 from covenant.hosts.registrations import DELEGATOR_SECONDS
 from covenant.hosts.settings import parse
 from covenant.install.probes import RegisteredCommand, disarmed, probe, registrations, wired_hosts
+from covenant.policy.model import Policy
+from covenant.rules.subject import SubjectKind
 from covenant.runner.sealing import seal
 
 _SECONDS = DELEGATOR_SECONDS + 5
@@ -48,6 +50,17 @@ def check_agents(project: Project, *, probing: bool) -> list[Diagnosis]:
             Diagnosis(Health.BROKEN, "state", message, "Make that folder writable for the user who runs the agent.")
         )
     return sorted(checks, key=lambda check: check.subject)
+
+
+def check_reach(project: Project, policy: Policy) -> Iterator[Diagnosis]:
+    """A rule about reading or about tools needs a matcher that lets those calls reach the hook."""
+    for each in {each.file: each for each in registrations(project.root)}.values():
+        missed = {SubjectKind.READ: each.misses_readers, SubjectKind.TOOL: each.misses_tools}
+        labels = ", ".join(rule.label for rule in policy.rules if missed.get(rule.subject_kind))
+        if labels:
+            message = f"the matcher in {each.file} leaves out tools that a rule is about: {labels}"
+            fix = f"Run `pdks init {each.host}`, or set the matcher of the pdks hook before a call to `.*`."
+            yield Diagnosis(Health.WARNING, each.host, message, fix)
 
 
 def _gaps(root: str, registration: RegisteredCommand, registered: list[RegisteredCommand]) -> Iterator[Diagnosis]:
