@@ -3,24 +3,31 @@
 import functools
 import glob
 import os
+import re
 import shlex
 from collections.abc import Iterator
+
+from msgspec.structs import replace
 
 from covenant.agent.disk_tree import effects_of
 from covenant.agent.work_trees import WorkTrees
 from covenant.core.errors import Failure
 from covenant.core.files import within
 from covenant.core.observation import FileRead, History, Record
-from covenant.hosts.calls import Reading, Search, ShellArguments, ToolCall, recognise
+from covenant.hosts.calls import Action, Reading, Search, ShellArguments, ToolCall, recognise
 from covenant.hosts.catalog import DEFAULT_HOST, hosts
+from covenant.hosts.mentions import in_powershell
 from covenant.hosts.targets import from_url, is_path, reachable
 from covenant.shell.effects import Effects, Read
 
 # To copy a guide or to take its checksum is not to have read it.
 _VIEWERS = {*"cat bat tac nl head tail less more sed awk grep egrep rg jq yq".split(), "git show"}
+_POWERSHELL_READER = re.compile(r"(?i)(?:^|[(=])\s*(?:get-content|gc|cat|type|more|select-string|sls)\s|::ReadAll")
 
 
 def of_tool(tool: str, call: ToolCall, cwd: str) -> list[Read]:
+    if call.action is Action.FOREIGN_SHELL and isinstance(call.arguments, ShellArguments):
+        return _of_powershell(call.arguments.command, cwd)
     reading = call.reading
     if reading is None:
         return []
@@ -31,7 +38,7 @@ def of_tool(tool: str, call: ToolCall, cwd: str) -> list[Read]:
     found = []
     for line in _as_ripgrep(reading, paths, cwd):
         found += effects_of(shlex.join(line), cwd).reads
-    return [Read(read.path, read.real, read.recursive, tool, read.shows) for read in found]
+    return [replace(read, program=tool) for read in found]
 
 
 def _as_ripgrep(search: Search, paths: list[str], cwd: str) -> Iterator[list[str]]:
@@ -50,9 +57,17 @@ def _as_ripgrep(search: Search, paths: list[str], cwd: str) -> Iterator[list[str
 
 
 def of_command(effects: Effects) -> list[Read]:
-    """A word that is given to an unknown program counts only if it names something."""
+    """A word that is given to an unknown program counts only if it names something. A file may be renamed first."""
     guesses = {path for path, _ in effects.handed}
-    return [read for read in effects.reads if read.path not in guesses or os.path.exists(read.real)]
+    old_names = {write.real: write.origin for write in effects.writes if write.origin.startswith("/")}
+    found = [read for read in effects.reads if read.path not in guesses or os.path.exists(read.real)]
+    return found + [replace(read, real=old_names[read.real]) for read in found if read.real in old_names]
+
+
+def _of_powershell(command: str, cwd: str) -> list[Read]:
+    statements = [each for each in re.split(r"[;|&\n]", command) if _POWERSHELL_READER.search(each)]
+    paths = [path for statement in statements for path in in_powershell(statement, cwd)]
+    return [Read(path, os.path.realpath(path), False, "PowerShell") for path in paths if os.path.isfile(path)]
 
 
 def in_project(reads: list[Read], work_trees: WorkTrees) -> list[FileRead]:

@@ -42,6 +42,7 @@ git show HEAD:keys/k.pem
 cp .env /tmp/copy
 cp -r keys /tmp/copy
 tar czf /tmp/all.tgz .
+mv .env other && cat other
 source .env
 . ./.env
 echo "$(<.env)"
@@ -68,6 +69,7 @@ grep -r TOKEN src
 rg TOKEN
 rg --files keys
 git status --short .env; git check-ignore .env; git ls-files keys; git log --oneline -- keys/k.pem
+git show --stat; git diff --name-only HEAD; git log --stat; git show -s; git diff --quiet
 git rm --cached keys/k.pem
 git commit -m 'Ignore .env'
 chmod 600 .env; touch .env; rm .env
@@ -102,6 +104,8 @@ CALLS = [
     ("claude-code", "mcp__fs__write_file", {"path": ".env", "content": ""}, False),
     ("claude-code", "mcp__forge__search_issues", {"query": ".env"}, False),
     ("claude-code", "Unheard", {"path": ".env"}, False),
+    ("claude-code", "PowerShell", {"command": "$x = Get-Content .\\.env"}, True),
+    ("claude-code", "PowerShell", {"command": "Test-Path .env; cat .gitignore"}, False),
     ("codex", "view_image", {"path": ".env"}, True),
     ("gemini", "read_file", {"file_path": "%2Eenv"}, True),
     ("gemini", "read_many_files", {"include": ["keys"]}, True),
