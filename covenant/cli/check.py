@@ -1,12 +1,14 @@
 """`pdks covenant check`: run the git gate under a supervisor, and tell its verdict."""
 
 import os
+from collections.abc import Sequence
 
 from covenant.approvals.terminal import agent_variable, ask_terminal, automation
 from covenant.check.approving import is_gate
 from covenant.check.gate import Checked, check, failed, settle
+from covenant.check.push import Push, read_push
 from covenant.check.request import CheckRequest, Domain
-from covenant.cli.console import say, tell, wants_colour
+from covenant.cli.console import read_input, say, tell, wants_colour
 from covenant.core import caller
 from covenant.core.errors import Failure, Interruption
 from covenant.core.supervisor import as_failure, supervised
@@ -35,6 +37,14 @@ def run(request: CheckRequest) -> int:
         if as_failure(error).code == "io-failed":  # Judging turns its failures into a verdict, so telling has failed.
             raise
         return conclude(request, failed(request, error))
+
+
+def pending_push(arguments: Sequence[str]) -> Push:
+    """From the arguments and the input that git gives a pre-push hook."""
+    remote = arguments[0] if arguments else ""
+    if os.isatty(0):
+        return read_push(remote, None)
+    return read_push(remote, read_input())
 
 
 def conclude(request: CheckRequest, checked: Checked) -> int:

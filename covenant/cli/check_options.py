@@ -4,7 +4,7 @@ import os
 
 import click
 
-from covenant.check.push import Push, read_push
+from covenant.check.push import Push
 from covenant.check.request import CheckRequest, Domain
 from covenant.cli import check, console
 from covenant.core.errors import Failure
@@ -65,7 +65,9 @@ def check_command(
         raise click.UsageError("--approved-by takes a name, and goes with --range only.")
     pushed = Push()
     if push:
-        pushed, paths = _push(paths), ()
+        if len(paths) > 2:
+            raise click.UsageError("--push takes a remote and its URL, and no paths.")
+        pushed, paths = check.pending_push(paths), ()
     if unattended > 1:
         raise click.UsageError("--unattended can be given only once.")
     if unattended and approved_by:
@@ -94,15 +96,6 @@ def _one_domain(flags: dict[Domain, bool], default: Domain) -> Domain:
     if len(chosen) > 1:
         raise click.UsageError(f"--{chosen[0]} and --{chosen[1]} cannot be used together.")
     return chosen[0] if chosen else default
-
-
-def _push(arguments: tuple[str, ...]) -> Push:
-    if len(arguments) > 2:
-        raise click.UsageError("--push takes a remote and its URL, and no paths.")
-    remote = arguments[0] if arguments else ""
-    if os.isatty(0):
-        return read_push(remote, None)
-    return read_push(remote, console.read_input())
 
 
 def _piped_input(domain: Domain) -> bytes:

@@ -14,6 +14,7 @@ from covenant.core.errors import Failure, Interruption, NeedsCaller
 from covenant.core.resources import host_names
 from covenant.core.supervisor import as_failure, has_failed
 from covenant.core.verdict import Verdict
+from covenant.git.domains import split_range
 from covenant.report.text import by_rule
 from covenant.resident import client
 
@@ -105,6 +106,12 @@ def _plain_check(args: list[str]) -> CheckRequest | None:
             return CheckRequest(os.getcwd(), Domain.WORKTREE)
         case ["check", "--message", file]:
             return CheckRequest(os.getcwd(), Domain.MESSAGE, message_file=os.path.realpath(file))
+        case ["check", "--range", span] if split_range(span):
+            return CheckRequest(os.getcwd(), Domain.RANGE, span)
+        case ["check", "--push", *remote] if len(remote) <= 2 and not any(word.startswith("-") for word in remote):
+            from covenant.cli.check import pending_push
+
+            return CheckRequest(os.getcwd(), Domain.PUSH, push=pending_push(remote))
     return None
 
 

@@ -20,8 +20,11 @@ def is_base64(data: bytes) -> bool:
 
 
 def long_runs(data: bytes, regions: list[Span]) -> list[Span]:
-    simplified = data.translate(_AS_X)
-    return [match.span() for region in regions for match in _RUN.finditer(simplified, *region)]
+    runs = []
+    for start, end in regions:
+        simplified = data[start:end].translate(_AS_X)
+        runs += [(start + run.start(), start + run.end()) for run in _RUN.finditer(simplified)]
+    return runs
 
 
 def widened(spans: list[Span], before: int, after: int) -> list[Span]:

@@ -3,11 +3,13 @@
 import json
 
 import pytest
+from sandbox import at_terminal
 
 TOKEN = "gh" + "p_Zr8Kq2Vt7Nw4Hx9Lb3Mc6Pd1Sf5Gj0Tya7Qe"
 ZEROS = "0" * 40
 POLICY = {
     "use": ["secrets"],
+    "witness": {"token": "yes", "ttlMinutes": 10},
     "protectedPaths": ["infra"],
     "disciplines": [{"id": "wip", "enforce": "block", "forbid": "W[I]P"}],
 }
@@ -143,12 +145,29 @@ def test_a_branch_rule_sees_the_remotes_name(clone):
     assert clone.run("git push origin topic").exit == 0
 
 
+def test_what_was_approved_at_the_commit_may_be_pushed(clone):
+    clone.write({"infra/b": "x\n", "b": f"WIP {TOKEN}\n"})
+    assert at_terminal(clone, "git add -A; pdks check", "yes\n")[0] == 0
+    clone.commit()
+    upstream_moves(clone, {"c": "x\n"})
+    clone.sh("git rebase -q main; git push -q origin topic")
+    assert clone.run("pdks check --range main..topic").exit == 2
+
+
+def test_a_human_is_asked_at_a_push(clone):
+    clone.commit({"infra/b": "x\n"})
+    assert at_terminal(clone, "pdks check --push", "\n")[0] == 2
+    code, screen = at_terminal(clone, "git push origin topic", "yes\n")
+    assert code == 0 and "approve this push" in screen
+
+
 def test_a_hook_manager_names_the_commits(clone):
     clone.commit({"b": "WIP\n"})
     ends = {"PRE_COMMIT_FROM_REF": "main", "PRE_COMMIT_TO_REF": "topic", "PRE_COMMIT_REMOTE_NAME": "origin"}
     assert blocked(clone.run("pdks check --push", **ends)) == [("wip", "b")]
     assert blocked(clone.run("pdks check --push", PRE_COMMIT_LOCAL_BRANCH="refs/heads/topic")) == [("wip", "b")]
     assert "nothing was judged" in clone.run("pdks check --push").said
+    assert json.loads(clone.run("pdks check --push origin --format json", **ends).out)["findings"]
 
 
 @pytest.mark.parametrize(("lines", "cause"), [("what\n", "pre-push lines"), (f"a {'1' * 40} b {ZEROS}\n", "resolve")])
