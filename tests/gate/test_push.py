@@ -70,6 +70,7 @@ def test_a_secret_in_a_message_is_found_and_not_repeated(clone):
         result = clone.run(command)
         assert blocked(result) == [("secrets/service-token", "-")]
         assert "in the commit message" in result.said and TOKEN[4:12] not in result.said
+    assert clone.hook("Bash", {"command": f"git commit -m 'Use {TOKEN}'"}).exit == 2
 
 
 def test_a_shallow_clone_is_judged_by_its_net_change(clone):
