@@ -330,7 +330,8 @@ def test_a_config_that_the_human_has_accepted_does_not_hold_the_turn(adopted):
     assert run_hidden(adopted, "sed -i.bak 's/go ahead/carry on/' polydeukes.config.yaml; rm *.bak").exit == 2
     adopted.human_types("go ahead")
     adopted.hook("Bash", {"command": "ls"})
-    assert adopted.hook(event="Stop").said == ""
+    ended = adopted.hook(event="Stop")
+    assert ended.exit == 0 and "your token opened" in ended.out and "have a look" not in ended.out
 
 
 def test_a_file_is_judged_while_its_conflict_is_being_resolved(adopted):

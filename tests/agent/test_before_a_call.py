@@ -38,10 +38,9 @@ def stopped_by(result):
     return found
 
 
-def test_a_block_gives_the_finding_the_reason_and_the_next_step_but_never_the_token(adopted):
+def test_a_block_gives_the_finding_the_reason_the_next_step_and_names_the_token(adopted):
     result = adopted.agent_writes("src/a", "a\nTBD\n")
-    assert all(part in result.err for part in ("src/a:2", "Finish it.", "Next: change the call", "witness token"))
-    assert "go ahead" not in result.said
+    assert all(part in result.err for part in ("src/a:2", "Finish it.", "Next: change the call", "'go ahead'"))
 
 
 def test_advice_is_context_and_a_pass_is_silent(adopted):

@@ -100,8 +100,9 @@ def test_any_job_of_a_shell_counts_until_no_process_of_its_age_is_left(adopted):
     assert not still_guarded(adopted)
 
 
-def test_a_witnessed_call_may_change_the_token(adopted):
-    adopted.human_types("go ahead")
+def test_an_approved_call_may_change_the_token(adopted):
+    adopted.human_types("No, leave that.", seconds_ago=0)
+    adopted.human_types("go ahead", seconds_ago=0)
     assert by_script(adopted, DISARM).exit == 0
     assert not still_guarded(adopted)
 

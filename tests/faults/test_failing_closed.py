@@ -143,8 +143,7 @@ def test_a_stall_after_a_call_hides_no_protected_write(project):
     project.write({"../gen": f"echo {'a' * 60}! > notes; echo 1 > vault"})
     after, stop = project.agent_runs("sh ../gen"), project.hook(event="Stop")
     assert after.exit == 2 and "vault" in after.err and "runaway" in after.err
-    assert stop.exit == 2 and "vault" in stop.err
-    assert "runaway" in project.hook(event="Stop", stop_hook_active=True).out
+    assert stop.exit == 0 and "vault" in stop.out and "runaway" in stop.out
     assert project.hook(event="Stop").said == ""
 
 

@@ -42,10 +42,10 @@ def test_a_check_returns_findings_and_prints_nothing(adopted, capfd, domain):
 
 
 def test_the_prompt_runs_in_the_callers_process(adopted):
+    assert covenant.run_covenant_check(adopted.root, tty_prompt=lambda text: 1 / 0).exit_code == 2
     asked = []
     assert covenant.run_covenant_check(adopted.root, tty_prompt=lambda text: asked.append(text) or "go").exit_code == 0
     assert len(asked) == 1
-    assert covenant.run_covenant_check(adopted.root, tty_prompt=lambda text: 1 / 0).exit_code == 2
 
 
 @pytest.mark.parametrize(

@@ -19,7 +19,7 @@ def test_findings_are_shown_up_to_twenty_a_rule_and_end_with_the_next_step(adopt
     lines = adopted.check({"a": "TBD\n" * 23}).err.splitlines()
     assert lines[0] == "a:1: block tbd: adds 'TBD' in: TBD"
     assert lines[20:22] == ["  and 3 more of tbd", "  why: Finish it."]
-    assert lines[-1].startswith("pdks: refused [rule-broken]: 23 blocking findings. Next: the author")
+    assert lines[-1].startswith("pdks: refused [rule-broken]: 23 blocking findings. Next: fix the")
 
 
 def test_a_row_holds_eight_witnesses_cut_to_length(adopted):
@@ -107,7 +107,7 @@ def test_a_reviewer_opens_findings_in_a_range_but_not_a_failure(adopted):
         "",
         "nope",
         "covenant",
-        "covenant check extra",
+        "covenant check --extra",
         "covenant check --range",
         "covenant check --range ..",
         "covenant check --staged --worktree",
