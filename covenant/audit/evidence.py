@@ -9,7 +9,7 @@ from msgspec import Struct
 from msgspec.structs import replace
 
 from covenant.audit.cases import PROTECTED_PATH, Case, identity
-from covenant.audit.records import Records
+from covenant.audit.records import LogRecords
 from covenant.audit.work_tree import WorkTreeNow
 from covenant.core import scopes, watchdog
 from covenant.core.credentials import MASK
@@ -52,7 +52,7 @@ _NOW_BINARY = Standing(Fate.UNKNOWN, "the file is now binary, so no rule can rea
 class Evidence(ExitStack):
     """`cases` are all that are known, whichever of them will be weighed."""
 
-    def __init__(self, records: Records, cases: dict[int, Case]) -> None:
+    def __init__(self, records: LogRecords, cases: dict[int, Case]) -> None:
         super().__init__()
         self._rules: dict[str, Rule] = {}
         self._waivers: list[Waiver] = []

@@ -9,7 +9,7 @@ from covenant.core.verdict import Event, Stage, Verdict
 from covenant.git.blobs import Blobs
 from covenant.git.commits import PastCommit
 from covenant.git.committed import CommittedPolicy
-from covenant.git.domains import Comparison
+from covenant.git.domains import GitChange
 from covenant.git.project import Project
 from covenant.judge.approval import decide, settle_asks
 from covenant.judge.judge import judge
@@ -31,7 +31,7 @@ class HistoryJudge:
 
     def _judge(self, observation: CommitObservation) -> Verdict:
         try:
-            if self._is_adoption(observation.comparison):
+            if self._is_adoption(observation.git_change):
                 leave_out_adoption(observation, self._project, self._policy)
             return settle_asks(decide(judge(self._rulebook, observation)), Event.ADVISED)
         except Failure as failure:
@@ -39,6 +39,6 @@ class HistoryJudge:
                 raise
             return Verdict.failed(failure)
 
-    def _is_adoption(self, comparison: Comparison) -> bool:
-        adds_config = any(entry.status == "A" and entry.path in self._config_paths for entry in comparison.entries)
-        return adds_config and not CommittedPolicy(self._project, self._blobs, comparison.base).exists()
+    def _is_adoption(self, git_change: GitChange) -> bool:
+        adds_config = any(entry.status == "A" and entry.path in self._config_paths for entry in git_change.entries)
+        return adds_config and not CommittedPolicy(self._project, self._blobs, git_change.base).exists()

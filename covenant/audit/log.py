@@ -6,7 +6,7 @@ from msgspec import Struct
 
 from covenant.audit.cases import Case, gather_cases
 from covenant.audit.evidence import Evidence, Standing
-from covenant.audit.records import Records, Row, RowFilter, findings_in
+from covenant.audit.records import LogRecords, Row, RowFilter, findings_in
 from covenant.audit.wording import columns, location, moment, page
 from covenant.core.text import count, shorten
 from covenant.core.verdict import Event
@@ -36,7 +36,7 @@ class OpenFindings(Struct, frozen=True):
     open: list[OpenFinding]
 
 
-def latest_rows(records: Records, wanted: RowFilter, limit: int | None) -> LatestRows:
+def latest_rows(records: LogRecords, wanted: RowFilter, limit: int | None) -> LatestRows:
     matching = (row for row in records.rows(newest_first=True) if wanted.admits(row.time, row.event, row.rule))
     rows = list(islice(matching, limit))
     rows.reverse()
@@ -63,7 +63,7 @@ def _detail(row: Row) -> str:
     return detail
 
 
-def open_findings(records: Records, wanted: RowFilter) -> OpenFindings:
+def open_findings(records: LogRecords, wanted: RowFilter) -> OpenFindings:
     cases = gather_cases(records.history(), records.project.root)
     chosen = [case for case in cases.values() if wanted.admits(case.time, case.event, case.rule)]
     with Evidence(records, cases) as evidence:

@@ -55,7 +55,7 @@ class RowFilter(msgspec.Struct, frozen=True):
         return self.admits_rule(rule) and self.admits_time(time)
 
 
-class Records:
+class LogRecords:
     """A project's log. It can be read while the config is broken, which is when one most wants to."""
 
     def __init__(self, cwd: str, log: str | None = None) -> None:

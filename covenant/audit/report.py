@@ -7,7 +7,7 @@ from msgspec import UNSET, Struct, UnsetType
 
 from covenant.audit.cases import gather_cases
 from covenant.audit.evidence import Evidence, Fate
-from covenant.audit.records import BREAKS, Records, RowFilter
+from covenant.audit.records import BREAKS, LogRecords, RowFilter
 from covenant.audit.wording import columns, moment, page
 from covenant.core import watchdog
 from covenant.core.text import count
@@ -61,7 +61,7 @@ class Report(Struct, frozen=True, kw_only=True):
 class _LogTally:
     """Memory follows the rules, the hours and the distinct findings, not the rows."""
 
-    def __init__(self, records: Records, wanted: RowFilter) -> None:
+    def __init__(self, records: LogRecords, wanted: RowFilter) -> None:
         self._records = records
         self._wanted = wanted
         self._decision_times: set[str] = set()
@@ -139,7 +139,7 @@ class _LogTally:
         )
 
 
-def summarise(records: Records, wanted: RowFilter) -> Report:
+def summarise(records: LogRecords, wanted: RowFilter) -> Report:
     tally = _LogTally(records, wanted)
     names = sorted({rule for rule, _ in tally.by_rule})
     rules = [tally.figures([name], name) for name in names]

@@ -4,7 +4,7 @@ from collections.abc import Iterable
 
 from msgspec import Struct
 
-from covenant.audit.records import Records
+from covenant.audit.records import LogRecords
 from covenant.audit.wording import columns, location, moment, page
 from covenant.core.text import count
 from covenant.core.verdict import Event
@@ -69,7 +69,7 @@ class NothingToExplain(Struct, frozen=True):
     decision: None = None
 
 
-def explain(records: Records, back: int) -> Explanation | NothingToExplain:
+def explain(records: LogRecords, back: int) -> Explanation | NothingToExplain:
     latest = records.latest(back + 1)
     if len(latest) <= back:
         return NothingToExplain(back)

@@ -11,7 +11,7 @@ from covenant.core.observation import BINARY, Side, side_of, side_on_disk
 from covenant.core.scratch import scratch_folder
 from covenant.core.verdict import Level, Verdict
 from covenant.git.blobs import Blobs
-from covenant.git.domains import Comparison
+from covenant.git.domains import GitChange
 from covenant.git.observations import GitObservation
 from covenant.git.project import Project
 from covenant.git.repository import Repository
@@ -78,10 +78,10 @@ class WorkTreeNow:
 
     def written_since(self, base: str) -> list[str]:
         """The regular files that differ from the commit."""
-        comparison = self._change_since(base)
-        if comparison is None:
+        git_change = self._change_since(base)
+        if git_change is None:
             return []
-        return self._project.inside([entry.path for entry in comparison.entries if entry.new_mode.startswith("100")])
+        return self._project.inside([entry.path for entry in git_change.entries if entry.new_mode.startswith("100")])
 
     def _other_branches(self, base: str) -> list[str]:
         """The commits of the branches and the stash that grew from the base, and that HEAD does not hold."""
@@ -94,24 +94,24 @@ class WorkTreeNow:
 
     def is_unchanged(self, base: str, path: str) -> bool:
         """False also for a file that git does not see, since then nothing shows what it was."""
-        comparison = self._change_since(base)
-        if comparison is None or path.startswith("/") or ".git" in path.split("/"):
+        git_change = self._change_since(base)
+        if git_change is None or path.startswith("/") or ".git" in path.split("/"):
             return False
         name = self._project.prefix + path
-        if any(files.within(entry.path, name) for entry in comparison.entries):
+        if any(files.within(entry.path, name) for entry in git_change.entries):
             return False
         return self._staged.ask("check-ignore", "--quiet", "--", f"./{name}") is None
 
     def _rejudge(self, rule: Rule, base: str, only_path: str | None) -> Verdict:
         """One rule on all that has changed since a known commit, or on one file of it."""
-        comparison = self._change_since(base)
-        assert comparison is not None
-        observation = GitObservation(self._project, comparison, self._blobs)
+        git_change = self._change_since(base)
+        assert git_change is not None
+        observation = GitObservation(self._project, git_change, self._blobs)
         if only_path:
             observation.changes = [change for change in observation.changes if change.path == only_path]
         return decide(judge(Rulebook.of_rule(rule, Level.BLOCK, self._project.secrets_cache), observation))
 
-    def _compare(self, base: str) -> Comparison | None:
+    def _compare(self, base: str) -> GitChange | None:
         """None if there is no such commit, or git cannot stage the work tree."""
         if not base or self._project.repository is None:
             return None
@@ -121,7 +121,7 @@ class WorkTreeNow:
             if failure.code != "git-failed":
                 raise
             return None
-        return Comparison("worktree", base, Tree(self._staged), parse_raw(raw))
+        return GitChange("worktree", base, Tree(self._staged), parse_raw(raw))
 
     @functools.cached_property
     def _staged(self) -> Repository:

@@ -5,7 +5,7 @@ import os
 from msgspec import Struct
 
 from covenant.core.errors import Failure
-from covenant.git.domains import Comparison
+from covenant.git.domains import GitChange
 from covenant.git.repository import Repository
 from covenant.git.unpublished import beyond, is_null, refs_in
 
@@ -24,7 +24,7 @@ class Push(Struct, frozen=True):
 
 
 class Outgoing(Struct, frozen=True):
-    change: Comparison  # What no remote has. The commits of a fork's upstream are not the pusher's work.
+    change: GitChange  # What no remote has. The commits of a fork's upstream are not the pusher's work.
     history: list[str]  # What this remote lacks, as `git rev-list` takes it. A secret in any of that would leak.
 
 

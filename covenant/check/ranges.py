@@ -18,7 +18,7 @@ from covenant.core.verdict import Finding, Passes, PassGroup, Ruling, Stage, Ver
 from covenant.git import domains, nested
 from covenant.git.blobs import Blobs
 from covenant.git.commits import as_lines, commits_of, is_cut_off
-from covenant.git.domains import Comparison
+from covenant.git.domains import GitChange
 from covenant.git.observations import GitObservation
 from covenant.git.process import fields
 from covenant.git.project import Project
@@ -37,13 +37,13 @@ class RangeObservation(GitObservation):
     def __init__(
         self,
         project: Project,
-        comparison: Comparison,
+        git_change: GitChange,
         blobs: Blobs,
         stage: Stage = Stage.GIT,
         *,
         commit_range: Sequence[str] = (),
     ) -> None:
-        super().__init__(project, comparison, blobs, stage)
+        super().__init__(project, git_change, blobs, stage)
         self.blobs = blobs
         self.commit_range = list(commit_range)
 
@@ -66,13 +66,13 @@ def observe_ranges(request: CheckRequest, project: Project, blobs: Blobs) -> lis
         return [_since_adoption(project, each.change, each.history, blobs) for each in pushed]
     base, head, _ = domains.split_range(request.range) or ("", "", False)
     if is_null(base):
-        comparison = on_no_other_branch(git, head)
-        return [_since_adoption(project, comparison, comparison.revisions, blobs)]
-    comparison = domains.between(git, request.range)
-    return [RangeObservation(project, comparison, blobs, commit_range=comparison.revisions)]
+        git_change = on_no_other_branch(git, head)
+        return [_since_adoption(project, git_change, git_change.revisions, blobs)]
+    git_change = domains.between(git, request.range)
+    return [RangeObservation(project, git_change, blobs, commit_range=git_change.revisions)]
 
 
-def _since_adoption(project: Project, whole: Comparison, commit_range: list[str], blobs: Blobs) -> RangeObservation:
+def _since_adoption(project: Project, whole: GitChange, commit_range: list[str], blobs: Blobs) -> RangeObservation:
     """When a project's whole history is new, the policy holds from the commit that brought it in."""
     git, tip = project.git, whole.post.commit or ""
     if git.commit(whole.base):
@@ -82,9 +82,9 @@ def _since_adoption(project: Project, whole: Comparison, commit_range: list[str]
     if not with_config:
         return RangeObservation(project, whole, blobs, commit_range=commit_range)
     adoption = with_config[-1]
-    comparison = beyond(git, tip, git.run("rev-parse", f"{adoption}^@").decode().split())
-    comparison.branches = whole.branches
-    observation = RangeObservation(project, comparison, blobs, commit_range=commit_range)
+    git_change = beyond(git, tip, git.run("rev-parse", f"{adoption}^@").decode().split())
+    git_change.branches = whole.branches
+    observation = RangeObservation(project, git_change, blobs, commit_range=commit_range)
     later = {project.from_git(entry.path) for entry in diff_trees(git, adoption, tip)}
     observation.targets = [target for target in observation.targets if target.paths[0] in later]
     return observation

@@ -11,7 +11,7 @@ import click
 
 from covenant.audit import replay, report, why
 from covenant.audit.log import latest_rows, open_as_text, open_findings, rows_as_text
-from covenant.audit.records import Records, RowFilter
+from covenant.audit.records import LogRecords, RowFilter
 from covenant.audit.webpage import as_html
 from covenant.cli.console import say, tell
 from covenant.core.scratch import remove_leftovers
@@ -94,7 +94,7 @@ def doctor(form: str) -> int:
 @_format
 def why_command(back: int, log: str | None, form: str) -> None:
     """Explain the latest refusal or advice, or the Nth before it."""
-    _answer(why.explain(Records(os.getcwd(), log), back), form, why.as_text)
+    _answer(why.explain(LogRecords(os.getcwd(), log), back), form, why.as_text)
 
 
 @click.command("log")
@@ -119,7 +119,7 @@ def log_command(
     """Show the telemetry rows, or the findings that are still open."""
     if standing and limit is not None:
         raise click.UsageError("--open lists every open finding, so it takes no -n.")
-    records = Records(os.getcwd(), log)
+    records = LogRecords(os.getcwd(), log)
     wanted = RowFilter(rules, tuple(_EVENTS[word] for word in events), since, until)
     if standing:
         _answer(_gather(lambda: open_findings(records, wanted)), form, open_as_text)
@@ -160,7 +160,7 @@ def report_command(
     file: str | None, rules: tuple[str, ...], since: str, until: str, log: str | None, form: str
 ) -> None:
     """Count what each rule has done, and whether its advice was acted on."""
-    records = Records(os.getcwd(), log)
+    records = LogRecords(os.getcwd(), log)
     answer = _gather(lambda: report.summarise(records, RowFilter(rules, since=since, until=until)))
     if file:
         Path(file).parent.mkdir(parents=True, exist_ok=True)

@@ -41,10 +41,6 @@ class Event(StrEnum):
 GRAVITY = {level: rank for rank, level in enumerate(Level)}
 SEVERITY = {event: rank for rank, event in enumerate(Event)}
 
-BLOCK, ADVISE = Level.BLOCK, Level.ADVISE
-PASSED, SKIPPED, WITNESSED, ADVISED = Event.PASSED, Event.SKIPPED, Event.WITNESSED, Event.ADVISED
-UNATTRIBUTED, BLOCKED = Event.UNATTRIBUTED, Event.BLOCKED
-
 PROTECTION_LABELS = ("self-mod", "shell-mod", "transcript-mod", "baseline")
 RUN_LABEL = "covenant-check"
 INLINE_WAIVER = "inline-waiver"  # The code of a finding that a comment waives.

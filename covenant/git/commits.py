@@ -6,7 +6,7 @@ from msgspec import Struct
 
 from covenant.core.errors import Failure
 from covenant.core.files import read_bytes
-from covenant.git.domains import Comparison, of_merge
+from covenant.git.domains import GitChange, of_merge
 from covenant.git.process import fields
 from covenant.git.repository import Repository
 from covenant.git.trees import RAW, DiffEntry, Tree
@@ -67,16 +67,16 @@ def is_cut_off(repository: Repository, commit: PastCommit) -> bool:
     return b"\nparent " in header
 
 
-def read_changes(repository: Repository, commits: list[PastCommit]) -> list[Comparison]:
+def read_changes(repository: Repository, commits: list[PastCommit]) -> list[GitChange]:
     """For each commit, what it adds to its parents, or to the empty tree if it has none."""
     pairs = [(commit.id, parent) for commit in commits for parent in commit.parents or [""]]
     asked = "".join(f"{commit} {parent}".rstrip() + "\n" for commit, parent in pairs)
     output = repository.run("diff-tree", "--stdin", "--root", "--always", "-r", *RAW, stdin=asked.encode())
-    by_commit: dict[str, list[Comparison]] = {}
+    by_commit: dict[str, list[GitChange]] = {}
     for (commit, parent), entries in zip(pairs, _split(fields(output)), strict=True):
-        comparison = Comparison("range", parent or repository.empty_tree(), Tree(repository, commit), entries)
-        by_commit.setdefault(commit, []).append(comparison)
-    return [of_merge(comparisons) for comparisons in by_commit.values()]
+        git_change = GitChange("range", parent or repository.empty_tree(), Tree(repository, commit), entries)
+        by_commit.setdefault(commit, []).append(git_change)
+    return [of_merge(git_changes) for git_changes in by_commit.values()]
 
 
 def _split(output: list[str]) -> list[list[DiffEntry]]:

@@ -15,7 +15,7 @@ from covenant.git.trees import RAW, DiffEntry, Tree, diff_trees, in_scratch, par
 _DIFF_INDEX = ("diff-index", "--cached", "--ita-invisible-in-index", *RAW, "--end-of-options")
 
 
-class Comparison(Struct):
+class GitChange(Struct):
     """`kind` is staged, worktree or range."""
 
     kind: str
@@ -23,7 +23,7 @@ class Comparison(Struct):
     post: Tree
     entries: list[DiffEntry]
     inherited: list[DiffEntry] = []  # What a merge takes as git or another parent made it.
-    other_parents: list["Comparison"] = []  # The same result, from each further parent of a merge.
+    other_parents: list["GitChange"] = []  # The same result, from each further parent of a merge.
     revisions: list[str] = []  # The commits that a range holds, as `git rev-list` takes them.
     branches: list[str] | None = None  # Where those commits go, if that is known.
 
@@ -36,17 +36,17 @@ class Comparison(Struct):
                 self.entries.append(entry)
 
 
-def of_merge(comparisons: list[Comparison]) -> Comparison:
+def of_merge(git_changes: list[GitChange]) -> GitChange:
     """One result against each of its parents, as a merge: a file that some parent has in that state is not judged."""
-    own = set.intersection(*({entry.path for entry in each.entries} for each in comparisons))
-    for each in comparisons:
+    own = set.intersection(*({entry.path for entry in each.entries} for each in git_changes))
+    for each in git_changes:
         each.set_aside(lambda entry: entry.path not in own)
-    first = comparisons[0]
-    first.other_parents = comparisons[1:]
+    first = git_changes[0]
+    first.other_parents = git_changes[1:]
     return first
 
 
-def staged(repository: Repository, kind: str = "staged") -> Comparison:
+def staged(repository: Repository, kind: str = "staged") -> GitChange:
     base, diff = "HEAD", repository.start(*_DIFF_INDEX, "HEAD", "--")
     output = diff.finish()
     if output is None:
@@ -54,39 +54,39 @@ def staged(repository: Repository, kind: str = "staged") -> Comparison:
             raise diff.failure()
         base = repository.empty_tree()
         output = repository.run(*_DIFF_INDEX, base, "--")
-    comparison = Comparison(kind, base, Tree(repository), parse_raw(output))
-    for entry in comparison.entries:
+    git_change = GitChange(kind, base, Tree(repository), parse_raw(output))
+    for entry in git_change.entries:
         if entry.status == "U":
             raise Failure(
                 "unresolved-conflict", f"{entry.path} has an unresolved conflict; resolve it and `git add` it"
             )
     # Git keeps this in a file with any ref store, since it can hold several commits.
     for parent in (read_bytes(f"{repository.git_dir}/MERGE_HEAD") or b"").decode().split():
-        _add_merged_parent(repository, comparison, parent)
-    return comparison
+        _add_merged_parent(repository, git_change, parent)
+    return git_change
 
 
-def _add_merged_parent(repository: Repository, comparison: Comparison, parent: str) -> None:
+def _add_merged_parent(repository: Repository, git_change: GitChange, parent: str) -> None:
     """The commit that ends a merge answers only for what the resolver added."""
     bases = (repository.ask("merge-base", "--all", "HEAD", parent) or "").split()
     if not bases and _is_shallow(repository):
         return  # The histories may well be related, and then nobody can tell which side changed a file.
     changes = [diff_trees(repository, base, parent) for base in bases or [repository.empty_tree()]]
     theirs = set.intersection(*({entry.result for entry in each} for each in changes))
-    comparison.set_aside(lambda entry: entry.result in theirs)
-    if not comparison.entries:
+    git_change.set_aside(lambda entry: entry.result in theirs)
+    if not git_change.entries:
         return
     by_git = merged_cleanly(repository, "HEAD", parent)
-    comparison.set_aside(lambda entry: entry.result in by_git)
+    git_change.set_aside(lambda entry: entry.result in by_git)
 
     # Only a file that they have changed can hold a line of theirs. In any other, a difference undoes our own work.
-    shared = {entry.path for entry in comparison.entries} & {path for path, _, _ in theirs}
+    shared = {entry.path for entry in git_change.entries} & {path for path, _, _ in theirs}
     if shared:
-        other = Comparison(
-            comparison.kind, parent, comparison.post, parse_raw(repository.run(*_DIFF_INDEX, parent, "--"))
+        other = GitChange(
+            git_change.kind, parent, git_change.post, parse_raw(repository.run(*_DIFF_INDEX, parent, "--"))
         )
         other.set_aside(lambda entry: entry.path not in shared)
-        comparison.other_parents.append(other)
+        git_change.other_parents.append(other)
 
 
 def merged_cleanly(repository: Repository, ours: str, theirs: str) -> set[tuple[str, str, str]]:
@@ -102,14 +102,14 @@ def merged_cleanly(repository: Repository, ours: str, theirs: str) -> set[tuple[
         return {entry.result for entry in diff_trees(aside, ours, tree) if entry.path not in unsettled}
 
 
-def worktree(repository: Repository, scratch: str) -> Comparison:
+def worktree(repository: Repository, scratch: str) -> GitChange:
     return staged(stage_everything(repository, scratch), "worktree")
 
 
-def everything(repository: Repository, scratch: str) -> Comparison:
+def everything(repository: Repository, scratch: str) -> GitChange:
     """The work tree, as if all its files were new."""
     staged, nothing = stage_everything(repository, scratch), repository.empty_tree()
-    return Comparison("worktree", nothing, Tree(staged), parse_raw(staged.run(*_DIFF_INDEX, nothing, "--")))
+    return GitChange("worktree", nothing, Tree(staged), parse_raw(staged.run(*_DIFF_INDEX, nothing, "--")))
 
 
 def split_range(text: str) -> tuple[str, str, bool] | None:
@@ -119,7 +119,7 @@ def split_range(text: str) -> tuple[str, str, bool] | None:
     return (base or "HEAD", head or "HEAD", dots == "...") if found and (base or head) else None
 
 
-def between(repository: Repository, text: str) -> Comparison:
+def between(repository: Repository, text: str) -> GitChange:
     parts = split_range(text)
     if parts is None:
         raise Failure("bad-range", f"'{text}' is not a range; write BASE..HEAD or BASE...HEAD")
@@ -131,7 +131,7 @@ def between(repository: Repository, text: str) -> Comparison:
             hint = "; this clone is shallow, so run `git fetch --unshallow`" if _is_shallow(repository) else ""
             raise Failure("bad-range", f"{parts[0]} and {parts[1]} have no merge base{hint}")
         base = fork
-    return Comparison("range", base, Tree(repository, head), diff_trees(repository, base, head), revisions=revisions)
+    return GitChange("range", base, Tree(repository, head), diff_trees(repository, base, head), revisions=revisions)
 
 
 def resolve_end(repository: Repository, name: str) -> str:

@@ -20,7 +20,7 @@ from covenant.core.observation import (
 from covenant.core.scopes import Scope
 from covenant.core.verdict import Stage
 from covenant.git.blobs import Blobs, fetch_missing
-from covenant.git.domains import Comparison
+from covenant.git.domains import GitChange
 from covenant.git.messages import messages_of
 from covenant.git.process import fields
 from covenant.git.project import Project
@@ -126,36 +126,36 @@ def _side(blobs: Blobs, mode: str, blob: str, path: str) -> Side:
 
 
 class GitObservation(DiskObservation):
-    def __init__(self, project: Project, comparison: Comparison, blobs: Blobs, stage: Stage = Stage.GIT) -> None:
+    def __init__(self, project: Project, git_change: GitChange, blobs: Blobs, stage: Stage = Stage.GIT) -> None:
         super().__init__(project, stage)
-        self.base = comparison.base
-        self.comparison, self._blobs = comparison, blobs
+        self.base = git_change.base
+        self.git_change, self._blobs = git_change, blobs
         self._listing: Listing | None = None
         self._messages: list[CommitMessage] | None = None
-        own = [BlobChange(project.from_git(entry.path), entry, blobs) for entry in comparison.entries]
-        inherited = [BlobChange(project.from_git(entry.path), entry, blobs) for entry in comparison.inherited]
+        own = [BlobChange(project.from_git(entry.path), entry, blobs) for entry in git_change.entries]
+        inherited = [BlobChange(project.from_git(entry.path), entry, blobs) for entry in git_change.inherited]
         self.targets = [Target("self-mod", [change.path], ACTIONS[change.kind]) for change in own]
         self.changes = [change for change in own if change.path[0] != "/"]
         self.inherited = [change for change in inherited if change.path[0] != "/"]
         self.outside = [change for change in own + inherited if change.path[0] == "/"]
         self.changed_paths = [change.path for change in self.changes + self.inherited]
-        self.other_parents = [type(self)(project, other, blobs, stage) for other in comparison.other_parents]
+        self.other_parents = [type(self)(project, other, blobs, stage) for other in git_change.other_parents]
 
     def expect(self, changes: Sequence[Change]) -> None:
         if not changes:
             return
         old = [change.old_blob for change in changes if change.old_blob]
         new = [change.new_blob for change in changes if change.new_blob]
-        head = self.comparison.post.commit
+        head = self.git_change.post.commit
         if head:
-            fetch_missing(self.project.git, [self.comparison.base, head], {*old, *new})
+            fetch_missing(self.project.git, [self.git_change.base, head], {*old, *new})
         self._blobs.expect(old, new)
 
     def read(self, path: str) -> Side:
         name = self.project.prefix + path
         listed = self._listing and self._listing.get(name)
-        found = listed if listed and listed[0].startswith("100") else self.comparison.post.resolve(name)
-        if found is None and self.comparison.kind == "worktree":
+        found = listed if listed and listed[0].startswith("100") else self.git_change.post.resolve(name)
+        if found is None and self.git_change.kind == "worktree":
             return side_on_disk(f"{self.root}/{path}")  # It may be an ignored file.
         return found and _side(self._blobs, *found, path)
 
@@ -164,30 +164,30 @@ class GitObservation(DiskObservation):
 
     def messages(self) -> list[CommitMessage]:
         if self._messages is None:
-            revisions = self.comparison.revisions
+            revisions = self.git_change.revisions
             self._messages = messages_of(self.project.git, revisions) if revisions else []
         return self._messages
 
     def branches(self) -> list[str] | None:
         if self.stage != Stage.GIT:
             return []
-        if self.comparison.post.commit:
-            return self.comparison.branches
+        if self.git_change.post.commit:
+            return self.git_change.branches
         branch = self.project.git.branch()
         return [branch] if branch else []
 
     def _whole_listing(self) -> Listing:
         if self._listing is None:
-            self._listing = self.comparison.post.listing()
+            self._listing = self.git_change.post.listing()
         return self._listing
 
     def _tip(self, branch: str) -> str:
         """A range that is already merged is judged by what the branch held before it."""
-        tip, head = super()._tip(branch), self.comparison.post.commit
+        tip, head = super()._tip(branch), self.git_change.post.commit
         merged = head and self.project.git.ask("merge-base", "--is-ancestor", head, tip) is not None
-        return self.comparison.base if merged else tip
+        return self.git_change.base if merged else tip
 
     def untested(self, language: str, command: str, scope: Scope) -> list[str] | None:
-        if self.comparison.kind == "range":
+        if self.git_change.kind == "range":
             return None
         return why_untested(self.project, self._whole_listing(), language, command, scope)

@@ -1,7 +1,5 @@
 """Test receipts: which command ran on which content, and how it ended."""
 
-from __future__ import annotations
-
 import os
 from enum import StrEnum
 

@@ -4,7 +4,7 @@ from msgspec import Struct
 
 from covenant.core.errors import Failure
 from covenant.git.commits import as_lines
-from covenant.git.domains import Comparison, merged_cleanly, of_merge, resolve_end
+from covenant.git.domains import GitChange, merged_cleanly, of_merge, resolve_end
 from covenant.git.repository import Repository
 from covenant.git.trees import Tree, diff_trees
 
@@ -32,7 +32,7 @@ def refs_in(repository: Repository, *folders: str) -> list[Ref]:
     return [Ref(*row) for row in rows if len(row) == 2]
 
 
-def on_no_other_branch(repository: Repository, head: str) -> Comparison:
+def on_no_other_branch(repository: Repository, head: str) -> GitChange:
     """For a branch's first push, which has no base."""
     tip = resolve_end(repository, head)
     if repository.commit(tip) is None:
@@ -57,7 +57,7 @@ def _own_branch(repository: Repository, head: str, tip: str, refs: list[Ref]) ->
     return branches.pop()
 
 
-def beyond(repository: Repository, tip: str, known: list[str]) -> Comparison:
+def beyond(repository: Repository, tip: str, known: list[str]) -> GitChange:
     """What a commit adds to those that are known. Where it joins several of them, it is judged as their merge."""
     revisions = [tip, *(f"^{commit}" for commit in dict.fromkeys(known))]
     listed = repository.run("rev-list", "--boundary", "--stdin", stdin=as_lines(revisions)).decode().split()
@@ -71,8 +71,8 @@ def beyond(repository: Repository, tip: str, known: list[str]) -> Comparison:
         bases = repository.run("rev-list", "--no-walk=sorted", *independent).decode().split()
 
     post = Tree(repository, tip)
-    comparison = of_merge([Comparison("range", base, post, diff_trees(repository, base, tip)) for base in bases])
+    git_change = of_merge([GitChange("range", base, post, diff_trees(repository, base, tip)) for base in bases])
     by_git = {result for other in bases[1:] for result in merged_cleanly(repository, bases[0], other)}
-    comparison.set_aside(lambda entry: entry.result in by_git)
-    comparison.revisions = revisions
-    return comparison
+    git_change.set_aside(lambda entry: entry.result in by_git)
+    git_change.revisions = revisions
+    return git_change

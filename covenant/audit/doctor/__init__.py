@@ -10,7 +10,7 @@ from covenant.audit.doctor.commit_gate import check_commits
 from covenant.audit.doctor.diagnosis import Diagnosis, Examination, Health
 from covenant.audit.doctor.hook_wiring import NOT_GATED, check_installation
 from covenant.audit.doctor.upkeep import check_upkeep
-from covenant.audit.records import Records
+from covenant.audit.records import LogRecords
 from covenant.audit.wording import columns, page
 from covenant.core.credentials import hide_credentials
 from covenant.core.errors import ConfigError, Failure
@@ -29,7 +29,7 @@ def examine(cwd: str) -> Examination:
     os.environ[READ_ONLY_CACHE] = "1"  # For this process and for every hook that it runs.
     resident = Diagnosis(Health.OK, "resident", control.describe(cwd))
     os.environ["PDKS_RESIDENT"] = "0"  # A probe must leave nothing running.
-    records = Records(cwd)
+    records = LogRecords(cwd)
     if within(os.path.realpath(os.environ.get("TMPDIR") or "/tmp"), _top(records.project)):
         os.environ["TMPDIR"] = "/tmp"
     checks = [*map(_masked, _checks(records)), resident]
@@ -42,7 +42,7 @@ def _masked(check: Diagnosis) -> Diagnosis:
     return replace(check, message=hide_credentials(check.message), details=details)
 
 
-def _checks(records: Records) -> Iterator[Diagnosis]:
+def _checks(records: LogRecords) -> Iterator[Diagnosis]:
     project = records.project
     try:
         policy = records.policy or project.policy()

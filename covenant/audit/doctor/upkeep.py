@@ -5,7 +5,7 @@ from collections.abc import Iterator
 
 from covenant.agent.folders import walk
 from covenant.audit.doctor.diagnosis import Diagnosis, Health
-from covenant.audit.records import Records
+from covenant.audit.records import LogRecords
 from covenant.core import scopes, watchdog
 from covenant.core.errors import ConfigError
 from covenant.core.files import nearest_existing
@@ -33,7 +33,7 @@ _MAX_WALKED = 200_000
 _SYNC = "Run `pdks sync`, and commit the lock file."
 
 
-def check_upkeep(records: Records, policy: Policy) -> Iterator[Diagnosis]:
+def check_upkeep(records: LogRecords, policy: Policy) -> Iterator[Diagnosis]:
     watchdog.progress("looking for dead entries in the policy")
     project = records.project
     paths = _files(project)
@@ -117,7 +117,7 @@ def _dead_entries(project: Project, policy: Policy, paths: list[str]) -> Iterato
             )
 
 
-def _dead_waivers(records: Records, policy: Policy, paths: list[str]) -> Iterator[Diagnosis]:
+def _dead_waivers(records: LogRecords, policy: Policy, paths: list[str]) -> Iterator[Diagnosis]:
     decisions = records.decisions() if policy.waivers else ()
     waived = {(each.rule, each.note) for one in decisions for each in one.findings if each.event == Event.WITNESSED}
     for waiver in policy.waivers:
@@ -149,7 +149,7 @@ def _covers_text(project: Project, rule: Rule, waiver: Waiver, paths: list[str])
     return False
 
 
-def _unwritable_log(records: Records) -> Iterator[Diagnosis]:
+def _unwritable_log(records: LogRecords) -> Iterator[Diagnosis]:
     """A failed write changes no verdict, so nothing else would tell."""
     log = records.log
     nearest = nearest_existing(log)
