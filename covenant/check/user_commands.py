@@ -32,7 +32,7 @@ def run_for_check(request: CheckRequest, policies: Sequence[Policy], observation
             return _committed(project, observation.base or "") | allowed_here(project, "", request.layer)
         return allowed_here(project, "HEAD", request.layer)
 
-    run_commands(observation, policies, lambda: observation.comparison.post, allowed)
+    run_commands(observation, policies, lambda: observation.git_change.post, allowed)
 
 
 def allowed_here(project: Project, head: str = "HEAD", layer: str | None = None) -> set[str]:
@@ -52,7 +52,7 @@ def _allowed_in_range(project: Project, request: CheckRequest, observation: GitO
     """What the range brings is a stranger's, also to one who reviews it. What they typed themselves is not."""
     target, _, _ = split_range(request.range) or ("", "", False)
     commands = _committed(project, observation.base or "") | _committed(project, target)
-    brought = _committed(project, "HEAD") | _committed(project, observation.comparison.post.commit or "")
+    brought = _committed(project, "HEAD") | _committed(project, observation.git_change.post.commit or "")
     return commands | (allowed_here(project, "", request.layer) - brought)
 
 
