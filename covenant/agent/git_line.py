@@ -24,6 +24,7 @@ class _Checkout(Struct):
 
     folder: str  # One in which git can be asked now.
     branch: str
+    is_ours: bool = True  # The policy governs it.
     previous: str = UNKNOWN
     last_message: str | None = None  # Of a commit that the line has made, or UNKNOWN once HEAD has moved otherwise.
 
@@ -35,24 +36,23 @@ class _Checkout(Struct):
 
 
 class GitLine:
-    """Commands in another repository than this one are left out. Git is asked only if the line commits or pushes."""
+    """Git is asked only if the line commits or pushes. Of other repositories than this one, only `pushes` tells."""
 
     def __init__(self, effects: Effects, repository: Repository | None) -> None:
-        self.committed_on: list[str] = []
+        self.messages: list[CommitMessage] = []
         self.pushes: list[Push] = []
+        self._branches: list[str] = []
         self._effects, self._repository = effects, repository
-        self._checkouts: dict[str, _Checkout | None] = {}  # By the top of the work tree.
+        self._checkouts: dict[str, _Checkout] = {}  # By the top of the work tree.
         self._new_branches: list[str] = []
         self._new_tags: list[str] = []
-        self.messages: list[CommitMessage] = []
         if any(_makes_commit(run) or run.name == "git push" for run in effects.commands):
             for run in effects.commands:
                 self._follow(run)
 
     def branches(self) -> list[str] | None:
-        """None if there are some, and none of their names is known. To clear away a branch is not to push to it."""
-        pushed = [push.branch for push in self.pushes if push.is_default or not push.deletes]
-        names = [name for name in self.committed_on + pushed if name != _DETACHED]
+        """None if there are some, and none of their names is known."""
+        names = [name for name in self._branches if name != _DETACHED]
         if names and not any(map(known, names)):
             return None
         return list(filter(known, names))
@@ -66,14 +66,17 @@ class GitLine:
         if checkout is None or run.args[:1] in (("-h",), ("--help",)):
             return
         args = list(run.args)
-        if _makes_commit(run):
-            self.committed_on.append(checkout.branch)
+        if _makes_commit(run) and checkout.is_ours:
+            self._branches.append(checkout.branch)
             checkout.last_message = planned_message(run, self._effects, checkout.ask, checkout.last_message)
             if checkout.last_message.strip(f"{UNKNOWN}\n"):
                 self.messages.append(CommitMessage(checkout.last_message, is_whole=known(checkout.last_message)))
         elif run.name == "git push":
             settings = PushSettings(checkout.ask, run.argv, checkout.branch, self._new_branches, self._new_tags)
-            self.pushes += pushes_of(args, settings)
+            pushes = pushes_of(args, settings)
+            self.pushes += pushes
+            if checkout.is_ours:  # To clear away a branch is not to push to it.
+                self._branches += [push.branch for push in pushes if push.is_default or not push.deletes]
         elif run.name in ("git switch", "git checkout"):
             self._switch(checkout, Options(args, _SWITCH), takes_paths=run.name == "git checkout")
         elif run.name == "git branch":
@@ -96,17 +99,17 @@ class GitLine:
             folder = os.path.basename(folder.rstrip("/")).removesuffix(".git")
         top = os.path.normpath(os.path.join(run.cwd, folder))
         if not os.path.lexists(f"{top}/.git"):
-            self._checkouts[top] = None
+            self._checkouts[top] = _Checkout(os.devnull, UNKNOWN, is_ours=False)
 
     def _checkout_at(self, cwd: str) -> _Checkout | None:
         if not known(cwd):
-            return None
+            return _Checkout(os.devnull, UNKNOWN, is_ours=False)
         if self._repository is None:
             return self._checkouts.setdefault("/", _Checkout(os.devnull, UNKNOWN))
-        found = _repository_at(cwd)
+        found = find_repository(nearest_existing(cwd))
         if found and found.top not in self._checkouts:
             is_ours = found.common_dir == self._repository.common_dir
-            self._checkouts[found.top] = _Checkout(found.top, found.branch() or _DETACHED) if is_ours else None
+            self._checkouts[found.top] = _Checkout(found.top, found.branch() or _DETACHED, is_ours)
         tops = [top for top in self._checkouts if within(cwd, top) or (found and top == found.top)]
         return self._checkouts.get(max(tops, key=len, default=""))
 
@@ -157,11 +160,7 @@ class GitLine:
         branch = options.get("b") or start or os.path.basename(top)
         if options.has("d") or (start and not options.has("b") and not self._is_branch(checkout, start)):
             branch = _DETACHED
-        self._checkouts[top] = _Checkout(checkout.folder, branch, last_message=UNKNOWN)
-
-
-def _repository_at(cwd: str) -> Repository | None:
-    return find_repository(nearest_existing(cwd))
+        self._checkouts[top] = _Checkout(checkout.folder, branch, checkout.is_ours, last_message=UNKNOWN)
 
 
 def _previous_branch(checkout: _Checkout) -> str:

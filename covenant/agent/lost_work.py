@@ -35,8 +35,10 @@ def may_discard(run: CommandRun) -> bool:
     """Whether a command can destroy work at all, whatever the work tree holds."""
     options = Options(list(run.args), "b|B|c|C= f|force|discard-changes n|dry-run S|staged W|worktree")
     match run.name:
-        case "rm" | "git clean" | "git rm":
-            return not options.has("n", "cached")
+        case "rm" | "git clean":
+            return not options.has("n")
+        case "git rm":
+            return options.has("f") and not options.has("n", "cached")
         case "git reset":
             return options.has("hard")
         case "git restore":
@@ -54,6 +56,8 @@ def lost_work(effects: Effects, work_trees: WorkTrees) -> list[str]:
         if write.exact and (write.removes or write.program in _OVERWRITERS or write.program == "git stash"):
             fates.setdefault(write.unfollowed, write)
     keepers = _KEEPERS - {"git stash"} if drops_own_stash else _KEEPERS
+    if not any(run.name == "git rm" and may_discard(run) for run in effects.commands):
+        keepers = keepers | {"git rm"}  # Without force it refuses a file that has changes.
     doomed = [path for path, write in fates.items() if write.program not in keepers]
 
     lost = []

@@ -14,7 +14,7 @@ from covenant.agent.work_trees import WorkTrees
 from covenant.core.errors import Failure
 from covenant.core.files import within
 from covenant.core.observation import FileRead, History, Record
-from covenant.hosts.calls import Action, Reading, Search, ShellArguments, ToolCall, recognise
+from covenant.hosts.calls import Action, Reading, Searching, ShellArguments, ToolCall, recognise
 from covenant.hosts.catalog import DEFAULT_HOST, hosts
 from covenant.hosts.mentions import in_powershell
 from covenant.hosts.targets import from_url, is_path, reachable
@@ -33,7 +33,7 @@ def of_tool(tool: str, call: ToolCall, cwd: str) -> list[Read]:
         return []
     names = [from_url(name) for name in reading.paths if is_path(name)]
     paths = [path for name in filter(is_path, names) for path in reachable(name, cwd, call.quirks)]
-    if not isinstance(reading, Search):
+    if not isinstance(reading, Searching):
         return [Read(path, os.path.realpath(path), False, tool) for path in paths]
     found = []
     for line in _as_ripgrep(reading, paths, cwd):
@@ -41,7 +41,7 @@ def of_tool(tool: str, call: ToolCall, cwd: str) -> list[Read]:
     return [replace(read, program=tool) for read in found]
 
 
-def _as_ripgrep(search: Search, paths: list[str], cwd: str) -> Iterator[list[str]]:
+def _as_ripgrep(search: Searching, paths: list[str], cwd: str) -> Iterator[list[str]]:
     """Some of these tools ignore case, some split a list of globs, and some take a path where a glob may stand."""
     start = ["rg", "--hidden", "--ignore-case", "--regexp", search.pattern, "--glob=!.git"]
     start += [f"--glob=!{each}" for each in search.excluded] + [f"--type={each}" for each in search.types]

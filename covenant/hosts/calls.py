@@ -78,7 +78,7 @@ class Reading(msgspec.Struct, frozen=True):
     paths: list[str]
 
 
-class Search(Reading, frozen=True):
+class Searching(Reading, frozen=True):
     """A tool that looks through folders as ripgrep does. With no path it starts in the call's own folder."""
 
     pattern: str  # An empty one takes every line.
@@ -174,7 +174,7 @@ def _reading_call(shape: CallShape, given: JsonObject) -> ToolCall | None:
     elif not fields and file_arguments(given):
         return None
     elif shape.format is CallFormat.SEARCH:
-        reading = Search(reading.paths, "".join(texts("pattern")), texts("glob"), texts("exclude"), texts("type"))
+        reading = Searching(reading.paths, "".join(texts("pattern")), texts("glob"), texts("exclude"), texts("type"))
     return ToolCall(Action.READ, quirks=shape.quirks, reading=reading)
 
 

@@ -98,6 +98,7 @@ def test_the_default_branch_is_the_remotes(cloned):
         return ("blocked", "git-safety/default-branch", "-") in cloned.hook("Bash", {"command": command}).rows
 
     assert is_refused("git push --force-with-lease")
+    assert is_refused('cd "$(./where)" && git push origin :master')
     cloned.sh("git push -q origin topic && git remote set-head origin topic")
     assert is_refused("git push ../origin :topic")
     assert is_refused("git branch -D topic; git push --force-with-lease=topic origin main:topic")
@@ -125,7 +126,7 @@ LOSSES = {
     "git add -A && git commit -m x && rm -rf src notes": [],
     "git stash -u && git reset --hard && git clean -fd && git stash pop": [],
     "mv notes/n kept && rm -r notes": [],
-    "git mv src lib; mv notes docs": [],
+    "git rm src/a; git mv src lib; mv notes docs": [],
     "rm -rf out; git clean -fdX; git reset; git restore --staged .; git rm --cached src/a; rmdir notes": [],
     "git switch -c new; git checkout main; git stash clear; tar czf n.tgz notes; gzip notes/n": [],
 }
