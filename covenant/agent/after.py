@@ -56,6 +56,13 @@ def after_interruption(session: Session) -> Reply:
     return reply(session.event, notice=could_not_check(session.unchecked))
 
 
+def end_unclosed_calls(session: Session) -> None:
+    """A skill's inline commands are over when its agent makes an ordinary call. The end of the turn judges them."""
+    if session.event.sender.unclosed_events and not session.event.is_unclosed:
+        for path, call in jobs.unclosed_calls(session.project, session.event).items():
+            _end(session, call, path)
+
+
 def _end(session: Session, call: OpenCall, path: str) -> None:
     with contextlib.suppress(OSError), locked(session.project):
         end_call(session, call)

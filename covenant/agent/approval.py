@@ -13,13 +13,14 @@ from covenant.agent.trusted_policy import TrustedPolicy
 from covenant.agent.work_trees import WorkTrees
 from covenant.approvals.questions import BY_PROMPT, collect_answers
 from covenant.approvals.refusals import Things, listed
-from covenant.approvals.store import Approval, Question, Records, Refusal, TokenUse, editing, has_records, read_records
+from covenant.approvals.store import Approval, Records, Refusal, TokenUse, editing, has_records, read_records
 from covenant.approvals.things import Approvable, Reach, approvable
 from covenant.approvals.typed_token import BY_TOKEN, TypedTokens, Typing
 from covenant.core.files import ancestors
 from covenant.core.verdict import Event, Finding, Level, Verdict
 from covenant.git.project import Project
 from covenant.hosts.events import HookEvent
+from covenant.hosts.prompts import Question, question_about
 from covenant.judge.approval import approve_each, settle_asks
 from covenant.report.agent import WaysToApprove
 
@@ -147,7 +148,7 @@ class SessionApprovals:
         refusals, event = verdict.refusals(), self._event
         if not (refusals and event.can_ask and all(finding.level == Level.ASK for finding in refusals)):
             return None
-        return Question(event.call_id, event.host, self._transcript.calls_file() if self._transcript else None)
+        return question_about(event, self._transcript.calls_file() if self._transcript else None)
 
     def _keep(self, records: Records, refusals: list[Refusal]) -> None:
         if self._policy.is_contested:

@@ -115,7 +115,7 @@ def _observe(session: Session, effects: Effects | None) -> CallObservation:
     if session.transcript and any(each.rule.reads_history for each in session.rulebook.rules):
         call.history, call.read_sidecar = session.transcript, session.transcript.sidecar
     if call.targets:
-        call.always_protected = session.work_trees.always_protected(session.log, event.transcript_path)
+        call.always_protected = session.work_trees.always_protected(session.log, event.record_path)
     return call
 
 
@@ -188,6 +188,7 @@ def _open_call(session: Session, call: CallObservation) -> None:
         return
     transcript = event.transcript_path if event.has_history else None
     kept = jobs.OpenCall(event.call_id, transcript, time.time(), work_trees.roots)
+    kept.has_run = event.is_unclosed  # Nothing will say so later.
     kept.leaves_job = event.background or call.leaves_job
     kept.may_restore = session.undo.all_earlier_states()
     package_changes(session.project, None)

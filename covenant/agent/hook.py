@@ -4,11 +4,11 @@ import contextlib
 import os
 
 from covenant.agent import jobs
-from covenant.agent.after import after_call, after_interruption
+from covenant.agent.after import after_call, after_interruption, end_unclosed_calls
 from covenant.agent.answers import answer, record, take_advice
 from covenant.agent.before import before_call
 from covenant.agent.disk_tree import effects_of
-from covenant.agent.session import Session, project_of
+from covenant.agent.session import Session, in_top_session, project_of
 from covenant.agent.stop import end_of_turn
 from covenant.core import watchdog
 from covenant.core.errors import Failure, Interruption, RunawayRule
@@ -39,9 +39,13 @@ class AgentGate:
         return Session(event, project or project_of(event, self._root), self._log, self._runaway)
 
     def _handle(self, event: HookEvent) -> Reply:
+        if event.parent_is_unsure:
+            event = in_top_session(project_of(event, self._root), event)
         match event.kind:
             case EventKind.BEFORE:
-                return before_call(self._session(event))
+                session = self._session(event)
+                end_unclosed_calls(session)
+                return before_call(session)
             case EventKind.AFTER:
                 return self._after(event)
             case EventKind.INTERRUPT:

@@ -45,8 +45,22 @@ class OpenCall(Struct):
 
 
 def call_file(project: Project, event: HookEvent) -> str:
+    if event.is_unclosed:
+        return f"{_unclosed_prefix(project, event)}{short_name(event.call_id)}"
     kind = "subagent" if event.agent_id else "main"
     return f"{project.state}/calls/{short_name(event.session_id)}-{kind}-{short_name(event.call_id)}"
+
+
+def _unclosed_prefix(project: Project, event: HookEvent) -> str:
+    return f"{project.state}/calls/{short_name(event.session_id)}-unclosed-{short_name(event.agent_id or 'main')}-"
+
+
+def unclosed_calls(project: Project, event: HookEvent) -> dict[str, OpenCall]:
+    """This agent's calls, by file, whose end no event announces and which have not been ended yet."""
+    paths = (f"{project.state}/calls/{name}" for name in files.names_in(f"{project.state}/calls"))
+    prefix = _unclosed_prefix(project, event)
+    calls = {path: files.load_state(path, OpenCall) for path in paths if path.startswith(prefix)}
+    return {path: call for path, call in calls.items() if call and not call.after}
 
 
 def job_call_file(project: Project, session: str) -> str:

@@ -4,6 +4,8 @@ import functools
 import os
 from collections.abc import Iterable
 
+from msgspec.structs import replace
+
 from covenant.agent.approval import SessionApprovals
 from covenant.agent.snapshots import Store
 from covenant.agent.transcript import Transcript
@@ -12,6 +14,7 @@ from covenant.agent.turn import Turn
 from covenant.agent.undo import Undo
 from covenant.agent.watched import Watched
 from covenant.agent.work_trees import WorkTrees
+from covenant.core import files
 from covenant.core.verdict import Stage
 from covenant.git import nested
 from covenant.git.project import Project
@@ -32,6 +35,17 @@ def project_of(event: HookEvent, root: str | None) -> Project:
     if not (named or find_root(project.root, project.root)) and find_root(event.cwd, None):
         return governing_project(event.cwd)
     return project
+
+
+def in_top_session(project: Project, event: HookEvent) -> HookEvent:
+    """A subagent's subagent belongs to the human's session too. Its parent has passed here, to start it."""
+
+    def note(agent: str) -> str:
+        return f"{project.state}/notes/{files.digest(f'session of {agent}')}"
+
+    top = files.load_state(note(event.session_id), str) or event.session_id
+    files.save_state(note(event.agent_id or ""), top)
+    return replace(event, session_id=top)
 
 
 class Session:

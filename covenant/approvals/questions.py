@@ -3,8 +3,8 @@
 import time
 from collections.abc import Callable
 
-from covenant.approvals.store import Question, Records, Refusal
-from covenant.hosts.prompts import Answer, answer_to
+from covenant.approvals.store import Records, Refusal
+from covenant.hosts.prompts import Answer, Question, answer_to
 
 BY_PROMPT = "a yes at the agent's prompt"
 # A host writes its record a moment after the call, and the next call can be that quick.
@@ -35,7 +35,7 @@ def collect_answers(records: Records, is_awaited: Callable[[Refusal], bool] = la
 def _answer(question: Question, seconds: float) -> Answer:
     deadline = time.monotonic() + seconds
     while True:
-        answer = answer_to(question.host, question.record, question.call_id)
+        answer = answer_to(question)
         if answer != Answer.PENDING or time.monotonic() >= deadline:
             return answer
         time.sleep(_POLL_SECONDS)

@@ -13,6 +13,7 @@ from msgspec import Struct
 from covenant.approvals.things import Approvable, Reach
 from covenant.core import files
 from covenant.git.project import Project
+from covenant.hosts.prompts import Question
 
 _DAY = 24 * 3600
 APPROVAL_SECONDS = 30 * _DAY
@@ -26,14 +27,6 @@ class Approval(Struct, omit_defaults=True):
     until: float
     used_by: str = ""  # For a command: the call that has used it up,
     route: str = ""  # and the registration by which that arrived.
-
-
-class Question(Struct, frozen=True):
-    """A call that the host has put to its user."""
-
-    call_id: str
-    host: str
-    record: str | None  # The file in which the host writes down the answer.
 
 
 class Refusal(Struct, kw_only=True, omit_defaults=True):

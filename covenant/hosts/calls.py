@@ -7,7 +7,7 @@ import msgspec
 
 from covenant.core import jsontext
 from covenant.hosts.mentions import file_arguments, only_reads, shows_content
-from covenant.hosts.model import CallFormat, CallShape, Host, JsonObject, Quirk, Trait, fits, fits_any
+from covenant.hosts.model import CallFormat, CallShape, JsonObject, Quirk, Sender, Trait, fits, fits_any
 from covenant.hosts.patches import heredoc_patch
 from covenant.hosts.payloads import bad_payload
 
@@ -45,6 +45,18 @@ class ReplaceArguments(FileArguments, frozen=True):
     edits: list[ReplaceStep]
 
 
+class DeleteArguments(FileArguments, frozen=True):
+    pass
+
+
+class FileReplaceStep(ReplaceStep, frozen=True, kw_only=True):
+    path: _Path
+
+
+class MultiFileArguments(msgspec.Struct, frozen=True):
+    edits: list[FileReplaceStep]
+
+
 class NotebookArguments(FileArguments, frozen=True):
     cell: str | None = None
     source: str | None = None
@@ -69,7 +81,7 @@ class McpArguments(msgspec.Struct, frozen=True):
     input: object
 
 
-ToolArguments = FileArguments | PatchArguments | ShellArguments | McpArguments
+ToolArguments = FileArguments | MultiFileArguments | PatchArguments | ShellArguments | McpArguments
 
 
 class Reading(msgspec.Struct, frozen=True):
@@ -99,6 +111,8 @@ _FORMATS: dict[CallFormat, tuple[Action, type[ToolArguments]]] = {
     CallFormat.WRITE: (Action.EDIT, WriteArguments),
     CallFormat.REPLACE: (Action.EDIT, ReplaceArguments),
     CallFormat.BATCH: (Action.EDIT, ReplaceArguments),
+    CallFormat.MULTI_FILE: (Action.EDIT, MultiFileArguments),
+    CallFormat.DELETE: (Action.EDIT, DeleteArguments),
     CallFormat.NOTEBOOK: (Action.EDIT, NotebookArguments),
     CallFormat.PATCH: (Action.EDIT, PatchArguments),
     CallFormat.OPAQUE: (Action.EDIT, FileArguments),
@@ -107,7 +121,7 @@ _FORMATS: dict[CallFormat, tuple[Action, type[ToolArguments]]] = {
 }
 
 
-def recognise(tool: str, given: object, candidates: list[Host]) -> tuple[Host, ToolCall]:
+def recognise(tool: str, given: object, candidates: list[Sender]) -> tuple[Sender, ToolCall]:
     """The first of the candidate hosts that has such a call, and the call."""
     is_writing_tool = is_reading_tool = False
     for host in candidates:
@@ -128,7 +142,7 @@ def recognise(tool: str, given: object, candidates: list[Host]) -> tuple[Host, T
     return candidates[0], _other_call(tool, given, candidates)
 
 
-def _decoded(host: Host, given: object) -> object:
+def _decoded(host: Sender, given: object) -> object:
     """A host with text arguments sends either JSON in a string, or a free-form tool's whole input."""
     if not isinstance(given, str) or Trait.TEXT_ARGUMENTS not in host.traits:
         return given
@@ -143,6 +157,8 @@ def _read(shape: CallShape, given: object) -> ToolCall | None:
         return None
     if shape.format is CallFormat.NONE:
         return ToolCall()
+    if shape.format is CallFormat.UNFORESEEN:
+        return ToolCall(Action.MCP, McpArguments({}))
     if shape.format.only_reads:
         return _reading_call(shape, given)
     fields = _renamed(given, shape)
@@ -194,14 +210,17 @@ def _as_patch(call: ToolCall) -> ToolCall:
     return ToolCall(Action.EDIT, PatchArguments(*found))
 
 
-def mcp_name(tool: str, host: Host) -> str:
+def mcp_name(tool: str, host: Sender) -> str:
     """The tool's name less its server's, or nothing if the host does not name MCP tools that way."""
     if not tool.startswith(host.mcp.prefix):
         return ""
-    return tool.removeprefix(host.mcp.prefix).partition(host.mcp.separator)[2]
+    name = tool.removeprefix(host.mcp.prefix)
+    if host.mcp.separator:
+        return name.partition(host.mcp.separator)[2]
+    return name
 
 
-def _other_call(tool: str, given: object, candidates: list[Host]) -> ToolCall:
+def _other_call(tool: str, given: object, candidates: list[Sender]) -> ToolCall:
     for host in candidates:
         name = mcp_name(tool, host)
         if not name:

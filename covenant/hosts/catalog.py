@@ -6,7 +6,7 @@ from pathlib import Path
 import msgspec
 
 from covenant.core.resources import data_path
-from covenant.hosts.model import Host
+from covenant.hosts.model import Host, Sender
 
 # Other hosts copy this one's payload, so it is the sender of whatever shows no other signature.
 DEFAULT_HOST = "claude-code"
@@ -28,14 +28,21 @@ class HookManager(msgspec.Struct, frozen=True, forbid_unknown_fields=True):
 
 
 @functools.cache
-def hosts() -> dict[str, Host]:
+def senders() -> dict[str, Sender]:
     found = {}
     for folder in sorted(Path(data_path("adapters")).iterdir()):
         description = folder / "host.json"
         if description.is_file():
-            host = msgspec.json.decode(description.read_bytes(), type=Host)
-            found[folder.name] = msgspec.structs.replace(host, name=folder.name)
+            fields = msgspec.json.decode(description.read_bytes())
+            kind = Sender if "wired_as" in fields else Host
+            found[folder.name] = msgspec.convert({**fields, "name": folder.name}, kind)
     return found
+
+
+@functools.cache
+def hosts() -> dict[str, Host]:
+    """Those that `pdks init` registers."""
+    return {name: sender for name, sender in senders().items() if isinstance(sender, Host)}
 
 
 def hook_managers() -> list[HookManager]:

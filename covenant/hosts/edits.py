@@ -9,7 +9,15 @@ from covenant.core.errors import Failure
 from covenant.core.files import read_bytes
 from covenant.core.text import decode
 from covenant.hosts import patches
-from covenant.hosts.calls import FileArguments, NotebookArguments, PatchArguments, ReplaceArguments, WriteArguments
+from covenant.hosts.calls import (
+    DeleteArguments,
+    FileArguments,
+    MultiFileArguments,
+    NotebookArguments,
+    PatchArguments,
+    ReplaceArguments,
+    WriteArguments,
+)
 from covenant.hosts.events import HookEvent
 from covenant.hosts.model import Quirk
 from covenant.hosts.replacing import Unpredictable, replace, with_endings_of
@@ -30,8 +38,22 @@ def predict(event: HookEvent) -> list[Edit]:
     arguments = event.call.arguments
     if isinstance(arguments, PatchArguments):
         return _patched(arguments.patch, event)
-    if not isinstance(arguments, FileArguments):
-        return []
+    if isinstance(arguments, MultiFileArguments):
+        return [edit for part in _file_by_file(arguments, event.cwd) for edit in _predict_file(part, event)]
+    if isinstance(arguments, FileArguments):
+        return _predict_file(arguments, event)
+    return []
+
+
+def _file_by_file(arguments: MultiFileArguments, cwd: str) -> list[ReplaceArguments]:
+    parts: dict[str, ReplaceArguments] = {}
+    for step in arguments.edits:
+        path = os.path.normpath(os.path.join(cwd, step.path))
+        parts.setdefault(path, ReplaceArguments(step.path, [])).edits.append(step)
+    return list(parts.values())
+
+
+def _predict_file(arguments: FileArguments, event: HookEvent) -> list[Edit]:
     paths = _files(arguments.path, event)
     if len(paths) == 1:
         try:
@@ -72,6 +94,8 @@ def _edited(path: str, arguments: FileArguments, quirks: frozenset[Quirk]) -> Ed
         if Quirk.SPREAD_CRLF in quirks:
             content = with_endings_of(pre, content)
         return Edit(path, pre, content)
+    if isinstance(arguments, DeleteArguments):
+        return Edit(path, pre, None)
     if isinstance(arguments, ReplaceArguments):
         post = pre
         for step in arguments.edits:

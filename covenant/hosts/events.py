@@ -10,17 +10,17 @@ from covenant.core.errors import Failure
 from covenant.core.files import digest
 from covenant.hosts import mentions, payloads
 from covenant.hosts.calls import Action, McpArguments, PatchArguments, ShellArguments, ToolCall, mcp_name, recognise
-from covenant.hosts.catalog import DEFAULT_HOST, hosts
+from covenant.hosts.catalog import DEFAULT_HOST, senders
 from covenant.hosts.model import EventKind as EventKind
-from covenant.hosts.model import Host, JsonObject, Trait, fits, fits_any
+from covenant.hosts.model import Host, JsonObject, Sender, Trait, fits, fits_any
 from covenant.hosts.payloads import bad_payload
 
 # Set by the delegator, for a host that names no project folder: a call's own folder may lie anywhere.
 PROJECT_VARIABLE = "POLYDEUKES_PROJECT_DIR"
 
 
-class HookEvent(msgspec.Struct, kw_only=True):
-    sender: Host
+class HookEvent(msgspec.Struct, frozen=True, kw_only=True):
+    sender: Sender
     name: str  # In the spelling that a reply uses.
     kind: EventKind
     session_id: str
@@ -39,6 +39,8 @@ class HookEvent(msgspec.Struct, kw_only=True):
     background_running: bool | None  # None where the host does not say.
     stop_repeated: bool | None
     settings_path: str | None
+    can_ask: bool  # Whether the host puts this call to its user when it is answered `ask`.
+    parent_is_unsure: bool  # A subagent names only the agent that started it, and that can be a subagent too.
 
     @property
     def host(self) -> str:
@@ -73,9 +75,18 @@ class HookEvent(msgspec.Struct, kw_only=True):
         return Trait.HISTORY in self.sender.traits and self.transcript_path is not None
 
     @property
-    def can_ask(self) -> bool:
-        is_tool_call = self.name.lower() == self.sender.before_event.lower()
-        return is_tool_call and self.sender.replies.ask is not None
+    def is_unclosed(self) -> bool:
+        """Whether no event will say that the call has ended."""
+        return self.name in self.sender.unclosed_events
+
+    @property
+    def record_path(self) -> str | None:
+        """The host's own record of the session, which no agent may write."""
+        sender = self.sender
+        if not (isinstance(sender, Host) and sender.event_log and self.session_id):
+            return self.transcript_path
+        name = sender.event_log.replace("@SESSION@", self.session_id)
+        return next(iter(sender.settings.relocated(name)), os.path.expanduser(name))
 
     @property
     def advises_before(self) -> bool:
@@ -89,14 +100,14 @@ def read_event(raw: bytes, registered: str, env: Mapping[str, str]) -> HookEvent
     host = sender or _presumed(registered)
     fields = payloads.respell(payload, host)
     name = _event_name(host, fields)
-    if _kind(name) not in (EventKind.BEFORE, EventKind.AFTER):
+    if _kind(host, name, fields) not in (EventKind.BEFORE, EventKind.AFTER):
         return _event(host, name, fields, ToolCall(), registered, env)
     tool = _text(fields, "tool_name")
     if not tool:
         raise bad_payload("names no tool")
     if fields.get("tool_input_truncated") and _has_judged_arguments(tool):
         raise bad_payload("was truncated by the host, so the call cannot be judged; make it in smaller parts")
-    owner, call = recognise(tool, fields.get("tool_input"), [host, *hosts().values()])
+    owner, call = recognise(tool, fields.get("tool_input"), [host, *senders().values()])
     return _event(sender or owner, name, fields, call, registered, env)
 
 
@@ -105,22 +116,22 @@ def guess_event(raw: bytes, registered: str, env: Mapping[str, str]) -> HookEven
     try:
         payload = payloads.parse(raw)
     except (Failure, MemoryError):
-        payload = payloads.salvage(raw, list(hosts().values()))
+        payload = payloads.salvage(raw, list(senders().values()))
     host = _sender(payload) or _presumed(registered)
     fields = payloads.respell(payload, host)
     return _event(host, _event_name(host, fields), fields, ToolCall(), registered, env)
 
 
 def _event(
-    host: Host, name: str, fields: JsonObject, call: ToolCall, registered: str, env: Mapping[str, str]
+    host: Sender, name: str, fields: JsonObject, call: ToolCall, registered: str, env: Mapping[str, str]
 ) -> HookEvent:
-    kind = _kind(name)
+    kind = _kind(host, name, fields)
     tool = _text(fields, "tool_name") or ""
-    session_id = _text(fields, "session_id") or ""
+    session_id = _text(fields, "parent_agent_id") or _text(fields, "session_id") or ""
     agent_id = _text(fields, "agent_id")
     agent_type = _text(fields, "agent_type")
     project_dir = _project_dir(host, fields, env)
-    cwd = _working_folder(_text(fields, "cwd") or project_dir, call)
+    cwd = _working_folder(_first_root(fields) or project_dir, _text(fields, "cwd"), call)
 
     fingerprint = digest(jsontext.dumps([session_id, agent_id, cwd, _essence(call, tool or kind)]))
     call_id = _text(fields, "tool_use_id") or fingerprint
@@ -132,6 +143,9 @@ def _event(
         fingerprint += _instant(fields["timestamp"])
         route += f"/{os.getpid()}"
 
+    # A host that was only guessed from a tool's name could be one that runs the call when it is answered `ask`.
+    is_certain = host.name == registered or fits_any(fields, host.signatures)
+    is_tool_call = name.lower() == host.before_event.lower()
     tasks = fields.get("background_tasks")
     return HookEvent(
         sender=host,
@@ -151,22 +165,24 @@ def _event(
         background_running=bool(tasks) if isinstance(tasks, list) else None,
         stop_repeated=bool(fields["stop_hook_active"]) if "stop_hook_active" in fields else None,
         settings_path=_path(fields, "file_path", cwd) if kind is EventKind.SETTINGS else None,
+        can_ask=is_certain and is_tool_call and host.replies.ask is not None,
+        parent_is_unsure=bool(agent_id and _text(fields, "parent_agent_id")),
     )
 
 
 def _has_judged_arguments(tool: str) -> bool:
-    return any(tool in host.tools or mcp_name(tool, host) for host in hosts().values())
+    return any(tool in host.tools or mcp_name(tool, host) for host in senders().values())
 
 
-def _sender(payload: JsonObject) -> Host | None:
-    return next((host for host in hosts().values() if fits_any(payload, host.signatures)), None)
+def _sender(payload: JsonObject) -> Sender | None:
+    return next((host for host in senders().values() if fits_any(payload, host.signatures)), None)
 
 
-def _presumed(registered: str) -> Host:
-    return hosts().get(registered) or hosts()[DEFAULT_HOST]
+def _presumed(registered: str) -> Sender:
+    return senders().get(registered) or senders()[DEFAULT_HOST]
 
 
-def _event_name(host: Host, fields: JsonObject) -> str:
+def _event_name(host: Sender, fields: JsonObject) -> str:
     """A payload that does not say is taken for the event that fails closed."""
     name = _text(fields, "hook_event_name")
     if name is None:
@@ -177,9 +193,12 @@ def _event_name(host: Host, fields: JsonObject) -> str:
     return name
 
 
-def _kind(name: str) -> EventKind:
+def _kind(sender: Sender, name: str, fields: JsonObject) -> EventKind:
     """Any host's name for an event counts, since hosts run each other's registrations."""
-    for host in hosts().values():
+    for kind, signatures in sender.exceptions.items():
+        if fits_any(fields, signatures):
+            return kind
+    for host in senders().values():
         if name in host.events:
             return host.events[name]
     return EventKind.OTHER
@@ -201,19 +220,28 @@ def _path(fields: JsonObject, key: str, cwd: str) -> str | None:
     return os.path.join(cwd, path)
 
 
-def _project_dir(host: Host, fields: JsonObject, env: Mapping[str, str]) -> str | None:
+def _project_dir(host: Sender, fields: JsonObject, env: Mapping[str, str]) -> str | None:
     named = _text(fields, "workspace_root") or env.get(host.project_variable or "") or env.get(PROJECT_VARIABLE)
+    named = named or _first_root(fields)
     if named and os.path.isabs(named):
         return os.path.normpath(named)
     return None
 
 
-def _working_folder(cwd: str | None, call: ToolCall) -> str:
+def _first_root(fields: JsonObject) -> str | None:
+    roots = fields.get("workspace_roots")
+    if isinstance(roots, list) and roots:
+        return _text({"root": roots[0]}, "root")
+    return None
+
+
+def _working_folder(workspace: str | None, cwd: str | None, call: ToolCall) -> str:
+    """A host can give the call's own folder as the payload's too."""
     folder = None
-    if isinstance(call.arguments, ShellArguments | PatchArguments):
+    if isinstance(call.arguments, ShellArguments | PatchArguments) and call.arguments.folder != cwd:
         folder = call.arguments.folder
     try:
-        return os.path.abspath(os.path.join(cwd or ".", folder or "."))
+        return os.path.abspath(os.path.join(workspace or ".", cwd or ".", folder or "."))
     except FileNotFoundError:  # The hook's own folder was deleted.
         return "/"
 

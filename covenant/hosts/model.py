@@ -1,5 +1,6 @@
 """A host as its `adapters/NAME/host.json` describes it. `docs/hosts.md` explains the keys."""
 
+import os
 import re
 from enum import StrEnum
 
@@ -33,11 +34,14 @@ class CallFormat(StrEnum):
     WRITE = "write"
     REPLACE = "replace"
     BATCH = "batch"
+    MULTI_FILE = "multi-file"
+    DELETE = "delete"
     NOTEBOOK = "notebook"
     PATCH = "patch"
     OPAQUE = "opaque"
     SHELL = "shell"
     FOREIGN_SHELL = "foreign-shell"
+    UNFORESEEN = "unforeseen"  # It may write anything, which only the check afterwards can show.
     READ = "read"
     SEARCH = "search"
     NONE = "none"
@@ -73,7 +77,7 @@ class CallShape(_HostData, frozen=True):
 
 class McpNaming(_HostData, frozen=True):
     prefix: str
-    separator: str  # Between the server's name and the tool's.
+    separator: str  # Between the server's name and the tool's. Empty where the name has no server in it.
 
 
 class ReplyForms(_HostData, frozen=True):
@@ -84,6 +88,10 @@ class ReplyForms(_HostData, frozen=True):
     context: JsonObject  # Tells the model.
     notice: JsonObject  # Tells the human.
     ask: JsonObject | None = None  # Makes the host prompt its user. A host that would run the call has none.
+    hold: JsonObject | None = None  # At the end of a turn, in place of `block`.
+    silence: str = ""  # What is printed when there is nothing to say.
+    block_exit_code: int = 2  # A host can discard the output that comes with 2, except before a call.
+    max_characters: int | None = None
 
 
 class HostSettings(_HostData, frozen=True):
@@ -96,6 +104,15 @@ class HostSettings(_HostData, frozen=True):
     types: JsonObject = {}
     disabled_list: str | None = None
     comments: bool = False
+
+    def relocated(self, name: str) -> list[str]:
+        """Where a file of the user's is when the environment moves the host's folder."""
+        paths = []
+        for variable, usual in self.home_variables.items():
+            moved = os.environ.get(variable)
+            if moved and name.startswith(usual):
+                paths.append(os.path.abspath(moved + name.removeprefix(usual)))
+        return paths
 
 
 class TimeoutKey(_HostData, frozen=True):
@@ -129,19 +146,22 @@ class HookRegistration(_HostData, frozen=True):
         return [self.file]
 
 
-class Host(_HostData, frozen=True):
+class Sender(_HostData, frozen=True, kw_only=True):
+    """What it takes to read a host's payloads and to answer them."""
+
     title: str
     signatures: list[Signature]
     events: dict[str, EventKind]
     tools: dict[str, list[CallShape]]
     mcp: McpNaming
     replies: ReplyForms
-    settings: HostSettings
-    registration: HookRegistration
-    probe: JsonObject
     name: str = ""  # That of its folder.
+    wired_as: str | None = None  # The host whose registration it runs, if it has none of its own.
     spellings: dict[str, str] = {}  # The host's name for a field of the payload, to Claude Code's.
     unnamed_events: dict[str, Signature] = {}
+    exceptions: dict[EventKind, list[Signature]] = {}  # Payloads of another kind than their event's name says.
+    unclosed_events: list[str] = []  # They come before a call, and no event comes after it.
+    event_log: str | None = None  # Where it writes down who answered a prompt, if no payload says.
     aliases: dict[str, list[str]] = {}
     project_variable: str | None = None
     traits: frozenset[Trait] = frozenset()
@@ -153,6 +173,14 @@ class Host(_HostData, frozen=True):
     @property
     def before_event(self) -> str:
         return next(name for name, kind in self.events.items() if kind is EventKind.BEFORE)
+
+
+class Host(Sender, frozen=True, kw_only=True):
+    """A sender with a registration of its own."""
+
+    settings: HostSettings
+    registration: HookRegistration
+    probe: JsonObject
 
 
 def fits(fields: JsonObject, signature: Signature) -> bool:

@@ -5,7 +5,7 @@ import re
 from covenant.core import jsontext
 from covenant.core.errors import Failure
 from covenant.core.text import MAX_TEXT_BYTES
-from covenant.hosts.model import EventKind, Host, JsonObject
+from covenant.hosts.model import EventKind, JsonObject, Sender
 
 MAX_DEPTH = 200
 _SALVAGED_BYTES = 1 << 16
@@ -41,7 +41,7 @@ def _is_too_deep(payload: JsonObject) -> bool:
     return bool(level)
 
 
-def salvage(raw: bytes, hosts: list[Host]) -> JsonObject:
+def salvage(raw: bytes, hosts: list[Sender]) -> JsonObject:
     """What names the event, from a payload that does not parse. Hosts send it ahead of a tool's own arguments."""
     head = raw[:_SALVAGED_BYTES].decode(errors="replace").partition('"tool')[0]
     keys = {"hook_event_name"}
@@ -57,7 +57,7 @@ def salvage(raw: bytes, hosts: list[Host]) -> JsonObject:
     return found
 
 
-def respell(payload: JsonObject, host: Host) -> JsonObject:
+def respell(payload: JsonObject, host: Sender) -> JsonObject:
     """The fields under Claude Code's names, beside the host's own."""
     respelt = {host.spellings[key]: value for key, value in payload.items() if key in host.spellings}
     return respelt | payload

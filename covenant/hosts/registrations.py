@@ -24,6 +24,11 @@ class RegisteredHook(msgspec.Struct, frozen=True):
         return str(self.handler.get(self.host.registration.command_key, ""))
 
     @property
+    def is_alone(self) -> bool:
+        """Whether no hook of the user's shares its matcher."""
+        return self.group.get("hooks", [self.handler]) == [self.handler]
+
+    @property
     def reaches_every_tool(self) -> bool:
         return self.matches("a tool that no matcher names")
 

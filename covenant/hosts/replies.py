@@ -26,8 +26,12 @@ def reply(event: HookEvent, *, refusal: str = "", advice: str = "", notice: str 
     forms = event.sender.replies
     if refusal and event.kind in _CAN_REFUSE and not event.stop_repeated:
         reason = _join(refusal, advice)
-        form = forms.denial if event.kind is EventKind.BEFORE else forms.block
-        return Reply(2, _document(event, (form, reason), (forms.notice, _join(notice))), reason + "\n")
+        exit_code, form = forms.block_exit_code, forms.block
+        if event.kind is EventKind.BEFORE:
+            exit_code, form = 2, forms.denial
+        elif event.kind is EventKind.STOP and forms.hold:
+            form = forms.hold
+        return Reply(exit_code, _document(event, (form, reason), (forms.notice, _join(notice))), reason + "\n")
     if event.kind in _TAKES_CONTEXT:
         return Reply(0, _document(event, (forms.context, _join(advice)), (forms.notice, _join(refusal, notice))))
     return Reply(0, _document(event, (forms.notice, _join(refusal, advice, notice))))
@@ -46,12 +50,13 @@ def denial(reason: str) -> JsonObject:
 
 def _document(event: HookEvent, *parts: tuple[JsonObject, str]) -> str:
     """Each form that has a text, in one object."""
+    forms = event.sender.replies
     fields: JsonObject = {}
     for form, text in parts:
         if text:
-            fields |= filled(form, text=text, event=event.name)
+            fields |= filled(form, text=text[: forms.max_characters], event=event.name)
     if not fields:
-        return ""
+        return forms.silence
     return jsontext.dumps(fields) + "\n"
 
 

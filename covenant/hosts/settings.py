@@ -23,7 +23,7 @@ def guarded_paths() -> list[str]:
     for host in hosts().values():
         paths.append(host.registration.delegator)
         for name in host.settings.files + host.settings.trust_files:
-            paths += [name, *_relocated(host.settings, name)]
+            paths += [name, *host.settings.relocated(name)]
     return paths
 
 
@@ -96,22 +96,12 @@ def parse(host: Host, name: str, data: bytes) -> JsonObject:
     return document
 
 
-def _relocated(settings: HostSettings, name: str) -> list[str]:
-    """Where a file of the user's is when the environment moves the host's folder."""
-    paths = []
-    for variable, usual in settings.home_variables.items():
-        moved = os.environ.get(variable)
-        if moved and name.startswith(usual):
-            paths.append(os.path.abspath(moved + name.removeprefix(usual)))
-    return paths
-
-
 def _identify(path: str) -> tuple[Host | None, str]:
     """The host that reads this file, and its name there. A project's files may stand in any folder."""
     path = os.path.expanduser(path)
     names = [(host, name) for host in hosts().values() for name in host.settings.files]
     for host, name in names:
-        if name.startswith("~") and path in (os.path.expanduser(name), *_relocated(host.settings, name)):
+        if name.startswith("~") and path in (os.path.expanduser(name), *host.settings.relocated(name)):
             return host, name
     for host, name in names:
         if f"/{path}".endswith(f"/{name.removeprefix('~/')}"):

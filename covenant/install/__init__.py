@@ -2,7 +2,7 @@
 
 from covenant.core.errors import Failure
 from covenant.git.project import locate
-from covenant.hosts.catalog import hosts
+from covenant.hosts.catalog import hosts, senders
 from covenant.install.agents import wire_agent
 from covenant.install.earlier import REMOVE_THEM, earlier_hooks
 from covenant.install.git_hook import wire_git
@@ -18,7 +18,7 @@ _WIRINGS = {"git": wire_git, "github": wire_github}
 
 
 def targets() -> list[str]:
-    return [*_WIRINGS, *hosts()]
+    return [*_WIRINGS, *senders()]
 
 
 def run_init(target: str | None, cwd: str) -> str:
@@ -28,6 +28,8 @@ def run_init(target: str | None, cwd: str) -> str:
     """
     if target is not None and target not in targets():
         raise Failure("usage", f"there is no init target {target!r}; choose from {', '.join(targets())}")
+    if target in senders():
+        target = senders()[target].wired_as or target
     try:
         project = locate(cwd)
         chosen = [target] if target else targets_in_use(project)

@@ -11,10 +11,11 @@ from covenant.install.commands import EVERY_TOOL, command, followers, generated_
 from covenant.install.finding import remember_pdks, search_script
 from covenant.install.json_layout import laid_out
 from covenant.install.plan import EXECUTABLE, InstallPlan, refuse, template
+from covenant.install.released import is_earlier_command
 
 
 class SettingsFile:
-    """One of a host's JSON files, to which we only ever add."""
+    """One of a host's JSON files, in which we change nothing but what we wrote."""
 
     def __init__(self, plan: InstallPlan, host: Host, name: str) -> None:
         self.plan, self.host, self.name = plan, host, name
@@ -39,8 +40,16 @@ class SettingsFile:
         is_taken = registration.own_file and groups
         if not is_taken and not self.ours(event):
             groups.append(group)
+        self._renew(event, group)
         if group.get("matcher") == EVERY_TOOL:
             self._widen(event)
+
+    def _renew(self, event: str, group: JsonObject) -> None:
+        for hook in self.ours(event):
+            if is_earlier_command(hook.command):
+                hook.handler[self.host.registration.command_key] = command(self.host, self.host.events[event])
+                if "matcher" in group and hook.is_alone:
+                    hook.group["matcher"] = group["matcher"]
 
     def _widen(self, event: str) -> None:
         """A group that is ours alone gets every tool. One that holds the user's hooks too stays as it is."""
@@ -48,7 +57,7 @@ class SettingsFile:
         if any(hook.reaches_every_tool for hook in hooks):
             return
         for hook in hooks[:1]:
-            if hook.group.get("hooks", [hook.handler]) == [hook.handler]:
+            if hook.is_alone:
                 hook.group["matcher"] = EVERY_TOOL
 
     def save(self) -> None:
@@ -63,8 +72,11 @@ class SettingsFile:
 def wire_agent(plan: InstallPlan, host: Host) -> None:
     remember_pdks(plan)
     registration = host.registration
-    settings = SettingsFile(plan, host, registration.file)
     leader = _leader(plan, host)
+    if leader and any(is_earlier_command(hook.command) for hook in leader.ours(leader.host.before_event)):
+        wire_agent(plan, leader.host)
+        leader = _leader(plan, host)
+    settings = SettingsFile(plan, host, registration.file)
     if not leader:
         script = template(
             "hooks", "delegator.sh", host=host.name, seconds=str(DELEGATOR_SECONDS), find_pdks=search_script()
@@ -113,9 +125,9 @@ def _leader(plan: InstallPlan, host: Host) -> SettingsFile | None:
 def _follow(follower: SettingsFile, leader: SettingsFile) -> None:
     """A host that reads both files runs the hook once only if command and matcher are the same in each."""
     for event, kind in follower.host.events.items():
-        for model in leader.ours(event)[:1]:
+        for model in leader.ours(event[0].upper() + event[1:])[:1]:
             for hook in follower.ours(event):
-                if hook.command in (command(follower.host, kind), model.command):
+                if hook.command in (command(follower.host, kind), model.command) or is_earlier_command(hook.command):
                     hook.handler[follower.host.registration.command_key] = model.command
                     hook.group.pop("matcher", None)
                     if "matcher" in model.group:

@@ -46,7 +46,7 @@ def command(host: Host, kind: EventKind) -> str:
         ending = "; [ $? != 3 ] || exit 2"
     run = f"if [ -s {delegator} ]; then /bin/sh {delegator}{mode}; else pdks hook {host.name}; fi"
     script = f"{host.registration.enter}{walk}; {run}{ending}"
-    if host.registration.login_shell:  # The user's own shell need not speak POSIX.
+    if host.registration.login_shell:  # That shell need not speak POSIX, and a here-document reaches one command.
         return f"/bin/sh -c {shlex.quote(script)}"
     return script
 

@@ -1,4 +1,4 @@
-"""Knowing a hook script or workflow that an earlier release wrote and nobody has edited, which `init` may replace."""
+"""Knowing a hook, command or workflow that an earlier release wrote and nobody has edited: `init` may replace it."""
 
 import json
 import re
@@ -19,6 +19,14 @@ def is_earlier_workflow(found: bytes | None, folder: str) -> bool:
     if found is None or digest(_WORKFLOW_FILLED_IN.sub(b"", found)) != _WORKFLOW_DIGEST:
         return False
     return f"working-directory: {json.dumps(folder)}\n".encode() in found
+
+
+# Claude Code's registration of 0.1, before a call and at other events. Cursor cannot hand these a payload.
+_COMMAND_DIGESTS = {"78a5148e62922bb8f23020d28fc0dc1e", "f4f99398ddd0002c1b51f9748ecd7878"}
+
+
+def is_earlier_command(command: str) -> bool:
+    return digest(command) in _COMMAND_DIGESTS
 
 
 def is_earlier_form(found: bytes | None, script: bytes) -> bool:

@@ -5,7 +5,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from covenant.core.errors import Failure
-from covenant.hosts.catalog import hosts
+from covenant.hosts.catalog import hosts, senders
 from covenant.hosts.events import guess_event, read_event
 
 STAMP = {"iso": "2031-03-04T05:06:07.089Z", "epoch": 1930367167089}
@@ -25,6 +25,8 @@ SHELL_CALLS = {
     "codex": call("Bash", {"command": "make"}, turn_id="t"),
     "gemini": call("run_shell_command", {"command": "make"}, "BeforeTool"),
     "copilot": {"sessionId": "s", "toolName": "bash", "toolArgs": {"command": "make"}},
+    "cursor": call("Shell", {"command": "make", "cwd": ""}, "preToolUse", cursor_version="1"),
+    "vscode": call("run_in_terminal", {"command": "make"}, timestamp=STAMP["iso"], tool_use_id="u"),
     "grok": {
         "hookEventName": "pre_tool_use",
         "sessionId": "s",
@@ -35,7 +37,7 @@ SHELL_CALLS = {
 
 
 @pytest.mark.parametrize("registered", hosts())
-@pytest.mark.parametrize("sender", hosts())
+@pytest.mark.parametrize("sender", senders())
 def test_any_registration_understands_any_sender(sender, registered):
     event = read(SHELL_CALLS[sender], registered)
     assert (event.host, event.kind, event.action, event.command) == (sender, "before", "shell", "make")

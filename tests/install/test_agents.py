@@ -33,7 +33,7 @@ def test_the_registered_command_gates_a_write(project, init, host):
     assert result.exit == 2 and ("blocked", "self-mod", "polydeukes.config.yaml") in result.rows
     assert "protected" in result.err and json.loads(result.out)
     result = project.run(registration.command, fine.payload, **fine.env)
-    assert (result.exit, result.said) == (0, "")
+    assert (result.exit, result.said) == (0, hosts()[host].replies.silence)
 
 
 def test_everything_is_listed_portable_and_written_once(project, init):

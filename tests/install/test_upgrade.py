@@ -31,3 +31,16 @@ def test_a_released_hook_still_works_and_is_replaced_unless_edited(project, targ
         project.write({path: edited})
         project.sh(f"pdks init {target}")
         assert (project.root / path).read_text() == edited
+
+
+def test_a_released_command_is_replaced_when_cursor_is_wired(project):
+    released = json.loads((RELEASED / "claude-settings-0.1.json").read_text())
+    project.adopt({"protectedPaths": ["vault"]})
+    project.sh("pdks init claude-code")
+    current = json.loads((project.root / ".claude/settings.json").read_text())
+    project.write({".claude/settings.json": released, ".claude/settings.local.json": released})
+    project.sh("pdks init cursor")
+    for name in ("settings", "settings.local"):
+        assert json.loads((project.root / f".claude/{name}.json").read_text()) == current
+    [own] = json.loads((project.root / ".cursor/hooks.json").read_text())["hooks"]["preToolUse"]
+    assert own["failClosed"] and own["command"] == current["hooks"]["PreToolUse"][0]["hooks"][0]["command"]
