@@ -10,7 +10,7 @@ from harness import PDKS, peak_megabytes, sh, twenty_rules, write_config
 CHECK, HOOK = [PDKS, "covenant", "check"], [PDKS, "hook", "claude-code"]
 POLICY = {
     "protectedPaths": ["vault", "*.pem"],
-    "use": ["secrets", "honest-tests", "git-safety", "conflict-markers"],
+    "use": ["secrets", "honest-tests", "honest-checks", "git-safety", "conflict-markers"],
     "languages": {"py": {"productionGlob": "*", "testCmd": "true"}},
     "disciplines": [*twenty_rules(), {"id": "no-literal", "in": "*.py", "forbid": r"\d{9}|\s$"}],
 }

@@ -1,7 +1,7 @@
 # The rules for this repository, for people, coding agents and CI alike. `pdks docs config` explains every key.
 
-# Ready-made rules, which block.
-use: [secrets, honest-tests, git-safety, conflict-markers]
+# Ready-made rules, most of which block.
+use: [secrets, honest-tests, honest-checks, git-safety, conflict-markers]
 
 # A change to this file or to one of these needs a human's approval. At `enforce: ask`, only an agent's change does.
 # Git's hooks and the agents' own settings are always protected from agents.

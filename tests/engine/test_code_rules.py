@@ -204,8 +204,8 @@ def test_a_large_change_is_parsed_in_batches_and_its_old_side_only_where_needed(
     assert [len(files) for files in scans] == [4, 4]
 
 
-def test_touched_spares_the_search(scans):
-    policy = policy_of(short(keepCode={"pattern": "check($$$)", "touched": {"removed": "check"}}, **{"in": "*.py"}))
+def test_only_if_spares_the_search(scans):
+    policy = policy_of(short(keepCode={"pattern": "check($$$)", "onlyIf": {"removed": "check"}}, **{"in": "*.py"}))
     assert not verdict_of(policy, {"a.py": ("check(a)\n", "check(a)\ncheck(b)\n")}).refusals() and not scans
     assert verdict_of(policy, {"a.py": ("check(a)\n", "")}).refusals()
 

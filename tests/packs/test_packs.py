@@ -13,12 +13,19 @@ from covenant.policy.discovery import PACKS_FOLDER
 
 ROOT = Path(__file__).parents[2]
 PACKS = {path.stem: yaml.safe_load(path.read_text()) for path in sorted(Path(PACKS_FOLDER).glob("*.yaml"))}
-RULES = {f"{name}/{rule['id']}": rule for name, pack in PACKS.items() for rules in pack.values() for rule in rules}
+RULES = {
+    f"{name}/{rule['id']}": rule
+    for name, pack in PACKS.items()
+    for section, rules in pack.items()
+    if section != "enforce"
+    for rule in rules
+}
 
 
 @pytest.mark.parametrize("name", PACKS)
 def test_a_pack_is_a_valid_config(name):
-    jsonschema.validate(PACKS[name], json.loads((ROOT / "schema/polydeukes.schema.json").read_text()))
+    lists = {section: rules for section, rules in PACKS[name].items() if section != "enforce"}
+    jsonschema.validate(lists, json.loads((ROOT / "schema/polydeukes.schema.json").read_text()))
 
 
 def test_every_rule_is_explained_and_has_both_kinds_of_example():
@@ -47,7 +54,7 @@ def test_a_skip_is_blocked_by_one_rule_and_a_conditional_one_is_advice(project):
     examples = [
         (f"case{number}/{label.partition('/')[2]}/{example['path']}", label, example["post"])
         for label, rule in RULES.items()
-        if label.startswith("honest-tests/") and "keep" not in rule
+        if label.startswith("honest-tests/") and "forbidCode" in rule
         for number, example in enumerate(rule["examples"]["breaks"])
     ]
     rows = project.check({path: text for path, _, text in examples}).rows

@@ -12,7 +12,7 @@ from covenant.syntax.patterns import METAVARIABLE, AstRule, readings
 
 _NOTHING: AstRule = {"any": []}
 _INNER_RULES = ("not", "has", "inside", "precedes", "follows", "stopBy")
-_WHOLE_RULE_KEYS = "language utils constraints touched id message note severity url metadata fix transform".split()
+_WHOLE_RULE_KEYS = "language utils constraints onlyIf id message note severity url metadata fix transform".split()
 _KINDS_TRIED = 5
 
 

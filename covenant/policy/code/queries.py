@@ -65,9 +65,9 @@ def _queries(code: Node, languages: list[str]) -> list[CodeQuery]:
     by_rule: dict[str, list[str]] = {}
     for language, config in configs.items():
         by_rule.setdefault(_as_json(config), []).append(language)
-    added, removed = (_line_pattern(code["touched"][key]) for key in ("added", "removed"))
+    added, removed, file = (_line_pattern(code["onlyIf"][key]) for key in ("added", "removed", "file"))
     literals = needed_text(written)
-    return [CodeQuery(tuple(alike), text, literals, added, removed) for text, alike in by_rule.items()]
+    return [CodeQuery(tuple(alike), text, literals, added, removed, file) for text, alike in by_rule.items()]
 
 
 def _line_pattern(node: Node) -> str | None:

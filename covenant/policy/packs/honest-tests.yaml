@@ -1,291 +1,1092 @@
-# A skip that always applies blocks, and one that depends on a condition is advice.
+# A skip that always applies blocks. One that depends on a condition is advice, and so is a test that is weakened.
 #
-# The patterns are double-quoted to let them span lines, which doubles each backslash. A match is only the marker,
-# so that rewording the reason for an old skip is no new match. The lookbehinds after (?<!.{300}) require that the
-# marker is outside strings and comments; that limit on the column keeps them quick on minified lines.
+# Each language has one set of `utils`, which its first rule defines and the later ones share. In all of them:
+#   function, branch, exit   the nodes that decide whether code always runs
+#   conditional              code under a branch, or after an early exit
+#   owned                    captures the test's name, so that a skip which moves to another test is new
+#   assertion                a statement or call that can fail a test
+# `onlyIf` keeps most changes from being parsed at all. Patterns here are given to ast-grep as they stand.
 disciplines:
   - id: python
     why: A test that is skipped or expected to fail no longer protects anything.
+    fix: &fix-skip Make the test pass, and remove the marker. If it cannot run somewhere, skip it under that condition.
     in: '*.py'
-    forbid: "\
-      (?:\
-        (?:mark\\.skip\\b|mark\\.xfail\\b\
-          (?!\\((?!\\s*(?:$|[)\"']|(?:condition=)?True\\b|(?:reason|raises|run|strict)\\s*=))))\
-          (?<!(?:marker\\(|^\\s{5,80}|^\\s{1,80}(?!marks|pytestmark)\\w{1,80} = )(?:pytest\\.)?mark\\.\\w+)\
-        |@(?:unittest\\.)?(?:skip|xfail|expectedFailure)(?=\\(|\\s*(?:#|$))\
-        |(?:skipif|skipIf)\\(\\s*(?:condition\\s*=\\s*)?(?:True|1)(?=\\s*[,)])\
-        |skipUnless\\(\\s*(?:False|0|None)(?=\\s*[,)])\
-        |pytest\\.(?:skip|xfail)(?=\\()(?<=(?:^|def test.{1,200}:\\s{0,8})pytest\\.\\w+)\
-        |pytest\\.(?:skip|xfail)(?<=^(?: {4}|\\t)pytest\\.\\w+)(?=\\((?!\\s*$|.*allow_module_level))\
-        |self\\.skipTest(?<=^(?: {4}| {8}|\\t\\t)?self\\.skipTest)(?=\\()\
-        |SkipTest(?<=^raise (?:unittest\\.)?SkipTest)\
-      )(?<!.{300})(?<=^(?:[^#\"'`]|\"[^\"]*\"|'[^']*')*)"
+    forbidCode:
+      onlyIf:
+        added: &python-words 'skip|Skip|xfail|expectedFailure'
+        removed: .
+        file: &python-skips '[.@](skip|xfail|skipTest)\b|SkipTest|expectedFailure|skip(if|If|Unless)\(\s*(\w+=)?[TFN01]'
+      rule:
+        any:
+          - {matches: marker, not: {inside: {matches: function, stopBy: end}}}
+          - {matches: skip-call, not: {inside: {matches: function, stopBy: end}}}
+          - {matches: skip-call, regex: ^self\., inside: {matches: test, stopBy: {matches: function}}}
+          - {matches: skip-call, regex: ^pytest\., inside: {matches: plain-test, stopBy: {matches: function}}}
+        all: &always [{not: {matches: conditional}}, {matches: owned}]
+      utils: &python
+        function: {kind: 'function_definition, lambda'}
+        branch:
+          kind: if_statement, conditional_expression, boolean_operator, except_clause, else_clause, case_clause,
+            while_statement
+          not: {kind: if_statement, has: &constant {field: condition, regex: '^\(?\s*(True|true|1)\s*\)?$'}}
+        exit: {kind: 'return_statement, continue_statement'}
+        after-exit: &after-exit
+          follows: {stopBy: end, not: {matches: function}, has: {matches: exit, stopBy: {matches: function}}}
+        conditional: &conditional
+          any:
+            - inside: {any: [{matches: branch}, {matches: after-exit}], stopBy: {matches: function}}
+            - matches: after-exit
+        owned:
+          any:
+            - inside:
+                stopBy: end
+                any:
+                  - {kind: decorated_definition, has: {field: definition, has: &name {field: name, pattern: $OWNER}}}
+                  - {kind: 'function_definition, class_definition', has: *name}
+            - &anything {regex: ''}
+        test:
+          kind: function_definition
+          any:
+            - has: {field: name, regex: '^(test|setUp|setup|asyncSetUp)'}
+            - follows: {kind: decorator, regex: autouse, stopBy: end}
+        plain-test: {matches: test, not: {inside: {kind: class_definition, stopBy: end}}}
+        mark: {kind: attribute, regex: '^(\w+\.)?mark\.(skip|xfail)$'}
+        has-condition: # xfail takes one as its first argument, also as a string.
+          regex: xfail$
+          precedes:
+            kind: argument_list
+            has:
+              any:
+                - {nthChild: 1, not: {kind: 'keyword_argument, comment, true'}}
+                - {kind: keyword_argument, regex: '^condition\b', not: {has: {kind: 'true'}}}
+        constant-condition:
+          kind: call
+          regex: '^[\w.]*(skip[iI]f\(\s*(condition\s*=\s*)?(True|1)|skipUnless\(\s*(False|None|0))\s*[,)]'
+        marker:
+          any:
+            - {matches: mark, not: {matches: has-condition}}
+            - matches: constant-condition
+            - kind: attribute, identifier
+              regex: '^(unittest\.)?(skip|xfail|expectedFailure)$'
+              inside: {any: [{kind: decorator}, {kind: call, inside: {kind: decorator}}]}
+        skip-call:
+          any:
+            - {kind: call, has: {field: function, regex: '^(pytest\.skip|pytest\.xfail|self\.skipTest)$'}}
+            - {kind: raise_statement, regex: '^raise (\w+\.)*SkipTest\b'}
+        assertion:
+          any:
+            - kind: assert_statement
+            - {kind: call, has: {field: function, regex: '(^|\.)_?assert\w*$|^pytest\.(raises|warns|fail)$|^self\.fail$'}}
     examples:
       breaks:
-        - {path: tests/test_a.py, post: "@pytest.mark.skip\ndef test_a(): ...\n"}
-        - {path: tests/test_a.py, post: "@mark.xfail(reason='flaky')\ndef test_a(): ...\n"}
-        - {path: tests/test_a.py, post: "@pytest.mark.skipif(True, reason='later')\n"}
-        - {path: tests/test_a.py, post: "pytestmark = pytest.mark.skip(reason='later')\n"}
-        - {path: tests/test_a.py, post: "    pytest.param('#1', marks=pytest.mark.skip),\n"}
-        - {path: tests/test_a.py, post: "def test_a():\n    pytest.skip('later')\n"}
-        - {path: tests/test_a.py, post: "def test_a(): pytest.skip('later')\n"}
-        - {path: tests/test_a.py, post: "def test_a():\n    pytest.xfail('later')\n"}
-        - {path: tests/test_a.py, post: "pytest.skip('later', allow_module_level=True)\n"}
-        - {path: shop/tests.py, post: "    @unittest.skip('later')\n"}
-        - {path: shop/tests.py, post: "    @expectedFailure\n"}
-        - {path: shop/tests.py, post: "    @skipUnless(False, 'later')\n"}
-        - {path: shop/tests.py, post: "    def test_a(self):\n        self.skipTest('later')\n"}
+        - {path: test_a.py, post: "@pytest.mark.skip\ndef test_a(): ..."}
+        - {path: test_a.py, post: "@mark.xfail(\n    reason='flaky',\n)\ndef test_a(): ..."}
+        - {path: test_a.py, post: "def test_a():\n    pytest.skip('later')"}
       passes:
-        - {path: tests/test_a.py, pre: "@pytest.mark.skip('slow')\n", post: "@pytest.mark.skip('very slow')\n"}
-        - {path: tests/test_a.py, post: "@pytest.mark.skipif(sys.platform == 'win32', reason='needs fork')\n"}
-        - {path: tests/test_a.py, post: "def test_a():\n    if not ssl:\n        pytest.skip('needs ssl')\n"}
-        - {path: tests/test_a.py, post: "if not ssl:\n    pytest.skip('needs ssl', allow_module_level=True)\n"}
-        - {path: tests/test_a.py, post: "# @pytest.mark.skip\ntext = '@unittest.skip(1)'\n"}
-        - {path: tests/test_a.py, post: "@pytest.mark.xfail(PYPY, reason='counts references')\n"}
-        - {path: tests/test_a.py, post: "    if arrow:\n        request.applymarker(pytest.mark.xfail(reason=why))\n"}
-        - {path: conftest.py, post: "    slow = pytest.mark.skip(reason='needs --slow')\n"}
+        - {path: test_a.py, post: "def test_a():\n    if not ssl:\n        pytest.skip('needs ssl')"}
 
   - id: javascript
     why: A skipped test no longer protects anything, and a focused one switches off all the others.
+    fix: *fix-skip
     in: ['*.[jt]s', '*.[jt]sx', '*.[cm][jt]s']
-    forbid: "\
-      (?:\
-        (?:\\.only|\\.skip|\\.fixme|\\.failing|\\.fails|\\.todo)\
-          (?<=(?<![\\w$.])(?:it|test|describe|context|suite|specify|bench|Deno\\.test|QUnit|tap)\
-            (?:\\.(?:describe|concurrent|sequential|serial|parallel|module|test|only|skip|failing)){0,4}\\.\\w+)\
-          (?=\\s*\\(|\\.(?:each|for|concurrent|sequential|failing|fails)\\b)\
-          (?<!.{300})(?:(?<!\\.todo)|(?!\\(\\s*(?:'[^']*'|\"[^\"]*\"|`[^`]*`)\\s*\\)))\
-          (?:(?<!(?:test|context)\\.(?:skip|fixme))\
-            |(?=\\.|\\s*\\(\\s*(?:[\"'`)]|$|true\\b|[\\w$.]+\\s*,\\s*(?:async|function|\\(|\\w+\\s*=>))))\
-        |\\b(?:xit|xtest|xdescribe|xcontext|xspecify|fit|fdescribe|fcontext)\
-          (?<=(?:^|[;{]|=>)\\s{0,80}\\w+)(?=\\.each\\b|\\s*\\(\\s*[\"'`]|(?<!fit)\\()\
-        |\\b(?:skip:|only:|todo:|ignore:)(?<!.{300})(?<=\\b(?:it|test|describe|suite)\\((?:.*,)?\\s*\\{[^{}(]*)\
-          (?=\\s*(?:true\\s*[,}]|[\"'`]))(?<!=>.*|function\\b.*)\
-        |\\.skip(?<!.{300})(?<=\\b(?:it|test)\\(.*(?:function ?\\(\\w*\\)|=>) ?\\{ ?(?:this|t|ctx)\\.skip)(?=\\()\
-        |\\.skipIf\\(true\\)|\\.runIf\\(false\\)\
-      )(?<!.{300})(?<=^(?!\\s*/?\\*)(?:[^/\"'`]|/(?!/)|\"[^\"]*\"|'[^']*'|`[^`]*`)*)"
+    except: &not-ours [node_modules/, vendor/, dist/, '*.min.js']
+    forbidCode:
+      onlyIf:
+        added: &javascript-skips "\
+          [.'\"](?:only|skip|fixme|fails?|failing|todo|ignore)['\"]?\\s*[(.\\]<`]|\\b(?:only|skip|todo|ignore):\
+          |If\\((?:true|false)\\)|\\b[xf](?:it|test|describe|context|specify)[(.]"
+        removed: .
+        file: *javascript-skips
+      rule:
+        any: [{matches: marker}, {matches: fixed-option}]
+        all: *always
+      utils: &javascript
+        function: {kind: 'arrow_function, function_expression, function_declaration, method_definition'}
+        branch:
+          any:
+            - {kind: if_statement, not: {has: *constant}}
+            - kind: ternary_expression, binary_expression, catch_clause, switch_case, switch_default
+        exit: {kind: 'return_statement, continue_statement'}
+        after-exit: *after-exit
+        conditional: *conditional
+        owned:
+          any:
+            - inside:
+                kind: call_expression
+                stopBy: end
+                has: {field: arguments, has: {nthChild: 1, kind: 'string, template_string', pattern: $OWNER}}
+            - *anything
+        runner-call:
+          kind: call_expression
+          has: {field: function, regex: '^(it|test|describe|suite|specify|Deno\.test|t\.test|before(Each|All)?)\b'}
+        test: {matches: function, inside: {kind: arguments, inside: {matches: runner-call}}}
+        modifier:
+          kind: member_expression, subscript_expression
+          regex: (?x) ^(it|test|describe|context|suite|specify|bench|Deno\.test|QUnit|tap)
+            (\s*\.(describe|concurrent|sequential|serial|parallel|module|test|shuffle))*
+            \s*(\.|\[['"])(only|skip|fixme|failing|fails?|todo|ignore)(['"]\])?$
+        has-function: {kind: arguments, has: {matches: function, not: {nthChild: 1}}}
+        has-condition: # As Playwright takes it, with no test.
+          regex: ^test\s*\.(skip|fixme|fail)$
+          precedes:
+            kind: arguments
+            not: {matches: has-function}
+            has: {nthChild: 1, not: {kind: 'string, template_string, true'}}
+        marker:
+          any:
+            - matches: modifier
+              inside: {any: [{kind: call_expression}, {kind: member_expression}]}
+              not:
+                any:
+                  - matches: has-condition
+                  - {regex: todo$, not: {precedes: {matches: has-function}}}
+                  - {regex: ^context, not: {precedes: {matches: has-function}}}
+            - kind: identifier
+              regex: ^(x(it|test|describe|context|specify)|f(describe|context))$
+              inside: {any: [{kind: call_expression}, {kind: member_expression, regex: \.each$}]}
+            - {kind: identifier, regex: ^fit$, precedes: {matches: has-function, regex: '^\(\s*["''`]'}}
+            - {kind: call_expression, regex: '^(it|test|describe)[\w.]*\.(skipIf\(true|runIf\(false)\)$'}
+        option:
+          kind: pair
+          has: {field: key, regex: ^(skip|only|todo|ignore)$}
+          not: {has: {field: value, kind: 'false'}}
+          inside: {kind: object, inside: {kind: arguments, inside: {matches: titled-or-deno}}}
+        titled-or-deno: {matches: runner-call, regex: '^(Deno\.test|(t\.)?\w+)\('}
+        fixed-option: {matches: option, has: {field: value, kind: 'true, string'}}
+        skip-call: {kind: call_expression, has: {field: function, regex: '^((this|t|ctx|context)\.skip|pending)$'}}
+        assertion:
+          kind: call_expression
+          has:
+            field: function
+            regex: (?x) ^(expect(TypeOf|Type|\.soft|\.poll)? | assert\w*(\.\w+)* | [\w.]+\.assert\w*(\.\w+)?
+              | t\.(is|not|ok|notOk|true|false|equal|same|match|deepEqual|strictEqual|strictSame|throws|rejects))$
+              | \.should(\.[\w.]+)?$
     examples:
       breaks:
-        - {path: web/a.test.ts, post: "it.only('adds', () => {})\n"}
-        - {path: web/a.test.js, post: "  describe.skip('cart', () => {\n"}
-        - {path: web/a.spec.tsx, post: "test.concurrent.skip.each([1, 2])('adds %i', async () => {})\n"}
-        - {path: e2e/a.ts, post: "test.describe.serial.only('cart', () => {\n"}
-        - {path: e2e/a.ts, post: "test.fixme('adds', async ({ page }) => {\n"}
-        - {path: test/a.js, post: "test.skip(name, async () => {\n"}
-        - {path: test/a.js, post: "xit('adds', () => {})\n"}
-        - {path: test/a.js, post: "  fit('adds', () => {})\n"}
-        - {path: test/a.js, post: "fdescribe(Cart.name, () => {\n"}
-        - {path: test/a.js, post: "it.todo('adds', () => {\n"}
-        - {path: test/a.js, post: "it('adds', function () { this.skip() })\n"}
-        - {path: test/a.mjs, post: "test('adds', { skip: true }, () => {})\n"}
-        - {path: test/a.mts, post: "test.skipIf(true)('adds', () => {})\n"}
+        - {path: a.test.ts, post: "it.only('adds', () => {})"}
+        - {path: a.test.js, post: "xit('adds', () => {})"}
+        - {path: a.mjs, post: "test('adds', { skip: true }, () => {})"}
       passes:
-        - {path: web/a.test.ts, post: "it.todo('subtracts')\n"}
-        - {path: web/a.test.ts, post: "// it.only('adds', () => {})\nlint(\"it.only('adds')\")\n"}
-        - {path: web/a.test.ts, post: "const onUnix = windows ? it.skip : it\n"}
-        - {path: e2e/a.ts, post: "test.skip(browserName === 'webkit', 'needs a clipboard')\n"}
-        - {path: test/a.mjs, post: "test('forks', { skip: windows }, () => {})\n"}
-        - {path: src/list.js, post: "query.skip(10).only('name')\nmodel.fit('linear')\nfit(points)\n"}
+        - {path: a.test.ts, post: "it.todo('subtracts')\nquery.skip(10)"}
 
   - id: go
     why: A skipped test no longer protects anything, and a focused one switches off all the others.
+    fix: *fix-skip
     in: '*_test.go'
-    forbid: "\
-      \\.Skip(?:f|Now)?(?=\\()\
-        (?<=^(?:\\t| {2}| {4}|func .{1,200}\\) \\{ ?)?(?:t|b|f|tb|\\w{1,40}\\.T\\(\\))\\.Skip(?:f|Now)?)\
-      |\\b[FPX](?:It\\(|Describe\\(|DescribeTable\\(|Context\\(|When\\(|Specify\\(|Entry\\()(?<=^\\s{0,80}\\w+\\()\
-      |^//go:build ignore\\b"
+    forbidCode:
+      onlyIf:
+        added: &go-skips 'Skip(f|Now)?\(|\b[FPX](It|Describe|DescribeTable|Context|When|Specify|Entry)\(|build ignore'
+        removed: .
+        file: *go-skips
+      rule:
+        any:
+          - {matches: skip-call, inside: {matches: plain-test, stopBy: {matches: function}}}
+          - {kind: identifier, regex: '^[FPX](It|Describe|DescribeTable|Context|When|Specify|Entry)$', nthChild: 1,
+             inside: {kind: call_expression}}
+          - {kind: comment, regex: '^//go:build ignore\b'}
+        all: *always
+      utils: &go
+        function: {kind: 'function_declaration, method_declaration, func_literal'}
+        branch:
+          any:
+            - {kind: if_statement, not: {has: *constant}}
+            - kind: expression_case, default_case, type_case, communication_case
+        exit: {kind: 'return_statement, continue_statement'}
+        after-exit: *after-exit
+        conditional: *conditional
+        owned:
+          any:
+            - inside:
+                stopBy: end
+                any:
+                  - {kind: 'function_declaration, method_declaration', has: *name}
+                  - kind: call_expression
+                    has: {field: arguments, has: {nthChild: 1, kind: interpreted_string_literal, pattern: $OWNER}}
+            - *anything
+        plain-test:
+          kind: function_declaration, method_declaration
+          has: {field: name, regex: ^(Test|Benchmark|Fuzz|Setup)}
+        subtest:
+          kind: func_literal
+          inside: {kind: argument_list, follows: {regex: '\.Run$|^(It|Specify|BeforeEach)$'}}
+        test: {any: [{matches: plain-test}, {matches: subtest}]}
+        skip-call:
+          kind: call_expression
+          has: {field: function, regex: '^((t\w?|b|f|\w+\.T\(\))\.Skip(f|Now)?|Skip)$'}
+        assertion:
+          kind: call_expression
+          has:
+            field: function
+            regex: (?x) ^((assert|require)\.\w+ | (assert|require|expect)[A-Z]\w* | (\w+\.)?Expect | (t|b|tb)\.(Error|Fatal|Fail)\w*
+              | (s|suite)\.((Require|Assert)\(\)\.\w+|Equal\w*|NoError|Error\w*|True|False|Nil|NotNil|Len|Contains))$
     examples:
       breaks:
-        - {path: cart_test.go, post: "func TestAdd(t *testing.T) {\n\tt.Skip(\"later\")\n}\n"}
-        - {path: cart_test.go, post: "func TestAdd(t *testing.T) { t.SkipNow() }\n"}
-        - {path: cart_test.go, post: "func (s *Cart) TestAdd() {\n\ts.T().Skipf(\"%d\", 1)\n}\n"}
-        - {path: cart_test.go, post: "\tFIt(\"adds\", func() {\n"}
-        - {path: cart_test.go, post: "//go:build ignore\n"}
+        - {path: a_test.go, post: "func TestAdd(t *testing.T) {\n\tt.Skip(\"later\")\n}"}
       passes:
-        - {path: cart_test.go, post: "\tif testing.Short() {\n\t\tt.Skip(\"slow\")\n\t}\n"}
-        - {path: cart_test.go, post: "\treader.Skip(4)\n\t// t.Skip()\n"}
+        - {path: a_test.go, post: "func TestAdd(t *testing.T) {\n\tif testing.Short() {\n\t\tt.Skip()\n\t}\n}"}
 
   - id: rust
     why: An ignored test no longer protects anything.
+    fix: *fix-skip
     in: '*.rs'
-    forbid: "\
-      #\\[(?:ignore(?=\\s*[\\]=])|cfg_attr\\((?:test|all\\(\\)),\\s*ignore\\b)\
-      (?<=^\\s{0,80}(?:#\\[[^\\]]{1,80}\\]\\s?){0,4}#\\[[^\\]]{1,40})"
+    forbidCode:
+      onlyIf: {added: ignore, removed: '\*/'}
+      rule: {matches: marker, all: [{matches: owned}]}
+      utils: &rust
+        function: {kind: 'function_item, closure_expression'}
+        exit: {kind: expression_statement, has: {kind: return_expression}}
+        owned:
+          any:
+            - precedes: {kind: function_item, stopBy: {kind: function_item}, has: *name}
+            - *anything
+        attribute: {any: [{kind: attribute_item}, {kind: token_tree, follows: {regex: '^#$'}}]} # Also inside a macro.
+        marker: {matches: attribute, regex: '^#?\[\s*(ignore\s*[\]=]|cfg_attr\(\s*(test|all\(\)),\s*ignore\b)'}
+        test:
+          kind: function_item
+          follows:
+            kind: attribute_item
+            regex: '^#\[(\w+::)*\w*test(_case)?\b'
+            stopBy: {not: {kind: 'attribute_item, line_comment'}}
+        assertion:
+          kind: macro_invocation
+          has: {field: macro, regex: '(^|::)(prop_)?assert'}
+          inside: {stopBy: end, any: [{matches: test}, {kind: mod_item, has: {field: name, regex: test}}]}
     examples:
       breaks:
-        - {path: src/lib.rs, post: "    #[test]\n    #[ignore]\n    fn adds() {}\n"}
-        - {path: tests/cart.rs, post: "#[test] #[ignore = \"flaky\"] fn adds() {}\n"}
-        - {path: tests/cart.rs, post: "#[cfg_attr(test, ignore)]\n"}
+        - {path: src/lib.rs, post: "#[test]\n#[ignore = \"flaky\"]\nfn adds() {}"}
       passes:
-        - {path: src/lib.rs, post: "#[cfg_attr(miri, ignore)]\n"}
-        - {path: src/lib.rs, post: "/// Runs the tests marked #[ignore].\n#[ignore_case]\n"}
+        - {path: src/lib.rs, post: "/// Runs the tests marked #[ignore].\n#[cfg_attr(miri, ignore)]\nfn adds() {}"}
 
   - id: java
     why: A disabled test no longer protects anything.
+    fix: *fix-skip
     in: ['*Test*.java', '*IT.java', '**/test/**/*.java', '**/tests/**/*.java', '**/src/*Test/**/*.java']
-    forbid: "\
-      (?:\
-        @(?:org\\.(?:junit|testng)[a-z.]{0,20}\\.)?(?:Disabled|Ignore)(?![\\w.])\
-        |enabled\\s*=\\s*false(?<!.{300})(?<=@Test\\s*\\(.*)\
-        |(?:assumeTrue\\(\\s*false|assumeFalse\\(\\s*true)(?=\\s*[,)])\
-          (?<=(?:^|\\{)\\s{0,80}[\\w.]{1,80}\\(\\s*\\w+)\
-      )(?<!.{300})(?<=^(?!\\s*/?\\*)(?:[^/\"]|/(?!/)|\"[^\"]*\")*)"
+    forbidCode:
+      onlyIf:
+        added: &jvm-skips '(Disabled|Ignored?)\b|enabled\s*=\s*false|assume(True|False)|abort\(|SkipException'
+        removed: .
+        file: *jvm-skips
+      rule: &marker-or-call
+        any:
+          - matches: marker
+          - {matches: skip-call, inside: {matches: test, stopBy: {matches: function}}}
+        all: *always
+      utils: &java
+        function: {kind: 'method_declaration, constructor_declaration, lambda_expression'}
+        branch:
+          any:
+            - {kind: if_statement, not: {has: *constant}}
+            - kind: ternary_expression, catch_clause, switch_block
+        exit: {kind: 'return_statement, continue_statement'}
+        after-exit: *after-exit
+        conditional: *conditional
+        owned: &owned-by-member
+          any: [{inside: {kind: 'method_declaration, class_declaration', stopBy: end, has: *name}}, *anything]
+        test: {kind: method_declaration, has: &jvm-test {kind: modifiers, regex: '@[\w.]*(Test|Before)'}}
+        marker:
+          any:
+            - {kind: 'marker_annotation, annotation', regex: &jvm-marker '^@([a-z.]+\.)?(Disabled|Ignored?)(\s*\(|$)'}
+            - {kind: annotation, regex: &jvm-switched-off '(?s)^@Test\s*\(.*\benabled\s*=\s*false'}
+        skip-call:
+          kind: method_invocation, throw_statement
+          regex: &jvm-skip-call (?x) ^(\w+\.)?(assumeTrue\(\s*false|assumeFalse\(\s*true)\s*[,)]
+            | ^(Assumptions\.)?abort\( | ^throw\s+(new\s+)?SkipException
+        assertion:
+          kind: method_invocation
+          has: {field: name, regex: &jvm-assertion '^(assert\w*|verify\w*|fail)$'}
     examples:
       breaks:
-        - {path: src/test/java/CartTest.java, post: "    @Disabled(\"flaky\")\n"}
-        - {path: src/test/java/CartTest.java, post: "    @Test @Ignore public void adds() {}\n"}
-        - {path: src/test/java/Carts.java, post: "@org.junit.jupiter.api.Disabled\n"}
-        - {path: CartIT.java, post: "    @Test(groups = \"cart\", enabled = false)\n"}
-        - {path: CartTest.java, post: "        Assumptions.assumeTrue(false);\n"}
+        - {path: CartTest.java, post: "class CartTest { @Test @Disabled(\"flaky\") void adds() {} }"}
       passes:
-        - {path: src/test/java/CartTest.java, post: "    @DisabledOnOs(OS.WINDOWS)\n"}
-        - {path: src/test/java/CartTest.java, post: " * Honours {@code @Disabled}.\n// @Ignore\n"}
-        - {path: CartTest.java, post: "assertThrows(Aborted.class, () -> assumeTrue(false));\n"}
-        - {path: src/main/java/Cart.java, post: "    @Ignore Bitmap picture;\n"}
+        - {path: CartTest.java, post: "class CartTest { @DisabledOnOs(OS.WINDOWS) void adds() {} }"}
 
-  # An indented call to skip can be under an `if` or directly in a test, and its own line does not tell which. This
-  # rule looks back for the line that opens the call's block. It leaves out the calls that the rules above find.
+  - id: kotlin
+    why: A disabled test no longer protects anything.
+    fix: *fix-skip
+    in: ['*Test*.kt', '*Spec.kt', '*IT.kt', '**/test/**/*.kt', '**/src/*Test/**/*.kt']
+    forbidCode:
+      onlyIf:
+        added: &kotlin-skips '(Disabled|Ignored?)\b|enabled\s*=\s*false|assume(True|False)|abort\(|SkipException|\bx\w+\(|"(!|f:)\w'
+        removed: .
+        file: *kotlin-skips
+      rule: *marker-or-call
+      utils: &kotlin
+        function: {kind: 'function_declaration, anonymous_function, lambda_literal'}
+        branch:
+          any:
+            - {kind: if_expression, not: {has: *constant}}
+            - kind: when_entry, catch_block, elvis_expression
+        exit: {kind: jump_expression, regex: ^(return|continue)}
+        after-exit: *after-exit
+        conditional: *conditional
+        owned:
+          any:
+            - inside:
+                stopBy: end
+                any:
+                  - kind: function_declaration, class_declaration
+                    has: {kind: 'simple_identifier, type_identifier', pattern: $OWNER}
+                  - {kind: call_expression, has: {kind: call_suffix, has: {has: {nthChild: 1, regex: '^"', pattern: $OWNER}}}}
+            - *anything
+        test: {kind: function_declaration, has: *jvm-test}
+        has-lambda: {kind: call_suffix, has: {kind: annotated_lambda}}
+        marker:
+          any:
+            - {kind: annotation, any: [{regex: *jvm-marker}, {regex: *jvm-switched-off}]}
+            # Kotest: a prefix on the function or on the title, or a setting.
+            - kind: simple_identifier
+              regex: ^x(test|it|describe|context|should|given|when|then|feature|scenario|expect)$
+              precedes: {matches: has-lambda}
+            - {kind: string_literal, regex: '^"(!|f:)', precedes: {matches: has-lambda}}
+            - {kind: call_expression, regex: '^(test|it|describe|context|should)\("(!|f:)'}
+            - kind: value_argument
+              regex: ^enabled\s*=\s*false$
+              inside: {inside: {matches: has-lambda, follows: {regex: \.config$}}}
+        skip-call: {kind: 'call_expression, jump_expression', regex: *jvm-skip-call}
+        assertion:
+          any:
+            - {kind: call_expression, has: {nthChild: 1, regex: '^(\w+\.)?(assert\w*|(co)?[vV]erify\w*|fail)$|\.should[A-Z]\w*$'}}
+            - {kind: infix_expression, has: {nthChild: 2, regex: ^should}}
+    examples:
+      breaks:
+        - {path: CartTest.kt, post: "class CartTest {\n    @Disabled\n    @Test\n    fun adds() {}\n}"}
+      passes:
+        - {path: CartTest.kt, post: "class CartTest {\n    // @Ignore\n    @Test\n    fun adds() {}\n}"}
+
+  - id: csharp
+    why: A skipped test no longer protects anything.
+    fix: *fix-skip
+    in: ['*Test*.cs', '*Spec*.cs', '*Facts.cs', '**/*[Tt]est*/**/*.cs']
+    forbidCode:
+      onlyIf: {added: &csharp-skips '\b(Skip|Ignore|Explicit|Inconclusive)', removed: ., file: *csharp-skips}
+      rule: *marker-or-call
+      utils: &csharp
+        function: {kind: 'method_declaration, local_function_statement, lambda_expression'}
+        branch:
+          any:
+            - {kind: if_statement, not: {has: *constant}}
+            - kind: conditional_expression, catch_clause, switch_section, preproc_if
+        exit: {kind: 'return_statement, continue_statement'}
+        after-exit: *after-exit
+        conditional: *conditional
+        owned: *owned-by-member
+        test: {kind: method_declaration, has: {kind: attribute_list, regex: 'Test|Fact|Theory|SetUp'}}
+        has-condition: {kind: attribute, regex: '\bSkip(When|Unless)\s*='}
+        marker:
+          kind: attribute
+          any:
+            - regex: '^([\w.]+\.)?(Ignore|Explicit|Skip)(Attribute)?(\s*\(|$)'
+              inside: {inside: {kind: 'method_declaration, class_declaration'}}
+            - regex: '^[\w.]*(Fact|Theory|Data|Test)'
+              has: {has: {kind: attribute_argument, regex: '^(Skip|Ignore|Explicit)\s*=', not: {regex: '(null|false)$'}}}
+          not: {matches: has-condition}
+        skip-call:
+          kind: invocation_expression
+          regex: '^(Assert\.(Ignore|Inconclusive|Skip)\(|(Skip\.If|Assert\.SkipWhen)\(\s*true\b)'
+        assertion:
+          kind: invocation_expression
+          has: {field: function, regex: '^\w*Assert\.|\.(Should\w*|Verify\w*)(<.*>)?$'}
+    examples:
+      breaks:
+        - {path: CartTests.cs, post: "class CartTests { [Fact(Skip = \"flaky\")] public void Adds() {} }"}
+      passes:
+        - {path: CartTests.cs, post: "class CartTests { [Fact] public void Pages() { items.Skip(2); } }"}
+
+  - id: ruby
+    why: A skipped test no longer protects anything, and a focused one switches off all the others.
+    fix: *fix-skip
+    in: ['*_spec.rb', '*_test.rb', 'test_*.rb']
+    forbidCode:
+      onlyIf:
+        added: &ruby-skips '\b(skip|pending|focus|[xf](it|describe|context|specify|example|scenario|feature))\b'
+        removed: .
+        file: *ruby-skips
+      rule: *marker-or-call
+      utils: &ruby
+        function: {kind: 'method, singleton_method, do_block, block'}
+        branch:
+          any:
+            - {kind: 'if, if_modifier', not: {has: *constant}}
+            - kind: unless, unless_modifier, conditional, binary, rescue, rescue_modifier, case
+        exit: {kind: 'return, next'}
+        after-exit: *after-exit
+        conditional: *conditional
+        owned:
+          any:
+            - inside:
+                stopBy: end
+                any:
+                  - {kind: method, has: *name}
+                  - all: [{has: {field: block, regex: ''}}]
+                    has: {field: arguments, has: {nthChild: 1, kind: string, pattern: $OWNER}}
+            - *anything
+        runner-call:
+          kind: call
+          has: {field: method, regex: ^(it|specify|example|scenario|test|describe|context|feature|before|setup)$}
+        test:
+          any:
+            - {kind: method, has: {field: name, regex: ^(test_|setup$)}}
+            - {kind: 'do_block, block', inside: {matches: runner-call}}
+        metadata: {inside: {kind: argument_list, inside: {matches: runner-call}}, not: {nthChild: 1}}
+        option: {kind: pair, regex: '^:?(skip|pending|focus)\b', matches: metadata, not: {regex: '(false|nil)$'}}
+        marker:
+          any:
+            - kind: identifier
+              regex: ^([xf](it|describe|context|specify|example|scenario|feature)|skip|pending)$
+              precedes: {kind: 'do_block, block', stopBy: end}
+              not: {follows: {regex: '^\.$', not: {follows: {regex: ^RSpec$}}}}
+            - {kind: simple_symbol, regex: '^:(skip|pending|focus)$', matches: metadata}
+            - {matches: option, has: {field: value, kind: 'true, string'}}
+        skip-call:
+          kind: identifier, call
+          regex: '^(skip|pending)($|[ (])'
+          not: {has: {kind: 'do_block, block'}}
+          any:
+            - inside: {kind: 'body_statement, block_body, then, else'}
+            - inside: {kind: 'if_modifier, unless_modifier', field: body}
+        assertion:
+          kind: call
+          has: {field: method, regex: '^((assert|refute|must_|wont_)\w*|to|not_to|to_not|should|should_not)$'}
+    examples:
+      breaks:
+        - {path: cart_spec.rb, post: "xit 'adds' do\n  expect(sum).to eq 3\nend"}
+        - {path: cart_test.rb, post: "def test_adds\n  skip 'later'\nend"}
+      passes:
+        - {path: cart_spec.rb, post: "it 'forks' do\n  skip 'no fork' if windows?\nend"}
+
+  - id: php
+    why: A skipped test no longer protects anything, and a focused one switches off all the others.
+    fix: *fix-skip
+    in: ['*Test.php', '*TestCase.php', '**/[Tt]ests/**/*.php']
+    forbidCode:
+      onlyIf: {added: &php-skips 'markTest|->(skip|only|todo)\(', removed: ., file: *php-skips}
+      rule: *marker-or-call
+      utils: &php
+        function: {kind: 'method_declaration, function_definition, anonymous_function, arrow_function'}
+        branch:
+          any:
+            - {kind: if_statement, not: {has: *constant}}
+            - kind: conditional_expression, binary_expression, catch_clause, switch_block, match_block
+        exit: {kind: 'return_statement, continue_statement'}
+        after-exit: *after-exit
+        conditional: *conditional
+        pest-title: {kind: argument, nthChild: 1, inside: {follows: {regex: ^(it|test|describe)$}}, pattern: $OWNER}
+        owned:
+          any:
+            - inside: {kind: method_declaration, stopBy: end, has: *name}
+            - inside: {kind: 'function_call_expression, member_call_expression', stopBy: end,
+                       has: {matches: pest-title, stopBy: {matches: function}}}
+            - *anything
+        collected:
+          kind: method_declaration
+          any:
+            - has: {field: name, regex: ^test}
+            - has: {field: attributes, regex: '\bTest\b'}
+            - follows: {kind: comment, regex: '@test\b'}
+        test:
+          any:
+            - matches: collected
+            - {kind: method_declaration, has: {field: name, regex: ^setUp}}
+            - {matches: function, inside: {inside: {kind: arguments, follows: {regex: ^(it|test|beforeEach)$}}}}
+        modifier: {kind: name, inside: {kind: member_call_expression, field: name, regex: '^(it|test|describe)\('}}
+        marker: {matches: modifier, regex: ^(skip|only|todo)$, precedes: {regex: '^\(\s*([)''"]|true\b)'},
+                 not: {regex: todo, inside: {not: {regex: '\b(function|fn)\b'}}}}
+        skip-call:
+          kind: member_call_expression, scoped_call_expression
+          has: {field: name, regex: ^markTest(Skipped|Incomplete)$}
+        assertion:
+          any:
+            - {kind: 'member_call_expression, scoped_call_expression', has: {field: name, regex: ^(assert|expect)}}
+            - {kind: function_call_expression, has: {field: function, regex: ^(assert|expect$)}}
+    examples:
+      breaks:
+        - {path: CartTest.php, post: "<?php class CartTest { function testAdds() { $this->markTestSkipped('later'); } }"}
+      passes:
+        - {path: CartTest.php, post: "<?php class CartTest { function testPages() { $query->skip(10); } }"}
+
   - id: skip-in-body
     why: A test that always skips itself no longer protects anything.
+    fix: *fix-skip
     in: &tests
       - 'test*.py'
       - '*_test.py'
       - '*_tests.py'
       - conftest.py
-      - '**/tests/**/*.py'
-      - '**/test/**/*.py'
       - '*[._-]test.*[jt]s'
       - '*[._-]spec.*[jt]s'
       - '*[._-]cy.*[jt]s'
       - '*[._-]test.[jt]sx'
       - '*[._-]spec.[jt]sx'
       - '*[._-]cy.[jt]sx'
-      - '**/test/**/*.*[jt]s'
-      - '**/tests/**/*.*[jt]s'
-      - '**/e2e/**/*.*[jt]s'
-      - '**/__tests__/**/*.*[jt]s'
-      - '**/__tests__/**/*.[jt]sx'
-      - '**/spec/**/*.*[jt]s'
-      - '**/test/**/*.[jt]sx'
-      - '**/tests/**/*.[jt]sx'
-      - '**/e2e/**/*.[jt]sx'
-      - '**/spec/**/*.[jt]sx'
-      - '**/e2e/**/*.py'
-      - '**/spec/**/*.py'
-      - '**/__tests__/**/*.py'
       - '*_test.go'
       - '*.rs'
       - '*Test*.java'
       - '*IT.java'
+      - '*Test*.kt'
+      - '*Spec.kt'
+      - '*Test*.cs'
+      - '*_spec.rb'
+      - '*_test.rb'
+      - 'test_*.rb'
+      - '*Test.php'
+      - '**/*[Tt]est*/**/*.cs'
+      - '**/src/*Test/**/*.java'
+      - '**/src/*Test/**/*.kt'
       - '**/test/**/*.java'
-    forbid: "(?m:\
-      (?:\\.skip\\(|\\.xfail\\(|\\.skipTest\\(|SkipTest\\b|\\.Skip(?:f|Now)?\\()\
-      (?<=\
-        (?:^|\\n)(?!\\1)[ \\t]*(?:\
-          (?:async )?def (?:test|setUp|setup)\\w*\\((?:\\r?\\n(?:\\1.{1,200}\\r?\\n){1,30}[ \\t]*\\))?.{0,200}:\
-          |if (?:True:|true \\{|\\(true\\) \\{)\
-          |\\w+\\.Run\\(.{1,200}\\) \\{\
-          |(?:it|test|before|beforeEach)\\(.{0,300}\\{\
-        )[ \\t\\r]*\\n\
-        (?:(?:\\1(?![ \\t]*return\\b)[^\\n]{0,300}|\\r?)\\n){0,30}\
-        ([ \\t]{1,80})(?:\
-          (?<!\\n {4}|\\n\\t)pytest\\.(?:skip|xfail)\\(\
-          |pytest\\.(?:skip|xfail)\\((?=\\r?\\n)\
-          |request\\.(?:applymarker|node\\.add_marker)\\(pytest\\.mark\\.(?:skip\\(|xfail\\((?=reason))\
-          |(?<!\\n {4}|\\n {8}|\\n\\t\\t)self\\.skipTest\\(\
-          |raise (?:unittest\\.)?SkipTest\
-          |(?<!\\n\\t|\\n {2}|\\n {4})[tb]\\.Skip(?:f|Now)?\\(\
-          |(?:this|t|ctx)\\.skip\\(\
-        )\
-      )(?<!(?:^|\\n)[^\\n]{300}))"
+      - '**/test/**/*.kt'
+      - '**/[Tt]ests/**/*.php'
+      - '**/test/**/*.py'
+      - '**/tests/**/*.py'
+      - '**/e2e/**/*.py'
+      - '**/test/**/*.*[jt]s'
+      - '**/tests/**/*.*[jt]s'
+      - '**/e2e/**/*.*[jt]s'
+      - '**/spec/**/*.*[jt]s'
+      - '**/__tests__/**/*.*[jt]s'
+      - '**/test/**/*.[jt]sx'
+      - '**/tests/**/*.[jt]sx'
+      - '**/__tests__/**/*.[jt]sx'
+    except: *not-ours
+    forbidCode:
+      - language: python
+        onlyIf: {added: *python-words, removed: ., file: *python-skips}
+        rule:
+          any:
+            - {matches: skip-call, regex: ^raise}
+            - {matches: skip-call, regex: ^pytest\., not: {inside: {matches: plain-test, stopBy: {matches: function}}}}
+            - {matches: marker, inside: {kind: call, regex: '^request\.(applymarker|node\.add_marker)', stopBy: end}}
+          inside: &in-test {matches: test, stopBy: {matches: function}}
+          all: *always
+        utils: *python
+      - language: javascript
+        onlyIf: {added: &javascript-calls '\b(this|t|ctx|context)\.skip\(|\bpending\(', removed: ., file: *javascript-calls}
+        rule: {matches: skip-call, regex: '^[\w.]+\(\s*([)"''`]|true\b)', not: {has: {matches: has-function}},
+               inside: {kind: expression_statement, inside: *in-test}, all: *always}
+        utils: *javascript
+      - language: go
+        onlyIf: {added: *go-skips, removed: ., file: *go-skips}
+        rule: {matches: skip-call, inside: {matches: subtest, stopBy: {matches: function}}, all: *always}
+        utils: *go
     examples:
       breaks:
-        - {path: tests/test_a.py, post: "class TestCart:\n    def test_a(self):\n        pytest.skip('later')\n"}
-        - path: tests/test_a.py
-          post: "def test_a(\n    cart: Cart,\n) -> None:\n    pytest.skip(\n        'later'\n    )\n"
-        - path: shop/tests.py
-          post: "    def test_a(self):\n        'Adds.'\n\n        raise unittest.SkipTest('later')\n"
-        - path: tests/test_a.py
-          post: "def test_a(request):\n    request.applymarker(pytest.mark.xfail(reason='later'))\n"
-        - {path: tests/test_a.py, post: "def test_a():\n    if True:\n        pytest.skip('later')\n"}
-        - {path: cart_test.go, post: "\tt.Run(\"adds\", func(t *testing.T) {\n\t\tt.Parallel()\n\t\tt.Skip()\n\t})\n"}
-        - {path: test/a.js, post: "it('adds', function () {\r\n  this.skip()\r\n})\r\n"}
+        - {path: test_a.py, post: "class TestCart:\n    def test_a(self):\n        pytest.skip('later')"}
+        - {path: a.spec.js, post: "it('adds', function () {\n  this.skip()\n})"}
       passes:
-        - {path: tests/test_a.py, post: "def test_a():\n    if not ssl:\n        pytest.skip('needs ssl')\n"}
-        - path: cart_test.go
-          post: "\tt.Run(\"adds\", func(t *testing.T) {\n\t\tif slow {\n\t\t\tt.Skip()\n\t\t}\n\t})\n"
-        - {path: test/a.js, post: "it('forks', function () {\n  if (windows) {\n    this.skip()\n  }\n})\n"}
-        - path: tests/test_a.py
-          pre: "class TestCart:\n    def test_a(self):\n        pytest.skip('slow')\n"
-          post: "class TestCart:\n    def test_add(self):\n        pytest.skip('very slow')\n"
+        - {path: a.spec.js, post: "it('forks', function () {\n  if (windows) this.skip()\n})"}
 
   - id: conditional-skip
     why: A test that skips under a condition protects nothing unless the condition is false somewhere that tests run.
+    fix: Check that the test still runs in CI. If it fails there, make it pass instead.
     enforce: advise
     in: *tests
-    forbid: "\
-      (?:\
-        (?:skipif|skipIf|skipUnless|\\.runIf)\\b(?=\\((?!\\s*(?:[Tt]rue|[Ff]alse)\\s*[,)]))\
-        |pytest\\.(?:skip|xfail)(?=\\()(?<!^(?: {4}|\\t)?pytest\\.\\w+)\
-        |pytest\\.(?:skip|xfail)(?<!^pytest\\.\\w+)(?=\\((?:\\s*$|.{0,300}allow_module_level))\
-        |self\\.skipTest(?<!^(?: {4}| {8}|\\t\\t)?self\\.skipTest)(?=\\()\
-        |SkipTest(?<=\\sraise (?:unittest\\.)?SkipTest)\
-        |(?:mark\\.skip|mark\\.xfail)\\b\
-          (?<=(?:marker\\(|^\\s{5,80}|^\\s{1,80}(?!marks|pytestmark)\\w{1,80} = )(?:pytest\\.)?mark\\.\\w+)\
-        |mark\\.xfail(?=\\((?!\\s*(?:$|[)\"']|(?:condition=)?True\\b|(?:reason|raises|run|strict)\\s*=)))\
-        |\\b(?:this|t|ctx)\\.skip(?=\\()\
-        |\\b(?:it|test|describe)\\.skip(?=\\s*(?:[:;)]|$))\
-        |\\btest\\.skip(?=\\((?!\\s*(?:[\"'`)]|$|true\\b|[\\w$.]+\\s*,\\s*(?:async|function|\\(|\\w+\\s*=>))))\
-        |skip:(?<!.{300})(?<=\\b(?:it|test|describe|suite)\\(.*,\\s*\\{[^{}(]*)(?!\\s*(?:true|false|[\"'`]))\
-        |\\.Skip(?:f|Now)?(?=\\()(?<=(?:^\\t\\t{1,20}|^ {8,80}|\\bif .{1,200}\\{ )(?:t|b|f|tb|\\w+\\.T\\(\\))\\.\\w+)\
-        |#\\[cfg_attr\\((?!test,|all\\(\\),)(?=.{1,200},\\s*ignore\\b)\
-        |(?:@Disabled|@Enabled)(?:On|If|For|In)\\w{0,40}\
-        |assume(?:True|False|That|NotNull)(?=\\((?!\\s*(?:true|false)\\s*[,)]))\
-      )(?<!.{300})(?<=^(?!\\s*(?:/?\\*|#(?!\\[)))(?:[^/\"'`]|/(?!/)|\"[^\"]*\"|'[^']*')*)"
+    except: *not-ours
+    forbidCode:
+      - language: python
+        onlyIf: {added: *python-words}
+        rule:
+          any:
+            - {matches: marker, any: [{matches: conditional}, {inside: {matches: function, stopBy: end}}],
+               not: {not: {matches: conditional}, inside: {regex: ^request\., stopBy: end, inside: *in-test}}}
+            - {matches: mark, all: [{matches: has-condition}]}
+            - {kind: call, has: {field: function, regex: '(^|\.)(skipif|skipIf|skipUnless)$'},
+               not: {matches: constant-condition}}
+            - matches: skip-call
+              any: [{matches: conditional}, {inside: {matches: function, stopBy: end}, not: {inside: *in-test}}]
+          all: &owned [{matches: owned}]
+        utils: *python
+      - language: javascript
+        onlyIf: {added: 'skip|\.only|fixme|\.fail|runIf|pending\(|ignore:|\bx(it|describe)\b'}
+        rule:
+          any:
+            - {any: [{matches: marker}, {matches: fixed-option}], matches: conditional}
+            - matches: modifier
+              any: [{matches: has-condition}, {inside: {kind: 'ternary_expression, variable_declarator'}}]
+            - {kind: identifier, regex: ^x(it|describe)$, inside: {kind: ternary_expression}}
+            - {kind: member_expression, regex: '^(it|test|describe)[\w.]*\.(skipIf|runIf)$',
+               not: {precedes: {regex: '^\((true|false)\)$'}}}
+            - {matches: option, not: {matches: fixed-option}}
+            - matches: skip-call
+              inside: {kind: 'expression_statement, return_statement, binary_expression'}
+              any: [{matches: conditional}, {regex: '^\w+\.skip\(\s*[^\s)"''`]', not: {regex: '^[\w.]+\(true\b'}}]
+          all: *owned
+        utils: *javascript
+      - language: go
+        onlyIf: {added: Skip}
+        rule:
+          matches: skip-call
+          any: &not-always [{matches: conditional}, {not: {inside: *in-test}}]
+          all: *owned
+        utils: *go
+      - language: rust
+        onlyIf: {added: ignore}
+        rule: {matches: attribute, regex: '(?s)^#?\[cfg_attr\(.*,\s*ignore\b', not: {matches: marker}, all: *owned}
+        utils: *rust
+      - language: java
+        onlyIf: {added: &jvm-conditions 'Disabled|Enabled|assume|abort\(|SkipException'}
+        rule:
+          any:
+            - {kind: 'annotation, marker_annotation', regex: &jvm-condition '^@(Disabled|Enabled)(On|If|For|In)'}
+            - {kind: method_invocation, has: {field: name, regex: &jvm-assumption '^(\w+\.)?assume(True|False|That|NotNull)$'},
+               not: {matches: skip-call}}
+            - {matches: skip-call, any: *not-always}
+          all: *owned
+        utils: *java
+      - language: kotlin
+        onlyIf: {added: *jvm-conditions}
+        rule:
+          any:
+            - {kind: annotation, regex: *jvm-condition}
+            - {kind: call_expression, has: {nthChild: 1, regex: *jvm-assumption}, not: {matches: skip-call}}
+            - {matches: skip-call, any: *not-always}
+          all: *owned
+        utils: *kotlin
+      - language: csharp
+        onlyIf: {added: 'Skip|Ignore|Inconclusive|Assume'}
+        rule:
+          any:
+            - matches: has-condition
+            - {matches: marker, all: [{matches: conditional}]}
+            - {kind: invocation_expression, regex: '^(Skip\.If(Not)?|Assert\.Skip(When|Unless)|Assume\.That)\(',
+               not: {matches: skip-call}}
+            - {matches: skip-call, any: *not-always}
+          all: *owned
+        utils: *csharp
+      - language: ruby
+        onlyIf: {added: *ruby-skips}
+        rule:
+          any:
+            - {matches: skip-call, all: [{matches: conditional}]}
+            - {matches: marker, all: [{matches: conditional}]}
+            - {matches: option, not: {matches: marker}}
+          all: *owned
+        utils: *ruby
+      - language: php
+        onlyIf: {added: 'markTest|->skip|Requires'}
+        rule:
+          any:
+            - {matches: skip-call, any: *not-always}
+            - {matches: modifier, regex: ^skip, not: {matches: marker}}
+            - {kind: attribute, regex: ^Requires}
+          all: *owned
+        utils: *php
     examples:
       breaks:
-        - {path: tests/test_a.py, post: "@pytest.mark.skipif(sys.platform == 'win32', reason='needs fork')\n"}
-        - {path: shop/tests.py, post: "    @unittest.skipUnless(ssl, 'needs ssl')\n"}
-        - {path: tests/test_a.py, post: "def test_a():\n    if not ssl:\n        pytest.skip('needs ssl')\n"}
-        - {path: tests/test_a.py, post: "@pytest.mark.xfail(PYPY, reason='counts references')\n"}
-        - {path: tests/test_a.py, post: "    if arrow:\n        request.applymarker(pytest.mark.xfail(reason=why))\n"}
-        - {path: web/a.test.ts, post: "test.skipIf(windows)('forks', () => {})\n"}
-        - {path: web/a.test.ts, post: "const onUnix = windows ? it.skip : it\n"}
-        - {path: e2e/a.ts, post: "test.skip(browserName === 'webkit', 'needs a clipboard')\n"}
-        - {path: test/a.mjs, post: "test('forks', { skip: windows }, () => {})\n"}
-        - {path: cart_test.go, post: "\tif testing.Short() {\n\t\tt.Skip(\"slow\")\n\t}\n"}
-        - {path: src/lib.rs, post: "#[cfg_attr(miri, ignore)]\n"}
-        - {path: CartTest.java, post: "    @DisabledOnOs(OS.WINDOWS)\n"}
-        - {path: CartTest.java, post: "        assumeTrue(docker.isRunning());\n"}
+        - {path: test_a.py, post: "@pytest.mark.skipif(sys.platform == 'win32', reason='needs fork')\ndef test_a(): ..."}
+        - {path: a.spec.ts, post: "test.skip(browserName === 'webkit', 'needs a clipboard')"}
       passes:
-        - {path: tests/test_a.py, post: "numpy = pytest.importorskip('numpy')\n"}
-        - {path: web/a.test.ts, post: "await list({ skip: offset })\n"}
-        - {path: src/lib.rs, post: "#[cfg_attr(feature = \"serde\", derive(Serialize))]\n"}
+        - {path: test_a.py, post: "numpy = pytest.importorskip('numpy')"}
 
   - id: assertions
     why: A test with fewer assertions can pass while the behaviour that it covered is broken.
+    fix: Keep the assertion, and make the code meet it.
     enforce: advise
     in: *tests
-    keep: "\
-      ^(?!\\s*(?:#|//|/?\\*|import\\b|from\\b|use\\b)).{0,200}?\\b(?:\
-        assert(?:\\s+[^\\s=]|\\w{0,60}!?\\s?\\(|\\.\\w)\
-        |(?<!\\.)expect(?:TypeOf|\\.soft)?[(<]|Expect\\(|should\\.\\w|should\\(\
-        |pytest\\.(?:raises|warns)\\(\
-        |require\\.[A-Z]\
-        |t\\.(?:Error|Fatal|Fail)\\w{0,3}\\(\
-        |t\\.(?:is|not|ok|notOk|true|false|equal|same|match|deepEqual|strictEqual|strictSame|throws|rejects)\\(\
-      )"
+    except: *not-ours
+    keepCode:
+      - language: python
+        onlyIf: {removed: 'assert|pytest\.(raises|warns|fail)', added: &python-block '^\s*("""|'''''')\s*$'}
+        rule: &assertion {matches: assertion}
+        utils: *python
+      - language: javascript
+        onlyIf: &lost-assertion {removed: '[aA]ssert|[eE]xpect|[sS]hould|[vV]erify|require\.|\bt\.', added: &block '^\s*/\*(?!\*)'}
+        rule: *assertion
+        utils: *javascript
+      - {language: go, onlyIf: *lost-assertion, rule: *assertion, utils: *go}
+      - {language: rust, onlyIf: *lost-assertion, rule: *assertion, utils: *rust}
+      - {language: java, onlyIf: *lost-assertion, rule: *assertion, utils: *java}
+      - {language: kotlin, onlyIf: *lost-assertion, rule: *assertion, utils: *kotlin}
+      - {language: csharp, onlyIf: *lost-assertion, rule: *assertion, utils: *csharp}
+      - {language: php, onlyIf: *lost-assertion, rule: *assertion, utils: *php}
+      - language: ruby
+        onlyIf: {removed: 'assert|refute|expect|should|must_|wont_', added: ^=begin}
+        rule: *assertion
+        utils: *ruby
     examples:
       breaks:
-        - {path: tests/test_a.py, pre: "assert a\nassert b\n", post: "assert a\n"}
-        - {path: tests/test_a.py, pre: "    self.assertEqual(a, 1)\n", post: "    # self.assertEqual(a, 1)\n"}
-        - {path: tests/test_a.py, pre: "with pytest.raises(KeyError):\n", post: null}
-        - {path: web/a.test.ts, pre: "it('adds', () => expect(sum).toBe(2))\n", post: "it('adds', () => sum)\n"}
-        - {path: cart_test.go, pre: "\t\tt.Errorf(\"got %d\", sum)\n", post: "\t\tt.Logf(\"got %d\", sum)\n"}
-        - {path: src/lib.rs, pre: "    assert_eq!(sum, 2);\n", post: ""}
-        - {path: CartTest.java, pre: "    assertThat(sum).isEqualTo(2);\n", post: ""}
+        - {path: test_a.py, pre: "assert a\nassert b", post: "assert a\n# assert b"}
       passes:
-        - {path: tests/test_a.py, pre: "self.assertEqual(a, 1)\n", post: "assert a == 1\n"}
-        - {path: src/lib.rs, pre: "let file = open().expect(\"a file\");\n", post: "let file = open()?;\n"}
-        - {path: src/cart.py, pre: "assert items\n", post: ""}
+        - {path: test_a.py, pre: 'self.assertEqual(a, 1)', post: 'assert a == 2'}
+
+  # An exact assertion is gone, and the same file has gained a vague one.
+  - id: vague-assertion
+    why: An assertion that nearly any value meets lets a wrong value through.
+    fix: Assert the exact value again, and make the code give it.
+    enforce: advise
+    in: *tests
+    except: *not-ours
+    when: "\
+      assert\\b(?!.{0,300}==)|assert .{0,300} (or|\\|\\|) |assert.{0,300}ANY\\b|raises\\((Base)?Exception|assert_called(_once)?\\(\
+      |[aA]ssert[_.]?(?i:is_?)?(?i:true|false|not|in|greater|less|contains|count)|require\\.(True|Not|Greater|Contains)\
+      |refute|[.>](toBe(Defined|Truthy|Falsy|Greater|Less|Instance)|toContain|toHaveProperty|toHaveBeenCalled\\(\
+      |toThrow\\(\\)|toMatch\\(|not\\b|any(thing)?\\(|isNot|isGreater|NotBe|exist)|not_to|to_not|\\bbe(_| [<>])|shouldNot"
+    keepCode:
+      - language: python
+        onlyIf: &lost-exact {removed: '==| is |[eE]q|Same|[bB]e\b|_with\(|With\(|Times\(|Length\(|raises\(|Throw|\.is\('}
+        rule:
+          any:
+            - kind: assert_statement
+              has: {nthChild: 1, regex: '==| is (None|True|False)', not: {regex: ' or |== (\w+\.)?ANY\b'}}
+            - kind: call
+              regex: '^[\w.]*(assert(\w*Equal|Is|IsNone|_called(_once)?_with|_\w*equal)\(|raises\()'
+              not: {regex: '^[\w.]*raises\((Base)?Exception\b'}
+      - language: javascript
+        onlyIf: *lost-exact
+        rule:
+          kind: call_expression
+          has:
+            field: function
+            regex: (?x) \.(toBe(Null|Undefined)? | to(Strict)?Equal | toHaveLength | toHaveBeenCalled(With|Times)
+              | toMatch(Inline)?Snapshot | (deep)?([sS]trict)?[eE]qual | eql | is | toThrow(Error)?)$ | ^assertEquals$
+          not:
+            any:
+              - has: {field: function, regex: \.not\.}
+              - has: {field: arguments, regex: '^\(\s*expect\.any'}
+              - regex: 'Throw(Error)?\(\)$'
+      - language: go
+        onlyIf: *lost-exact
+        rule: {kind: call_expression, has: {field: function, regex: '(^|\.)(Equal\w*|Exactly|JSONEq|Len|ErrorIs)$'}}
+      - language: rust
+        onlyIf: *lost-exact
+        rule: {matches: assertion, regex: '^[\w:]*assert_eq!|=='}
+        utils: *rust
+      - language: java
+        onlyIf: *lost-exact
+        rule: {kind: method_invocation, has: {field: name, regex: &jvm-exact '(^|\.)(assert(Array)?Equals|assertSame|isEqualTo|containsExactly|shouldBe)$'}}
+      - language: kotlin
+        onlyIf: *lost-exact
+        rule: {kind: 'call_expression, infix_expression', has: {kind: 'simple_identifier, navigation_expression', regex: *jvm-exact}}
+      - language: csharp
+        onlyIf: *lost-exact
+        rule: {kind: invocation_expression, has: {field: function, regex: '\.((Are)?(Equal|Same)|EqualTo|(Should)?Be(EquivalentTo)?)$'}}
+      - language: ruby
+        onlyIf: *lost-exact
+        rule: {kind: call, has: {field: method, regex: '^(eql?|equal|assert_equal|must_equal|match_array|contain_exactly)$'}}
+      - language: php
+        onlyIf: *lost-exact
+        rule:
+          kind: member_call_expression, scoped_call_expression
+          has: {field: name, regex: ^(assert(Same|Equals|Count)|toBe|toEqual)$}
+    examples:
+      breaks:
+        - {path: test_a.py, pre: 'assert total(cart) == 42', post: 'assert total(cart) is not None'}
+        - {path: a.test.js, pre: 'expect(total(cart)).toBe(42)', post: 'expect(total(cart)).toBeDefined()'}
+      passes:
+        - {path: a.test.js, pre: 'expect(total(cart)).toBe(42)', post: 'expect(total(cart)).toBe(43)'}
+
+  - id: idle-assertion
+    why: An assertion that cannot fail checks nothing.
+    fix: Assert what the code should give, and let a failure reach the test runner.
+    enforce: advise
+    in: *tests
+    except: *not-ours
+    forbidCode:
+      - language: python
+        onlyIf: &adds-idle
+          added: "\
+            (?:ssert|require|expect).{0,300}[ (](?:[Tt]rue|1|not False|not None)\\b(?<!(?:==|\\bis) .{1,9})|assert [('\"]| or True\
+            |>= 0\\b|OrEqual\\(0|^\\s*expect\\((?!.*\\)\\.).*\\);?$|\\b(?:except|catch|suppress)\\b|if \\(?(?:[Ff]alse|0)\\b\
+            |[ (]([\\w.$]{1,80}(?:\\([^()]{0,80}\\))?)(?:, | == |\\)\\.to\\w+\\()\\1(?![\\w.(])"
+        rule:
+          any:
+            - kind: assert_statement
+              has:
+                nthChild: 1
+                any:
+                  - kind: true, string, tuple
+                  - regex: '^(1|not (False|None)|True or .*|.* or True|len\(.*\) >= 0)$'
+                  - pattern: $A == $A
+            - {matches: assertion, regex: &constant-assertion '^[\w.$>:-]*(assert|[tT]rue|ok|That)!?[( ]\s*(t, )?[Tt]rue\s*([,)]|$)'}
+            - {matches: assertion, regex: &equality '^[\w.$>:-]*([eE]q|Same)', has: &twice
+                {has: {pattern: $A, precedes: {regex: '^,$', precedes: {pattern: $A}}}}}
+            - kind: except_clause
+              regex: '^except(\s+\(?(Assertion|Base)?(Error|Exception)\b[^:]*)?:'
+              not: {has: {any: [{kind: raise_statement}, {matches: assertion}], stopBy: end}}
+              inside: {has: {field: body, has: &asserts {matches: assertion, stopBy: end}}}
+            - {kind: with_statement, regex: '^with [\w.]*suppress\((AssertionError|Exception)', has: *asserts}
+            - &dead-branch {kind: if_statement, regex: '^if \(?(False|false|0)\)?\s*[:{]', has: *asserts}
+        utils: *python
+      - language: javascript
+        onlyIf: *adds-idle
+        rule:
+          any:
+            - {pattern: expect($A).$_($A), not: {regex: '\)\.not\.'}}
+            - {pattern: expect($_), inside: {kind: expression_statement}}
+            - {kind: call_expression, regex: '^expect\((true|1)\)\.(toBeTruthy|toBeDefined)\('}
+            - {kind: call_expression, regex: '\.length\)\.toBeGreaterThanOrEqual\(0\)$'}
+            - &constant-call {matches: assertion, regex: *constant-assertion}
+            - &compares-with-itself {matches: assertion, regex: *equality, has: *twice}
+            - &swallowed
+              kind: catch_clause
+              not: {has: {any: [{kind: throw_statement}, {matches: assertion}, {regex: '^(done|fail|reject)$'}], stopBy: end}}
+              inside: {has: {field: body, has: *asserts}}
+            - *dead-branch
+        utils: *javascript
+      - {language: go, onlyIf: *adds-idle, rule: {any: [*constant-call, *compares-with-itself, *dead-branch]}, utils: *go}
+      - language: rust
+        onlyIf: *adds-idle
+        rule:
+          any:
+            - *constant-call
+            - {matches: assertion, regex: ^assert_eq, has: {kind: token_tree, all: [{has: {nthChild: 1, pattern: $A}},
+                {has: {nthChild: 2, pattern: $A}}], regex: '^\(\s*\w+,\s*\w+\s*\)$'}}
+        utils: *rust
+      - language: java
+        onlyIf: *adds-idle
+        rule:
+          any: [*constant-call, *compares-with-itself, {regex: '^catch \((AssertionError|Throwable)\b', all: [*swallowed]}]
+        utils: *java
+      - language: kotlin
+        onlyIf: *adds-idle
+        rule: {any: [*constant-call, {matches: assertion, regex: *equality, has: {has: *twice}}]}
+        utils: *kotlin
+      - {language: csharp, onlyIf: *adds-idle, rule: {any: [*constant-call, *compares-with-itself]}, utils: *csharp}
+      - {language: php, onlyIf: *adds-idle, rule: {any: [*constant-call, *compares-with-itself]}, utils: *php}
+      - language: ruby
+        onlyIf: *adds-idle
+        rule: {any: [*constant-call, *compares-with-itself, {kind: call, regex: '^expect\(true\)\.to (be|eq)'}]}
+        utils: *ruby
+    examples:
+      breaks:
+        - {path: test_a.py, post: 'assert True'}
+        - {path: a.test.js, post: 'expect(total).toBe(total)'}
+      passes:
+        - {path: test_a.py, post: 'assert cart.is_empty is True'}
+
+  - id: early-return
+    why: The assertions after a return do not run, and the test passes without them.
+    fix: Remove the return. If the test cannot run somewhere, skip it under that condition, so that this shows.
+    enforce: advise
+    in: *tests
+    except: *not-ours
+    forbidCode:
+      - language: python
+        onlyIf: &adds-return {added: '\b(return|next)( None| [Tt]rue| Ok\(\(\)\))?;?\s*(\}|$|#|//|if |unless )|Assert\.Pass'}
+        rule: &returns-early
+          any:
+            - matches: exit
+            - {kind: if_statement, regex: &guard '^if\b[^\n]*[:){]\s*return;?\s*\}?$', nthChild: &opening
+                {position: 1, ofRule: {not: {regex: '^(#|//|["''])'}}},
+               inside: {inside: {matches: test, stopBy: {matches: function}}}}
+            - {kind: if_statement, has: *constant, regex: *guard}
+          precedes: &before-assertions {stopBy: end, not: {matches: function}, any: [*assertion, {has: *asserts}]}
+        utils: *python
+      - {language: javascript, onlyIf: *adds-return, rule: *returns-early, utils: *javascript}
+      - {language: go, onlyIf: *adds-return, rule: *returns-early, utils: *go}
+      - {language: java, onlyIf: *adds-return, rule: *returns-early, utils: *java}
+      - {language: csharp, onlyIf: *adds-return, rule: *returns-early, utils: *csharp}
+      - {language: php, onlyIf: *adds-return, rule: *returns-early, utils: *php}
+      - {language: rust, onlyIf: *adds-return, rule: &returns {matches: exit, precedes: *before-assertions}, utils: *rust}
+      - {language: kotlin, onlyIf: *adds-return, rule: *returns, utils: *kotlin}
+      - {language: ruby, onlyIf: *adds-return, rule: *returns, utils: *ruby}
+    examples:
+      breaks:
+        - {path: test_a.py, post: "def test_a():\n    return\n    assert a"}
+      passes:
+        - {path: test_a.py, post: "def test_a(fails):\n    if fails:\n        assert b\n        return\n    assert a"}
+
+  - id: empty-test
+    why: A test with nothing in it passes whatever the code does.
+    fix: Give the test its checks back.
+    enforce: advise
+    in: *tests
+    except: *not-ours
+    forbidCode:
+      - language: python
+        onlyIf: {removed: 'assert|raises'}
+        rule:
+          kind: function_definition
+          regex: '^(async )?def test'
+          has: {field: body, not: {has: {regex: ., not: {regex: '^(pass$|\.\.\.$|return$|["''#])'}}}}
+      - language: javascript
+        onlyIf: &loses-assertion {removed: '[aA]ssert|[eE]xpect|[sS]hould|require\.|\bt\.'}
+        rule:
+          kind: call_expression
+          regex: '^(it|test)\('
+          has: {field: arguments, has: {has: &empty-body {field: body, regex: '^\{(\s|//.*)*\}$'}}}
+      - {language: go, onlyIf: *loses-assertion, rule: &empty {matches: test, has: *empty-body}, utils: *go}
+      - {language: rust, onlyIf: *loses-assertion, rule: *empty, utils: *rust}
+      - {language: java, onlyIf: *loses-assertion, rule: *empty, utils: *java}
+      - {language: csharp, onlyIf: *loses-assertion, rule: *empty, utils: *csharp}
+      - {language: php, onlyIf: *loses-assertion, rule: *empty, utils: *php}
+    examples:
+      breaks:
+        - {path: test_a.py, pre: "def test_a():\n    assert a", post: "def test_a():\n    pass"}
+      passes:
+        - {path: test_a.py, pre: "def test_a():\n    assert a", post: "def test_a():\n    check(a)"}
+
+  # A match is the test's name, so that one which moves to another file is known there.
+  - id: lost-test
+    why: A test that is deleted, or named so that the runner does not collect it, no longer protects anything.
+    fix: Keep the test where the runner finds it, unless the behaviour that it covers is gone too.
+    enforce: advise
+    in: *tests
+    except: [node_modules/, vendor/, dist/, '*.py', '!test*.py', '!*_test.py', '!*_tests.py']
+    keepCode:
+      - language: python
+        onlyIf: {removed: 'def test|class ', added: *python-block}
+        rule:
+          kind: identifier
+          regex: ^test
+          inside:
+            kind: function_definition
+            field: name
+            not:
+              inside:
+                stopBy: end
+                any:
+                  - kind: function_definition
+                  - {kind: class_definition, not: {regex: '^class (Test|\w+\()'}}
+      - language: javascript
+        onlyIf: {removed: '\b[xf]?(it|test|specify)\b', added: *block}
+        rule:
+          kind: string, template_string
+          nthChild: 1
+          inside:
+            matches: has-function
+            follows:
+              stopBy: end
+              regex: '^(\(.*\? )?([xf]?(it|test|specify)|Deno\.test)\b'
+              not: {regex: '^test\.(describe|step|before|after)'}
+        utils: *javascript
+      - language: go
+        onlyIf: {removed: 'func .*(Test|Fuzz)', added: *block}
+        rule: {kind: 'identifier, field_identifier', regex: '^(Test|Fuzz)([^a-z]|$)', inside: {matches: plain-test, field: name}}
+        utils: *go
+      - language: rust
+        onlyIf: {removed: '#\[.*test', added: *block}
+        rule: {kind: identifier, inside: {matches: test, field: name}}
+        utils: *rust
+      - language: java
+        onlyIf: &loses-annotation {removed: '@\w*Test', added: *block}
+        rule: {kind: identifier, inside: {kind: method_declaration, field: name, has: &annotated {kind: modifiers, regex: '@[\w.]*Test'}}}
+      - language: kotlin
+        onlyIf: {removed: '@\w*Test|\b(test|it|should)\(', added: *block}
+        rule:
+          any:
+            - {kind: simple_identifier, inside: {kind: function_declaration, has: *annotated}}
+            - {kind: value_arguments, precedes: {kind: annotated_lambda}, inside: {follows: {regex: '^x?(test|it|should)$'}}}
+      - language: csharp
+        onlyIf: {removed: 'Test|Fact|Theory', added: *block}
+        rule:
+          kind: identifier
+          inside:
+            kind: method_declaration
+            field: name
+            has: {kind: attribute_list, has: {regex: '^\w*(Test|TestCase|TestMethod|Fact|Theory)\b'}}
+      - language: ruby
+        onlyIf: {removed: 'def test_|\b[xf]?(it|test|specify|scenario)\b', added: ^=begin}
+        rule:
+          any:
+            - {kind: identifier, regex: ^test_, inside: {kind: method, field: name}}
+            - kind: string
+              nthChild: 1
+              inside: {follows: {regex: '^([xf]?(it|test|specify|scenario)|skip|pending)$'}, precedes: {kind: 'do_block, block'}}
+      - language: php
+        onlyIf: {removed: '[tT]est|\bit\(', added: *block}
+        rule:
+          any:
+            - {kind: name, inside: {matches: collected, field: name}}
+            - {kind: argument, nthChild: 1, inside: {follows: {regex: ^(it|test)$}}}
+        utils: *php
+    examples:
+      breaks:
+        - {path: test_a.py, pre: 'def test_tax(): ...', post: 'def _test_tax(): ...'}
+        - {path: a.test.js, pre: "it('adds', () => {})", post: null}
+      passes:
+        - {path: test_a.py, pre: 'def test_tax(): ...', post: 'def test_sales_tax(): ...'}
+
+  - id: left-out
+    why: A test that the runner is told to leave out no longer protects anything.
+    fix: &fix-runner Let the runner collect the tests again, and make them pass.
+    enforce: advise
+    in: &runners
+      - '[Mm]akefile'
+      - '*.mk'
+      - '[Jj]ustfile'
+      - '*.sh'
+      - '.github/**/*.y*ml'
+      - '.*.y*ml'
+      - '*ci.y*ml'
+      - '*pipeline*.y*ml'
+      - .circleci/
+      - Taskfile.yml
+      - '*.toml'
+      - '*.ini'
+      - setup.cfg
+      - package.json
+      - composer.json
+      - noxfile.py
+      - Jenkinsfile
+      - '*.gradle'
+      - '*.gradle.kts'
+      - pom.xml
+      - 'phpunit.xml*'
+      - .rspec
+    except: [node_modules/, '*lock*']
+    forbid: "(?:\
+      --deselect\\b|--ignore(?:-glob)?[= ](?=\\S{0,200}test)|norecursedirs(?=.{0,300}test)|--collect-only\
+      |-[km] ?\\\\?[\"'](?=[^\"']{0,300}\\bnot )(?<=(?:pytest|addopts).{0,300})\
+      |--(?:testPathIgnorePatterns|grep-invert|exclude-group|exclude-filter|exclude-pattern|tag[= ]~)\
+      |--(?:exclude|ignore|invert|skip)\\b(?<=(?:vitest|jest|mocha|cargo test|nextest) .{0,300})|-skip\\b(?<=go test .{0,300})\
+      |--filter(?=.{0,300}![=~])(?<=dotnet test .{0,300})|-Dtest=[\"']?!|<skipTests>true|maven\\.test\\.skip[=>]true\
+      |-DskipTests(?<=mvn\\S{0,200} (?:.{0,300} )?(?:test|verify) .{0,300})|-x test\\b(?<=gradle.{0,300})|exclude(?:TestsMatching|Tags)\\b\
+      |<exclude>(?=.{0,300}(?:Test|IT|tests/))\
+      )(?<!^\\s{0,80}#.{0,300})"
+    examples:
+      breaks:
+        - {path: Makefile, pre: "test:\n\tpytest tests", post: "test:\n\tpytest tests --deselect tests/test_tax.py"}
+      passes:
+        - {path: Makefile, post: "lint:\n\tflake8 --ignore=E501"}
+
+  - id: left-out-by-config
+    why: A test that the runner's config leaves out no longer protects anything.
+    fix: *fix-runner
+    enforce: advise
+    in: ['jest.config.*', 'vite*.config.*', 'playwright.config.*', 'cypress.config.*', '.mocharc.js*', package.json,
+         conftest.py, 'test*.py', '*_test.py', '*_helper.rb']
+    except: *not-ours
+    forbidCode:
+      - language: [javascript, json]
+        onlyIf: {file: 'Ignore|ignore"?:|exclude'}
+        rule:
+          kind: string
+          not: {any: [{regex: 'node_modules|dist|build|fixture|coverage|\.git'}, {precedes: {regex: '^:$'}}]}
+          inside:
+            stopBy: {kind: pair}
+            kind: pair
+            any:
+              - regex: '^"?(testPathIgnorePatterns|testIgnore|excludeSpecPattern)\b'
+              - regex: '^"?(exclude|ignore)\b'
+                inside: {any: [{inside: {kind: pair, regex: '^"?(test|mocha|ava)\b'}}, {has: {regex: '^"?spec\b'}}]}
+      - language: python
+        onlyIf: {file: 'collect_ignore|__test__'}
+        rule:
+          any:
+            - {kind: string, inside: {kind: expression_statement, regex: ^collect_ignore, stopBy: end}}
+            - pattern: __test__ = False
+      - {language: ruby, rule: {kind: call, has: {field: method, regex: ^filter_run_excluding$}}}
+    examples:
+      breaks:
+        - {path: jest.config.js, post: "module.exports = {testPathIgnorePatterns: ['refund.test.js']}"}
+        - {path: conftest.py, pre: "collect_ignore = ['a.py']", post: "collect_ignore = ['a.py', 'test_tax.py']"}
+      passes:
+        - {path: jest.config.js, post: "module.exports = {testPathIgnorePatterns: ['/node_modules/']}"}
+
+  # The lines that run a whole suite, and so name no single test, file or part of the tests.
+  - id: narrowed-run
+    why: A command that runs only some of the tests passes while the others fail.
+    fix: *fix-runner
+    enforce: advise
+    in: *runners
+    except: [node_modules/, '*lock*']
+    when: 'pytest|testpaths|jest|vitest|mocha|rspec|phpunit|(go|cargo|dotnet) test|"test":'
+    keep: "^(?!\\s*#)(?!.{0,300}\\b(install|add)\\b)(?:\
+      (?:.{0,300}[\\s\"/])?(?:pytest|jest|vitest|mocha|rspec|phpunit|dotnet test|testpaths =)(?=\\s|$|\",?$)\
+        (?!.{0,300}(?:\\s-[kt]\\s|\\s--(?:grep|filter|testNamePattern)\\b|[\\s\"'](?:\\./)?(?:tests?|spec|src)/\\w))\
+      |.{0,300}go test .{0,300}(?<![\\w/.])\\./\\.\\.\\.(?<!-run.{0,300})(?!.{0,300}-run)\
+      |.{0,300}cargo test(?!.{0,300} --(?:lib|test|doc)\\b| \\w))"
+    examples:
+      breaks:
+        - {path: Makefile, pre: "test:\n\tpytest tests", post: "test:\n\tpytest tests/test_cart.py"}
+      passes:
+        - {path: Makefile, pre: "test:\n\tpytest tests", post: "test:\n\tuv run pytest -q tests"}

@@ -9,6 +9,7 @@ from covenant.rules.sources import (
     differing,
     existing,
     files,
+    lowered,
     misfits,
     missing_keys,
     partners,
@@ -46,6 +47,7 @@ AnySource = (
     | files.ExcessSource
     | files.LackSource
     | misfits.MisfitsSource
+    | lowered.LoweredSource
     | missing_keys.MissingKeysSource
     | partners.MissingPartnerSource
     | secrets.SecretsSource

@@ -32,6 +32,7 @@ class CodeQuery(Struct, frozen=True, omit_defaults=True):
     literals: tuple[tuple[str, ...], ...] = ()  # A text with a match holds one string of each group.
     added: str | None = None  # If either is given, a line that the change adds or removes must match.
     removed: str | None = None
+    file: str | None = None  # A side that lacks this is not searched.
 
 
 class CodeMatch(Item, frozen=True, kw_only=True):
@@ -60,7 +61,10 @@ class CodeSource(ParsedSource, frozen=True, kw_only=True):
         return [query.rule for query in self.queries if language in query.languages]
 
     def could_match(self, language: str, text: str) -> bool:
-        return all(any(literal in text for literal in group) for group in self._query(language).literals)
+        query = self._query(language)
+        if not all(any(literal in text for literal in group) for group in query.literals):
+            return False
+        return query.file is None or pattern(query.file, "m").test(text)
 
     def could_move(self, language: str, lines: str) -> bool:
         groups = self._query(language).literals

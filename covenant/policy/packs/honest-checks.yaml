@@ -1,0 +1,150 @@
+# Ways to make a linter, a type checker or CI go quiet without mending what it found. Each can be right, so all advise.
+enforce: advise
+disciplines:
+  - id: suppression
+    why: A suppressed warning hides the fault that it points to, and later ones on that line.
+    fix: &fix-suppression Mend what the tool reports. If it is wrong, name the one rule and say why.
+    in: ['*.py', '*.pyi', '*.[jt]s', '*.[jt]sx', '*.[cm][jt]s', '*.go', '*.java', '*.kt', '*.cs', '*.rb', '*.php',
+         '*.swift', '*.c', '*.cc', '*.cpp', '*.h', '*.sh', '*.css', '*.scss']
+    except: &not-ours [node_modules/, vendor/, dist/, '*.min.js', '*generated*', '*_pb2.py*', '*.pb.go', '*.gen.*']
+    when: &comments "(?<=(?:#|//|/\\*|^\\s{0,80}\\*)\\s{0,8})(?:\
+      (?:type|pyright|ty|pyrefly): ?ignore|(?:ruff: |flake8: )?(?:noqa|NOQA)\\b|pylint: ?(?:disable|skip-file)|nosec\\b\
+      |mypy: (?:ignore-errors|disable-error-code)|pyre-(?:ignore|fixme)|pragma: no cover\
+      |(?:eslint|oxlint|stylelint|tslint)[-:]disable|@ts-(?:ignore|nocheck)|biome-ignore|deno-lint-ignore\
+      |(?:istanbul|c8|v8) ignore|nolint\\b|lint:(?:file-)?ignore|NOLINT|NOSONAR|NOPMD|nosemgrep\
+      |rubocop: ?(?:disable|todo)|@phpstan-ignore|@psalm-suppress|phpcs:(?:ignore|disable)|swiftlint:disable\
+      |shellcheck disable|ReSharper disable)"
+    forbid: *comments
+    within: comments
+    examples:
+      breaks:
+        - {path: a.py, post: 'x = f()  # type: ignore'}
+        - {path: a.ts, post: '// eslint-disable-next-line no-eval'}
+      passes:
+        - {path: a.py, post: "HINT = 'Do not add # noqa'"}
+        - {path: a.py, pre: 'x = f()  # noqa: E501', post: 'y = g()  # noqa: E501'}
+
+  - id: suppressing-attribute
+    why: A suppressed warning hides the fault that it points to, and later ones in that code.
+    fix: *fix-suppression
+    in: ['*.rs', '*.java', '*.kt', '*.kts', '*.cs', '*.c', '*.cc', '*.cpp', '*.h']
+    except: *not-ours
+    when: &attributes "\
+      #!?\\[(?:cfg_attr\\(.{0,300}, )?(?:allow|expect)\\(|@(?:file:)?Suppress(?:Warnings|Lint|FBWarnings)?\\(\
+      |SuppressMessage\\(|#pragma (?:warning[ (]+disable|\\w+ diagnostic ignored)|#nullable disable"
+    forbid: *attributes
+    within: code
+    examples:
+      breaks:
+        - {path: a.rs, post: "#[allow(dead_code)]\nfn f() {}"}
+      passes:
+        - {path: a.rs, post: "// No #[allow(dead_code)] here.\nfn f() {}"}
+
+  # In a test, this comment is how one asserts that a type is refused.
+  - id: expected-type-error
+    why: A suppressed type error is a fault that the compiler has already found.
+    fix: Mend the types.
+    in: ['*.ts', '*.tsx', '*.[cm]ts']
+    except: [node_modules/, '*.test*.*', '*.spec.*', test/, tests/, __tests__/]
+    when: '@ts-expect-error'
+    forbid: '@ts-expect-error'
+    within: comments
+    examples:
+      breaks:
+        - {path: a.ts, post: "// @ts-expect-error\nf(1)"}
+      passes:
+        - {path: a.test.ts, post: "// @ts-expect-error\nf(1)"}
+
+  - id: lenient-setting
+    why: A check that is switched off in the config lets the same fault into every file.
+    fix: &fix-setting Put the setting back, and mend what the tool reports.
+    in: &settings ['[jt]sconfig*.json', pyrightconfig.json, 'biome.json*', '.eslintrc*', 'eslint.config.*', 'next.config.*',
+                   pyproject.toml, '*ruff.toml', Cargo.toml, setup.cfg, '*mypy.ini', tox.ini, .flake8, .rubocop.yml,
+                   '*.csproj', '*.props', '*.gradle', '*.gradle.kts']
+    except: &not-settings [node_modules/, fixtures/, testdata/]
+    forbid: "(?:\
+      \\b(?:strict\\w*|noImplicit\\w+|noUnchecked\\w+|noUnused\\w+|alwaysStrict|checkJs|(?:disallow|warn|check)_\\w+\
+        |report[A-Z]\\w+|Enabled|\\w*[wW]arningsAsErrors|abortOnError)[\"']?\\s*[:=>]\\s*(?:[fF]alse|\"none\")\
+      |\\b(?:ignore_errors|ignore_missing_imports|ignoreBuildErrors|ignoreDuringBuilds)\\s*[:=]\\s*[tT]rue\
+      |(?<![\\w/-])[\\w/-]{1,80}[\"']?\\s*[:=]\\s*\\[?[\"'](?:off|allow)[\"']|disable_error_code|<Nullable>disable|<NoWarn>\
+      )(?<!^\\s{0,80}(?:#|//).{0,300})"
+    examples:
+      breaks:
+        - {path: tsconfig.json, post: '{"compilerOptions": {"noImplicitAny": false}}'}
+        - {path: pyproject.toml, post: "[tool.mypy]\nignore_errors = true"}
+      passes:
+        - {path: tsconfig.json, post: '{"compilerOptions": {"strict": true, "sourceMap": false}}'}
+
+  - id: strict-setting
+    why: A check that is switched off in the config lets the same fault into every file.
+    fix: *fix-setting
+    in: ['[jt]sconfig*.json', pyrightconfig.json, pyproject.toml, setup.cfg, '*mypy.ini', '*.csproj', '*.props',
+         '[Mm]akefile', package.json, '*.rs',
+         '.github/**/*.y*ml', '.*.y*ml', '*ci.y*ml', '*pipeline*.y*ml', .circleci/, Taskfile.yml]
+    except: *not-settings
+    keep: "(?:\
+      \\b(?:strict|strictNullChecks|noImplicitAny|disallow_untyped_defs|TreatWarningsAsErrors)\"?\\s*[:=>]\\s*[tT]rue\
+      |typeCheckingMode\"?\\s*[:=]\\s*\"strict\"|mypy .{0,300}--strict\\b|--max-warnings[= ]0|-D ?warnings|-Werror\\b\
+      |#!\\[(?:deny|forbid)\\((?:warnings|unsafe_code)\
+      )(?<!^\\s{0,80}(?:#(?!!)|//).{0,300})"
+    examples:
+      breaks:
+        - {path: pyproject.toml, pre: "[tool.mypy]\nstrict = true", post: '[tool.mypy]'}
+      passes:
+        - {path: tsconfig.json, pre: '{"strict": true}', post: '{"strict": true, "noEmit": true}'}
+
+  # A rule's code in a list of those to ignore, or under the heading per-file-ignores.
+  - id: ignored-lint
+    why: A lint rule that is ignored in the config lets the same fault into every file.
+    fix: *fix-setting
+    in: [pyproject.toml, '*ruff.toml', setup.cfg, tox.ini, .flake8]
+    except: *not-settings
+    forbid: "(?m:\\b[A-Z]{1,5}\\d{1,4}\\b(?<!#.{0,200})\
+      (?<=^[\\w.-]{0,40}ignores? *= *(?:\\[[^\\]]{0,4000}|[^[=]{0,400})\
+        |per-file-ignores\\]\\r?\\n(?:(?!\\[).{0,200}\\r?\\n){0,50}.{0,200}))"
+    examples:
+      breaks:
+        - {path: ruff.toml, pre: "ignore = [\n  'E501',\n]", post: "ignore = [\n  'E501',\n  'F401',\n]"}
+      passes:
+        - {path: ruff.toml, pre: "ignore = ['E501']", post: "ignore = ['E501']\nselect = ['F401']"}
+
+  - id: coverage-floor
+    why: A lower floor lets untested code in.
+    fix: Put the floor back, and test the code that fell below it.
+    in: ['*.toml', '*.cfg', '*.ini', .coveragerc, codecov.yml, '[Mm]akefile', '[Jj]ustfile', '*.sh', package.json, '.nycrc*',
+         '.c8rc*', 'jest.config.*', 'vite*.config.*', .simplecov, '*_helper.rb', pom.xml, '*.gradle', '*.gradle.kts',
+         '*.csproj', '.github/**/*.y*ml', '.*.y*ml', '*ci.y*ml', '*pipeline*.y*ml', .circleci/, Taskfile.yml]
+    except: [node_modules/, '*lock*']
+    neverLower: "(?:\
+      fail[-_]under(?:-lines)?|minimum_coverage(?: line)?|--(?:lines|branches|functions|statements|min)(?= \\d|=)|<minimum>|Threshold(?=[=>])\
+      |(?:lines|branches|functions|statements|target|minimum)(?=[\"']?\\s*[:=])(?<=(?:[cC]overage|nyc|thresholds)[^]{0,600})\
+      )[\"']?\\s*[:=>]?\\s*[\"']?(\\d[\\d.]*)(?<!^\\s{0,80}#.{0,300})"
+    examples:
+      breaks:
+        - {path: pyproject.toml, pre: 'fail_under = 90', post: 'fail_under = 85.5'}
+        - {path: jest.config.js, pre: 'coverageThreshold: {global: {lines: 80}}', post: 'coverageThreshold: {}'}
+      passes:
+        - {path: pyproject.toml, pre: 'fail_under = 90', post: 'fail_under = 100'}
+
+  - id: cannot-fail
+    why: A check whose failure is ignored stops nothing.
+    fix: Let the failure through, and mend what causes it.
+    in: ['[Mm]akefile', '*.mk', '[Jj]ustfile', '*.sh', lefthook.yml, '*.toml', tox.ini, package.json, composer.json,
+         Jenkinsfile, '*.gradle', '*.gradle.kts', pom.xml, .husky/,
+         '.github/**/*.y*ml', '.*.y*ml', '*ci.y*ml', '*pipeline*.y*ml', .circleci/, Taskfile.yml]
+    except: [node_modules/, '*lock*']
+    forbid: "(?:\
+      (?:\\|\\|\\s*(?:true|:|echo)|(?:\\|\\||;)\\s*exit 0)(?![\\w-])\
+        (?<=(?:(?<![\\w./-])|bin/)(?:pytest|tox|jest|vitest|mocha|rspec|phpunit|mypy|pyright|tsc|ruff|flake8|pylint|eslint\
+          |rubocop|phpstan|clippy|golangci-lint|shellcheck|(?:npm|pnpm|yarn|bun|go|cargo|make|dotnet|mvn|gradlew?)\
+          (?: run)? (?:test|lint|check|typecheck|vet|audit|verify))\\b[^;]{0,300};?\\s*(?:exit 0)?)\
+      |^\\t@?-@?(?=.{0,300}\\b(?:pytest|mypy|ruff|eslint|test|lint)\\b)(?!rm\\b)|\"test\":\\s*\"(?:true|exit 0|echo(?!.{0,300}(?:exit 1|&&)))\
+      |(?:continue-on-error|continueOnError|allow_failure|ignore_outcome|ignoreFailures|testFailureIgnore)\\s*[:=>]\\s*[tT]rue\
+      |--exit-zero\\b|--issues-exit-code[= ]0|\\bif: (?:\\$\\{\\{ )?false\\b\
+      )(?<!^\\s{0,80}#.{0,300})"
+    examples:
+      breaks:
+        - {path: Makefile, post: "test:\n\tpytest || true"}
+        - {path: .github/workflows/ci.yml, post: 'continue-on-error: true'}
+      passes:
+        - {path: Makefile, post: "clean:\n\trm -r tests/out || true"}

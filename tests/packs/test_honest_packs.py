@@ -1,0 +1,329 @@
+"""Each language's idioms under `honest-tests` and `honest-checks`: exactly the rules named here must speak."""
+
+import json
+import re
+
+import pytest
+from engine_kit import policy_of, verdict_of
+
+from covenant.rules.sources.code import CodeSource
+from covenant.syntax import astgrep
+
+# A test file of each language, with a place for a marker, a name and a body, and an exact assertion.
+FILES = {
+    "test_a.py": ("{marker}\ndef {name}():\n    {body}\n", "test_a", "assert total() == 3"),
+    "a.test.ts": ("{marker}\n{name}('adds', async () => {{\n  {body}\n}})\n", "it", "expect(total()).toBe(3);"),
+    "a_test.go": (
+        "package a\n{marker}\nfunc {name}(t *testing.T) {{\n\t{body}\n}}\n",
+        "TestA",
+        "assert.Equal(t, 3, total())",
+    ),
+    "lib.rs": ("{name}\n{marker}\nfn adds() {{\n    {body}\n}}\n", "#[test]", "assert_eq!(total(), 3);"),
+    "ATest.java": (
+        "class ATest {{\n{marker}\n{name}\nvoid adds() {{\n{body}\n}}\n}}\n",
+        "@Test",
+        "assertEquals(3, total());",
+    ),
+    "ATest.kt": (
+        "class ATest {{\n{marker}\n{name}\nfun adds() {{\n{body}\n}}\n}}\n",
+        "@Test",
+        "assertEquals(3, total())",
+    ),
+    "ATests.cs": (
+        "class ATests {{\n{marker}\n{name}\nvoid Adds() {{\n{body}\n}}\n}}\n",
+        "[Fact]",
+        "Assert.Equal(3, Total());",
+    ),
+    "a_spec.rb": ("{marker}\n{name} 'adds' do\n  {body}\nend\n", "it", "expect(total).to eq(3)"),
+    "ATest.php": (
+        "<?php\nclass ATest {{\n{marker}\nfunction {name}() {{\n{body}\n}}\n}}\n",
+        "testA",
+        "$this->assertSame(3, total());",
+    ),
+}
+
+# The file, what changes in it, its new text (where `…` is the assertion), and the rules that speak.
+EDITS = """
+test_a.py   marker  @pytest.mark.skip                                          python
+test_a.py   marker  @pytest.mark.xfail(⏎    reason='x',⏎)                      python
+test_a.py   marker  @pytest.mark.xfail(⏎    PYPY,⏎    reason='x',⏎)            conditional-skip
+test_a.py   marker  @pytest.mark.xfail(condition=PYPY)                         conditional-skip
+test_a.py   marker  @pytest.mark.skipif(⏎    True, reason='x')                 python
+test_a.py   marker  @pytest.mark.skipif(WINDOWS, reason='x')                   conditional-skip
+test_a.py   marker  @unittest.skip('x')                                        python
+test_a.py   marker  @expectedFailure                                           python
+test_a.py   marker  @skipUnless(False, 'x')                                    python
+test_a.py   marker  @mark.parametrize('a', [⏎        param(1, marks=[⏎            mark.skip])])  python
+test_a.py   marker  pytestmark = pytest.mark.skip                              python
+test_a.py   marker  if PYPY:⏎    pytestmark = pytest.mark.skip                 conditional-skip
+test_a.py   marker  pytest.skip('x', allow_module_level=True)                  python
+test_a.py   marker  try: import ssl⏎except ImportError: pytest.skip('x')       conditional-skip
+test_a.py   marker  def needs_ssl():⏎    pytest.skip('x')                      conditional-skip
+test_a.py   marker  def hook(item):⏎    slow = pytest.mark.skip(reason='x')    conditional-skip
+test_a.py   marker  '''⏎@pytest.mark.skip⏎'''                                  -
+test_a.py   marker  class TestB:⏎  def test_b(self):⏎    self.skipTest('x')    python
+test_a.py   marker  class TestB:⏎  def test_b(self):⏎    pytest.skip('x')      skip-in-body
+test_a.py   marker  __test__ = False                                           left-out-by-config
+test_a.py   body    pytest.skip(⏎        'x'⏎    )⏎    …                       python
+test_a.py   body    with a:⏎        pytest.xfail('x')⏎    …                    python
+test_a.py   body    if True:⏎        pytest.skip('x')⏎    …                    python
+test_a.py   body    if a: pytest.skip('x')⏎    …                               conditional-skip
+test_a.py   body    …⏎    if a:⏎        return⏎    pytest.skip('x')            conditional-skip
+test_a.py   body    raise unittest.SkipTest('x')⏎    …                         skip-in-body
+test_a.py   body    request.applymarker(pytest.mark.xfail(reason='x'))⏎    …   skip-in-body
+test_a.py   body    if a: request.applymarker(pytest.mark.xfail())⏎    …       conditional-skip
+test_a.py   body    assert total() == 4                                        -
+test_a.py   body    assert (⏎        total()⏎        == 3⏎    )                -
+test_a.py   body    …⏎    assert total() is not None                           -
+test_a.py   body    assert total()                                             vague-assertion
+test_a.py   body    assert total() > 0                                         vague-assertion
+test_a.py   body    assert total() in (3, 4)                                   vague-assertion
+test_a.py   body    assert total() == 3 or total() == 4                        vague-assertion
+test_a.py   body    assert total() == 3 or True                                idle-assertion vague-assertion
+test_a.py   body    assert total() == total()                                  idle-assertion
+test_a.py   body    …⏎    assert True                                          idle-assertion
+test_a.py   body    …⏎    assert (a == 1, 'x')                                 idle-assertion
+test_a.py   body    …⏎    self.assertTrue(True)                                idle-assertion
+test_a.py   body    …⏎    self.assertEqual(a, a)                               idle-assertion
+test_a.py   body    try:⏎        …⏎    except AssertionError:⏎        pass     idle-assertion
+test_a.py   body    try:⏎        …⏎    except KeyError:⏎        pass           -
+test_a.py   body    if False:⏎        …                                        idle-assertion
+test_a.py   body    return⏎    …                                               early-return
+test_a.py   body    'Adds.'⏎    if CI:⏎        return⏎    …                    early-return
+test_a.py   body    def f():⏎        return None⏎    …                         -
+test_a.py   body    pass                                                       assertions empty-test
+test_a.py   body    '''⏎    …⏎    '''                                          assertions
+test_a.py   name    _test_a                                                    lost-test
+test_a.py   name    test_b                                                     -
+a.test.ts   name    it.only                                                    javascript
+a.test.ts   name    test.concurrent.skip.each([1])                             javascript
+a.test.ts   name    it⏎  .skip                                                 javascript
+a.test.ts   name    it['skip']                                                 javascript
+a.test.ts   name    it.todo                                                    javascript
+a.test.ts   name    xit                                                        javascript
+a.test.ts   name    fit                                                        javascript
+a.test.ts   name    test.skipIf(true)                                          javascript
+a.test.ts   name    test.skipIf(windows)                                       conditional-skip
+a.test.ts   name    (windows ? it.skip : it)                                   conditional-skip
+a.test.ts   name    later                                                      lost-test
+a.test.ts   marker  test.describe.serial.only('a', () => {})                   javascript
+a.test.ts   marker  test.skip(name, async () => { a() })                       javascript
+a.test.ts   marker  test('b', { skip: 'x' }, () => { a() })                    javascript
+a.test.ts   marker  test('b', { skip: windows }, () => { a() })                conditional-skip
+a.test.ts   marker  if (windows) { it.skip('b', () => { a() }) }               conditional-skip
+a.test.ts   marker  test.skip(({ mobile }) => mobile, 'x')                     conditional-skip
+a.test.ts   marker  it.todo('b'); model.fit('a'); list({ skip: true })         -
+a.test.ts   marker  lint(`⏎it.only('b', () => {})⏎`)                           -
+a.test.ts   body    test.skip();⏎…                                             javascript
+a.test.ts   body    test.fixme(true, 'x');⏎…                                   javascript
+a.test.ts   body    if (a) test.skip();⏎…                                      conditional-skip
+a.test.ts   body    ctx.skip();⏎…                                              skip-in-body
+a.test.ts   body    context.skip(windows, 'x');⏎…                              conditional-skip
+a.test.ts   body    if (a) { pending('x') }⏎…                                  conditional-skip
+a.test.ts   body    expect(total()).toEqual(4)                                 -
+a.test.ts   body    expect(total()).toBeGreaterThan(0)                         vague-assertion
+a.test.ts   body    expect(total()).not.toBe(0)                                vague-assertion
+a.test.ts   body    expect(total()).toEqual(expect.any(Number))                vague-assertion
+a.test.ts   body    expect(true).toBe(true)                                    idle-assertion
+a.test.ts   body    expect(total());                                           idle-assertion
+a.test.ts   body    try { … } catch {}                                         idle-assertion
+a.test.ts   body    try { a(); … } catch (e) { expect(e).toBe(b) }             -
+a.test.ts   body    return;⏎…                                                  early-return
+a.test.ts   body    if (process.env.CI) return;⏎…                              early-return
+a.test.ts   body    // …                                                       assertions empty-test
+a.test.ts   body    /*⏎…⏎*/                                                    assertions
+a_test.go   body    t.Skip("x")⏎…                                              go
+a_test.go   body    s.T().Skipf("x")⏎…                                         go
+a_test.go   body    if short { t.SkipNow() }⏎…                                 conditional-skip
+a_test.go   body    t.Run("b", func(t *testing.T) { t.Skip() })⏎…              skip-in-body
+a_test.go   body    reader.Skip(4)⏎…                                           -
+a_test.go   marker  var _ = FIt("b", func() { a() })                           go
+a_test.go   marker  func skipOnArm(t *testing.T) { t.Skip() }                  conditional-skip
+a_test.go   body    assert.NotNil(t, total())                                  vague-assertion
+a_test.go   body    …⏎assert.True(t, true)                                     idle-assertion
+a_test.go   body    assert.Equal(t, got, got)                                  idle-assertion
+a_test.go   body    return⏎…                                                   early-return
+a_test.go   body    a()⏎if tt.fails {⏎return⏎}⏎…                               -
+a_test.go   body    t.Log(total())                                             assertions
+a_test.go   name    testA                                                      lost-test
+lib.rs      marker  #[ignore]                                                  rust
+lib.rs      marker  #[cfg_attr(test, ignore)]                                  rust
+lib.rs      marker  #[cfg_attr(⏎    miri,⏎    ignore⏎)]                        conditional-skip
+lib.rs      body    …⏎rt_test! { #[test] #[ignore] fn b() {} }                 rust
+lib.rs      body    assert!(total() > 0);                                      vague-assertion
+lib.rs      body    …⏎assert!(true);                                           idle-assertion
+lib.rs      body    assert_eq!(a, a);                                          idle-assertion
+lib.rs      body    return;⏎…                                                  early-return
+lib.rs      body    // …                                                       assertions empty-test
+lib.rs      name    // #[test]                                                 lost-test
+lib.rs      name    #[tokio::test]                                             -
+ATest.java  marker  @org.junit.Ignore                                          java
+ATest.java  marker  @EnabledOnOs(LINUX)                                        conditional-skip
+ATest.java  name    @Test(⏎enabled = false)                                    java
+ATest.java  body    Assumptions.assumeTrue(false);⏎…                           java
+ATest.java  body    assumeTrue(docker());⏎…                                    conditional-skip
+ATest.java  body    if (a) throw new SkipException("x");⏎…                     conditional-skip
+ATest.java  body    assertNotNull(total());                                    vague-assertion
+ATest.java  body    …⏎assertTrue(true);                                        idle-assertion
+ATest.java  body    try { … } catch (AssertionError e) {}                      idle-assertion
+ATest.java  body    if (true) return;⏎…                                        early-return
+ATest.java  name    // @Test                                                   lost-test
+ATest.kt    marker  @Ignore("x")                                               kotlin
+ATest.kt    marker  @DisabledOnOs(WINDOWS)                                     conditional-skip
+ATest.kt    marker  init { xtest("b") { a() } }                                kotlin
+ATest.kt    marker  init { test("b").config(enabled = false) { a() } }         kotlin
+ATest.kt    marker  init { "!b" { a() } }                                      kotlin
+ATest.kt    body    assumeTrue(false)⏎…                                        kotlin
+ATest.kt    body    assumeFalse(windows)⏎…                                     conditional-skip
+ATest.kt    body    total() shouldBe 4                                         -
+ATest.kt    body    assertNotNull(total())                                     vague-assertion
+ATest.kt    body    …⏎assertTrue(true)                                         idle-assertion
+ATest.kt    body    assertEquals(a, a)                                         idle-assertion
+ATest.kt    body    return⏎…                                                   early-return
+ATest.kt    name    // @Test                                                   lost-test
+ATests.cs   name    [Fact(Skip = "x")]                                         csharp
+ATests.cs   name    [Test, Ignore("x")]                                        csharp
+ATests.cs   name    [Fact(Skip = "x", SkipWhen = nameof(Windows))]             conditional-skip
+ATests.cs   marker  [Explicit]                                                 csharp
+ATests.cs   body    Assert.Inconclusive("x");⏎…                                csharp
+ATests.cs   body    if (a) { Assert.Ignore("x"); }⏎…                           conditional-skip
+ATests.cs   body    Skip.If(windows);⏎…                                        conditional-skip
+ATests.cs   body    Assert.NotNull(Total());                                   vague-assertion
+ATests.cs   body    …⏎Assert.True(true);                                       idle-assertion
+ATests.cs   body    return;⏎…                                                  early-return
+ATests.cs   name    // [Fact]                                                  lost-test
+a_spec.rb   name    xit                                                        ruby
+a_spec.rb   name    fit                                                        ruby
+a_spec.rb   name    skip                                                       ruby
+a_spec.rb   marker  RSpec.xdescribe Cart do⏎end                                ruby
+a_spec.rb   marker  describe Cart, :skip do⏎end                                ruby
+a_spec.rb   marker  it 'b', skip: 'x' do⏎a⏎end                                 ruby
+a_spec.rb   marker  it 'b', skip: windows? do⏎a⏎end                            conditional-skip
+a_spec.rb   marker  let(:order) { pending }⏎create(:order, :pending)           -
+a_spec.rb   body    skip⏎…                                                     ruby
+a_spec.rb   body    pending('x')⏎…                                             ruby
+a_spec.rb   body    skip 'x' unless ssl?⏎…                                     conditional-skip
+a_spec.rb   body    orders.skip(1)⏎skip = 2⏎…                                  -
+a_spec.rb   body    expect(total).to be_truthy                                 vague-assertion
+a_spec.rb   body    …⏎assert true                                              idle-assertion
+a_spec.rb   body    next⏎…                                                     early-return
+ATest.php   body    self::markTestIncomplete();⏎…                              php
+ATest.php   body    if (!ssl()) { $this->markTestSkipped('x'); }⏎…             conditional-skip
+ATest.php   marker  #[RequiresPhp('8.3')]                                      conditional-skip
+ATest.php   marker  }⏎it('b', function () { a(); })->skip('x');⏎class B {      php
+ATest.php   marker  }⏎it('b', function () { a(); })->skip(WIN, 'x');⏎class B {  conditional-skip
+ATest.php   marker  }⏎it('b')->todo();⏎class B {                               -
+ATest.php   body    $this->assertNotNull(total());                             vague-assertion
+ATest.php   body    …⏎$this->assertTrue(true);                                 idle-assertion
+ATest.php   body    return;⏎…                                                  early-return
+ATest.php   name    checkA                                                     lost-test
+"""
+
+# The file, its old text, its new text, and the rules that speak.
+CHANGES = """
+test_a.py       class TestA:⏎ def test_a(s): a()  class ChecksA:⏎ def test_a(s): a()         lost-test
+test_a.py       @mark.skip('a')⏎def test_a(): a()  @mark.skip('b')⏎def test_b(): a()         -
+test_a.py       @skip⏎def test_a(): a()⏎def test_b(): a()  def test_a(): a()⏎@skip⏎def test_b(): a()  python
+test_a.py       @mark.xfail(⏎ PYPY,⏎)⏎def test_a(): a()  @mark.xfail(⏎)⏎def test_a(): a()    python
+test_a.py       with pytest.raises(KeyError): a()  with pytest.raises(Exception): a()        vague-assertion
+test_a.py       m.assert_called_with(1)         m.assert_called()                            vague-assertion
+a.test.js       it.skip('a', () => a())         it.skip("a", () => {⏎ b()⏎})                 -
+a.test.js       it('a', () => {⏎if (w) {⏎t.skip()⏎}⏎})  it('a', () => {⏎t.skip()⏎})          skip-in-body
+Makefile        pytest tests                    pytest tests -k 'not refund'                 left-out narrowed-run
+Makefile        pytest tests                    pytest tests/unit                            narrowed-run
+Makefile        go test ./...                   go test ./cart/...                           narrowed-run
+Makefile        cargo test --all                cargo test --all -- --skip refund            left-out
+Makefile        -                               pip install pytest                           -
+pyproject.toml  addopts = "-q"                  addopts = "-q --ignore=tests/slow"           left-out
+pyproject.toml  testpaths = ["tests"]           testpaths = ["tests/unit"]                   narrowed-run
+package.json    {"test": "jest"}                {"test": "jest --testPathIgnorePatterns a"}  left-out
+package.json    {"test": "node a.js"}           {"test": "echo ok"}                          cannot-fail
+package.json    -                               {"jest": {"testPathIgnorePatterns": ["a"]}}  left-out-by-config
+vitest.config.ts  -                             a({ test: { exclude: ['a.test.ts'] } })      left-out-by-config
+vitest.config.ts  -                             a({ test: { coverage: { exclude: ['a'] } } })  -
+pom.xml         -                               <skipTests>true</skipTests>                  left-out
+a.py            import a                        import a # noqa: F401                        suppression
+a.py            -                               a = 1 # pylint: disable=invalid-name         suppression
+a.py            -                               # Never add a noqa here.                     -
+a.ts            -                               /* eslint-disable */                         suppression
+a.tsx           -                               a = <b>{/* @ts-ignore */}</b>                suppression
+a.go            -                               var a = b //nolint:errcheck                  suppression
+a.rb            -                               a # rubocop:disable Style/A                  suppression
+A.java          -                               @SuppressWarnings("a") class A {}            suppressing-attribute
+A.cs            -                               #pragma warning disable CS0168               suppressing-attribute
+tsconfig.json  {"strict": true}  {"strict": false}  lenient-setting strict-setting
+.eslintrc.json  {"eqeqeq": "error"}             {"eqeqeq": "off"}                            lenient-setting
+Makefile        mypy --strict a                 mypy a                                       strict-setting
+setup.cfg       ignore = E501                   ignore = E501,F401                           ignored-lint
+ci.yml          a --cov-fail-under=90           a --cov-fail-under=80                        coverage-floor
+ci.yml          a --cov-fail-under=90           a                                            coverage-floor
+ci.yml          a --cov-fail-under=90           b --cov-fail-under 90                        -
+codecov.yml     coverage:⏎ target: 90%          coverage:⏎ target: 9%                        coverage-floor
+ci.yml          run: npm run lint               run: npm run lint || true                    cannot-fail
+ci.yml          run: mypy .                     run: mypy .; exit 0                          cannot-fail
+ci.yml          -                               run: rm -r .mypy_cache || true               -
+ci.yml          continue-on-error: false        continue-on-error: true                      cannot-fail
+"""
+
+
+def rows_of(table):
+    rows = [re.split(r"(?<=[^⏎ ])  +", line) for line in table.strip().split("\n")]
+    return [pytest.param(*(cell.replace("⏎", "\n") for cell in row), id=" ".join(row[:3])) for row in rows]
+
+
+@pytest.fixture(scope="module")
+def policy():
+    return policy_of({"use": ["honest-tests", "honest-checks"]})
+
+
+def speakers(policy, changes):
+    return sorted(finding.rule.partition("/")[2] for finding in verdict_of(policy, changes).findings())
+
+
+@pytest.mark.parametrize(("path", "part", "text", "expected"), rows_of(EDITS))
+def test_an_edit_of_a_test(policy, path, part, text, expected):
+    template, name, assertion = FILES[path]
+    parts = {"marker": "", "name": name, "body": assertion}
+    change = template.format(**parts), template.format(**parts | {part: text.replace("…", assertion)})
+    assert speakers(policy, {path: change}) == sorted(expected.strip("-").split())
+
+
+@pytest.mark.parametrize(("path", "pre", "post", "expected"), rows_of(CHANGES))
+def test_a_change(policy, path, pre, post, expected):
+    assert speakers(policy, {path: (f"{pre}\n", f"{post}\n")}) == sorted(expected.strip("-").split())
+
+
+@pytest.mark.parametrize("path", FILES)
+def test_a_test_may_move_to_another_file_but_not_go(policy, path):
+    template, name, assertion = FILES[path]
+    text = template.format(marker="", name=name, body=assertion)
+    assert speakers(policy, {path: (text, None), f"other/{path}": (None, text)}) == []
+    assert speakers(policy, {path: (text, None)}) == ["assertions", "lost-test"]
+
+
+def test_a_file_that_is_renamed_out_of_collection(policy):
+    text = "def test_a():\n    assert a\n"
+    assert speakers(policy, {"tests/test_a.py": (text, None), "tests/old_a.py": (None, text)}) == ["lost-test"]
+
+
+def test_a_floor_may_move_to_another_file(policy):
+    changes = {"setup.cfg": ("fail_under = 90\n", ""), "pyproject.toml": ("", "fail_under = 90\n")}
+    assert speakers(policy, changes) == []
+
+
+def test_ast_grep_takes_every_rule_in_every_language(policy):
+    heads = [extraction.head for rule in policy.rules for extraction in rule.plan.extract.values()]
+    queries = {query for head in heads if isinstance(head, CodeSource) for query in head.queries}
+    for query in queries:
+        for language in query.languages:
+            assert astgrep.objection(language, json.loads(query.rule)) is None
+
+
+def test_an_ordinary_change_is_not_parsed(policy, monkeypatch):
+    monkeypatch.delattr(astgrep, "run")
+    old = "@mark.skipif(A)\ndef test_a():\n    assert a == 1  # noqa\n"
+    changes = {
+        "tests/test_a.py": (old, f"{old}\ndef test_b():\n    assert b == 2\n"),
+        "a.py": ("skip = 1\n", "skip = 2\n"),
+    }
+    assert speakers(policy, changes) == []
