@@ -1,5 +1,6 @@
 """The `pdks` command. It is installed as `_pdks_launcher`, so that it runs before any `covenant` is imported."""
 
+import gc
 import os
 import site
 import sys
@@ -8,15 +9,16 @@ import sys
 def launch() -> None:
     try:
         _ignore_pythonpath()
-        from covenant.resident.client import ask
+        from covenant.resident.client import ask_resident
 
-        unanswered = ask()  # With a resident's answer, the process ends here and never loads the rest.
+        ask_resident()  # If there is one, this process becomes its client and never loads the rest.
+        gc.set_threshold(100_000)  # The imports that follow make many objects and no garbage.
         from covenant.cli.main import main
     except BaseException as error:
         cause = " ".join(f"{type(error).__name__}: {error}".split())
         print(f"pdks: could not start ({cause}); try again, or install it again", file=sys.stderr)
         sys.exit(2)
-    main(unanswered)
+    main(as_command=True)
 
 
 def _ignore_pythonpath() -> None:

@@ -47,19 +47,10 @@ export POLYDEUKES_PROJECT_DIR="$root"
 
 find_pdks "$root" || fail "is not installed" "Install it, then run pdks init and pdks doctor in a terminal."
 
-# A resident leaves a quicker way into this pdks, which has a timer of its own. It names its Python in its first line.
-quick=$HOME/.local/state/pdks/resident/start$pdks
-status=127
-if [ "$PDKS_RESIDENT" != 0 ] && [ -O "$quick" ] && [ "$quick" -nt "$pdks" ] && read -r python <"$quick"; then
-  answer=$("${python#?}" -IS "$quick" hook @HOST@)
+if ! ask_resident hook @HOST@; then
+  { answer=$(ask); } 3<&0
   status=$?
 fi
-case $status in
-  1 | 126 | 127)
-    { answer=$(ask); } 3<&0
-    status=$?
-    ;;
-esac
 
 case $status:$answer in
   0:) ;;

@@ -21,12 +21,7 @@ judge() {
     echo "pdks: refused, because pdks is not installed. Install it, then run pdks init in this clone." >&2
     exit 2
   fi
-  # A resident leaves a quicker way into this pdks. It names its Python in its first line.
-  quick=$HOME/.local/state/pdks/resident/start$pdks
-  if [ "$PDKS_RESIDENT" != 0 ] && [ -O "$quick" ] && [ "$quick" -nt "$pdks" ] && read -r python <"$quick"; then
-    "${python#?}" -IS "$quick" "$@"
-    case $? in 0) exit 0 ;; 1 | 126 | 127) ;; *) exit 2 ;; esac
-  fi
+  ask_resident "$@" && exit "$status"
   exec "$pdks" "$@"
 }
 

@@ -49,9 +49,11 @@ def wants_colour(descriptor: int) -> bool:
 
 def read_input(seconds: float | None = None) -> bytes:
     """Standard input, as far as it gets within the time and just past the size limit. Its parser refuses a part."""
-    chunks, started = [caller.current.input_so_far], time.monotonic()
-    size = len(chunks[0])
-    while not caller.current.input_is_whole and size <= MAX_TEXT_BYTES:
+    given = caller.current.given_input(seconds)
+    if given is not None:
+        return given
+    chunks, size, started = [], 0, time.monotonic()
+    while size <= MAX_TEXT_BYTES:
         if seconds and not select.select([0], [], [], max(started + seconds - time.monotonic(), 0))[0]:
             break
         chunks.append(os.read(0, 1 << 20))

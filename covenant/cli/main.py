@@ -9,14 +9,14 @@ from typing import NoReturn
 from covenant.approvals.terminal import automation
 from covenant.check.request import CheckRequest, Domain
 from covenant.cli.console import tell
-from covenant.core import caller
-from covenant.core.errors import Failure, Interruption, NeedsCaller
+from covenant.core.errors import Interruption, NeedsCaller
 from covenant.core.resources import host_names
-from covenant.core.supervisor import as_failure, has_failed
+from covenant.core.supervisor import as_failure
 from covenant.core.verdict import Verdict
 from covenant.git.domains import split_range
 from covenant.report.text import by_rule
 from covenant.resident import client
+from covenant.resident.journal import take_back
 
 _FATAL_SIGNALS = (
     *(signal.SIGINT, signal.SIGTERM, signal.SIGHUP, signal.SIGQUIT),
@@ -24,15 +24,14 @@ _FATAL_SIGNALS = (
 )
 
 
-def main(unanswered: client.Unanswered | None = None) -> NoReturn:
-    """`unanswered` is what became of asking the resident first."""
+def main(*, as_command: bool = False) -> NoReturn:
+    """Only the installed command works with a resident."""
     code = 2
     try:
         _prepare_process()
-        if unanswered:
-            _take_over(unanswered)
+        take_back(os.environ.pop(client.HANDED_BACK, ""))
         code = run(sys.argv[1:])
-        if unanswered and _wants_resident(sys.argv[1:]):
+        if as_command and _wants_resident(sys.argv[1:]):
             from covenant.resident import control  # Not needed where the resident is off.
 
             control.start()
@@ -53,15 +52,9 @@ def run(args: list[str]) -> int:
     return 2 if code else 0
 
 
-def _take_over(call: client.Unanswered) -> None:
-    caller.current = caller.Caller(call.input, input_is_whole=call.input_is_whole, recorded=call.recorded)
-    if call.recorded or (call.stored and not call.declined):
-        has_failed(Failure("interrupted", "the judge was stopped halfway; try again"))
-
-
 def _wants_resident(args: list[str]) -> bool:
     """A git hook under an agent or in CI may be inside a sandbox or a job, which nothing should outlive."""
-    if client.is_switched_off() or not client.is_served(args):
+    if client.is_switched_off(os.environ) or not client.is_served(args):
         return False
     return client.is_agent_hook(args) or not automation()
 

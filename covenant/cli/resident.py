@@ -1,4 +1,4 @@
-"""`python -m covenant.cli.resident PROJECT LOCK`: the resident's program, which a hook call starts."""
+"""`python -m covenant.cli.resident COMMAND PROJECT LOCK`: the resident's program, which a hook call starts."""
 
 import contextlib
 import gc
@@ -29,14 +29,22 @@ _PRACTICE_CALLS = [
 ]
 
 
-def _serve(project: str, lock: int) -> None:
+class _PracticeCaller(caller.Caller):
+    def __init__(self, payload: bytes) -> None:
+        self._payload = payload
+
+    def given_input(self, seconds: float | None) -> bytes:
+        return self._payload
+
+
+def _serve(command: str, project: str, lock: int) -> None:
     os.environ.pop("PYTHONPATH", None)
     os.set_inheritable(lock, False)
     signal.pthread_sigmask(signal.SIG_SETMASK, [])
     for number in (signal.SIGALRM, signal.SIGCHLD, signal.SIGINT, signal.SIGTERM):  # Its starter may ignore them.
         signal.signal(number, signal.SIG_DFL)
     gc.set_threshold(100_000)
-    resident = Resident(project, lock, run)
+    resident = Resident(command, project, lock, run)
     for module in pkgutil.walk_packages(covenant.__path__, "covenant."):
         if module.name.split(".")[1] not in _NOT_FOR_HOOKS:
             importlib.import_module(module.name)
@@ -58,9 +66,9 @@ def _practise() -> None:
             for event in ("PreToolUse", "PostToolUse"):
                 call = {"hook_event_name": event, "session_id": "practice", "cwd": folder, "tool_use_id": "practice"}
                 payload = json.dumps(call | {"tool_name": tool, "tool_input": tool_input})
-                caller.current = caller.Caller(payload.encode(), input_is_whole=True)
+                caller.current = _PracticeCaller(payload.encode())
                 run(["hook", "claude-code"])
 
 
 if __name__ == "__main__":
-    _serve(sys.argv[1], int(sys.argv[2]))
+    _serve(sys.argv[1], sys.argv[2], int(sys.argv[3]))

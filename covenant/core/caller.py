@@ -9,10 +9,9 @@ import os
 class Caller:
     """This very process."""
 
-    def __init__(self, input_so_far: bytes = b"", *, input_is_whole: bool = False, recorded: bool = False) -> None:
-        self.input_so_far = input_so_far
-        self.input_is_whole = input_is_whole
-        self._recorded = recorded
+    def given_input(self, seconds: float | None) -> bytes | None:
+        """The caller's input, if it is not to be read from this process's own."""
+        return None
 
     def require(self) -> None:
         pass
@@ -33,7 +32,7 @@ class Caller:
 
     def may_record(self) -> bool:
         """False if another process has recorded this call."""
-        return not self._recorded
+        return True
 
 
 current = Caller()

@@ -14,8 +14,8 @@ ENVIRONMENTS = (".venv", "venv")
 
 
 def search_script() -> str:
-    """The shell function `find_pdks`."""
-    return template("hooks", "find-pdks.sh").rstrip()
+    """The shell functions `find_pdks` and `ask_resident`."""
+    return template("hooks", "find-pdks.sh") + "\n" + template("hooks", "ask-resident.sh").rstrip()
 
 
 def own_command() -> str | None:

@@ -3,8 +3,9 @@
 The worker takes the call and runs the very command that the caller would. The attendant is its supervisor.
 """
 
-import marshal
+import contextlib
 import os
+import re
 import selectors
 import signal
 import socket
@@ -12,34 +13,31 @@ import sys
 from collections.abc import Callable
 from typing import Protocol
 
-import msgspec
 import psutil
 
 from covenant.core import caller, supervisor
 from covenant.core.errors import Failure, NeedsCaller
+from covenant.core.watchdog import DEADLINE_SECONDS
 from covenant.resident import client
+from covenant.resident.journal import CLIENT_READER, Journal, lines_before
 from covenant.resident.memory import claim_pages
+from covenant.resident.request import CallRequest, read_request
 from covenant.resident.rights import Rights, passed_variables
 
-INSTALLATION = [client.__file__, sys.version, sys.getfilesystemencoding()]
-_REQUEST_SECONDS = 5
-
-
-class CallRequest(msgspec.Struct, frozen=True, array_like=True):
-    installation: list[str]
-    argv: list[str]
-    cwd: str
-    variables: dict[bytes, bytes]
-    terminals: list[int]
-    input: bytes
+_RING_BYTES = 16  # A client rings with the name of its files, padded to this length.
+_ARRIVAL_SECONDS = 0.5
+_HOOK_SECONDS = DEADLINE_SECONDS + 3
+_MISSED_LOOKS = 30  # A client that waits says so ten times a second.
+_UNPRINTABLE = re.compile(rb"[^ -\[\]-~]")
 
 
 class Service(Protocol):
     """What an attendant needs of the resident that forked it."""
 
     project: str
+    desk: str
     rights: Rights
-    listener: socket.socket
+    bell: int
     lifeline: int  # Readable once the resident has ended.
     run: Callable[[list[str]], int]
 
@@ -49,14 +47,15 @@ class Service(Protocol):
 class RemoteCaller(caller.Caller):
     """Output is kept until the end, so that a call which is handed back has printed nothing."""
 
-    def __init__(self, connection: socket.socket, request: CallRequest, rights: Rights) -> None:
-        super().__init__(request.input, input_is_whole=True)
-        self.variables = {os.fsdecode(name): os.fsdecode(value) for name, value in request.variables.items()}
-        self._connection = connection
+    def __init__(self, journal: Journal, request: CallRequest, rights: Rights) -> None:
+        self._journal = journal
         self._request = request
-        self._program_variables = rights.variables | passed_variables(self.variables)
-        self._output: list[tuple[int, bytes]] = []
-        self._permissions: dict[int, bool] = {}
+        self._program_variables = rights.variables | passed_variables(request.variables)
+        self._output = {1: b"", 2: b""}
+        self._claims: dict[bytes, bool] = {}
+
+    def given_input(self, seconds: float | None) -> bytes:
+        return self._journal.input(seconds)
 
     def require(self) -> None:
         raise NeedsCaller
@@ -65,37 +64,63 @@ class RemoteCaller(caller.Caller):
         return dict(self._program_variables)
 
     def is_terminal(self, descriptor: int) -> bool:
-        return descriptor in self._request.terminals
+        return descriptor == 2 and self._request.has_terminal
 
     def write(self, descriptor: int, data: bytes) -> None:
-        self._output.append((descriptor, data))
+        self._output[descriptor] += data
 
     def before_storing(self) -> None:
-        self._ask(client.MAY_STORE)
+        self._claim(b"storing")
 
     def may_record(self) -> bool:
-        return self._ask(client.MAY_RECORD)
+        return self._claim(b"recording")
 
-    def _ask(self, question: int) -> bool:
-        if question not in self._permissions:
-            try:
-                client.send(self._connection, (question, None))
-                self._permissions[question] = marshal.loads(client.receive(self._connection)) is True
-            except OSError:
+    def _claim(self, line: bytes) -> bool:
+        """Whether this process is the first to say so."""
+        if line not in self._claims:
+            self._journal.add(line)
+            lines = self._journal.lines()
+            if lines_before(b"withdrawn", lines).count(line) != lines.count(line):
                 os._exit(0)  # The caller has given up and judges the call itself, so nothing more may happen here.
-        return self._permissions[question]
+            self._claims[line] = lines.count(line) == 1
+        return self._claims[line]
 
     def answer(self, run: Callable[[list[str]], int]) -> None:
         caller.current = self
         # A plain mapping, so that the process's real environment, which a program inherits, stays the resident's.
-        os.environ = self.variables  # type: ignore[assignment]  # noqa: B003
+        os.environ = self._request.variables  # type: ignore[assignment]  # noqa: B003
         sys.argv = self._request.argv
         try:
             code = run(sys.argv[1:])
         except NeedsCaller:
-            client.send(self._connection, (client.DECLINED, None))
-        else:
-            client.send(self._connection, (client.ANSWER, (code, self._output)))
+            _conclude(self._journal, b"declined")
+            return
+        reply = self._output[1].strip().replace(b"\n", b" ")  # It is JSON, which needs no lines.
+        _conclude(self._journal, _for_printf(self._output[2]), b"out " + reply, b"exit %d" % code)
+
+
+def _for_printf(text: bytes) -> bytes:
+    return b"err " + _UNPRINTABLE.sub(lambda found: b"\\0%03o" % ord(found[0]), text)
+
+
+def _conclude(journal: Journal, *lines: bytes) -> None:
+    journal.add(*lines)
+    sleeper = _sleeper(journal)
+    if sleeper:
+        with contextlib.suppress(OSError):
+            os.kill(sleeper, signal.SIGKILL)
+
+
+def _sleeper(journal: Journal) -> int | None:
+    """The `sleep` that the client waits for. It holds the journal open, which shows that the number is true."""
+    pid = journal.latest(b"waiting ", _ARRIVAL_SECONDS)
+    with contextlib.suppress(OSError, psutil.Error):
+        if pid and sys.platform == "linux":
+            if os.path.samestat(os.stat(f"/proc/{pid}/fd/{CLIENT_READER}"), os.fstat(journal.reader)):
+                return pid
+        elif pid and psutil.Process(pid).create_time() <= os.fstat(journal.reader).st_mtime:
+            return pid  # A process that has inherited the number is younger than the journal's last line.
+    return None
 
 
 def attend(service: Service, on_call: Callable[[], object]) -> None:
@@ -107,35 +132,39 @@ def attend(service: Service, on_call: Callable[[], object]) -> None:
 
     worker = supervisor.Worker(work)
     theirs.close()
-    service.listener.close()
+    os.close(service.bell)
     try:
-        descriptors = socket.recv_fds(ours, 1, 1)[1]
+        kind, descriptors, _, _ = socket.recv_fds(ours, 1, 2)
         if descriptors:
-            message = client.receive(ours)
             on_call()
-            os.set_inheritable(descriptors[0], False)
-            _supervise(service, worker, socket.socket(fileno=descriptors[0]), message)
+            journal = Journal(descriptors[0], *descriptors)
+            _supervise(service, worker, journal, _HOOK_SECONDS if kind == b"h" else None)
     finally:
         worker.end()
 
 
-def _supervise(service: Service, worker: supervisor.Worker[None], connection: socket.socket, message: bytes) -> None:
-    request = _request(message)
+def _supervise(service: Service, worker: supervisor.Worker[None], journal: Journal, deadline: int | None) -> None:
+    sleepers: list[int | None] = []
 
     def say_working(progress: bytes) -> None:
-        if _is_stopped(worker.pid):
-            raise Failure("interrupted", "the worker was stopped")
-        client.send(connection, (client.WORKING, progress if 2 in request.terminals else b""))
+        sleepers.append(journal.latest(b"waiting "))
+        if _is_stopped(worker.pid) or sleepers[-_MISSED_LOOKS:] == sleepers[-1:] * _MISSED_LOOKS:
+            raise Failure("interrupted", "the worker or its client was stopped")
+        journal.add(b"working")
+        if progress and read_request(journal.request()).has_terminal:
+            journal.add(_for_printf(progress))
 
     try:
-        worker.result(on_wait=say_working)
+        worker.result(deadline=deadline, on_wait=say_working)
     except Failure as failure:
         worker.end()
         if failure.code == "interrupted":  # The caller knows whether it can start again.
+            _conclude(journal, b"lost")
             return
+        request = read_request(journal.request())
         os.chdir(request.cwd)
-        supervisor.has_failed(failure, on_wait=lambda progress: client.send(connection, (client.WORKING, b"")))
-        RemoteCaller(connection, request, service.rights).answer(service.run)
+        supervisor.has_failed(failure, on_wait=lambda progress: journal.add(b"working"))
+        RemoteCaller(journal, request, service.rights).answer(service.run)
 
 
 def _is_stopped(pid: int) -> bool:
@@ -147,41 +176,48 @@ def _is_stopped(pid: int) -> bool:
 
 def _take_call(service: Service, attendant: socket.socket) -> None:
     with selectors.PollSelector() as selector:
-        for source in (service.listener, service.lifeline, attendant):
+        for source in (service.bell, service.lifeline, attendant):
             selector.register(source, selectors.EVENT_READ)
         claim_pages(until=lambda: selector.select(0))
         ready = [key.fileobj for key, _ in selector.select()]
-    if ready != [service.listener]:
+    if ready != [service.bell]:
         return
-    connection = service.listener.accept()[0]
-    service.listener.close()
-    signal.alarm(_REQUEST_SECONDS)
-    client.send(connection, (client.READY, None))
-    is_trusted = service.rights.cover_peer(connection) and service.is_current()
-    message = client.receive(connection)
-    remote = _admitted(service, connection, message) if is_trusted else None
-    if remote is None:
-        client.send(connection, (client.DECLINED, None))
+    name = f"{service.desk}/{int(os.read(service.bell, _RING_BYTES))}"
+    os.close(service.bell)
+    try:
+        journal = _take_files(name)
+    except OSError:
+        return  # The client has given up.
+    request = _admitted(service, journal)
+    if request is None:
+        _conclude(journal, b"declined")
         return
-    socket.send_fds(attendant, [b"."], [connection.fileno()])
-    client.send(attendant, marshal.loads(message))
-    signal.alarm(0)
+    kind = b"h" if client.is_agent_hook(request.argv[1:]) else b"c"
+    socket.send_fds(attendant, [kind], [journal.reader, journal.input_copy])
     supervisor.is_worker()
-    remote.answer(service.run)
+    RemoteCaller(journal, request, service.rights).answer(service.run)
 
 
-def _admitted(service: Service, connection: socket.socket, message: bytes) -> RemoteCaller | None:
-    request = _request(message)
-    if request.installation != INSTALLATION or not client.is_served(request.argv[1:]):
+def _take_files(name: str) -> Journal:
+    descriptor = os.open(name, os.O_RDWR | os.O_APPEND | os.O_NOFOLLOW)
+    input_copy = os.open(f"{name}.in", os.O_RDONLY | os.O_NOFOLLOW)
+    os.unlink(f"{name}.in")
+    os.unlink(name)
+    return Journal(descriptor, descriptor, input_copy)
+
+
+def _admitted(service: Service, journal: Journal) -> CallRequest | None:
+    try:
+        request = read_request(journal.request())
+        os.chdir(request.cwd)
+    except (ValueError, OSError):
         return None
-    os.chdir(request.cwd)
-    if client.project_around(os.getcwd()) != service.project:
+    request.variables.pop(client.HANDED_BACK, None)
+    if not client.is_served(request.argv[1:]) or client.project_around(os.getcwd()) != service.project:
         return None
-    remote = RemoteCaller(connection, request, service.rights)
-    if not service.rights.cover_variables(remote.variables):
+    if not service.rights.cover_variables(request.variables) or not service.is_current():
         return None
-    return remote
-
-
-def _request(message: bytes) -> CallRequest:
-    return msgspec.convert(marshal.loads(message), CallRequest)
+    sleeper = _sleeper(journal)
+    if sleeper is None or not service.rights.cover_process(sleeper):
+        return None
+    return request

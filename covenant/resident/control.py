@@ -8,8 +8,7 @@ import sys
 import time
 from pathlib import Path
 
-from covenant.core.files import within, write_atomically
-from covenant.core.resources import data_path
+from covenant.core.files import within
 from covenant.policy.discovery import find_root
 from covenant.resident import client, rights
 
@@ -18,7 +17,7 @@ _STOP_SECONDS = 5
 
 
 def _lock_file(project: str) -> Path:
-    return Path(client.folder(), f"{client.socket_name(project)}.lock")
+    return Path(client.desk_of(project), "lock")
 
 
 def start() -> None:
@@ -36,16 +35,17 @@ def _prepare_folder(project: str) -> bool:
         return False
     if within(os.path.realpath(client.folder()), project):
         return False
-    os.makedirs(client.folder(), 0o700, exist_ok=True)
-    return client.is_private(client.folder())
+    for folder in (client.folder(), client.desk_of(project)):
+        os.makedirs(folder, 0o700, exist_ok=True)
+    return rights.is_private(client.folder())
 
 
 def _start(project: str) -> None:
-    with _lock_file(project).open("a") as lock:
+    with _lock_file(project).open("ab") as lock:
         fcntl.flock(lock, fcntl.LOCK_EX | fcntl.LOCK_NB)
-        _write_quick_start()
+        command = os.path.realpath(sys.argv[0])
         resident = subprocess.Popen(
-            [sys.executable, "-P", "-m", _MODULE, project, str(lock.fileno())],
+            [sys.executable, "-P", "-m", _MODULE, command, project, str(lock.fileno())],
             env=rights.resident_variables(os.environ) | {"PYTHONPATH": os.pathsep.join(_import_path())},
             cwd="/",
             stdin=subprocess.DEVNULL,
@@ -55,33 +55,22 @@ def _start(project: str) -> None:
             start_new_session=True,
         )
         lock.truncate(0)
-        lock.write(f"{resident.pid}\n")
+        lock.write(os.fsencode(f"{resident.pid}\n{command}\n"))
 
 
 def _import_path() -> list[str]:
     return [entry for entry in sys.path if os.path.isabs(entry) and os.path.exists(entry)]
 
 
-def _write_quick_start() -> None:
-    """The hook scripts run this in place of the `pdks` that it is named after, which spares them Python's `site`."""
-    command = os.path.abspath(sys.argv[0])
-    if os.path.basename(command) != "pdks":
-        return
-    template = Path(data_path("hooks", "quick-start.py.in")).read_text("utf-8")
-    client_folder = os.path.dirname(client.__file__)
-    script = template.format(python=sys.executable, command=command, client_folder=client_folder, path=_import_path())
-    write_atomically(f"{client.folder()}/start{command}", os.fsencode(script))
-
-
 def find(cwd: str) -> int | None:
     """The process id of the resident of the project around a folder."""
     project = client.project_around(os.path.realpath(cwd))
     try:
-        with _lock_file(project).open() as lock:
+        with _lock_file(project).open("rb") as lock:
             try:
                 fcntl.flock(lock, fcntl.LOCK_SH | fcntl.LOCK_NB)
             except BlockingIOError:
-                return int(lock.read())
+                return int(lock.readline())
     except (OSError, ValueError):
         pass
     return None
@@ -89,11 +78,11 @@ def find(cwd: str) -> int | None:
 
 def describe(cwd: str) -> str:
     pid = find(cwd)
-    if pid and client.is_switched_off():
+    if pid and client.is_switched_off(os.environ):
         return f"The resident is running (pid {pid}), but PDKS_RESIDENT turns it off here."
     if pid:
         return f"The resident is running (pid {pid})."
-    if client.is_switched_off():
+    if client.is_switched_off(os.environ):
         return "No resident: PDKS_RESIDENT turns it off."
     return "No resident at present. The next hook call starts one."
 
@@ -109,7 +98,7 @@ def stop(cwd: str) -> str:
         process = psutil.Process(pid)
         if _MODULE in process.cmdline():  # In another container, the number means another process.
             process.kill()
-    lock.with_suffix("").unlink(missing_ok=True)  # A resident that has lost its socket ends by itself.
+    lock.with_name("bell").unlink(missing_ok=True)  # A resident that has lost its bell ends by itself.
     deadline = time.monotonic() + _STOP_SECONDS
     while find(cwd) == pid and time.monotonic() < deadline:
         time.sleep(0.01)

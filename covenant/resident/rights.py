@@ -7,9 +7,9 @@ import os
 import re
 import shlex
 import shutil
-import socket
-import struct
 from collections.abc import Mapping
+
+from covenant.resident import client
 
 Variables = Mapping[str, str]
 
@@ -32,6 +32,11 @@ _IDLE_VARIABLE = re.compile(
 )
 _IDLE_SECTIONS = ("advice.", "commit.", "credential.", "gc.", "http.", "maintenance.", "url.")
 _STATUS_FIELDS = (b"Uid:", b"Gid:", b"Groups:", b"CapEff:", b"NoNewPrivs:", b"Seccomp")
+
+
+def is_private(path: str) -> bool:
+    status = os.stat(path)
+    return status.st_uid == os.geteuid() and not status.st_mode & 0o077
 
 
 def resident_variables(starter: Variables) -> dict[str, str]:
@@ -73,17 +78,13 @@ class Rights:
         self._git_programs = git_programs
         self._confinement = _confinement(os.getpid())
 
-    def cover_peer(self, connection: socket.socket) -> bool:
+    def cover_process(self, pid: int) -> bool:
         """Whether it has the same user and sandbox. Outside Linux, only the folder's permissions keep others out."""
-        if not hasattr(socket, "SO_PEERCRED"):
-            return True
-        credentials = connection.getsockopt(socket.SOL_SOCKET, socket.SO_PEERCRED, struct.calcsize("3i"))
-        pid, uid, _ = struct.unpack("3i", credentials)
-        return uid == os.geteuid() and _confinement(pid) == self._confinement
+        return is_private(client.folder()) and _confinement(pid) == self._confinement
 
     def cover_variables(self, caller: Variables) -> bool:
         """Paths are taken from the current folder, which must be the caller's."""
-        if any(caller.get(name) != self.variables.get(name) for name in _SHARED):
+        if client.is_switched_off(caller) or any(caller.get(name) != self.variables.get(name) for name in _SHARED):
             return False
         if "GIT_DIR" in caller and os.path.realpath(caller["GIT_DIR"]) != self._git_dir:
             return False

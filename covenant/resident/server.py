@@ -5,7 +5,6 @@ import gc
 import os
 import selectors
 import signal
-import socket
 import sys
 import sysconfig
 import time
@@ -19,17 +18,17 @@ from covenant.resident.attendant import attend
 from covenant.resident.rights import Rights
 
 IDLE_SECONDS = 30 * 60
-_LOOK_SECONDS = 1
+_LOOK_SECONDS = 2
 
 
 class Resident:
     """`lock` is the open lock file, which its starter has locked."""
 
-    def __init__(self, project: str, lock: int, run: Callable[[list[str]], int]) -> None:
+    def __init__(self, command: str, project: str, lock: int, run: Callable[[list[str]], int]) -> None:
         self.project = project
         self.run = run
         self._lock = lock
-        self._package_files = _package_files()
+        self._package_files = [os.fsencode(command), *_package_files()]
         self._package_state = _state_of(self._package_files)
         self._last_call = time.monotonic()
         self.lifeline, self._our_lifeline = os.pipe()
@@ -40,20 +39,17 @@ class Resident:
         else:
             self.rights = Rights(None, None)
 
-        name = client.socket_name(project)
-        self._address = Path(client.folder(), name)
-        self._address.unlink(missing_ok=True)
-        self.listener = socket.socket(socket.AF_UNIX)
-        with contextlib.chdir(client.folder()):
-            self.listener.bind(name)
-        self._address.chmod(0o600)
-        self._places = self._find_places()
+        self.desk = client.desk_of(project)
+        self._bell_path = Path(self.desk, "bell")
+        self._clear_desk()
 
     def serve(self) -> None:
         signal.signal(signal.SIGCHLD, signal.SIG_IGN)  # Nobody waits for an attendant.
         gc.collect()
         gc.freeze()  # A collection in a child would copy every page that it looks at.
-        self.listener.listen(64)
+        os.mkfifo(self._bell_path, 0o600)
+        self.bell = os.open(self._bell_path, os.O_RDWR)
+        self._places = self._find_places()
         try:
             while self._is_wanted():
                 news = self._fork_attendant()
@@ -62,12 +58,26 @@ class Resident:
                         return
                 if os.read(news, 1):
                     self._last_call = time.monotonic()
-                    _wait_for(news, self.listener)  # A fork now would slow this call, so it waits until it is needed.
+                    _wait_for(news, self.bell)  # A fork now would slow this call, so it waits until it is needed.
                 os.close(news)
         finally:
-            if self._find_places()[-1] == self._places[-1]:
-                self._address.unlink()
-                self._address.with_suffix(".lock").unlink()
+            self._leave()
+
+    def _clear_desk(self) -> None:
+        """A caller holds its files open, so it loses nothing."""
+        for path in Path(self.desk).iterdir():
+            if path.name != "lock":
+                path.unlink(missing_ok=True)
+
+    def _leave(self) -> None:
+        lock = Path(self.desk, "lock")
+        with contextlib.suppress(OSError):
+            if not os.path.samestat(lock.stat(), os.fstat(self._lock)):
+                return  # The desk was removed, and is another resident's by now.
+            self._clear_desk()
+            lock.unlink()
+            with contextlib.chdir(client.folder()):
+                os.removedirs(os.path.relpath(self.desk, client.folder()))
 
     def is_current(self) -> bool:
         return _state_of(self._package_files) == self._package_state
@@ -78,7 +88,7 @@ class Resident:
 
     def _find_places(self) -> list[int | None]:
         places: list[int | None] = []
-        for path in (self.project, f"{self.project}/.git", self._address):
+        for path in (self.project, f"{self.project}/.git", self._bell_path):
             try:
                 places.append(os.stat(path).st_ino)
             except OSError:
@@ -106,7 +116,7 @@ def _tell(pipe: int) -> None:
         os.write(pipe, b".")
 
 
-def _wait_for(*sources: int | socket.socket) -> bool:
+def _wait_for(*sources: int) -> bool:
     with selectors.PollSelector() as selector:
         for source in sources:
             selector.register(source, selectors.EVENT_READ)

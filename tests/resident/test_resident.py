@@ -1,5 +1,6 @@
 import json
 import os
+import random
 import shutil
 import signal
 import subprocess
@@ -8,9 +9,10 @@ from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 
 import pytest
-from resident_kit import DELEGATOR, eventually, find, folder, has_ended, start, traced, was_served, write_call
+from resident_kit import DELEGATOR, TRACED, eventually, find, folder, has_ended, start, traced, was_served, write_call
 
 import covenant
+from covenant.resident.request import read_request
 from covenant.resident.rights import has_git_settings
 
 HOOK = "pdks hook claude-code"
@@ -57,14 +59,14 @@ def test_a_commit_is_judged_by_the_index_that_git_names(adopted):
 def test_these_start_none(adopted, command, env):
     adopted.sh("pdks init claude-code; pdks init git")
     adopted.run(command, write_call(adopted, "a", ""), **env)
-    assert not list(folder(adopted).glob("*.lock"))
+    assert not list(folder(adopted).glob("**/lock"))
 
 
 def test_it_holds_nothing_of_its_starter_and_only_its_user_reaches_it(adopted):
     adopted.run(f"{HOOK} 7>../held", write_call(adopted, "a", ""), A_SECRET="1")
     resident = start(adopted)
     assert resident.cwd() == "/" and "A_SECRET" not in resident.environ()
-    assert [Path(file.path).parent for file in resident.open_files()] == [folder(adopted)]
+    assert [Path(file.path).parent for file in resident.open_files()] == list(folder(adopted).glob("**/%1"))
     assert folder(adopted).stat().st_mode & 0o077 == 0
     folder(adopted).chmod(0o755)
     assert not was_served(traced(adopted, HOOK, write_call(adopted, "a", "")))
@@ -193,7 +195,7 @@ def test_it_ends_with_its_project(adopted):
     family = [resident, *resident.children(recursive=True)]
     shutil.rmtree(adopted.root)
     eventually(lambda: all(map(has_ended, family)))
-    assert os.listdir(folder(adopted)) == ["start"]
+    assert os.listdir(folder(adopted)) == []
 
 
 @pytest.fixture
@@ -221,8 +223,8 @@ def test_a_changed_package_judges_the_very_next_call(adopted, own_copy):
     adopted.env["PATH"] = f"{own_copy}:{adopted.env['PATH']}"
     resident = start(adopted)
     with (own_copy / "covenant/cli/hook.py").open("a") as source:
-        source.write("run = lambda host: say('upgraded')\n")
-    assert adopted.run(HOOK, write_call(adopted, "a", "")).out == "upgraded"
+        source.write("run = lambda host: say('upgraded\\n')\n")
+    assert adopted.run(HOOK, write_call(adopted, "a", "")).out == "upgraded\n"
     eventually(lambda: has_ended(resident))
 
 
@@ -230,22 +232,74 @@ def test_it_ends_when_idle(adopted, own_copy):
     adopted.env["PATH"] = f"{own_copy}:{adopted.env['PATH']}"
     edit(own_copy / "covenant/resident/server.py", "30 * 60", "2")
     adopted.run(HOOK, write_call(adopted, "a", ""))
-    assert list(folder(adopted).glob("*.lock"))
-    eventually(lambda: not list(folder(adopted).glob("*.lock")))
+    assert list(folder(adopted).glob("**/lock"))
+    eventually(lambda: not list(folder(adopted).glob("**/lock")))
 
 
-def test_a_stale_quick_start_falls_back_to_the_command(adopted):
-    adopted.sh("pdks init claude-code; pdks init git; echo TBD > a; git add a")
+SHELLS = [["dash"], ["bash", "--posix"], ["bash"], ["busybox", "sh"], ["ksh"]]
+
+
+@pytest.fixture(params=[each for each in SHELLS if shutil.which(each[0])], ids=" ".join)
+def shell(request):
+    return request.param
+
+
+def by_shell(project, shell, payload, **env):
+    """The delegator's exit code and output. With the variable, any Python that starts says so."""
+    command = [*shell, ".claude/hooks/covenant-pretooluse"]
+    done = subprocess.run(command, input=payload, cwd=project.root, env=project.env | env, capture_output=True)
+    return done.returncode, done.stdout, done.stderr
+
+
+def test_every_shell_gets_the_same_answer_and_starts_no_python(adopted, shell):
+    adopted.sh("pdks init claude-code")
     start(adopted)
-    (quick,) = folder(adopted).glob("start/**/pdks")
-    for damage in ("#/no/such/python\n", quick.read_text().replace("sys.path.append", "len")):
-        quick.write_text(damage)
-        assert adopted.run(DELEGATOR, write_call(adopted, "b", "TBD")).rows == [("blocked", "tbd", "b")]
-        assert ("blocked", "tbd", "a") in adopted.run(".git/hooks/pre-commit", CI="1").rows
+    payloads = [write_call(adopted, "a", text).encode() for text in ("fine", "TBD \\c \\0101 %s é\t'\"$x")]
+    payloads += [payloads[0].replace(b"fine", b"fi\0ne"), payloads[1].replace(b"TBD", b"TBD\xff"), b""]
+    payloads.append(write_call(adopted, "a", "x\n" * (1 << 20) + "TBD").encode())
+    for payload in payloads:
+        served = by_shell(adopted, shell, payload, PYTHONPROFILEIMPORTTIME="1")
+        assert served == by_shell(adopted, shell, payload, PDKS_RESIDENT="0")
+    assert sorted(path.name for path in folder(adopted).glob("**/%1/*")) == ["bell", "lock"]
+
+
+def test_every_shell_s_variables_arrive_as_they_are(shell):
+    chance = random.Random(1)
+    alphabet = [*"'\"\\$`! \n\t\x1b\x01a0=é", "\udcff", "\udc81", "\nexport X="]
+    variables = {f"V{n}": "".join(chance.choices(alphabet, k=chance.randrange(8))) for n in range(300)}
+    script = r"export UNSET; export -p; printf '\0/\0\0pdks'"
+    request = read_request(subprocess.check_output([shutil.which(shell[0]), *shell[1:], "-c", script], env=variables))
+    assert {name: value for name, value in request.variables.items() if name[0] in "VXU"} == variables
+
+
+def test_a_call_that_is_handed_back_keeps_its_input(adopted, shell):
+    adopted.sh("pdks init claude-code")
+    start(adopted)
+    payload = write_call(adopted, "a", "x\n" * (1 << 20) + "TBD").encode()
+    code, _, err = by_shell(adopted, shell, payload, GIT_YET_TO_BE_INVENTED="1", PYTHONPROFILEIMPORTTIME="1")
+    assert code == 2 and b"covenant.core.supervisor" in err
+    assert adopted.rows() == [("blocked", "tbd", "a")]
+
+
+def test_endless_input_is_refused(adopted):
+    adopted.sh("pdks init claude-code")
+    start(adopted)
+    result = adopted.run(f"yes | {DELEGATOR}")
+    assert result.exit == 2 and "64 MiB" in result.err
+
+
+def test_all_three_git_hooks_are_served(adopted):
+    adopted.sh("pdks init git; git add -A; git commit -qm wire --no-verify")
+    adopted.sh("git init -q --bare ../remote; git remote add origin ../remote; git push -q --no-verify origin HEAD")
+    start(adopted)
+    result = adopted.run(f"echo fine > a; git add a; export {TRACED}; git commit -qm a && git push -q origin HEAD")
+    assert result.exit == 0 and "import time" not in result.err
+    result = adopted.run(f"echo TBD > a; git commit -qnam a; {TRACED} git push -q origin HEAD", CI="1")
+    assert result.exit and result.rows == [("blocked", "tbd", "a")]
 
 
 def test_an_agent_may_not_write_where_it_lives(adopted):
-    assert adopted.run(HOOK, write_call(adopted, folder(adopted) / "start/bin/pdks", "")).exit == 2
+    assert adopted.run(HOOK, write_call(adopted, folder(adopted) / "bell", "")).exit == 2
 
 
 def test_doctor_reports_it(adopted):
@@ -266,16 +320,12 @@ def test_a_human_is_asked_in_their_own_terminal(adopted):
 
 
 @pytest.mark.parametrize(
-    ("question", "row"), [("MAY_STORE", ("blocked", "covenant-check", "-")), ("ANSWER", ("passed", "tbd", "a"))]
+    ("line", "row"), [("recording", ("blocked", "covenant-check", "-")), ("exit 0", ("passed", "tbd", "a"))]
 )
-def test_a_worker_lost_after_it_began_to_store_is_a_refusal_with_one_row(adopted, own_copy, question, row):
-    send = "    data = marshal.dumps(value)"
-    deaths = {
-        "MAY_STORE": "value == (MAY_RECORD, None)",
-        "ANSWER": "type(value) is tuple and value[0] == ANSWER",
-    }
-    trap = f"    if {deaths[question]} and posix.access('../armed', 0):\n        posix._exit(1)\n"
-    edit(own_copy / "covenant/resident/client.py", send, trap + send)
+def test_a_worker_lost_after_it_began_to_store_is_a_refusal_with_one_row(adopted, own_copy, line, row):
+    add = "        os.write(self.writer"
+    trap = f"        if b'{line}' in lines and os.path.exists('../armed'):\n            os._exit(1)\n"
+    edit(own_copy / "covenant/resident/journal.py", add, trap + add)
     adopted.env["PATH"] = f"{own_copy}:{adopted.env['PATH']}"
     start(adopted)
     result = adopted.run(f"touch ../armed; rm -rf .git/pdks; {HOOK}", write_call(adopted, "a", "fine"))
