@@ -1,6 +1,6 @@
 refs=$(cat && echo .) # The dot keeps the last line's end.
 if adopted; then
-  printf %s "${refs%.}" | (PDKS_RESIDENT=0 && judge check --push "$1" "$2") || exit
+  printf %s "${refs%.}" | (judge check --push "$1" "$2") || exit
 fi
 
 # Git LFS uploads its files from this hook, and cannot install its own while this one is here.
