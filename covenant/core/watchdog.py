@@ -8,6 +8,10 @@ processor time, so waiting for git or a busy machine never looks like a stall. W
 import itertools
 import mmap
 import signal
+from collections.abc import Iterator
+from typing import TypeVar
+
+T = TypeVar("T")
 
 STALL_SECONDS = 10
 STEP_MEBIBYTES = 512  # What a rule may add to the worker's memory between two ticks.
@@ -57,6 +61,14 @@ def tick() -> None:
     if _board is not None:
         _board.write(Board.STEP, str(next(_steps)))
         signal.setitimer(signal.ITIMER_PROF, STALL_SECONDS)
+
+
+def ticking(items: Iterator[T]) -> Iterator[T]:
+    """The items, with a tick now and then."""
+    for number, item in enumerate(items, 1):
+        if number % 4096 == 0:
+            tick()
+        yield item
 
 
 def rest() -> None:

@@ -8,6 +8,8 @@ from typing import Any
 import yaml
 from msgspec import Struct
 
+from covenant.core import watchdog
+
 MAX_DEPTH = 64
 _TAG = "tag:yaml.org,2002:"
 _SCALARS: list[tuple[str, re.Pattern[str], Callable[[str], object]]] = [
@@ -109,6 +111,7 @@ class Document:
         return first and first.value
 
     def _documents(self) -> list[object]:
+        self._events = watchdog.ticking(self._events)  # A data file can be far larger than a config.
         documents: list[object] = []
         lines = self._lines.setdefault(id(documents), {})
         for event in self._events:

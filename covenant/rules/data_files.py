@@ -3,9 +3,10 @@
 import functools
 import json
 import re
-import tomllib
 from collections.abc import Sequence
 from pathlib import PurePosixPath
+
+import tomli  # Unlike tomllib before Python 3.15, it reads TOML 1.1.
 
 from covenant.core import jsontext
 from covenant.core.text import MAX_TEXT_BYTES
@@ -28,6 +29,7 @@ class DataFile:
     """By the file's suffix, and as JSON if that is unknown. A YAML file can hold several documents."""
 
     def __init__(self, path: str, text: str) -> None:
+        text = text.removeprefix("\ufeff")
         self.documents: list[object] = []
         self.error = ""  # Why it does not parse.
         self.error_line: int | None = None
@@ -50,7 +52,7 @@ class DataFile:
 
     def _parse(self) -> list[object]:
         if self._suffix == ".toml":
-            return [json.loads(json.dumps(tomllib.loads(self._text), default=lambda moment: moment.isoformat()))]
+            return [json.loads(json.dumps(tomli.loads(self._text), default=lambda moment: moment.isoformat()))]
         if self._suffix not in (".yaml", ".yml"):
             return [jsontext.loads(self._text)]
         for fault in self._as_yaml.faults:  # The others, such as a custom tag, are faults in a config alone.

@@ -16,9 +16,9 @@ def parse_document(path: str, text: Side) -> object:
     suffix = PurePosixPath(path).suffix.lower()
     # Both parsers are slow to load, and few rules need one.
     if suffix == ".toml":
-        import tomllib
+        import tomli
 
-        return tomllib.loads(text)
+        return tomli.loads(text)
     if suffix in (".yaml", ".yml"):
         from covenant.core.yaml12 import Document
 

@@ -11,8 +11,9 @@ from covenant.git.project import RECORDS_FOLDER
 from covenant.git.repository import Repository
 from covenant.git.trees import GITLINK, SCRATCH_OPTIONS, Tree
 
-# A folder with more than this is linked to, not copied.
-_MOST_FILES, _MOST_BYTES = 200, 8 << 20
+_SMALL_BYTES = 8 << 20  # For one ignored file or folder.
+_COPIED_BYTES = 64 << 20  # For all of them.
+_BYTES_PER_FILE = 40 << 10  # Making a file takes about as long as copying this much.
 _TOOL_FOLDERS = (".venv", "venv", "node_modules")
 _TOOL_PATHS = (".venv/bin", "venv/bin", "node_modules/.bin")
 _LEFT_OUT = (".git", RECORDS_FOLDER, "__pycache__", ".cache", ".mypy_cache", ".pytest_cache", ".ruff_cache")
@@ -102,44 +103,55 @@ class Checkout:
         paths = fields(ignored.finish() or b"")
         paths += [path for path in fields(untracked.finish() or b"") if _name(path) in _TOOL_FOLDERS]
         paths += [path for path, (mode, _) in self._listing.items() if mode == GITLINK]
+        supplier = _Supplier()
         for path in sorted(paths):
             target = os.path.normpath(f"{self.top}/{path}")
             is_inside = within(os.path.realpath(target), self.top) and not os.path.islink(target)
             if is_inside and _name(path) not in _LEFT_OUT:
                 with contextlib.suppress(OSError):  # What cannot be read here, the command could not read there.
                     os.makedirs(os.path.dirname(target), exist_ok=True)
-                    _bring(os.path.normpath(f"{self._source.top}/{path}"), target)
+                    supplier.bring(os.path.normpath(f"{self._source.top}/{path}"), target)
 
 
 def _name(path: str) -> str:
     return os.path.basename(path.rstrip("/"))
 
 
-def _bring(source: str, target: str) -> None:
-    if os.path.lexists(target) and (not os.path.isdir(target) or names_in(target)):
-        return
-    if os.path.islink(source):
-        os.symlink(os.path.realpath(source), target)
-    elif os.path.isfile(source):
-        if os.path.getsize(source) <= _MOST_BYTES:
-            shutil.copy2(source, target)
-        else:
+class _Supplier:
+    """Copies what is small, so that a command may write to it, and links to the rest."""
+
+    def __init__(self) -> None:
+        self._room = _COPIED_BYTES
+
+    def bring(self, source: str, target: str) -> None:
+        if os.path.lexists(target) and (not os.path.isdir(target) or names_in(target)):
+            return
+        if os.path.islink(source):
+            os.symlink(os.path.realpath(source), target)
+            return
+        size = _bulk(source)
+        if size <= min(self._room, _SMALL_BYTES):
+            self._room -= size
+            if os.path.isdir(source):
+                shutil.copytree(source, target, symlinks=True, ignore=lambda *_: _LEFT_OUT, dirs_exist_ok=True)
+            else:
+                shutil.copy2(source, target)
+        elif not os.path.isdir(source):
             os.symlink(source, target)
-    elif _is_small(source):
-        shutil.copytree(source, target, symlinks=True, ignore=lambda *_: _LEFT_OUT, dirs_exist_ok=True)
-    elif _name(source) not in _BUILD_OUTPUT:
-        # The folder itself is real, so that a tool can add its cache there, and `name/` still ignores it.
-        os.makedirs(target, exist_ok=True)
-        for name in names_in(source):
-            if name not in _LEFT_OUT:
-                os.symlink(f"{source}/{name}", f"{target}/{name}")
+        elif _name(source) not in _BUILD_OUTPUT:
+            # The folder itself is real, so that a tool can add its cache there, and `name/` still ignores it.
+            os.makedirs(target, exist_ok=True)
+            for name in names_in(source):
+                if name not in _LEFT_OUT:
+                    os.symlink(f"{source}/{name}", f"{target}/{name}")
 
 
-def _is_small(folder: str) -> bool:
-    entries = size = 0
-    for parent, subfolders, names in os.walk(folder):
-        entries += len(subfolders) + len(names)
-        if entries > _MOST_FILES:
-            return False
-        size += sum(os.lstat(f"{parent}/{name}").st_size for name in names)
-    return size <= _MOST_BYTES
+def _bulk(path: str) -> int:
+    """What a copy would cost, counted only as far as it is small."""
+    size = _BYTES_PER_FILE + os.lstat(path).st_size
+    for parent, subfolders, names in os.walk(path):
+        for name in (*subfolders, *names):
+            size += _BYTES_PER_FILE + os.lstat(f"{parent}/{name}").st_size
+            if size > _SMALL_BYTES:
+                return size
+    return size

@@ -13,7 +13,8 @@ _ESCAPES = re.compile(r"\x1b\[[0-9;?]*[A-Za-z]|\x1b\][^\x07\x1b]*(?:\x07|\x1b\\)
 # What follows a path: `:12:`, `:12:5:`, `:12:5 - `, `:12 `, or tsc's `(12,5):`.
 _POSITION = re.compile(r"(?::(\d{1,9})(?::\d+(?=[:\s]|$))?|\((\d{1,9}),\d+\))(?::|\s+-\s|\s|$)")
 _BELOW_A_PATH = re.compile(r"\s+(\d{1,9}):\d+\s+(\S.*)")
-_NOT_FOUND = re.compile(rf"(?m)^{SHELL_NAME}: (?:line )?(?:\d+: )?(.*: (?:(?:command )?not found|No such file.*))$")
+_CAUSES = "(?:command )?not found|No such file or directory|Permission denied"
+_NOT_FOUND = re.compile(rf"(?m)^{SHELL_NAME}: (?:line )?(?:\d+: )?(.*: (?:{_CAUSES}))$")
 _LONGEST_PATH = 4096
 _SHOWN_LINES = 3  # From each end.
 

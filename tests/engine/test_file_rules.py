@@ -97,6 +97,7 @@ NAMES = {"properties": {"names": {"items": {"type": "string"}}}, "additionalProp
         ({}, {"a.json": ("{", "[")}, []),
         ({}, {"a.yml": (None, "a: 1\na: 2\n")}, ["a.yml:2 does not parse: duplicate key 'a', first on line 1"]),
         ({}, {"a.toml": (None, "\na = \n")}, ["a.toml:2 does not parse: Invalid value"]),
+        ({}, {"a.toml": (None, "a = {\n  b = 1,\n}\n"), "a.json": (None, "\ufeff{}")}, []),
         ({}, {"tsconfig.json": (None, '{"a": "//", // b\n/* c */ "d": [1,],}')}, []),
     ],
 )
@@ -203,3 +204,21 @@ def test_an_agent_can_move_old_debt_and_make_links_and_folders(project, rule, co
     project.adopt(short(**rule), {"old.json": "{}\n", ".gitignore": ".polydeukes\n"})
     results = [project.agent_runs(command), project.hook(event="Stop"), project.check()]
     assert [(result.exit, result.said) for result in results] == [(0, "")] * 3
+
+
+def test_an_agent_cannot_soften_the_schema_in_an_earlier_call(project):
+    project.adopt(short(schema="s.json"), {"s.json": PRIVATE, ".gitignore": ".polydeukes\n"})
+    assert project.agent_writes("s.json", "{}").exit == 0
+    project.agent_writes("a.json", "{}")
+    assert "as it was before" in project.hook(event="Stop").said
+
+
+def test_a_schema_is_read_from_the_judged_side(project):
+    project.adopt(short(schema="s.json"), {"s.json": PRIVATE, ".gitignore": ".polydeukes\n"})
+    assert project.run("echo {} > a.json; git add -A; echo {} > s.json; pdks check").exit == 2
+
+
+def test_an_agent_can_write_an_old_file_anew(project):
+    project.adopt(short(forbidPath=".env"), {".env": "A=1\n", ".gitignore": ".polydeukes\n"})
+    assert project.agent_runs("rm .env").exit == 0
+    assert project.agent_writes(".env", "A=2\n").exit == 0

@@ -88,6 +88,7 @@ def test_tools_and_settings_are_at_hand_and_other_untracked_files_are_not(projec
         ("echo bad; exit 3", "failed (exit 3): bad"),
         ("no-such-program {files}", "could not run: no-such-program"),
         ("! no-such-program {files}", "could not run: no-such-program"),
+        ("! ./other {files}", "could not run: ./other: Permission denied"),
         ("echo other:1: old; kill -9 $$", "failed (exit -9)"),
     ],
 )

@@ -92,7 +92,7 @@ class LackSource(Source, frozen=True):
 def _first_match(source: str, text: str) -> tuple[int, str] | None:
     """A line, with its offset from the first. A pattern may match one line, as in `forbid`, or span several."""
     regex = pattern(source)
-    text = text.replace("\r\n", "\n")
+    text = text.removeprefix("\ufeff").replace("\r\n", "\n")
     match = regex.first(text)
     if match:
         cursor = LineCursor(text)
