@@ -64,7 +64,7 @@ def conclude(request: CheckRequest, checked: Checked) -> int:
         tell(text.approval_line([each for each in verdict.findings(Event.WITNESSED) if each not in waived]))
     elif checked.is_empty and not verdict.findings():
         tell(_nothing_judged(request))
-    elif caller.current.is_terminal(2):
+    elif caller.current.is_terminal(2) and request.domain != Domain.MESSAGE:  # The commit has had its line.
         tell(text.clean_line(verdict, checked.files))
     return verdict.exit_code
 

@@ -234,7 +234,7 @@ def test_an_advising_git_gate_works_and_is_pointed_out(project):
         ({"../home/.claude/settings.json": {"disableAllHooks": True}}, "home/.claude/settings.json"),
         ({SETTINGS: "{ broken"}, "cannot be read"),
         ({SETTINGS: {}}, "does not register"),
-        ({".claude/settings.local.json": {"env": {"PATH": "/nowhere"}}}, "not installed"),
+        ({".claude/settings.local.json": {"env": {"PATH": "/nowhere"}}}, "git is not on PATH"),
         ({DELEGATOR: "exit 0\n"}, "let a change to a protected file through"),
         ({DELEGATOR: "echo no >&2; exit 2\n"}, "not for the protected file"),
     ],
@@ -308,7 +308,7 @@ def test_only_what_is_dead_in_the_policy_is_reported(project):
     project.check({"src/clean": "b\n"})
     hook(project, CHECK)
     said = examine(project)
-    expected = ("rule dead", "entry vault", "is unused", "expired on 2001-02-03")
+    expected = ("no pre-push hook", "rule dead", "entry vault", "is unused", "expired on 2001-02-03")
     for message, words in zip(said["warning"], expected, strict=True):
         assert words in message
     assert not said["broken"]

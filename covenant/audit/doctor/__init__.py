@@ -98,7 +98,7 @@ def _top(project: Project) -> str:
 def _unusable_policy(error: ConfigError) -> Diagnosis:
     fix = "Correct the config. Until then every gate refuses everything."
     if error.code == "config-missing":
-        fix = "Run `pdks init git`, or restore the config."
+        fix = "Run `pdks init`, or restore the config."
     elif "pdks sync" in str(error):
         fix = "Run `pdks sync`, and commit the lock file."
     return Diagnosis(Health.BROKEN, "policy", error.message, fix, tuple(error.details))

@@ -50,7 +50,7 @@ def check_commits(project: Project, policy: Policy) -> Iterator[Diagnosis]:
 
 def _try_hook(project: Project, policy: Policy, name: str, *, advises: bool) -> Diagnosis:
     sealed = seal(project)
-    fix = f"Have {name} run `pdks covenant check` and exit with its status; `pdks init git` prints the lines."
+    fix = "Run `pdks init git`, which prints the lines that the hook needs. It must exit with their status."
     for budget in (_SMALL_COPY, _LARGE_COPY):
         with scratch_folder() as folder:
             try:
