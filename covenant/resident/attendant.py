@@ -20,7 +20,7 @@ from covenant.core.errors import Failure, NeedsCaller
 from covenant.core.watchdog import DEADLINE_SECONDS
 from covenant.resident import client
 from covenant.resident.journal import CLIENT_READER, Journal, lines_before
-from covenant.resident.memory import claim_pages
+from covenant.resident.memory import PageUse
 from covenant.resident.request import CallRequest, read_request
 from covenant.resident.rights import Rights, passed_variables
 
@@ -37,6 +37,7 @@ class Service(Protocol):
     project: str
     desk: str
     rights: Rights
+    pages: PageUse
     bell: int
     lifeline: int  # Readable once the resident has ended.
     run: Callable[[list[str]], int]
@@ -178,7 +179,7 @@ def _take_call(service: Service, attendant: socket.socket) -> None:
     with selectors.PollSelector() as selector:
         for source in (service.bell, service.lifeline, attendant):
             selector.register(source, selectors.EVENT_READ)
-        claim_pages(until=lambda: selector.select(0))
+        service.pages.claim(until=lambda: selector.select(0))
         ready = [key.fileobj for key, _ in selector.select()]
     if ready != [service.bell]:
         return
@@ -196,6 +197,7 @@ def _take_call(service: Service, attendant: socket.socket) -> None:
     socket.send_fds(attendant, [kind], [journal.reader, journal.input_copy])
     supervisor.is_worker()
     RemoteCaller(journal, request, service.rights).answer(service.run)
+    service.pages.note()
 
 
 def _take_files(name: str) -> Journal:

@@ -15,6 +15,7 @@ from covenant.core.resources import PACKAGE, data_path
 from covenant.git.repository import find_repository
 from covenant.resident import client
 from covenant.resident.attendant import attend
+from covenant.resident.memory import PageUse
 from covenant.resident.rights import Rights
 
 IDLE_SECONDS = 30 * 60
@@ -47,6 +48,7 @@ class Resident:
         signal.signal(signal.SIGCHLD, signal.SIG_IGN)  # Nobody waits for an attendant.
         gc.collect()
         gc.freeze()  # A collection in a child would copy every page that it looks at.
+        self.pages = PageUse()
         os.mkfifo(self._bell_path, 0o600)
         self.bell = os.open(self._bell_path, os.O_RDWR)
         self._places = self._find_places()
