@@ -1,6 +1,7 @@
 """The `secrets` pack beside the scanners that are on PATH, and on huge lines: `python bench/secret_speed.py`."""
 
 import base64
+import functools
 import random
 import shutil
 import string
@@ -92,6 +93,9 @@ def huge_lines(folder):
         (root / "bundle.js").write_bytes(content)
         sh("git add -A", root)
         commands[name] = Command([PDKS, "check"], cwd=root, expect=exit_code)
+    root = Path(folder, "with a token for the library")
+    forget = functools.partial(shutil.rmtree, root / ".git/pdks/secret-formats", ignore_errors=True)
+    commands["for the library, with no cache"] = Command([PDKS, "check"], cwd=root, expect=2, before=forget)
     show("A line of 20 MB", race(commands, rounds=3), "clean")
 
 
