@@ -191,6 +191,8 @@ def _reading_call(shape: CallShape, given: JsonObject) -> ToolCall | None:
         return None
     elif shape.format is CallFormat.SEARCH:
         reading = Searching(reading.paths, "".join(texts("pattern")), texts("glob"), texts("exclude"), texts("type"))
+    else:  # A search that prints only names is still given the file that its glob spells out.
+        reading = Reading(reading.paths + texts("glob"))
     return ToolCall(Action.READ, quirks=shape.quirks, reading=reading)
 
 

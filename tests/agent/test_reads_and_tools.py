@@ -114,6 +114,8 @@ CALLS = [
     ("copilot", "view", {"path": ".env"}, True),
     ("copilot", "Read", {"path": ".env"}, True),
     ("copilot", "grep", {"pattern": "x", "paths": [".env"]}, True),
+    ("copilot", "grep", {"pattern": "PEM"}, False),
+    ("copilot", "grep", {"pattern": "PEM", "output_mode": "content"}, True),
     ("grok", "read_file", {"target_file": ".env"}, True),
 ]
 
