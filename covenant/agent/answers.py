@@ -29,9 +29,6 @@ def answer(session: Session, verdict: Verdict, *, advice: str = "", notice: str 
     if event.kind == EventKind.BEFORE and verdict.findings(Event.ASKED):
         message = agent.question(verdict)
         record(session, verdict, message.shown)
-        # The host would prompt once for each registration. The first always asks, even twice for twin calls.
-        if _is_echo(session.project, event, "asked", event.route.partition("/")[0]):
-            return reply(event)
         return ask(event, message.text)
     if not verdict.findings(Event.ADVISED):
         record(session, verdict)
@@ -59,7 +56,7 @@ def record(session: Session, verdict: Verdict, shown: dict[str, int] | None = No
     """False if another registration of the hook has just recorded this same event."""
     if session.is_probe or not (verdict.rulings or verdict.passed.groups):
         return True
-    if _is_echo(session.project, session.event, session.event.kind, session.event.route):
+    if _is_echo(session.project, session.event):
         return False
     _write(session, verdict, f"{session.event.host} {session.event.kind}", shown or {})
     return True
@@ -94,11 +91,11 @@ def _note_file(project: Project, event: HookEvent, kind: str, key: str) -> str:
     return f"{project.state}/notes/{files.digest(f'{kind} {event.session_id} {key}')}"
 
 
-def _is_echo(project: Project, event: HookEvent, step: str, route: str) -> bool:
-    """Whether this step has just been taken by another route. Only Claude Code never runs two registrations."""
+def _is_echo(project: Project, event: HookEvent) -> bool:
+    """Only Claude Code never runs two registrations."""
     if event.host == "claude-code":
         return False
-    marker, route = _note_file(project, event, step, event.fingerprint), files.digest(route)
+    marker, route = _note_file(project, event, event.kind, event.fingerprint), files.digest(event.route)
     try:
         if time.time() - files.modified_at(marker) > _ECHO_SECONDS:
             files.remove(marker)

@@ -194,6 +194,7 @@ class SessionApprovals:
         uses = self._listen(records)
         collect_answers(records, lambda refusal: not set(things.values()).isdisjoint(refusal.things))
         approvers = records.approvers() | {each.of: each.by for each in records.approvals if self._is_echo(each)}
+        approvers |= dict.fromkeys(self._allowed_in_this_call(records), BY_PROMPT)
         openers = {thing: approvers[thing] for thing in things.values() if thing in approvers}
         for use in sorted(uses, key=lambda use: not use.reaches):
             rest = {finding: thing for finding, thing in things.items() if thing not in openers}
@@ -205,10 +206,21 @@ class SessionApprovals:
         self._spent_on = list(dict.fromkeys(reach.path or "one command" for use in uses for reach in use.reaches))
         return openers
 
+    def _allowed_in_this_call(self, records: Records) -> list[Approvable]:
+        """Copilot prompts for one registration before it runs the next, which must not ask again."""
+        this_call = self._event.call_id, self._event.fingerprint
+        allowed = [each for each in records.refusals if each.state == "allowed"]
+        return [thing for each in allowed if (each.call_id, each.fingerprint) == this_call for thing in each.things]
+
     def _is_echo(self, approval: Approval) -> bool:
         """One call can arrive under two registrations, and that is one use."""
-        is_same_call = approval.used_by == self._event.call_id and approval.route != self._event.route
-        return is_same_call and time.time() - (approval.until - _CALL_SECONDS) < _ECHO_SECONDS
+        event = self._event
+        is_same_call = (approval.used_by, approval.fingerprint) == (event.call_id, event.fingerprint)
+        return (
+            is_same_call
+            and approval.route != event.route
+            and time.time() - (approval.until - _CALL_SECONDS) < _ECHO_SECONDS
+        )
 
     def _use(self, records: Records, opened: Things, openers: dict[Approvable, str]) -> None:
         """Use up the approvals of commands, and keep those of content for the commit."""
@@ -217,7 +229,9 @@ class SessionApprovals:
         commands = {thing for thing in opened.values() if thing.command}
         records.approvals = [each for each in records.approvals if each.of not in commands]
         until = time.time() + _CALL_SECONDS
-        records.approvals += [Approval(each, openers[each], until, event.call_id, event.route) for each in commands]
+        records.approvals += [
+            Approval(each, openers[each], until, event.call_id, event.route, event.fingerprint) for each in commands
+        ]
         for finding, thing in opened.items():
             if finding.comparison == "branch":  # The commit hook is about to find the same.
                 records.approve([approvable(finding, self._project, None)], openers[thing], _COMMIT_SECONDS)

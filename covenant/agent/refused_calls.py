@@ -44,6 +44,7 @@ class RefusedCalls:
             root=self._project.root,
             session=event.session_id,
             call_id=event.call_id,
+            fingerprint=event.fingerprint,
             by_agent=True,
         )
 

@@ -27,6 +27,7 @@ class Approval(Struct, omit_defaults=True):
     until: float
     used_by: str = ""  # For a command: the call that has used it up,
     route: str = ""  # and the registration by which that arrived.
+    fingerprint: str = ""
 
 
 class Refusal(Struct, kw_only=True, omit_defaults=True):
@@ -39,6 +40,7 @@ class Refusal(Struct, kw_only=True, omit_defaults=True):
     root: str
     session: str = ""
     call_id: str = ""  # Empty for a commit or a push.
+    fingerprint: str = ""  # With the id, it tells a call from an equal one that came later.
     by_agent: bool = False
     path: str = ""  # Absolute.
     command: str = ""  # Masked.

@@ -164,9 +164,17 @@ def test_only_a_humans_yes_in_copilot_lets_the_agent_commit(adopted, answer, exi
     assert adopted.run("git add -A; pdks check", COPILOT_CLI="1").exit == exit_code
 
 
-def test_copilot_prompts_once_for_two_registrations_but_for_each_of_twin_calls(adopted):
-    asks = ['"ask"' in send(adopted, host, copilot(**EDIT)).out for host in ("copilot", "claude-code") * 2]
-    assert asks == [True, False, True, False]
+def test_one_yes_to_a_command_serves_each_registration_and_the_commit_but_no_later_call(adopted):
+    call = {"toolName": "bash", "toolArgs": {"command": "mkdir -p ci; date | tee ci/a"}}
+    log_answer(
+        adopted, json.loads(send(adopted, "copilot", copilot(**call)).out)["permissionDecisionReason"], call=call
+    )
+    second = send(adopted, "claude-code", copilot(**call))
+    assert (second.exit, second.out) == (0, "")
+    adopted.sh(call["toolArgs"]["command"])
+    assert send(adopted, "copilot", copilot(**call, toolResult={})).exit == 0
+    assert adopted.run("git add -A; pdks check", COPILOT_CLI="1").exit == 0
+    assert '"ask"' in send(adopted, "copilot", copilot(**call, timestamp=2)).out
 
 
 def test_copilots_record_is_protected_and_its_plan_is_not(adopted):
