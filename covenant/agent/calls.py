@@ -32,6 +32,9 @@ from covenant.judge.protection import Protection
 from covenant.shell.effects import Effects, Read, Write
 
 
+_SKIPS_LOGGED = 100  # Of one command's files whose text cannot be foreseen.
+
+
 def unseen_effect() -> Ruling:
     return Ruling("shell-unjudgeable", "-", (), "no-observation")
 
@@ -147,13 +150,14 @@ class CallObservation(DiskObservation):
         if write.exact and is_known and self._restores(write.real, write.text, write.copy_of):
             return
         action = "is removed" if write.removes else "is written"
-        spellings = [write.path, write.unfollowed, write.real]
-        self._target("shell-mod", spellings, action, write.recursive or write.removes or not os.path.isdir(write.real))
+        spellings = list(dict.fromkeys([write.path, write.unfollowed, write.real]))
+        is_folder = os.path.isdir(write.real)
+        self._target("shell-mod", spellings, action, write.recursive or write.removes or not is_folder)
         if not write.exact:
             return
-        if write.real not in planned:
+        if write.real not in planned and write.path != write.real:
             _refuse_dangling_link(write.path, write.real)
-        if os.path.isdir(write.real) and not os.path.islink(write.real):
+        if is_folder and not os.path.islink(write.real):
             for path in files_below(self._work_trees, write.real, self._protection) if write.recursive else ():
                 self._target("shell-mod", [path], action, False)
                 planned[path] = None if write.removes else UNKNOWN
@@ -181,7 +185,7 @@ class CallObservation(DiskObservation):
         if isinstance(post, str):
             self._change(real, kind, disk_side(real), post, True)
         elif existed or post is not None:
-            self._change(real, kind, UNKNOWN, UNKNOWN, True)
+            self._change(real, kind, UNKNOWN, UNKNOWN, True, by_name_only=len(self.changes) >= _SKIPS_LOGGED)
 
     def _add_partial(self, real: str, typed: str, append: bool) -> None:
         """Text with unknown parts is judged for what it adds. Those parts may hold any old line, so none is lost."""
@@ -201,11 +205,13 @@ class CallObservation(DiskObservation):
         self.targets.append(Target(label, spellings, action, as_parent=as_parent))
         self.written += paths
 
-    def _change(self, real: str, kind: ChangeKind, pre: Side, post: Side, whole: bool) -> None:
+    def _change(
+        self, real: str, kind: ChangeKind, pre: Side, post: Side, whole: bool, by_name_only: bool = False
+    ) -> None:
         path = self._work_trees.spell(real)
         if path[0] != "/":
             change = Change(path, kind, lambda: (pre, post))
-            change.whole = whole
+            change.whole, change.by_name_only = whole, by_name_only
             self.changes.append(change)
             self.results[real] = post if whole else UNKNOWN
 

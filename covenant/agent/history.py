@@ -6,11 +6,13 @@ import re
 
 from msgspec import Struct
 
+from covenant.agent.watched import signature
+from covenant.core import files
 from covenant.git.process import fields
 from covenant.git.repository import Repository
 
 _REFLOG = ("log", "--walk-reflogs", "--no-show-signature", "--date=unix", "--format=%H %gd %gs")
-_REFLOG_ENTRIES = 200
+_REFLOG_ENTRIES = 100
 _MAKES_A_COMMIT = re.compile(
     r"^(commit|cherry-pick|revert|am)\b(?!: fast-forward)|\((pick|continue|squash|fixup|reword|edit)\):|: Merge made"
 )
@@ -30,23 +32,32 @@ class Refs(Struct, frozen=True):
 class RefsReader:
     """Git works on this while the caller does something else."""
 
-    def __init__(self, repository: Repository | None) -> None:
-        self._repository = repository
+    def __init__(self, repository: Repository | None, cache: str) -> None:
+        self._repository, self._cache = repository, cache
         if repository:
             self._refs = repository.start("show-ref", "--head")
-            self._moves = repository.start(*_REFLOG, f"-{_REFLOG_ENTRIES}", "HEAD", "--")
 
     def finish(self) -> Refs:
         if self._repository is None:
             return Refs()
         rows = os.fsdecode(self._refs.finish() or b"").splitlines()
         named = {name: commit for commit, _, name in (row.partition(" ") for row in rows)}
-        moves = os.fsdecode(self._moves.finish() or b"").split("\n")[:-1]
+        moves = self._moves(self._repository)
         stashes = []
         if "refs/stash" in named:
             stashes = self._repository.run("rev-list", "--walk-reflogs", "refs/stash", "--").decode().split()
         is_merging = os.path.exists(f"{self._repository.git_dir}/MERGE_HEAD")
         return Refs(named.get("HEAD"), sorted(set(named.values())), stashes, moves, is_merging)
+
+    def _moves(self, git: Repository) -> list[str]:
+        """Git is asked again only when a file that can hold the reflog has changed."""
+        key = [signature(f"{git.git_dir}/{name}") for name in ("logs/HEAD", "reftable/tables.list")]
+        cached = files.load_state(self._cache, tuple[list[str | None], list[str]])
+        if cached and cached[0] == key:
+            return cached[1]
+        moves = list(filter(None, (git.ask(*_REFLOG, f"-{_REFLOG_ENTRIES}", "HEAD", "--") or "").split("\n")))
+        files.save_state(self._cache, (key, moves))
+        return moves
 
 
 class Commit(Struct, frozen=True):

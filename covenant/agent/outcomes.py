@@ -37,7 +37,7 @@ _LANDING_SECONDS = 60  # A file tool's write can land this long after it was jud
 
 def take_moment(session: Session, root: str, earlier: Snapshot | None = None) -> Moment:
     store = session.store(root)
-    refs = RefsReader(store.project.repository)
+    refs = RefsReader(store.project.repository, f"{store.folder}/moves")
     snapshot = store.take(session.watched, earlier)
     return Moment(snapshot, refs.finish(), session.watched.scan_with(store.project))
 
@@ -215,7 +215,9 @@ class Outcome:
     def _note_lineage(self) -> None:
         """What git did for the call is the agent's too, unless it may have come out of someone's stash."""
         lineage = Lineage(self._session.project)
-        by_git = [] if "stash" in (self._session.event.command or "") else self.result.by_git
+        stashes, stood_still = self.before.refs.stashes, self.before.refs.head == self.after.refs.head
+        may_be_from_stash = stashes and (stood_still or not set(stashes).isdisjoint(self.result.parents))
+        by_git = [] if may_be_from_stash else self.result.by_git
         lineage.note_changes([*self.result.own, *by_git])
         bulky = self.after.snapshot.left_out.keys() - self.before.snapshot.left_out.keys()
         lineage.note_bulky([self.absolute(path) for path in bulky])

@@ -42,7 +42,10 @@ class WorkTrees:
         return root in self.roots and os.path.isdir(root)
 
     def root_of(self, path: str) -> str:
-        return next((root for root in self.roots if within(path, root)), self.project.root)
+        for root in self.roots if len(self.roots) > 1 else ():
+            if within(path, root):
+                return root
+        return self.project.root
 
     def named_in(self, command: str) -> list[str]:
         """The roots of the work trees whose folder a command names, and so may enter."""
@@ -71,11 +74,15 @@ class WorkTrees:
         if transcript:
             places += [(path, transcript, "transcript-mod") for path in (transcript, subagents_folder(transcript))]
 
-        real_folder = functools.cache(os.path.realpath)
+        @functools.cache  # Most of them share their folders.
+        def resolved(path: str) -> str:
+            folder, name = os.path.split(path)
+            if name in ("", ".", "..") or os.path.islink(path):
+                return os.path.realpath(path)
+            return os.path.join(resolved(folder), name)
+
         protected = []
         for path, subject, label in places:
-            folder, name = os.path.split(path)
             exists = os.path.lexists(path)
-            real = os.path.realpath(path) if exists and os.path.islink(path) else f"{real_folder(folder)}/{name}"
-            protected += [AlwaysProtected(spelling, subject, label, exists) for spelling in {path, real}]
+            protected += [AlwaysProtected(spelling, subject, label, exists) for spelling in {path, resolved(path)}]
         return protected

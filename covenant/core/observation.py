@@ -77,6 +77,7 @@ class Change:
         self.kind = kind
         self.whole = True  # False where the sides are excerpts, such as a notebook's cell.
         self.line_numbers: dict[str, list[int]] | None = None  # For each side of an excerpt, its lines in the file.
+        self.by_name_only = False  # Rules that read text pass it over in silence, since a later check reads it.
         self.old_blob: str | None = None  # Git's ids of the two sides, where git holds them.
         self.new_blob: str | None = None
         self.is_link = False  # Whether it is a symbolic link afterwards, whose text is its target.

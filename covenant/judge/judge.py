@@ -119,7 +119,11 @@ class _Hearing:
         return found
 
     def _breaches(self, rules: list[RuleInForce]) -> list[Breach]:
-        breaches = self._judge_files(rules, self._observation.changes) + self._judge_command(rules)
+        changes = self._observation.changes
+        breaches = self._judge_files(rules, [change for change in changes if not change.by_name_only])
+        about_names = [each for each in rules if not each.rule.reads_text]
+        breaches += self._judge_files(about_names, [change for change in changes if change.by_name_only])
+        breaches += self._judge_command(rules)
         breaches += self._judge_commits(rules) + self._judge_tool(rules)
         self._settle_moves(breaches)
         return [breach for breach in breaches if breach.outcome.applies]

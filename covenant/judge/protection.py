@@ -7,7 +7,7 @@ from msgspec import Struct
 from msgspec.structs import replace
 
 from covenant.core import scopes, watchdog
-from covenant.core.files import ancestors, within
+from covenant.core.files import within
 from covenant.core.folding import Folding
 from covenant.core.observation import AlwaysProtected, Observation, Target
 from covenant.core.patterns import escape
@@ -152,14 +152,14 @@ class Protection:
         candidates = set(self._candidates([path for target in observation.targets for path in target.paths]))
         always = [(self._folding.fold(each.path), each) for each in observation.always_protected]
         places = tuple(f"{place}/" for place, _ in always)
-        holders = {folder for place, _ in always for folder in ancestors(place)}
+        every_place = "\0".join(places)
         for target in observation.targets:
             found = []
             if not candidates.isdisjoint(target.paths):
                 watchdog.tick()
                 found += self._listed(target)
             written = [self._folding.fold(os.path.normpath(os.path.join(self._root, path))) for path in target.paths]
-            if any(path.startswith(places) or path in holders for path in written):
+            if any(path.startswith(places) or path in every_place for path in written):
                 found += self._always(target, written, always)
             if found:
                 yield max(found, key=lambda trespass: GRAVITY[trespass.level])
