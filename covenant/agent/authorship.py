@@ -12,7 +12,7 @@ from collections.abc import Callable, Iterable, Iterator
 from msgspec import Struct
 from msgspec.structs import replace
 
-from covenant.agent.history import History
+from covenant.agent.history import CommitHistory
 from covenant.agent.snapshots import OPTIONS, Snapshot, Store, terminated
 from covenant.agent.watched import is_older
 from covenant.core import files
@@ -142,7 +142,7 @@ def _new_versions(entries: list[DiffEntry]) -> Iterator[tuple[str, Version]]:
 class Authorship:
     """Of all that changed in one work tree between two snapshots."""
 
-    def __init__(self, store: Store, history: History, before: Snapshot, after: Snapshot) -> None:
+    def __init__(self, store: Store, history: CommitHistory, before: Snapshot, after: Snapshot) -> None:
         self._store, self._git = store, store.git
         self._history, self._before, self._after = history, before, after
         self._old_head = history.before.head

@@ -31,7 +31,6 @@ from covenant.git.observations import ACTIONS, DiskObservation
 from covenant.judge.protection import Protection
 from covenant.shell.effects import Effects, Read, Write
 
-
 _SKIPS_LOGGED = 100  # Of one command's files whose text cannot be foreseen.
 
 
@@ -44,7 +43,8 @@ class CallObservation(DiskObservation):
         """`at` is a path in the work tree that the call is about. A write that `undo` allows is not judged."""
         super().__init__(work_trees.project_at(at), Stage.BEFORE)
         self.root = work_trees.project.root
-        self._work_trees, self._protection, self._undo = work_trees, protection, undo
+        self._work_trees, self._protection = work_trees, protection
+        self._undo = undo if undo and undo.is_in_use else None
         self.read_sidecar: Callable[[], str | None] = lambda: None
         self.results: dict[str, Side] = {}  # What each file, by its real path, will hold.
         self.written: list[str] = []
@@ -147,7 +147,7 @@ class CallObservation(DiskObservation):
 
     def _add_write(self, write: Write, planned: dict[str, Side]) -> None:
         is_known = write.removes or write.copy_of or (write.text is not None and not write.append)
-        if write.exact and is_known and self._restores(write.real, write.text, write.copy_of):
+        if self._undo and write.exact and is_known and self._restores(write.real, write.text, write.copy_of):
             return
         action = "is removed" if write.removes else "is written"
         spellings = list(dict.fromkeys([write.path, write.unfollowed, write.real]))
@@ -201,7 +201,7 @@ class CallObservation(DiskObservation):
         self._change(real, kind_of_change(before is not None, True), before, after, False)
 
     def _target(self, label: str, paths: list[str], action: str, as_parent: bool = True) -> None:
-        spellings = list(dict.fromkeys(self._work_trees.spell(os.path.normpath(path)) for path in paths))
+        spellings = list(dict.fromkeys(map(self._work_trees.spell, map(os.path.normpath, paths))))
         self.targets.append(Target(label, spellings, action, as_parent=as_parent))
         self.written += paths
 

@@ -67,7 +67,7 @@ class Commit(Struct, frozen=True):
     paths: set[str]
 
 
-class History:
+class CommitHistory:
     def __init__(self, git: Repository, before: Refs, after: Refs) -> None:
         self.git, self.before, self.after = git, before, after
         recent_heads = (move.partition(" ")[0] for move in before.moves)

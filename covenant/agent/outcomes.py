@@ -7,7 +7,7 @@ from collections.abc import Iterable, Iterator
 from msgspec.structs import replace
 
 from covenant.agent.authorship import Authorship, Remainder
-from covenant.agent.history import History, Refs, RefsReader
+from covenant.agent.history import CommitHistory, Refs, RefsReader
 from covenant.agent.jobs import Moment, OpenCall
 from covenant.agent.lineage import Lineage
 from covenant.agent.observations import ResultObservation, disk_side
@@ -73,7 +73,7 @@ class Outcome:
         self._session, self._call = session, call
         self.root, self.store = root, session.store(root)
         self.before, self.after = call.before[root], call.after[root]
-        self._history = History(self.store.git, self.before.refs, self.after.refs)
+        self._history = CommitHistory(self.store.git, self.before.refs, self.after.refs)
         authorship = Authorship(self.store, self._history, self.before.snapshot, self.after.snapshot)
         result = authorship.in_work_tree(self._is_protected, self._explain_by_other_calls)
         self.restored = {

@@ -26,7 +26,7 @@ _PULLS = re.compile(r"(pull|merge|rebase)\b")
 _DEFAULT_BRANCHES = ("--glob=refs/remotes/*/HEAD", "--glob=refs/remotes/*/main", "--glob=refs/remotes/*/master")
 
 
-class _Record(Struct):
+class _TrustRecord(Struct):
     trusted: list[str]  # Digests.
     seen: str  # That of the config on disk at the last look.
     committed: bool  # Whether that one was contested, and in HEAD.
@@ -43,7 +43,7 @@ class TrustedPolicy:
         except ConfigError as error:
             self.error = error
         self._seen = self.on_disk.digest if self.on_disk else ""
-        record = files.load_state(_record_file(project), _Record)
+        record = files.load_state(_record_file(project), _TrustRecord)
         self.trusted = self._recall(record) if record else []
         if record and self.trusted:
             self._notice_changes(record, by_agent)
@@ -74,7 +74,7 @@ class TrustedPolicy:
         if self.on_disk and self.is_contested and _was_pulled(self._project, self.on_disk):
             self.accept()
 
-    def _recall(self, record: _Record) -> list[Policy]:
+    def _recall(self, record: _TrustRecord) -> list[Policy]:
         """Nothing unless all of them are there."""
         policies = _distinct(*map(self._stored, record.trusted))
         return policies if len(policies) == len(record.trusted) else []
@@ -99,7 +99,7 @@ class TrustedPolicy:
             return [committed]
         return _distinct(self.on_disk, committed)
 
-    def _notice_changes(self, record: _Record, by_agent: bool) -> None:
+    def _notice_changes(self, record: _TrustRecord, by_agent: bool) -> None:
         edited, committed = record.seen != self._seen, self._is_committed()
         if not edited and record.committed == committed:
             return
@@ -125,7 +125,7 @@ class TrustedPolicy:
         for policy in self.trusted:
             texts = {name: data.decode("latin-1") for name, data in policy.files.items()}
             files.save_state(f"{folder}/{policy.digest}", texts)
-        record = _Record([policy.digest for policy in self.trusted], self._seen, committed)
+        record = _TrustRecord([policy.digest for policy in self.trusted], self._seen, committed)
         files.save_state(_record_file(self._project), record)
         files.prune(folder, 8)
 

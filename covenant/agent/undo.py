@@ -15,7 +15,7 @@ from covenant.git.repository import find_repository
 from covenant.git.trees import ABSENT, DiffEntry
 
 
-class _Record(Struct):
+class _AgentsChange(Struct):
     path: str
     left: Fingerprint  # As the agent's last call left it.
     earlier: list[Fingerprint]  # As each of its calls found it.
@@ -24,21 +24,21 @@ class _Record(Struct):
 class Undo:
     def __init__(self, project: Project) -> None:
         self._folder = f"{project.state}/undo"
-        self._is_in_use = os.path.isdir(self._folder)
+        self.is_in_use = bool(files.names_in(self._folder))
 
     def _file(self, path: str) -> str:
         return f"{self._folder}/{files.digest(path)}"
 
     def earlier_states(self, path: str) -> list[Fingerprint]:
         """What the file may be put back to."""
-        record = files.load_state(self._file(path), _Record)
+        record = files.load_state(self._file(path), _AgentsChange)
         if record is None or not is_same(record.left, fingerprint(path, record.left)):
             return []
         return record.earlier
 
     def all_earlier_states(self) -> dict[str, list[Fingerprint]]:
         names = [name for name in files.names_in(self._folder) if "." not in name]
-        records = filter(None, (files.load_state(f"{self._folder}/{name}", _Record) for name in names))
+        records = filter(None, (files.load_state(f"{self._folder}/{name}", _AgentsChange) for name in names))
         states = {record.path: self.earlier_states(record.path) for record in records}
         for path in [path for path in states if not states[path]]:
             self.forget(path)
@@ -46,7 +46,7 @@ class Undo:
 
     def is_restored_by(self, path: str, text: str | None, copy_of: str = "") -> bool:
         """Whether a write of that text, or of a copy of that file or blob, or a removal takes a change back."""
-        earlier = {state.content for state in self.earlier_states(path)} if self._is_in_use else set()
+        earlier = {state.content for state in self.earlier_states(path)}
         if not earlier:
             return False
         if copy_of:
@@ -55,7 +55,7 @@ class Undo:
         return ("" if text is None else files.digest(text)) in earlier
 
     def remember(self, path: str, earlier: list[Fingerprint]) -> None:
-        files.save_state(self._file(path), _Record(path, fingerprint(path), earlier))
+        files.save_state(self._file(path), _AgentsChange(path, fingerprint(path), earlier))
 
     def forget(self, path: str) -> None:
         files.remove(self._file(path))

@@ -124,3 +124,15 @@ def test_a_policy_in_a_folder_below_judges_a_scripts_writes(pair):
     said = pair.script("echo alert > web/page; echo 2 > web/keys").err
     assert "web/page:1" in said and "web/keys" in said
     assert "web/page:1" in pair.stop().err
+
+
+def test_many_uncommitted_files_survive_staging_and_a_sparse_checkout(pair):
+    pair.project.write({f"src/many/{number}": f"TBD {number}\n" for number in range(250)})
+    assert pair.script("git add src/many/1; git commit -qm one").said == ""
+    assert pair.script("git sparse-checkout set src").said == ""
+    assert pair.script("git add src/many/2; echo 'TBD own' >> src/many/3").err.count("block tbd") == 1
+
+
+def test_a_command_that_removes_many_files_is_still_judged_by_their_names(pair):
+    pair.project.commit({f"a/{number}": "" for number in range(150)})
+    assert ("blocked", "frozen", "db/1") in pair.types("rm -r a db").rows
