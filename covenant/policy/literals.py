@@ -1,5 +1,6 @@
 """Plain strings of which every match of a pattern must hold one. Searching for them first is far quicker."""
 
+import functools
 import re
 from collections.abc import Iterable
 
@@ -43,6 +44,7 @@ def _folds_case(source: str) -> bool:
     return bool(re.search(r"\(\?[a-z]*i", source))
 
 
+@functools.cache
 def required_choices(source: str) -> Choices:
     """Every match holds one of these, though perhaps in another case."""
     # The engine reads \u{...} and \p{...} in its own way, so nothing is concluded from a pattern with one.

@@ -73,8 +73,10 @@ def _screen_before_parsing(plan: RulePlan) -> Screen | None:
         return source.screen and replace(source.screen, whole_file=True)
     assert isinstance(source, CodeSource)
     if all(query.added or query.removed for query in source.queries):
-        lines = [each for query in source.queries for each in (query.added, query.removed) if each]
-        return required_literals([(each, False) for each in lines])
+        lines = dict.fromkeys(each for query in source.queries for each in (query.added, query.removed) if each)
+        if len(source.queries) == 1:
+            return Screen(f"(?m:{'|'.join(lines)})")
+        return required_literals([(each, False) for each in lines])  # Those of many languages are slow to compile.
     if not all(query.literals for query in source.queries):
         return None
     literals = dict.fromkeys(literal for query in source.queries for literal in query.literals[0])

@@ -107,6 +107,7 @@ def test_a_kind_that_one_language_lacks_matches_nothing_there():
         ({"a.py": (f"print(a)\n{FILLER}", f"{FILLER}print(b)\n")}, ["a.py:9"]),
         ({"a.py": (f"{FILLER}print(a)\n", f"print(a)\n{FILLER}print(a)\n")}, ["a.py:1"]),
         ({"a.py": ("print(a)\n", "print(a)\nx = 1\n"), "b.py": (None, "print(a)\n")}, ["b.py:1"]),
+        ({"a.py": ("(report.\nprint(a)\n)\n", "(\nprint(a)\n)\n")}, ["a.py:2"]),
         ({"a.py": ("'''\nprint(a)\n'''\n", "\nprint(a)\n")}, ["a.py:2"]),
     ],
 )
@@ -191,9 +192,9 @@ def test_faults(rule, said):
 def test_one_search_serves_all_rules_and_only_files_that_could_match(scans):
     rules = [{"id": name, "enforce": "block", "in": "*.py", "forbidCode": f"{name}($$$)"} for name in ("eval", "exec")]
     policy = policy_of({"disciplines": rules})
-    verdict_of(policy, {"a.py": ("x = 1\n", "x = 2\n")})
+    verdict_of(policy, {"a.py": ("x = 1\n", "x = 2\n"), "b.py": ("eval(a)\n", "eval(a)\nx = 1\n")})
     assert scans == []
-    verdict = verdict_of(policy, {"a.py": ("eval(a)\n", "eval(a)\nexec(b)\n"), "b.py": (None, "x = 1\n")})
+    verdict = verdict_of(policy, {"a.py": ("eval(a)\n", "eval(b)\nexec(b)\n"), "b.py": (None, "x = 1\n")})
     assert located(verdict) == ["a.py:2"] and [len(files) for files in scans] == [2]
 
 

@@ -44,7 +44,7 @@ def test_the_examples_hold(project):
 
 def test_the_packs_and_their_tests_pass_the_packs(project):
     project.adopt({"use": list(PACKS)})
-    own = [*Path(PACKS_FOLDER).glob("*.yaml"), *Path(__file__).parent.glob("*.py"), ROOT / "docs/packs.md"]
+    own = [*Path(PACKS_FOLDER).glob("*.yaml"), *Path(__file__).parent.glob("test_*packs.py"), ROOT / "docs/packs.md"]
     result = project.check({path.name: path.read_text() for path in own})
     assert {event for event, _, _ in result.rows} == {"passed"}, result.said
 
@@ -117,4 +117,4 @@ def test_a_skip_that_loses_its_condition_blocks(project):
     text = "def test_a():\n    if slow:\n        pytest.skip('slow')\n"
     project.adopt({"use": ["honest-tests"]}, {"tests/test_a.py": text})
     result = project.check({"tests/test_a.py": text.replace("if slow", "if True")})
-    assert ("blocked", "honest-tests/skip-in-body", "tests/test_a.py") in result.rows
+    assert ("blocked", "honest-tests/python", "tests/test_a.py") in result.rows

@@ -12,6 +12,28 @@ _MAX_GROUPS = 4
 _RELATIONS = ("has", "inside", "precedes", "follows")
 # Syntax of Rust's patterns that ECMAScript would read in another way.
 _RUST_ONLY = re.compile(r"\(\?(?!:)|\[\^?\]|\[[^\]]*\[|\\[bxU]\{|\\[<>pPU]")
+_ANY_CALL = re.compile(r"(\w+(?:\.\w+)*)\(\$\$\$\)")
+# What can turn the lines around it from code into a string or a comment, or make their name part of a longer one.
+_C_LIKE = r"/\*|\*/|\\$|^[ \t]*\.|\.[ \t]*$"
+_FAR_REACHING = {
+    "python": r"\"\"\"|'''|\\$|^[ \t]*\.|\.[ \t]*$",
+    "go": rf"{_C_LIKE}|`",
+    "java": rf'{_C_LIKE}|"""',
+    "typescript": rf"{_C_LIKE}|`|\$\{{",
+    **dict.fromkeys(["javascript", "tsx"], rf"{_C_LIKE}|`|\$\{{|</?[\w>]|^[ \t]*[{{}}][ \t]*$"),
+}
+
+
+def needed_lines(rule: dict[str, Any], language: str) -> tuple[str, str] | None:
+    """Patterns for the lines that differ: on the side that has a match more than the other, and on that other side.
+
+    Unless one of them is met, the sides have the same matches. This is known only of a plain call with any arguments.
+    """
+    call = _ANY_CALL.fullmatch(_pattern_text(rule))
+    if not call or rule.keys() != {"pattern"} or language not in _FAR_REACHING:
+        return None
+    words = call[1].split(".")
+    return "|".join([*words, _FAR_REACHING[language]]), _FAR_REACHING[language]
 
 
 def needed_text(config: dict[str, Any]) -> tuple[tuple[str, ...], ...]:

@@ -5,11 +5,14 @@ import re
 from collections.abc import Sequence
 from typing import Any
 
+from msgspec.structs import replace
+
 from covenant.core.text import well_formed
 from covenant.policy.code.fitting import fit, rule_keys
-from covenant.policy.code.needed_text import needed_text
+from covenant.policy.code.needed_text import needed_lines, needed_text
 from covenant.policy.faults import Node
 from covenant.policy.matching import regex
+from covenant.rules.sources.base import SideName
 from covenant.rules.sources.code import CodeQuery
 from covenant.syntax.languages import BY_EXTENSION, GRAMMARS, family_of
 
@@ -17,7 +20,7 @@ OWNER = "$OWNER"
 _PARTS = ("utils", "constraints")
 
 
-def compile_queries(code: Node, in_scope: Sequence[str]) -> tuple[CodeQuery, ...]:
+def compile_queries(code: Node, in_scope: Sequence[str], owing: SideName) -> tuple[CodeQuery, ...]:
     """`code` is a pattern, a rule object, a whole rule, or a list of whole rules that differ in language."""
     queries: list[CodeQuery] = []
     for each in code.children() if isinstance(code.value, list) else [code]:
@@ -26,7 +29,7 @@ def compile_queries(code: Node, in_scope: Sequence[str]) -> tuple[CodeQuery, ...
         if taken:
             each.fault(f"is a second rule for {taken[0]}; name each one's `language`, or join them under `any`")
         elif languages:
-            queries += _queries(each, languages)
+            queries += _queries(each, languages, owing)
     return tuple(queries)
 
 
@@ -47,7 +50,7 @@ def _languages(code: Node, in_scope: Sequence[str]) -> list[str]:
     return languages
 
 
-def _queries(code: Node, languages: list[str]) -> list[CodeQuery]:
+def _queries(code: Node, languages: list[str], owing: SideName) -> list[CodeQuery]:
     rule = code
     if "rule" in code:
         rule = code["rule"]
@@ -58,16 +61,45 @@ def _queries(code: Node, languages: list[str]) -> list[CodeQuery]:
     written["rule"] = {"pattern": rule.value} if isinstance(rule.value, str) else rule_keys(rule.value)
     if code.file.startswith("pack "):
         # Fitting takes many runs of ast-grep. The packs need none, which their examples show.
-        configs = dict.fromkeys(languages, written)
+        utils = {name: _in_written_order(util) for name, util in written.get("utils", {}).items()}
+        configs = dict.fromkeys(languages, written | {"rule": _in_written_order(written["rule"]), "utils": utils})
     else:
         configs = fit(rule, parts, languages)
 
-    by_rule: dict[str, list[str]] = {}
-    for language, config in configs.items():
-        by_rule.setdefault(_as_json(config), []).append(language)
     added, removed, file = (_line_pattern(code["onlyIf"][key]) for key in ("added", "removed", "file"))
     literals = needed_text(written)
-    return [CodeQuery(tuple(alike), text, literals, added, removed, file) for text, alike in by_rule.items()]
+    alike: dict[CodeQuery, list[str]] = {}
+    for language, config in configs.items():
+        query = CodeQuery((), _as_json(config), literals, added, removed, file)
+        lines = needed_lines(written["rule"], language)
+        if lines and "onlyIf" not in code:
+            richer, poorer = lines
+            if owing == "post":
+                query = replace(query, added=richer, removed=poorer)
+            else:
+                query = replace(query, added=poorer, removed=richer)
+        alike.setdefault(query, []).append(language)
+    return [replace(query, languages=tuple(its_languages)) for query, its_languages in alike.items()]
+
+
+def _in_written_order(rule: dict[str, Any]) -> dict[str, Any]:
+    """ast-grep has an order of its own, in which a search of all ancestors can come before a cheap test."""
+    ordered: dict[str, Any] = {}
+    steps = []
+    for key, value in rule.items():
+        if key == "all":
+            steps += map(_in_written_order, value)
+        elif key == "any":
+            steps.append({key: list(map(_in_written_order, value))})
+        elif key in ("not", "inside", "has", "precedes", "follows"):
+            steps.append({key: _in_written_order(value)})
+        elif key == "matches":
+            steps.append({key: value})
+        else:
+            ordered[key] = value
+    if len(steps) > 1:
+        return ordered | {"all": steps}
+    return ordered | next(iter(steps), {})
 
 
 def _line_pattern(node: Node) -> str | None:

@@ -5,7 +5,8 @@
 #   conditional              code under a branch, or after an early exit
 #   owned                    captures the test's name, so that a skip which moves to another test is new
 #   assertion                a statement or call that can fail a test
-# `onlyIf` keeps most changes from being parsed at all. Patterns here are given to ast-grep as they stand.
+# `onlyIf` keeps most changes from being parsed at all. Patterns here go to ast-grep as they stand, and keys
+# are tried in the order written, so the cheap ones come first.
 disciplines:
   - id: python
     why: A test that is skipped or expected to fail no longer protects anything.
@@ -684,11 +685,11 @@ disciplines:
     except: *not-ours
     keepCode:
       - language: python
-        onlyIf: {removed: 'assert|pytest\.(raises|warns|fail)', added: &python-block '^\s*("""|'''''')\s*$'}
+        onlyIf: {removed: 'assert|pytest\.(raises|warns|fail)', added: &python-block '^[ \t]*("""|'''''')[ \t]*$'}
         rule: &assertion {matches: assertion}
         utils: *python
       - language: javascript
-        onlyIf: &lost-assertion {removed: '[aA]ssert|[eE]xpect|[sS]hould|[vV]erify|require\.|\bt\.', added: &block '^\s*/\*(?!\*)'}
+        onlyIf: &lost-assertion {removed: '[aA]ssert|[eE]xpect|[sS]hould|[vV]erify|require\.|\bt\.', added: &block '^[ \t]*/\*(?!\*)'}
         rule: *assertion
         utils: *javascript
       - {language: go, onlyIf: *lost-assertion, rule: *assertion, utils: *go}
@@ -784,7 +785,7 @@ disciplines:
         onlyIf: &adds-idle
           added: "\
             (?:ssert|require|expect).{0,300}[ (](?:[Tt]rue|1|not False|not None)\\b(?<!(?:==|\\bis) .{1,9})|assert [('\"]| or True\
-            |>= 0\\b|OrEqual\\(0|^\\s*expect\\((?!.*\\)\\.).*\\);?$|\\b(?:except|catch|suppress)\\b|if \\(?(?:[Ff]alse|0)\\b\
+            |>= 0\\b|OrEqual\\(0|^[ \\t]*expect\\((?!.*\\)\\.).*\\);?$|\\b(?:except|catch|suppress)\\b|if \\(?(?:[Ff]alse|0)\\b\
             |[ (]([\\w.$]{1,80}(?:\\([^()]{0,80}\\))?)(?:, | == |\\)\\.to\\w+\\()\\1(?![\\w.(])"
         rule:
           any:
@@ -860,7 +861,7 @@ disciplines:
     except: *not-ours
     forbidCode:
       - language: python
-        onlyIf: &adds-return {added: '\b(return|next)( None| [Tt]rue| Ok\(\(\)\))?;?\s*(\}|$|#|//|if |unless )|Assert\.Pass'}
+        onlyIf: &adds-return {added: '\b(return|next)( None| [Tt]rue| Ok\(\(\)\))?;?[ \t]*(\}|$|#|//|if |unless )|Assert\.Pass'}
         rule: &returns-early
           any:
             - matches: exit
@@ -949,11 +950,11 @@ disciplines:
               not: {regex: '^test\.(describe|step|before|after)'}
         utils: *javascript
       - language: go
-        onlyIf: {removed: 'func .*(Test|Fuzz)', added: *block}
+        onlyIf: {removed: '^func .*(Test|Fuzz)', added: *block}
         rule: {kind: 'identifier, field_identifier', regex: '^(Test|Fuzz)([^a-z]|$)', inside: {matches: plain-test, field: name}}
         utils: *go
       - language: rust
-        onlyIf: {removed: '#\[.*test', added: *block}
+        onlyIf: {removed: '#\[[\w:]*test', added: *block}
         rule: {kind: identifier, inside: {matches: test, field: name}}
         utils: *rust
       - language: java

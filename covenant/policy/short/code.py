@@ -42,7 +42,7 @@ class KeepCode(ShortRule, frozen=True):
 
 def _sides(code: Node, owing: SideName) -> list[Extraction]:
     languages = tuple(languages_in_scope(code.beside("in")))
-    queries = compile_queries(code, languages)
+    queries = compile_queries(code, languages, owing)
     sides = (owing, other_side(owing))
     return [Extraction(CodeSource(side=side, owing=owing, queries=queries, languages=languages)) for side in sides]
 
