@@ -1,4 +1,4 @@
-"""Whole-process times beside the peers that are on PATH: `python bench/speed.py [hook|commit|history|rules|after]`.
+"""Whole-process times beside the peers on PATH: `python bench/speed.py [WORKLOAD...]`.
 
 Each tool is started as its users start it: the command registered with the host, or the installed git hook.
 """
@@ -71,6 +71,22 @@ def hooks(folder):
         show(f"Hook, {name}, 20 rules", race(commands, 41), "bare Python")
 
 
+def code_rules(folder):
+    calls = [f"legacy_{number}($$$)" for number in range(19)] + ["eval($$$)"]
+    rules = [
+        {"id": f"code-{number}", "enforce": "block", "in": "**/*.py", "forbidCode": call}
+        for number, call in enumerate(calls)
+    ]
+    adopt(folder, rules)
+    commands = {"bare Python": Command(BARE_PYTHON), "clean edit": hook(folder, edit(folder))}
+    for name, anchor in (("fnmatch", "import posixpath\n"), ("argparse", "import sys as _sys\n")):
+        path = folder / f"lib/{name}.py"
+        for kind, line, expect in (("parsed", "# Never eval(text).\n", 0), ("refused", "eval(text)\n", 2)):
+            call = payload(folder, "Edit", {"file_path": str(path), "old_string": anchor, "new_string": anchor + line})
+            commands[f"{kind} edit, {path.stat().st_size // 1000} kB"] = hook(folder, call, expect=expect)
+    show("Hook, 20 code rules", race(commands, 41), "bare Python")
+
+
 def install_peers(root):
     """Each peer's pre-commit hook, kept under its own name."""
     found = {}
@@ -110,6 +126,22 @@ def commits(folder):
             "lefthook" if "lefthook" in commands else "bare Python",
         )
         sh("git reset -q --hard", folder)
+
+
+def whole_commit(folder):
+    adopt(folder, [*twenty_rules(), {"id": "subject", "enforce": "block", "commitMessage": {"forbid": "^WIP"}}])
+    sh("pdks init git", folder)
+
+    def stage():
+        sh("echo '# reviewed' | tee -a lib/a[br]*.py lib/b[di]*.py lib/cmd.py; git add -u", folder)
+
+    commit = ["git", "commit", "-qm", "Review"]
+    commands = {
+        "no hooks": Command([*commit, "--no-verify"], cwd=folder, before=stage),
+        "pdks": Command(commit, cwd=folder, before=stage, env=WITH_RESIDENT),
+        "pdks, no resident": Command(commit, cwd=folder, before=stage),
+    }
+    show("A whole `git commit` of 5 files, with both hooks", race(commands), "no hooks")
 
 
 def write_transcript(path, size):
@@ -176,7 +208,15 @@ def after(folder):
 
 
 if __name__ == "__main__":
-    workloads = {"hook": hooks, "commit": commits, "history": history, "rules": rules, "after": after}
+    workloads = {
+        "whole": whole_commit,
+        "hook": hooks,
+        "commit": commits,
+        "code": code_rules,
+        "history": history,
+        "rules": rules,
+        "after": after,
+    }
     for name in sys.argv[1:] or workloads:
         with tempfile.TemporaryDirectory() as scratch:
             workloads[name](Path(scratch).resolve())

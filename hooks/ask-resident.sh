@@ -10,7 +10,7 @@ ask_resident() {
   { call_resident "$@"; } 2>/dev/null || return
   answer='' line='' patience=20
   while [ $((patience -= 1)) -gt 0 ]; do
-    sleep 0.1 >/dev/null 2>&1 & # The resident ends this early.
+    LC_ALL=C sleep 0.1 >/dev/null 2>&1 & # The resident ends this early.
     echo "waiting $!" >&6
     wait $! 2>/dev/null
     while IFS= read -r part <&7; do
@@ -51,7 +51,7 @@ call_resident() {
   fi
   case "$1 $2" in 'hook '* | 'check --push')
     # The limit is just over the size that pdks refuses.
-    { { trap '' XFSZ && ulimit -f 140000; cat <&3; echo "copied $?" >&6; } >&9 & } 3<&0
+    { { trap '' XFSZ && ulimit -f 140000; LC_ALL=C cat <&3; echo "copied $?" >&6; } >&9 & } 3<&0
     ;;
   esac
 }

@@ -80,9 +80,8 @@ def _write(session: Session, verdict: Verdict, surface: str, shown: dict[str, in
     for root, rulings in (by_root or {session.project.root: []}).items():
         part = Verdict(tuple(rulings), passed)
         base = next((finding.base for finding in part.findings() if finding.base), None)
-        repository = session.work_trees.project_at(root).repository if part.findings() else None
-        if repository and base is None:
-            base = repository.commit("HEAD")
+        if part.findings() and base is None:
+            base = session.head(root)
         telemetry.record(session.log, part, telemetry.RunContext(surface, root, base, digest, shown))
         passed, shown = Passes(), {}
 

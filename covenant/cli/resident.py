@@ -20,7 +20,13 @@ from covenant.policy.discovery import CONFIG_NAMES
 from covenant.resident.server import Resident
 
 _NOT_FOR_HOOKS = ("__main__", "api", "audit", "claude_code", "cli", "commands", "install", "launcher")
-_PRACTICE_POLICY = "disciplines: [{id: practice, enforce: block, in: '**/*.py', forbid: '\\bwrong\\('}]"
+_PRACTICE_POLICY = """
+use: [secrets, git-safety]
+disciplines:
+  - {id: text, enforce: block, in: '**/*.py', forbid: '\\bwrong\\('}
+  - {id: code, enforce: block, in: '**/*.py', forbidCode: wrong($$$)}
+  - {id: message, commitMessage: {forbid: wrong}}
+"""
 _PRACTICE_CALLS = [
     ("Edit", {"file_path": "a.py", "old_string": "one", "new_string": "two"}),
     ("Edit", {"file_path": "a.py", "old_string": "one", "new_string": "wrong()"}),
@@ -62,6 +68,7 @@ def _practise() -> None:
         query(folder, "add", ".")
         supervisor.is_worker()
         run(["covenant", "check"])
+        run(["check", "--message", "a.py"])
         for tool, tool_input in _PRACTICE_CALLS:
             for event in ("PreToolUse", "PostToolUse"):
                 call = {"hook_event_name": event, "session_id": "practice", "cwd": folder, "tool_use_id": "practice"}

@@ -132,9 +132,10 @@ def write_all(descriptor: int, data: bytes) -> None:
 
 def ancestors(folder: str) -> list[str]:
     """An absolute folder and each one above it, nearest first."""
-    found = [folder]
-    while (parent := os.path.dirname(found[-1])) != found[-1]:
-        found.append(parent)
+    found, top = [folder], "/" if folder.startswith("/") else ""
+    while folder.strip("/"):
+        folder = folder.rpartition("/")[0]
+        found.append(folder or top)
     return found
 
 
