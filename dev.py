@@ -11,6 +11,7 @@ from pathlib import Path
 
 ROOT = Path(__file__).resolve().parent
 BIN = ROOT / ".venv" / "bin"
+BUILT_FROM = ("pyproject.toml", "hatch_build.py", "covenant/launcher.py")  # A change to one needs a new install.
 
 POLICY = """\
 disciplines:
@@ -24,7 +25,7 @@ disciplines:
 
 def install(extra):
     stamp = BIN.parent / f"installed{extra}"
-    wanted = hashlib.sha256((ROOT / "pyproject.toml").read_bytes()).hexdigest()
+    wanted = hashlib.sha256(b"".join((ROOT / name).read_bytes() for name in BUILT_FROM)).hexdigest()
     if stamp.exists() and stamp.read_text() == wanted:
         return
     print("Installing into .venv ...", flush=True)

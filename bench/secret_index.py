@@ -1,4 +1,4 @@
-"""Writes covenant/secrets/index.json, from which the screen knows the formats of Kingfisher's library.
+"""Writes covenant/secrets/index.json, which tells the screen where each of Kingfisher's patterns is worth trying.
 
 Run it after changing the library's version in pyproject.toml. A test fails while the two disagree.
 """
@@ -7,7 +7,7 @@ import functools
 import itertools
 import json
 import math
-import re
+import runpy
 from pathlib import Path
 from re import _compiler, _parser
 from re import _constants as op
@@ -24,47 +24,7 @@ MAX_CLUES, CLUE_LENGTH, MAX_LEAD = 16, 7, 200
 # How often a character occurs in source code, roughly, and more so beside others that spell a word.
 FREQUENCY = dict.fromkeys("etasrnio ", 0.15) | dict.fromkeys("lcdpmuf_.=", 0.07) | dict.fromkeys("hgbyvxk-01:", 0.03)
 
-# The library wants a quote, a space or `;` after most keys. We take any character that cannot be part of one.
-ENDINGS = [
-    r"""(?:\\?['"\x60]|[\s;]|\\[nr]|$)""",
-    r"""(?:(?:\\?(?:["'`]))|(?:[\x09-\x0D\x20;])|(?:\\(?:[NRnr]))|\z)""",
-    r"""(?:(?:\\?(?:["'`]))|(?:[\x09-\x0D\x20;])|(?:\\(?:[nr]))|\z)""",
-]
-ANY_ENDING = r"(?![\w(+=-]|[./]\w)"
-
-
-def for_the_screen(pattern):
-    for ending in ENDINGS:
-        pattern = pattern.replace(ending, ANY_ENDING)
-    for separators in ("[_. -]", "[ _-]"):  # Between the words of a name, which would else have no greatest length.
-        pattern = pattern.replace(f"{separators}*", f"{separators}{{0,3}}")
-    return translated(pattern)
-
-
-def translated(pattern):
-    """From Rust's dialect to Python's."""
-    pattern = pattern.replace("[:alnum:]", "a-zA-Z0-9").replace(r"\z", r"\Z")
-    return scope_flags(re.sub(r"\(\?P<\w+>", "(", pattern))
-
-
-def scope_flags(pattern):
-    """In Rust, `(?i)` holds from where it stands to the end of its group. Python needs `(?i:…)` in each branch."""
-    written = ""
-    flags = [[]]  # For each open group, the flags that were switched on in it.
-    for token in re.findall(r"\\.|\[\^?(?:\\.|[^\]])+\]|\(\?[isx]\)|.", pattern, re.DOTALL):
-        if re.fullmatch(r"\(\?[isx]\)", token):
-            flags[-1].append(f"(?{token[2]}:")
-            written += flags[-1][-1]
-        elif token == "(":
-            flags.append([])
-            written += token
-        elif token == ")":
-            written += ")" * len(flags.pop()) + token
-        elif token == "|":
-            written += ")" * len(flags[-1]) + token + "".join(flags[-1])
-        else:
-            written += token
-    return written + ")" * len(flags[0])
+for_the_screen = runpy.run_path(str(Path(__file__).parents[1] / "hatch_build.py"))["for_the_screen"]
 
 
 def flattened(nodes):
@@ -196,7 +156,6 @@ def row_of(rule, rules):
         "beside": [rarest_texts(each) for each in required],
         "path": rule["path"],
         "group": rule["betterleaks_secret_group"],
-        "pattern": pattern,
     }
     return {key: value for key, value in row.items() if value}
 

@@ -6,9 +6,10 @@ from pathlib import Path
 
 import msgspec
 
-from covenant.secrets.selection import TELLING_ALONE
+from covenant.secrets.selection import TELLING_ALONE, short_id
 
 _INDEX = Path(__file__).with_name("index.json")
+_PATTERNS = Path(__file__).with_name("patterns.json")  # Made from the library when the package is built.
 
 
 class Format(msgspec.Struct, frozen=True, eq=False, dict=True):
@@ -17,7 +18,7 @@ class Format(msgspec.Struct, frozen=True, eq=False, dict=True):
     id: str
     # Texts in lower case of which every match holds one, each with the length of the run that follows it.
     clues: dict[str, int]
-    pattern: str
+    pattern: str = ""
     lead: tuple[int, int] = (0, 0)  # How far into the match the clue lies, at least and at most.
     anywhere: bool = False  # Otherwise the clue is in a long run, or just in front of one.
     # It counts only near other parts, such as an account's id. For each part, texts of which it holds one.
@@ -35,6 +36,10 @@ class Format(msgspec.Struct, frozen=True, eq=False, dict=True):
 
 class _Index(msgspec.Struct):
     formats: list[Format]
+
+
+class _Patterns(msgspec.Struct):
+    patterns: dict[str, str]
 
 
 def _own(name: str, clues: str, pattern: str) -> Format:
@@ -76,7 +81,10 @@ _OWN = [
 @functools.cache
 def all_formats() -> list[Format]:
     formats = list(_OWN)
+    library = msgspec.json.decode(_PATTERNS.read_bytes(), type=_Patterns)
+    patterns = {short_id(name): pattern for name, pattern in library.patterns.items()}
     for each in msgspec.json.decode(_INDEX.read_bytes(), type=_Index).formats:
+        each = msgspec.structs.replace(each, pattern=patterns[each.id])
         if each.id in TELLING_ALONE:
             each = msgspec.structs.replace(each, conclusive=True, beside=())
         formats.append(each)
