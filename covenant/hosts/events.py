@@ -138,9 +138,10 @@ def _event(
     route = registered
     if "parent_tool_use_id" in fields:
         route += "/nested"
-    if Trait.REPEATS_HOOKS in host.traits and "timestamp" in fields:
-        # This host runs one command once for each file that registers it, so only the time tells two calls apart.
-        fingerprint += _instant(fields["timestamp"])
+    occasion = _instant(fields["timestamp"]) if "timestamp" in fields else _text(fields, "tool_use_id")
+    if Trait.REPEATS_HOOKS in host.traits and occasion:
+        # This host runs one command once for each file that registers it, so the route cannot tell two calls apart.
+        fingerprint += occasion
         route += f"/{os.getpid()}"
 
     # A host that was only guessed from a tool's name could be one that runs the call when it is answered `ask`.

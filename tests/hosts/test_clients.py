@@ -105,6 +105,12 @@ def test_cursor_is_told_and_held_with_exit_code_0(adopted):
     assert send(adopted, "cursor", cursor("stop", status="completed", loop_count=1)).out == "{}\n"
 
 
+def test_cursor_runs_both_of_claude_codes_files_and_the_call_is_recorded_once(adopted):
+    call = "preToolUse", "Delete", {"file_path": "vault/key"}
+    results = [send(adopted, "claude-code", cursor(*call, tool_use_id=name)) for name in "aab"]
+    assert [(each.exit, bool(each.rows)) for each in results] == [(2, True), (2, False), (2, True)]
+
+
 def test_a_call_that_cursor_denied_is_not_checked_afterwards(adopted):
     denied = cursor("postToolUseFailure", "Shell", {"command": "rm vault/key"}, failure_type="permission_denied")
     result = send(adopted, "cursor", denied)
