@@ -15,7 +15,7 @@ from covenant.agent.observations import ResultObservation, blob_change, new_in_t
 from covenant.agent.outcomes import Outcome, end_call, judge_result, outcomes, protected_verdict
 from covenant.agent.session import Session
 from covenant.agent.snapshots import locked
-from covenant.agent.turn import Blame, Step
+from covenant.agent.turn import Blame, TurnStep
 from covenant.agent.undo import old_fingerprint
 from covenant.agent.watched import NO_FILE, Fingerprints, package_changes
 from covenant.core import files
@@ -167,7 +167,7 @@ def _judge_by_fingerprints(session: Session, call: OpenCall | None) -> Verdict:
     changed = session.watched.changed_since_last_event()
     verdict = _approved(session, protected_verdict(session, changed, "during this call"))
     if verdict.exit_code:
-        session.turn.add(Step(time=time.time(), protected=changed))
+        session.turn.add(TurnStep(time=time.time(), protected=changed))
     return verdict + Verdict((unseen_effect(),))
 
 

@@ -17,7 +17,7 @@ from covenant.agent.outcomes import protected_verdict, take_moment
 from covenant.agent.self_approval import self_approval
 from covenant.agent.session import Session, policies_below
 from covenant.agent.snapshots import locked
-from covenant.agent.turn import Blame, Edit, Step, net_lines, text_digest
+from covenant.agent.turn import Blame, ToolEdit, TurnStep, net_lines, text_digest
 from covenant.agent.watched import package_changes
 from covenant.core import files
 from covenant.core.errors import ConfigError, Failure
@@ -92,7 +92,7 @@ def note_changes_between_calls(session: Session) -> None:
     changed = session.watched.changed_since_last_event()
     record_aside(session, protected_verdict(session, changed, "between calls"))
     if changed and not session.watched.is_between_turns:
-        session.turn.add(Step(time=time.time(), protected=changed))
+        session.turn.add(TurnStep(time=time.time(), protected=changed))
 
 
 def _observe(session: Session, effects: Effects | None) -> CallObservation:
@@ -173,10 +173,10 @@ def _add_to_turn(session: Session, call: CallObservation, verdict: Verdict) -> N
             if isinstance(result, str):
                 lineage.note_edit(real, result)
             digest = text_digest(result) if isinstance(result, str) else ""
-            edits[path] = Edit(change.kind != "create", digest, dict(net_lines(change)))
+            edits[path] = ToolEdit(change.kind != "create", digest, dict(net_lines(change)))
     blamed = [Blame.of(finding) for finding in verdict.findings() if edits]
     if edits:
-        session.turn.add(Step(root, time.time(), edits=edits, blamed=blamed))
+        session.turn.add(TurnStep(root, time.time(), edits=edits, blamed=blamed))
 
 
 def _open_call(session: Session, call: CallObservation) -> None:

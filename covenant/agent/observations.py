@@ -5,7 +5,7 @@ import os
 from collections.abc import Callable, Sequence
 
 from covenant.agent.snapshots import Store
-from covenant.agent.turn import Edit, Turn
+from covenant.agent.turn import ToolEdit, Turn
 from covenant.core import files
 from covenant.core.errors import Failure
 from covenant.core.observation import UNKNOWN, Change, Side, kind_of_change, side_on_disk
@@ -49,7 +49,7 @@ def disk_side(path: str) -> Side:
         return UNKNOWN
 
 
-def first_side(store: Store, turn: Turn, path: str, touch: DiffEntry | Edit) -> Side:
+def first_side(store: Store, turn: Turn, path: str, touch: DiffEntry | ToolEdit) -> Side:
     """A file as the turn first found it."""
     if isinstance(touch, DiffEntry):
         return blob_change(store, touch).sides()[0]
@@ -59,7 +59,7 @@ def first_side(store: Store, turn: Turn, path: str, touch: DiffEntry | Edit) -> 
     return UNKNOWN if kept is None else kept.decode(errors="surrogatepass")
 
 
-def existed(touch: DiffEntry | Edit) -> bool:
+def existed(touch: DiffEntry | ToolEdit) -> bool:
     return touch.old_mode != ABSENT if isinstance(touch, DiffEntry) else touch.existed
 
 
@@ -67,7 +67,7 @@ def turn_so_far(store: Store, turn: Turn, changes: Sequence[Change]) -> list[Cha
     """The turn's change up to these. A line that it has cut from one file is old when it turns up in another."""
     current = {change.path: change for change in changes}
 
-    def sides(path: str, name: str, touch: DiffEntry | Edit) -> tuple[Side, Side]:
+    def sides(path: str, name: str, touch: DiffEntry | ToolEdit) -> tuple[Side, Side]:
         if name not in current:
             return first_side(store, turn, path, touch), disk_side(f"{store.project.root}/{name}")
         latest = current[name].sides()[0] if current[name].whole else UNKNOWN

@@ -13,7 +13,7 @@ from covenant.agent.lineage import Lineage
 from covenant.agent.observations import ResultObservation, disk_side
 from covenant.agent.session import Session, policies_below
 from covenant.agent.snapshots import Snapshot, is_binary
-from covenant.agent.turn import AgentsWork, Step, text_digest
+from covenant.agent.turn import AgentsWork, TurnStep, text_digest
 from covenant.agent.undo import is_same, old_fingerprint
 from covenant.agent.watched import (
     Fingerprints,
@@ -169,13 +169,13 @@ class Outcome:
         unseen = set(self._agents_work.unseen)
         return self.protected_among(entry for entry in self.result.by_git if _identity(entry) in unseen)
 
-    def step(self) -> Step:
+    def step(self) -> TurnStep:
         """For the turn, with nothing blamed yet."""
         work = self._agents_work
         changed_by_git = {self.store.project.from_git(entry.path): entry for entry in self.result.by_git}
         passing = {blame.path: changed_by_git[blame.path] for blame in work.blamed if blame.path in changed_by_git}
         brought_in = self._history.between(self.before.refs.head, self.result.parents) if work.blamed else []
-        return Step(
+        return TurnStep(
             root=self.root,
             time=self._call.time,
             ended=self.after.snapshot.time,
@@ -198,9 +198,9 @@ class Outcome:
             added.append({entry.path for entry in diff_trees(self.store.git, commit, head) if entry.old_mode == ABSENT})
         return sorted(set.intersection(*added) - {entry.path for entry in self.result.by_git})
 
-    def remember(self, step: Step, *, hid_protected: bool) -> None:
+    def remember(self, step: TurnStep, *, hid_protected: bool) -> None:
         """Add it to the turn, and keep what must outlive that."""
-        if replace(step, root="", time=0, ended=0, head=None) != Step():
+        if replace(step, root="", time=0, ended=0, head=None) != TurnStep():
             self._session.turn.add(step)
         if self._call.has_run:
             self._note_lineage()

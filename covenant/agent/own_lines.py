@@ -11,7 +11,7 @@ from msgspec.structs import replace
 
 from covenant.agent.observations import ResultObservation, blob_change
 from covenant.agent.snapshots import Store
-from covenant.agent.turn import Blame, Step, line_key, net_lines, without_layout
+from covenant.agent.turn import Blame, TurnStep, line_key, net_lines, without_layout
 from covenant.core.errors import Failure
 from covenant.core.files import short_name
 from covenant.core.marks import line_mark
@@ -21,7 +21,9 @@ from covenant.git.trees import DiffEntry
 
 
 class OwnLines:
-    def __init__(self, store: Store, steps: list[Step], seen: ResultObservation, judged_after_calls: set[str]) -> None:
+    def __init__(
+        self, store: Store, steps: list[TurnStep], seen: ResultObservation, judged_after_calls: set[str]
+    ) -> None:
         self._store, self._judged_after_calls = store, judged_after_calls
         self._project = store.project
         self._steps = [step for step in steps if step.root == store.project.root]

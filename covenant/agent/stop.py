@@ -15,7 +15,7 @@ from covenant.agent.outcomes import end_call, judge_result, outcomes, protected_
 from covenant.agent.own_lines import OwnLines
 from covenant.agent.session import Session
 from covenant.agent.snapshots import Store, locked
-from covenant.agent.turn import Blame, Edit, Step
+from covenant.agent.turn import Blame, ToolEdit, TurnStep
 from covenant.agent.turn_commands import require_caller_for_commands, run_at_end_of_turn
 from covenant.agent.watched import Fingerprints, fingerprint
 from covenant.core import files
@@ -57,7 +57,7 @@ def end_of_turn(session: Session) -> Reply:
     holding = {Blame.of(finding) for finding in verdict.refusals()}
     may_hold = event.stop_repeated is False or (event.stop_repeated is None and not held)
     if may_hold and holding - held:
-        turn.add(Step(time=time.time(), held=list(holding)))
+        turn.add(TurnStep(time=time.time(), held=list(holding)))
         session.watched.save()
         return answer(session, verdict, notice=notice)
     record(session, verdict)
@@ -83,7 +83,7 @@ def _check_open_calls(session: Session) -> Fingerprints:
                 untold = protected | untold
                 step = replace(step, protected=protected, is_unjudged=True)
             else:
-                step = Step(step.root, step.time, passing=step.changes + step.passing, protected=protected)
+                step = TurnStep(step.root, step.time, passing=step.changes + step.passing, protected=protected)
             outcome.remember(step, hid_protected=call.has_run)
         files.remove(path)
     return untold
@@ -123,13 +123,13 @@ def _since_first_touch(session: Session, store: Store) -> list[Change]:
         with locked(session.project):
             listing = Tree(store.git, store.take(session.watched).tree).listing()
 
-    def edited(path: str, touch: Edit) -> tuple[Side, Side]:
+    def edited(path: str, touch: ToolEdit) -> tuple[Side, Side]:
         return first_side(store, session.turn, path, touch), disk_side(f"{store.git.top}/{path}")
 
     changes = []
     for path, touch in sorted(touches.items()):
         exists = os.path.lexists(f"{store.git.top}/{path}")
-        if isinstance(touch, Edit):
+        if isinstance(touch, ToolEdit):
             first, now = edited(path, touch)
             if first != now:
                 kind = kind_of_change(touch.existed, exists)

@@ -36,7 +36,7 @@ class Blame(Struct, frozen=True, array_like=True):
         return cls(finding.rule, finding.path, finding.mark, without_layout(finding.text))
 
 
-class Edit(Struct, frozen=True, array_like=True):
+class ToolEdit(Struct, frozen=True, array_like=True):
     """What a file tool was allowed to do to a file. The user may still have refused it."""
 
     existed: bool
@@ -44,7 +44,7 @@ class Edit(Struct, frozen=True, array_like=True):
     lines: dict[str, int]  # By `line_key`, how many it adds or removes.
 
 
-class Step(Struct, frozen=True, omit_defaults=True):
+class TurnStep(Struct, frozen=True, omit_defaults=True):
     """The paths of files count from the top of the work tree at `root`."""
 
     root: str = ""
@@ -53,7 +53,7 @@ class Step(Struct, frozen=True, omit_defaults=True):
     head: str | None = None
     changes: list[DiffEntry] = []  # What a call answers for.
     aside: list[DiffEntry] = []  # The same, in a branch or stash that is not checked out.
-    edits: dict[str, Edit] = {}
+    edits: dict[str, ToolEdit] = {}
     passing: list[DiffEntry] = []  # Changes to look at, although no call of this turn certainly made them.
     committed: list[str] = []  # Files that the call has committed for the first time.
     protected: Fingerprints = {}  # Changed protected files, as they were.
@@ -70,10 +70,10 @@ class Turn:
         self._folder = f"{self._turns}/{files.short_name(session)}"
 
     @functools.cached_property
-    def steps(self) -> list[Step]:
+    def steps(self) -> list[TurnStep]:
         return _read_steps(self._folder)
 
-    def add(self, step: Step) -> None:
+    def add(self, step: TurnStep) -> None:
         vars(self).pop("steps", None)
         with contextlib.suppress(OSError):
             for folder in (self._turns, self._folder):
@@ -92,8 +92,8 @@ class Turn:
             with contextlib.suppress(OSError):
                 files.write_atomically(kept, text.encode(errors="surrogatepass"))
 
-    def first_touches(self, root: str) -> dict[str, DiffEntry | Edit]:
-        touches: dict[str, DiffEntry | Edit] = {}
+    def first_touches(self, root: str) -> dict[str, DiffEntry | ToolEdit]:
+        touches: dict[str, DiffEntry | ToolEdit] = {}
         for step in reversed(self.steps):
             if step.root == root:
                 touches.update((entry.path, entry) for entry in (*step.aside, *step.changes, *step.passing))
@@ -109,7 +109,7 @@ class Turn:
                 existed.update((path, edit.existed) for path, edit in step.edits.items())
         return {path for path in existed if not existed[path]}
 
-    def steps_of_all_sessions(self) -> Iterable[Step]:
+    def steps_of_all_sessions(self) -> Iterable[TurnStep]:
         yield from self.steps
         for name in files.names_in(self._turns):
             if f"{self._turns}/{name}" != self._folder:
@@ -124,13 +124,13 @@ class Turn:
             files.remove(f"{ended}/{name}")
 
 
-def _read_steps(folder: str) -> list[Step]:
+def _read_steps(folder: str) -> list[TurnStep]:
     """Oldest first."""
     steps = []
     with contextlib.suppress(OSError), open(f"{folder}/steps", "rb") as file:
         for line in file:
             with contextlib.suppress(ValueError, msgspec.ValidationError):
-                steps.append(msgspec.convert(json.loads(line), Step))
+                steps.append(msgspec.convert(json.loads(line), TurnStep))
     return sorted(steps, key=lambda step: step.time)
 
 
