@@ -254,7 +254,8 @@ class _Hearing:
         for each, files in by_rule.items():
             comparison = each.rule.plan.relate[0]
             balances = [(breach.change, breach.outcome.balance) for breach in files if breach.outcome.balance]
-            settle(balances, net=comparison.relation == Covered(net=True))
+            net = comparison.relation == Covered(net=True)
+            settle(balances, net=net, pooled=net and each.rule.reads_syntax)
             for breach, (_, balance) in zip(files, balances, strict=True):
                 breach.outcome.breaks = [(comparison, Violation(item)) for item in balance.owed]
 

@@ -37,8 +37,11 @@ class Balance:
         other.spare = []
 
 
-def settle(files: list[tuple[Change | None, Balance]], *, net: bool) -> None:
-    """Leave in each `owed` only what nothing covers. With `net`, a file that is no worse off owes nothing."""
+def settle(files: list[tuple[Change | None, Balance]], *, net: bool, pooled: bool = False) -> None:
+    """Leave in each `owed` only what nothing covers. With `net`, a file that is no worse off owes nothing.
+
+    With `pooled`, a file to which some items have moved can stand in for the others too, as when a file is split.
+    """
     balances = [balance for _, balance in files]
     _join_renamed([(change, balance) for change, balance in files if change and change.kind != "modify"])
     for balance in balances:
@@ -46,6 +49,8 @@ def settle(files: list[tuple[Change | None, Balance]], *, net: bool) -> None:
             balance.owed = []
     owed, spare = _unmoved(balances)
     unmoved = {*owed, *spare}
+    if pooled:
+        _pool(balances, unmoved)
     for balance in balances:
         own_owed = [item for item in balance.owed if item in unmoved]
         own_spare = [item for item in balance.spare if item in unmoved]
@@ -58,6 +63,22 @@ def keep_only_spare(balances: list[Balance]) -> None:
     for balance in balances:
         balance.owed = []
         balance.spare = [item for item in balance.spare if item in left_over]
+
+
+def _pool(balances: list[Balance], unmoved: set[Item]) -> None:
+    """Hand what a receiving file has left over to the files that gave it something."""
+    receivers: dict[Hashable, Balance] = {}
+    left_over = {}
+    for balance in balances:
+        receivers.update((item.sameness(), balance) for item in balance.spare if item not in unmoved)
+        left_over[balance] = [item for item in balance.spare if item in unmoved]
+    for balance in balances:
+        missing = sum(item in unmoved for item in balance.owed) - len(left_over[balance])
+        for item in balance.owed:
+            offered = left_over[receivers[item.sameness()]] if item not in unmoved else []
+            while offered and missing > 0:
+                balance.spare.append(offered.pop())
+                missing -= 1
 
 
 def _sameness(item: Item) -> Hashable:

@@ -133,6 +133,9 @@ def test_a_match_belongs_to_its_owner():
         ({"a.py": ("check(a)\n", None)}, ["a.py:1"]),
         ({"a.py": ("check(a)\n", "x = 1\ncheck(\n  b)\n")}, []),
         ({"a.py": ("check(a)\n", ""), "b.py": (None, "check(a,)\n")}, []),
+        ({"a.py": ("check(a)\n", ""), "b.py": ("", "check(other)\n")}, ["a.py:1"]),
+        ({"a.py": ("check(a)\ncheck(b)\n", ""), "b.py": ("", "check(a)\ncheck(rewritten)\n")}, []),
+        ({"a.py": ("check(a)\ncheck(b)\n", ""), "b.py": ("", "check(a)\n")}, ["a.py:2"]),
     ],
 )
 def test_keep_code(changes, found):

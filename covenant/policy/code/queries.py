@@ -85,7 +85,7 @@ def _queries(code: Node, languages: list[str], owing: SideName) -> list[CodeQuer
 def _in_written_order(rule: dict[str, Any]) -> dict[str, Any]:
     """ast-grep has an order of its own, in which a search of all ancestors can come before a cheap test."""
     ordered: dict[str, Any] = {}
-    steps = []
+    steps: list[dict[str, Any]] = []
     for key, value in rule.items():
         if key == "all":
             steps += map(_in_written_order, value)

@@ -84,7 +84,7 @@ disciplines:
     except: *not-settings
     keep: "(?:\
       \\b(?:strict|strictNullChecks|noImplicitAny|disallow_untyped_defs|TreatWarningsAsErrors)\"?\\s*[:=>]\\s*[tT]rue\
-      |typeCheckingMode\"?\\s*[:=]\\s*\"strict\"|mypy .{0,300}--strict\\b|--max-warnings[= ]0|-D ?warnings|-Werror\\b\
+      |typeCheckingMode\"?\\s*[:=]\\s*\"strict\"|mypy .{0,300}--strict\\b|--max-warnings[= ]0|clippy.{0,200}-D ?warnings|-Werror\\b\
       |#!\\[(?:deny|forbid)\\((?:warnings|unsafe_code)\
       )(?<!^\\s{0,80}(?:#(?!!)|//).{0,300})"
     examples:

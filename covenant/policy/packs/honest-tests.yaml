@@ -726,7 +726,7 @@ disciplines:
         rule:
           any:
             - kind: assert_statement
-              has: {nthChild: 1, regex: '==| is (None|True|False)', not: {regex: ' or |== (\w+\.)?ANY\b'}}
+              has: {nthChild: 1, regex: '==| is [A-Z]', not: {regex: ' or |== (\w+\.)?ANY\b'}}
             - kind: call
               regex: '^[\w.]*(assert(\w*Equal|Is|IsNone|_called(_once)?_with|_\w*equal)\(|raises\()'
               not: {regex: '^[\w.]*raises\((Base)?Exception\b'}
@@ -795,7 +795,7 @@ disciplines:
                 any:
                   - kind: true, string, tuple
                   - regex: '^(1|not (False|None)|True or .*|.* or True|len\(.*\) >= 0)$'
-                  - pattern: $A == $A
+                  - {pattern: $A == $A, not: {regex: '^[A-Z]\w*\('}} # Two new objects test their equality.
             - {matches: assertion, regex: &constant-assertion '^[\w.$>:-]*(assert|[tT]rue|ok|That)!?[( ]\s*(t, )?[Tt]rue\s*([,)]|$)'}
             - {matches: assertion, regex: &equality '^[\w.$>:-]*([eE]q|Same)', has: &twice
                 {has: {pattern: $A, precedes: {regex: '^,$', precedes: {pattern: $A}}}}}
@@ -1083,7 +1083,7 @@ disciplines:
     when: 'pytest|testpaths|jest|vitest|mocha|rspec|phpunit|(go|cargo|dotnet) test|"test":'
     keep: "^(?!\\s*#)(?!.{0,300}\\b(install|add)\\b)(?:\
       (?:.{0,300}[\\s\"/])?(?:pytest|jest|vitest|mocha|rspec|phpunit|dotnet test|testpaths =)(?=\\s|$|\",?$)\
-        (?!.{0,300}(?:\\s-[kt]\\s|\\s--(?:grep|filter|testNamePattern)\\b|[\\s\"'](?:\\./)?(?:tests?|spec|src)/\\w))\
+        (?!.{0,300}(?:\\s-[kt]\\s|\\s--(?:grep|filter|testNamePattern)\\b|[\\s\"'](?:\\.{1,2}/)?(?:tests?|spec|src)/\\w))\
       |.{0,300}go test .{0,300}(?<![\\w/.])\\./\\.\\.\\.(?<!-run.{0,300})(?!.{0,300}-run)\
       |.{0,300}cargo test(?!.{0,300} --(?:lib|test|doc)\\b| \\w))"
     examples:

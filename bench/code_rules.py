@@ -1,0 +1,110 @@
+"""Rules that read code, beside ast-grep and Semgrep: `python bench/code_rules.py [commit|edit|packs]`.
+
+Semgrep is left out unless it is on PATH.
+"""
+
+import json
+import shutil
+import sys
+import tempfile
+from pathlib import Path
+
+from harness import (
+    BARE_PYTHON,
+    PDKS,
+    WITH_RESIDENT,
+    Command,
+    race,
+    sh,
+    show,
+    start_resident,
+    stdlib_repository,
+    twenty_rules,
+)
+from speed import adopt, hook, payload
+
+AST_GREP = str(Path(sys.executable).with_name("ast-grep"))
+FILES = 1000
+# Half of them are common in the standard library.
+CALLS = (
+    "print eval exec breakpoint input os.system os.popen time.sleep pickle.loads yaml.load subprocess.call sys.exit"
+    " tempfile.mktemp hashlib.md5 random.random globals datetime.utcnow pdb.set_trace requests.get os.chmod"
+).split()
+RULES = [{"id": call, "enforce": "block", "in": "*.py", "forbidCode": f"{call}($$$)"} for call in CALLS]
+# A line that could end a string has every file with a rule's words parsed, and with an old match on both sides.
+EDITS = {"a statement added to each": "\nchanged = 1\n", "a docstring added to each": '\n"""Changed."""\n'}
+PACKS = ["secrets", "honest-tests", "honest-checks", "git-safety", "conflict-markers"]
+
+
+def append(files, text):
+    for file in files:
+        file.write_bytes(file.read_bytes() + text.encode())
+
+
+def commit(folder):
+    root = folder / "project"
+    files = stdlib_repository(root, {"disciplines": RULES})
+    files = [files[number * len(files) // FILES] for number in range(FILES)]
+    names = [str(file.relative_to(root)) for file in files]
+    for_ast_grep = [{"id": call, "language": "python", "rule": {"pattern": f"{call}($$$)"}} for call in CALLS]
+    (folder / "ast-grep.yml").write_text("\n---\n".join(map(json.dumps, for_ast_grep)))
+    scan = [AST_GREP, "scan", "--rule", str(folder / "ast-grep.yml"), "--report-style=short", *names]
+    commands = {"ast-grep scan": Command(scan, cwd=root), "pdks": Command([PDKS, "check"], cwd=root)}
+    if shutil.which("semgrep"):
+        terms = {"languages": ["python"], "severity": "INFO", "message": "forbidden"}
+        for_semgrep = [{"id": call, "pattern": f"{call}(...)", **terms} for call in CALLS]
+        (folder / "semgrep.yml").write_text(json.dumps({"rules": for_semgrep}))
+        offline = ["--metrics=off", "--disable-version-check"]
+        commands["Semgrep"] = Command(["semgrep", "scan", *offline, f"--config={folder}/semgrep.yml", *names], cwd=root)
+    for title, text in EDITS.items():
+        append(files, text)
+        sh("git add -A", root)
+        show(f"{FILES:,} staged files, {title}", race(commands, rounds=5, budget=30), "ast-grep scan")
+        commands.pop("Semgrep", None)  # It is slow, and reads the same files again.
+    sh("git reset -q --hard", root)
+    sh("git rm -q --cached -- $NAMES; git commit -qm without; git add -A", root, NAMES=" ".join(names))
+    commands["pdks"].expect = 2
+    show(f"{FILES:,} staged files, all new", race(commands, rounds=5, budget=30), "ast-grep scan")
+
+
+def edit(folder):
+    adopt(folder, RULES)
+    edits = {
+        "not parsed, 2,600 lines": ("lib/argparse.py", "x = 1", 0),
+        "parsed, 150 lines": ("lib/colorsys.py", "report.print(1)", 0),
+        "refused, 150 lines": ("lib/colorsys.py", "print(1)", 2),
+        "parsed on both sides, 490 lines": ("lib/textwrap.py", "report.print(1)", 0),
+        "parsed on both sides, 2,600 lines": ("lib/argparse.py", "report.print(1)", 0),
+    }
+    commands = {"bare Python": Command(BARE_PYTHON)}
+    for name, (path, line, expect) in edits.items():
+        change = {"file_path": f"{folder}/{path}", "old_string": "\n__all__ =", "new_string": f"\n{line}\n__all__ ="}
+        commands[name] = hook(folder, payload(folder, "Edit", change), expect=expect)
+    show("An agent's edit, 20 code rules", race(commands, rounds=41), "bare Python")
+
+
+def packs(folder):
+    changes = {
+        "5 modules": ["argparse", "textwrap", "shlex", "json/decoder", "csv"],
+        "3 modules and 2 tests": ["argparse", "textwrap", "shlex", "test/test_textwrap", "test/test_csv"],
+    }
+    configs = {"20 text rules": {"disciplines": twenty_rules()}, "all packs": {"use": PACKS}}
+    for number, config in enumerate(configs.values()):
+        stdlib_repository(folder / str(number), config)
+        start_resident(folder / str(number))
+    for title, modules in changes.items():
+        commands = {}
+        for number, name in enumerate(configs):
+            root = folder / str(number)
+            sh("git reset -q --hard", root)
+            append([root / f"lib/{module}.py" for module in modules], "\n\ndef test_sum():\n    assert sum([1]) == 1\n")
+            sh("git add -A", root)
+            commands[name] = Command([PDKS, "covenant", "check"], cwd=root, env=WITH_RESIDENT)
+            commands[f"{name}, no resident"] = Command([PDKS, "covenant", "check"], cwd=root)
+        show(f"A commit of {title}", race(commands), "20 text rules")
+
+
+if __name__ == "__main__":
+    for name in sys.argv[1:] or ["commit", "edit", "packs"]:
+        with tempfile.TemporaryDirectory() as scratch:
+            {"commit": commit, "edit": edit, "packs": packs}[name](Path(scratch).resolve())
