@@ -22,7 +22,7 @@ from covenant.core import files
 from covenant.core.verdict import Finding, Stage, Verdict
 from covenant.git.trees import DiffEntry
 from covenant.hosts.replies import Reply, reply
-from covenant.report.agent import could_not_check, too_large
+from covenant.report.agent import could_not_check
 from covenant.report.text import FINDINGS_PER_RULE
 
 
@@ -30,19 +30,21 @@ def after_call(session: Session, call: OpenCall | None) -> Reply:
     """`call` is what was kept before it ran."""
     event, verdict = session.event, Verdict()
     path = jobs.call_file(session.project, event)
+    compared = []
     if call and call.before:
         _end(session, call, path)
-        for outcome in outcomes(session, call):
+        compared = list(outcomes(session, call))
+        for outcome in compared:
             verdict += _judge(session, call, outcome)
         verdict += _approved(session, _judge_package(session, call))
-    if call is None or not call.after:
+    if not compared:
         verdict += _judge_by_fingerprints(session, call)
     session.policy.follow_pull()
     if call and call.leaves_job:
         _watch_job(session, call)
     session.watched.save()
-    if call is None or call.after.keys() >= set(filter(session.work_trees.has, call.before)):
-        files.remove(path)
+    if call is None or len(compared) == sum(map(session.work_trees.has, call.before)):
+        files.remove(path)  # Otherwise the end of the turn tries again.
     unchecked = could_not_check(session.unchecked)
     return answer(session, verdict, advice=take_advice(session.project, event) + unchecked, notice=unchecked)
 
@@ -74,7 +76,7 @@ def _approved(session: Session, verdict: Verdict, *, is_on_disk: bool = True) ->
 
 
 def _judge(session: Session, call: OpenCall, outcome: Outcome) -> Verdict:
-    session.unchecked += [too_large(path) for path in outcome.unread]
+    session.unchecked += outcome.unchecked
     own = [entry for entry in outcome.own if outcome.absolute(entry.path) not in outcome.restored]
     judged = [_judge_entries(session, outcome, own)]
     judged += [_judge_out_of_sight(session, outcome, result) for result in outcome.out_of_sight]
@@ -166,8 +168,9 @@ def _judge_by_fingerprints(session: Session, call: OpenCall | None) -> Verdict:
         session.unchecked.append(f"its state in {session.project.state} is gone")
     changed = session.watched.changed_since_last_event()
     verdict = _approved(session, protected_verdict(session, changed, "during this call"))
-    if verdict.exit_code:
-        session.turn.add(TurnStep(time=time.time(), protected=changed))
+    faults = [call.fault] if call and call.fault else []
+    if verdict.exit_code or faults:
+        session.turn.add(TurnStep(time=time.time(), protected=changed if verdict.exit_code else {}, unchecked=faults))
     return verdict + Verdict((unseen_effect(),))
 
 

@@ -82,8 +82,9 @@ class Outcome:
             if any(is_same(fingerprint(path), state) for state in earlier)
         }
         self.result = result
-        self.unread = self._too_large_to_check()
-        self.own = [entry for entry in result.own if entry.path not in self.unread]
+        too_large = self._too_large_to_check()
+        self.unchecked = [f"{path} is too large" for path in sorted(too_large)]
+        self.own = [entry for entry in result.own if entry.path not in too_large]
         self.out_of_sight = [each for each in authorship.out_of_sight() if each.own]
 
     def absolute(self, path: str) -> str:
@@ -103,11 +104,11 @@ class Outcome:
                 if isinstance(text, str) and text_digest(text) == step.edits[path].result:
                     del remainder.entries[path]
 
-    def _too_large_to_check(self) -> list[str]:
+    def _too_large_to_check(self) -> set[str]:
         before, after = self.before.snapshot.left_out, self.after.snapshot.left_out
         changed = [path for path in after if before.get(path) != after[path]]
         changed += [entry.path for entry in self.result.own if entry.path in before and entry.new_mode != ABSENT]
-        return [path for path in changed if not is_binary(self.absolute(path))]
+        return {path for path in changed if not is_binary(self.absolute(path))}
 
     @functools.cached_property
     def policies(self) -> list[Policy]:
@@ -185,7 +186,7 @@ class Outcome:
             passing=[*passing.values(), *self.result.by_others],
             committed=self._committed_first(),
             travelled=[] if set(brought_in).isdisjoint(work.commits) else work.blamed,
-            unread=self.unread,
+            unchecked=self.unchecked,
         )
 
     def _committed_first(self) -> list[str]:

@@ -34,6 +34,7 @@ def end_of_turn(session: Session) -> Reply:
     untold = _check_open_calls(session)
     note_changes_between_calls(session)
     verdict = protected_verdict(session, _still_changed(session, untold), "during a call that was not checked")
+    session.unchecked += [cause for step in turn.steps for cause in step.unchecked]
     doubtful: list[Finding] = []
     for root in filter(session.work_trees.has, dict.fromkeys(step.root for step in turn.steps)):
         try:
@@ -100,7 +101,6 @@ def _still_changed(session: Session, earlier: Fingerprints) -> Fingerprints:
 def _judge_work_tree(session: Session, store: Store) -> tuple[Verdict, list[Finding]]:
     """The verdict on the agent's work, and the findings that may be somebody else's."""
     root, steps = store.project.root, session.turn.steps
-    session.unchecked += [agent.too_large(path) for step in steps if step.root == root for path in step.unread]
     seen = ResultObservation(store, Stage.TURN, _since_first_touch(session, store))
     seen.base = next((step.head for step in steps if step.root == root and step.head), None)
     seen.made_this_turn = new_in_turn(store.project, session.turn, seen.base or "HEAD")

@@ -61,7 +61,7 @@ class TurnStep(Struct, frozen=True, omit_defaults=True):
     travelled: list[Blame] = []  # What the agent's earlier commits, which the call brought in, were blamed for.
     held: list[Blame] = []
     is_unjudged: bool = False
-    unread: list[str] = []  # Files that were too large to check.
+    unchecked: list[str] = []  # What cannot be checked later either, and why.
 
 
 class Turn:

@@ -78,9 +78,12 @@ def explain(records: LogRecords, back: int) -> Explanation | NothingToExplain:
     policy_changed = None
     if decision.policy:
         policy_changed = records.policy is None or records.policy.digest != decision.policy
+    outcome = next(outcome for event, outcome in _OUTCOMES.items() if event in events)
+    if outcome == "refused" and (decision.surface or "").endswith((" after", " stop", "baseline")):
+        outcome = "reported"  # It had happened already.
     return Explanation(
         back=back,
-        decision=next(outcome for event, outcome in _OUTCOMES.items() if event in events),
+        decision=outcome,
         time=decision.time,
         surface=decision.surface or None,
         total=decision.total,

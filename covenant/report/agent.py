@@ -90,10 +90,6 @@ def config_fault(error: Failure) -> str:
     return f"{fault}Until the human repairs the config, only reading is allowed, under the last valid policy.\n"
 
 
-def too_large(path: str) -> str:
-    return f"{path} is too large"
-
-
 def could_not_check(causes: list[str]) -> str:
     shown = list(dict.fromkeys(causes))[:FINDINGS_PER_RULE]
     return "".join(f"pdks could not check all that has changed: {printable(cause)}\n" for cause in shown)

@@ -106,7 +106,7 @@ def test_the_package_is_compared_by_content(pair):
 
 def test_a_call_that_has_run_is_not_called_refused(pair):
     result = pair.script("git config core.hooksPath .husky/_")
-    assert "core.hooksPath" in result.err and "refused" not in result.said
+    assert "core.hooksPath" in result.err and "refused" not in result.said + pair.human("pdks why")
 
 
 @pytest.mark.parametrize("write", [lambda pair: pair.project.agent_writes("../second/src/a", "TBD"), None])
@@ -136,3 +136,14 @@ def test_many_uncommitted_files_survive_staging_and_a_sparse_checkout(pair):
 def test_a_command_that_removes_many_files_is_still_judged_by_their_names(pair):
     pair.project.commit({f"a/{number}": "" for number in range(150)})
     assert ("blocked", "frozen", "db/1") in pair.types("rm -r a db").rows
+
+
+def test_a_snapshot_that_is_lost_or_cannot_be_made_hides_no_protected_write(pair):
+    pair.script("echo fine >> src/a")
+    assert "deps.lock" in pair.script("rm -r .git/pdks/*/snapshots; echo 2 > deps.lock").err
+    assert "could not check" in pair.stop().out
+    pair.project.hook(event="Stop", stop_hook_active=True)
+    pair.human("echo 'src/a filter=f' > .gitattributes; git config filter.f.clean false")
+    pair.human("git config filter.f.required true")
+    assert "deps.lock" in pair.script("echo 3 > deps.lock").err
+    assert "filter" in pair.notice()
