@@ -9,7 +9,7 @@ from covenant.agent.snapshots import Store, locked
 from covenant.agent.trusted_policy import committed_policy
 from covenant.agent.turn import AgentsWork
 from covenant.core import caller
-from covenant.core.errors import ConfigError
+from covenant.core.errors import ConfigError, Failure
 from covenant.git.project import Project
 from covenant.git.trees import Tree
 from covenant.policy.model import Policy
@@ -53,5 +53,8 @@ def run_at_end_of_turn(session: Session, store: Store, policies: Sequence[Policy
         with locked(session.project):
             return Tree(store.git, store.take(session.watched).tree)
 
-    if not session.runaway:
-        run_commands(seen, policies, work_tree, allowed)
+    try:
+        if not session.runaway:
+            run_commands(seen, policies, work_tree, allowed)
+    except (Failure, OSError) as error:  # It must not hide what the other rules find.
+        session.unchecked.append(str(error))

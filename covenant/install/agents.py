@@ -11,7 +11,7 @@ from covenant.install.commands import EVERY_TOOL, command, followers, generated_
 from covenant.install.finding import remember_pdks, search_script
 from covenant.install.json_layout import laid_out
 from covenant.install.plan import EXECUTABLE, InstallPlan, refuse, template
-from covenant.install.released import is_earlier_command
+from covenant.install.released import is_earlier_command, is_earlier_document
 
 
 class SettingsFile:
@@ -96,7 +96,11 @@ def wire_agent(plan: InstallPlan, host: Host) -> None:
             _follow(follower, settings)
             follower.save()
     for name, source in registration.documents.items():
-        plan.create(name, template("adapters", host.name, source))
+        document = template("adapters", host.name, source)
+        if is_earlier_document(plan.read(name)):
+            plan.write(name, document.encode())
+        else:
+            plan.create(name, document)
     plan.next_steps += registration.next_steps
 
 

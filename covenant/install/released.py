@@ -13,6 +13,11 @@ _DIGESTS = {
 }
 _WORKFLOW_FILLED_IN = re.compile(rb"(?<=vars\.PDKS_SOURCE) \|\| '[^'\n]*'|(?<=working-directory: ).*")
 _WORKFLOW_DIGEST = "185cf3c41423e80453ef713fc189e56e"
+_SKILL_DIGEST = "11f4389539bc29a95fb3e68593692a03"
+
+
+def is_earlier_document(found: bytes | None) -> bool:
+    return found is not None and digest(found) == _SKILL_DIGEST
 
 
 def is_earlier_workflow(found: bytes | None, folder: str) -> bool:

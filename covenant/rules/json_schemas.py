@@ -65,7 +65,8 @@ class JsonSchema:
         dialect = dialect_of(self._file(name))
         self._specification = specification_with(dialect.META_SCHEMA["$schema"])
         registry: Registry[Any] = Registry(retrieve=self._retrieve)  # type: ignore[call-arg]
-        validator = validators.extend(dialect, {"pattern": _pattern})  # type: ignore[no-untyped-call]
+        keywords = {"pattern": _pattern, "properties": _properties}
+        validator = validators.extend(dialect, keywords)  # type: ignore[no-untyped-call]
         self._validator = validator({"$ref": _PROJECT + quote(name)}, registry=registry)
 
     def misfits(self, data: object) -> list[Misfit]:
@@ -113,6 +114,17 @@ def _pattern(validator: object, source: str, instance: object, schema: object) -
         yield ValidationError("does not match")
 
 
+def _properties(validator: Any, properties: dict[str, object], instance: object, schema: object) -> Iterator[object]:
+    """For a property whose schema is `false`, jsonschema would not say which it is."""
+    if not isinstance(instance, dict):
+        return
+    for key, wanted in properties.items():
+        if key in instance and wanted is False:
+            yield ValidationError("is not allowed", validator=None, path=[key])  # type: ignore[arg-type]
+        elif key in instance:
+            yield from validator.descend(instance[key], wanted, path=key, schema_path=key)
+
+
 def _misfits(error: Any) -> Iterator[Misfit]:
     watchdog.tick()
     path, keyword = tuple(error.absolute_path), error.validator
@@ -123,7 +135,7 @@ def _misfits(error: Any) -> Iterator[Misfit]:
             if repr(key) in error.message:
                 yield Misfit((*path, key), "is not allowed", None)
     elif keyword is None:
-        yield Misfit(path, "holds something that is not allowed", error.instance)
+        yield Misfit(path, "is not allowed", error.instance)
     else:
         wanted = shorten(json.dumps(error.validator_value, ensure_ascii=False), 160)
         problem = _DEMANDS.get(keyword, f"must keep to {keyword}: {{}}").format(wanted)

@@ -92,6 +92,8 @@ NAMES = {"properties": {"names": {"items": {"type": "string"}}}, "additionalProp
             ['a.yml:3 names[1]: must be of type "string"'],
         ),
         (NAMES, {"a.yml": ("a: 1\nb: 2\n", "a: 1\nc: 2\n")}, ["a.yml:2 c: is not allowed"]),
+        ({"properties": {"b": False}}, {"a.yml": (None, "a: 1\nb: 2\n")}, ["a.yml:2 b: is not allowed"]),
+        ({"$ref": "#/$defs/a", "$defs": {"a": PRIVATE}}, {"a.yml": (None, "private: true\n")}, []),
         ({"pattern": r"^\p{L}$"}, {"a.json": (None, '"é"')}, []),
         ({}, {"a.json": ("{}", '{\n"a" 1}')}, ["a.json:2 does not parse: Expecting ':' delimiter"]),
         ({}, {"a.json": ("{", "[")}, []),
@@ -161,6 +163,7 @@ def test_changes_with_its_own_partner(partner, changed, other, missing):
         ({"schema": {"type": "strng"}}, "did you mean 'string'"),
         ({"schema": {"required": "a"}}, "is not a JSON Schema"),
         ({"schema": {"allOf": [{"$ref": "https://example.invalid/a"}]}}, "nothing is fetched"),
+        ({"schema": {"$ref": "#/$defs/a"}}, "leads to nothing"),
         ({"schema": "https://example.invalid/a"}, "nothing is fetched"),
     ],
 )

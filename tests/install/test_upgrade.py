@@ -44,3 +44,11 @@ def test_a_released_command_is_replaced_when_cursor_is_wired(project):
         assert json.loads((project.root / f".claude/{name}.json").read_text()) == current
     [own] = json.loads((project.root / ".cursor/hooks.json").read_text())["hooks"]["preToolUse"]
     assert own["failClosed"] and own["command"] == current["hooks"]["PreToolUse"][0]["hooks"][0]["command"]
+
+
+def test_the_released_skill_is_replaced_unless_edited(project):
+    path, released = ".claude/skills/discipline-draft/SKILL.md", (RELEASED / "skill-0.1").read_text()
+    project.adopt({}, {path: released})
+    assert "forbidPath" in project.sh(f"pdks init claude-code; cat {path}")
+    project.write({path: released + "Ours.\n"})
+    assert "Ours." in project.sh(f"pdks init claude-code; cat {path}")

@@ -1,9 +1,11 @@
 """`schema`: a JSON, YAML or TOML file parses, and fits a JSON Schema."""
 
+import functools
 import os
-from urllib.parse import urlsplit
 
 from jsonschema_specifications import REGISTRY as DRAFTS  # type: ignore[import-untyped]
+from referencing import Registry, Resource
+from referencing.exceptions import Unresolvable
 
 from covenant.core.scopes import Scope, ScopeRow
 from covenant.policy.faults import Node
@@ -59,20 +61,37 @@ def _check(schema: Node) -> None:
         else:
             node.fault(f"is not a JSON Schema: {error.message}")
     if not errors:
-        _check_keywords(schema, {name for draft in DRAFTS for name in DRAFTS.contents(draft).get("properties", ())})
+        _check_keywords(schema, schema)
 
 
-def _check_keywords(schema: Node, keywords: set[str]) -> None:
+@functools.cache
+def _keywords() -> list[str]:
+    return sorted({name for draft in DRAFTS for name in DRAFTS.contents(draft).get("properties", ())})
+
+
+def _check_keywords(schema: Node, root: Node) -> None:
     """JSON Schema ignores a keyword that it does not know, so a misspelt one would check nothing."""
     for node in schema.children():
         if isinstance(schema.value, list) or node.name in _WITH_SCHEMAS:
-            _check_keywords(node, keywords)
+            _check_keywords(node, root)
         elif node.name in _WITH_NAMED_SCHEMAS:
             for member in node.children():
-                _check_keywords(member, keywords)
+                _check_keywords(member, root)
         elif node.name == "pattern":
             regex(node, over="text")
-        elif node.name == "$ref" and urlsplit(node.value).scheme and node.value.partition("#")[0] not in DRAFTS:
-            node.fault(_NOT_FETCHED)
-        elif node.name not in keywords and not node.name.startswith("x-"):
-            node.unknown("keyword", node.name, sorted(keywords))
+        elif node.name == "$ref":
+            _check_reference(node, root)
+        elif node.name not in _keywords() and not node.name.startswith("x-"):
+            node.unknown("keyword", node.name, _keywords())
+
+
+def _check_reference(reference: Node, root: Node) -> None:
+    """One to a file of the project can only be checked against the content that is judged."""
+    place, _, pointer = reference.value.partition("#")
+    if ":/" in place and place not in DRAFTS:
+        reference.fault(_NOT_FETCHED)
+    elif not place and pointer.startswith("/"):
+        try:
+            Resource.opaque(root.value).pointer(pointer, Registry().resolver())
+        except (Unresolvable, TypeError, ValueError):
+            reference.fault("leads to nothing in this schema")
