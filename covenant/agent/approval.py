@@ -7,7 +7,7 @@ from collections.abc import Collection
 from msgspec.structs import replace
 
 from covenant.agent.calls import CallObservation
-from covenant.agent.refused_calls import RefusedCalls, can_be_approved, unaccepted_files
+from covenant.agent.refused_calls import RefusedCalls, can_be_approved, reaches_of, unaccepted_files
 from covenant.agent.transcript import Transcript
 from covenant.agent.trusted_policy import TrustedPolicy
 from covenant.agent.work_trees import WorkTrees
@@ -180,7 +180,7 @@ class SessionApprovals:
             meant = [each for each in ours if each.time == first]
         for refusal in meant:
             refusal.state, refusal.question = "approved", None
-            use.reaches += [thing.reach for thing in refusal.things]
+            use.reaches += reaches_of(refusal.things, self._project, self._policy)
             use.untold += refusal.findings
             # A command needs no approval beside the token, unless a git hook will be the one to judge it.
             records.approve((each for each in refusal.things if not (each.command and refusal.call_id)), BY_TOKEN)
@@ -198,7 +198,7 @@ class SessionApprovals:
         openers = {thing: approvers[thing] for thing in things.values() if thing in approvers}
         for use in sorted(uses, key=lambda use: not use.reaches):
             rest = {finding: thing for finding, thing in things.items() if thing not in openers}
-            use.reaches = use.reaches or [thing.reach for thing in rest.values()]
+            use.reaches = use.reaches or reaches_of(rest.values(), self._project, self._policy)
             reaches = set(use.reaches)
             covered = {finding: thing for finding, thing in rest.items() if thing.reach in reaches}
             openers |= dict.fromkeys(covered.values(), BY_TOKEN)
@@ -234,7 +234,7 @@ class SessionApprovals:
         ]
         for finding, thing in opened.items():
             if finding.comparison == "branch":  # The commit hook is about to find the same.
-                records.approve([approvable(finding, self._project, None)], openers[thing], _COMMIT_SECONDS)
+                records.approve([approvable(finding, self._project)], openers[thing], _COMMIT_SECONDS)
 
     def _follow_calls(self, records: Records, things: Things, call_ids: Collection[str]) -> None:
         for approval in [each for each in records.approvals if each.used_by in call_ids]:

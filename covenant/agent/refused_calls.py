@@ -1,7 +1,9 @@
 """What an agent was refused, in the terms in which a human can approve it."""
 
+import functools
 import os
 import time
+from collections.abc import Iterable
 
 import msgspec
 from msgspec.structs import replace
@@ -11,10 +13,11 @@ from covenant.agent.observations import disk_side
 from covenant.agent.self_approval import SELF_APPROVAL
 from covenant.agent.trusted_policy import TrustedPolicy
 from covenant.agent.work_trees import WorkTrees
+from covenant.approvals.contents import UNKNOWN_CONTENT, Content, content_on_disk, content_once_written
 from covenant.approvals.diffs import masked_diff
-from covenant.approvals.refusals import Things, by_file, holds_a_secret, refusal_of
+from covenant.approvals.refusals import Things, by_file, by_path, holds_a_secret, refusal_of
 from covenant.approvals.store import Refusal
-from covenant.approvals.things import PROTECTED, Approvable, approvable, content_digest, content_on_disk
+from covenant.approvals.things import PROTECTED, Approvable, Reach, approvable
 from covenant.core import jsontext
 from covenant.core.files import digest
 from covenant.core.observation import NoText, side_of
@@ -30,6 +33,12 @@ _SHOWN_LINES = 200
 def can_be_approved(finding: Finding) -> bool:
     """A call that could not be judged cannot, unless that is for want of a config, which it may be about to repair."""
     return finding.code != SELF_APPROVAL and (finding.rule != RUN_LABEL or finding.code in CONFIG_FAULTS)
+
+
+def _approvable_refusals(verdict: Verdict) -> list[Finding]:
+    """File by file."""
+    groups = by_path(filter(can_be_approved, verdict.refusals()))
+    return [finding for findings in groups.values() for finding in findings]
 
 
 class RefusedCalls:
@@ -51,20 +60,23 @@ class RefusedCalls:
     def things_before(self, verdict: Verdict, call: CallObservation | None) -> Things:
         """A file whose new content is known is approved for that. Anything else is approved as this very call."""
         results = call.results if call else {}
+
+        @functools.lru_cache(1)  # A file's findings come together.
+        def content_of(real: str) -> Content:
+            return content_once_written(self._project, real, results[real]) if real in results else UNKNOWN_CONTENT
+
         things = {}
-        for finding in filter(can_be_approved, verdict.refusals()):
+        for finding in _approvable_refusals(verdict):
             real = self._real(finding, call)
             placed = replace(finding, path=self._work_trees.spell(real)) if real else finding
-            content = content_digest(results[real]) if real in results else None
-            things[finding] = approvable(placed, self._project, content, self._identity())
+            things[finding] = approvable(placed, self._project, content_of(real), self._identity)
         return things
 
     def things_on_disk(self, verdict: Verdict) -> Things:
+        content_of = functools.lru_cache(1)(functools.partial(content_on_disk, self._project))
         things = {}
-        for finding in filter(can_be_approved, verdict.refusals()):
-            content = None
-            if finding.path != "-" and not finding.mark:
-                content = content_on_disk(self._project, self._absolute(finding))
+        for finding in _approvable_refusals(verdict):
+            content = UNKNOWN_CONTENT if finding.path == "-" else content_of(self._absolute(finding))
             things[finding] = approvable(finding, self._project, content)
         return things
 
@@ -78,7 +90,8 @@ class RefusedCalls:
                 continue
             refusal, after = refusal_of(group, self._origin), call.results[real]
             diff = "" if holds_a_secret(refusal.things) else masked_diff(real, disk_side(real), after, self._mask)
-            states = [content_on_disk(self._project, real), content_digest(after) or ""]
+            contents = content_on_disk(self._project, real), content_once_written(self._project, real, after)
+            states = [content.digest for content in contents]
             refusals.append(replace(refusal, path=real, diff=diff, is_proposed=True, stands_while=states))
         if of_the_call:
             refusals.append(replace(refusal_of(of_the_call, self._origin), command=self._shown_call()))
@@ -90,7 +103,8 @@ class RefusedCalls:
             refusal = refusal_of(group, self._origin)
             if path != "-":
                 absolute = self._absolute(next(iter(group)))
-                refusal = replace(refusal, path=absolute, stands_while=[content_on_disk(self._project, absolute)])
+                content = content_on_disk(self._project, absolute)
+                refusal = replace(refusal, path=absolute, stands_while=[content.digest])
             refusals.append(refusal)
         return refusals
 
@@ -122,6 +136,7 @@ class RefusedCalls:
         event = self._event
         return event.command or f"{event.tool} {jsontext.dumps(msgspec.to_builtins(event.call.arguments))}"
 
+    @functools.cached_property
     def _identity(self) -> str:
         """The same for a retry in another session."""
         return digest(f"{os.path.realpath(self._event.cwd)}\0{self._arguments()}")
@@ -142,5 +157,15 @@ def unaccepted_files(project: Project, policy: TrustedPolicy) -> dict[str, Appro
     things = {}
     for name, data in policy.on_disk.files.items() if policy.on_disk else ():
         if any(earlier.files.get(name) != data for earlier in policy.trusted):
-            things[name] = Approvable(PROTECTED, project.prefix + name, content=content_digest(side_of(data)) or "")
+            content = content_once_written(project, os.path.join(project.root, name), side_of(data))
+            things[name] = Approvable(PROTECTED, project.prefix + name, content=content.digest)
     return things
+
+
+def reaches_of(things: Iterable[Approvable], project: Project, policy: TrustedPolicy) -> list[Reach]:
+    """What a token covers once it has opened these. If only the config's fault was in the way, also its repair."""
+    reaches = [thing.reach for thing in things]
+    if {reach.rule for reach in reaches} == {RUN_LABEL}:
+        names = dict.fromkeys(name for each in policy.trusted for name in each.files)
+        reaches += [Reach(rule, project.prefix + name) for name in names for rule in (RUN_LABEL, PROTECTED)]
+    return reaches

@@ -1,5 +1,7 @@
 """Keeping what was refused, so that a human can look at it and approve it later."""
 
+from collections.abc import Iterable
+
 from msgspec.structs import replace
 
 from covenant.approvals.store import Refusal
@@ -12,12 +14,16 @@ Things = dict[Finding, Approvable]
 _LISTED = 20
 
 
-def by_file(things: Things) -> dict[str, Things]:
-    """Findings that are about no file are under "-"."""
-    groups: dict[str, Things] = {}
-    for finding, thing in things.items():
-        groups.setdefault(finding.path, {})[finding] = thing
+def by_path(findings: Iterable[Finding]) -> dict[str, list[Finding]]:
+    """Each once. Those that are about no file are under "-"."""
+    groups: dict[str, list[Finding]] = {}
+    for finding in dict.fromkeys(findings):
+        groups.setdefault(finding.path, []).append(finding)
     return groups
+
+
+def by_file(things: Things) -> dict[str, Things]:
+    return {path: {finding: things[finding] for finding in findings} for path, findings in by_path(things).items()}
 
 
 def refusal_of(things: Things, origin: Refusal) -> Refusal:

@@ -72,7 +72,7 @@ class Records(Struct, kw_only=True):
     token_uses: list[TokenUse] = []
 
     def approvers(self) -> dict[Approvable, str]:
-        return {each.of: each.by for each in self.approvals if not each.used_by}
+        return {thing: each.by for each in self.approvals if not each.used_by for thing in each.of.with_lesser()}
 
     def approve(self, things: Iterable[Approvable], by: str, seconds: float = APPROVAL_SECONDS) -> None:
         new = {thing: Approval(thing, by, time.time() + seconds) for thing in things}
@@ -92,10 +92,16 @@ class Records(Struct, kw_only=True):
 
 def read_records(project: Project) -> Records:
     """Less what has lapsed. A damaged file counts as empty, which approves nothing."""
-    records = files.load_state(_file(project), Records) or Records()
+    return _without_lapsed(files.load_state(_file(project), Records) or Records())
+
+
+def _without_lapsed(records: Records) -> Records:
     now = time.time()
     records.approvals = [each for each in records.approvals if now < each.until <= now + APPROVAL_SECONDS + _DAY]
     records.refusals = [each for each in records.refusals if now - each.time < _REFUSAL_SECONDS]
+    for refusal in records.refusals:
+        if refusal.state != "standing":  # It is never shown again.
+            refusal.diff = ""
     records.left = [(thing, then) for thing, then in records.left if now - then < APPROVAL_SECONDS]
     records.token_uses = [each for each in records.token_uses if now - each.until < _DAY]
     return records
@@ -118,10 +124,10 @@ def editing(project: Project) -> Iterator[Records]:
         except OSError:
             yield Records()
             return
-        records = read_records(project)
-        before = msgspec.to_builtins(records)
-        yield records
-        if msgspec.to_builtins(records) != before:
+        records = files.load_state(path, Records) or Records()
+        stored = msgspec.to_builtins(records)
+        yield _without_lapsed(records)
+        if msgspec.to_builtins(_without_lapsed(records)) != stored:
             files.save_state(path, records)
 
 

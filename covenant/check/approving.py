@@ -6,11 +6,12 @@ import time
 from msgspec import Struct
 from msgspec.structs import replace
 
+from covenant.approvals.contents import UNKNOWN_CONTENT, content_of_change
 from covenant.approvals.questions import collect_answers
-from covenant.approvals.refusals import Things, by_file, listed, refusal_of
+from covenant.approvals.refusals import Things, by_file, by_path, listed, refusal_of
 from covenant.approvals.store import Records, Refusal, editing, has_records
 from covenant.approvals.terminal import BY_TERMINAL, Prompt, agent_variable, automation, human_says_yes
-from covenant.approvals.things import approvable, content_of_change
+from covenant.approvals.things import approvable
 from covenant.approvals.typed_token import BY_TOKEN, TypedTokens
 from covenant.check.request import CheckRequest, Domain
 from covenant.core.observation import Observation
@@ -71,14 +72,14 @@ def _under_callers_token(
 
 def _waiting(project: Project, verdict: Verdict, observation: Observation) -> Waiting:
     changes = {change.path: change for change in observation.changes + observation.outside}
-    things, blobs = {}, {}
-    for finding in dict.fromkeys(verdict.refusals()):
-        change = changes.get(finding.path)
-        content = content_of_change(change) if change and not finding.mark else None
+    things: Things = {}
+    blobs = {}
+    for path, findings in by_path(verdict.refusals()).items():
+        change = changes.get(path)
+        content = content_of_change(change) if change else UNKNOWN_CONTENT
         if change:
-            blobs[finding.path] = change.old_blob, change.new_blob
-        if finding.rule != RUN_LABEL:
-            things[finding] = approvable(finding, project, content)
+            blobs[path] = change.old_blob, change.new_blob
+        things |= {finding: approvable(finding, project, content) for finding in findings if finding.rule != RUN_LABEL}
     return Waiting(things, blobs)
 
 

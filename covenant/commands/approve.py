@@ -3,16 +3,17 @@
 import os
 import time
 
+from covenant.agent.observations import disk_side
 from covenant.agent.trusted_policy import TrustedPolicy
+from covenant.approvals.contents import content_on_disk, nature_of
 from covenant.approvals.diffs import masked_diff
 from covenant.approvals.questions import collect_answers
 from covenant.approvals.refusals import holds_a_secret
 from covenant.approvals.store import Refusal, editing, has_records
 from covenant.approvals.terminal import BY_TERMINAL, Prompt, automation, human_says_yes
-from covenant.approvals.things import content_on_disk
 from covenant.core.errors import Failure
 from covenant.core.files import relative
-from covenant.core.observation import UNKNOWN, Side, side_of, side_on_disk
+from covenant.core.observation import UNKNOWN, Side, side_of
 from covenant.core.text import count, printable
 from covenant.git import nested
 from covenant.git.blobs import Blobs
@@ -93,13 +94,15 @@ def _still_holds(refusal: Refusal, indexes: dict[str, dict[str, tuple[str, str]]
             indexes[refusal.root] = Tree(project.git).listing()
         _, staged = indexes[refusal.root].get(relative(refusal.path, project.git.top), (None, None))
         return staged == refusal.blobs[1] or not any(refusal.blobs)
-    return not refusal.stands_while or content_on_disk(project, refusal.path) in refusal.stands_while
+    return not refusal.stands_while or content_on_disk(project, refusal.path).digest in refusal.stands_while
 
 
 def _shown(number: int, refusal: Refusal, mask: Mask) -> str:
     minutes = int(time.time() - refusal.time) // 60
     when = f"{minutes:,} min ago" if minutes else "just now"
     lines = [f"{number}. From {refusal.source}, {when}:", *map(printable, refusal.findings)]
+    natures = {nature_of(thing.content) for thing in refusal.things}
+    lines += [f"(the file will be {nature})" for nature in natures if nature]
     if refusal.command:
         lines += [f"$ {printable(line)}" for line in refusal.command.split("\n")]
     elif holds_a_secret(refusal.things):
@@ -116,12 +119,12 @@ def _sides(refusal: Refusal) -> tuple[Side, Side]:
     git = locate(refusal.root).repository
     try:
         if git is None:
-            return None, side_on_disk(refusal.path)
+            return None, disk_side(refusal.path)
         with Blobs(git) as blobs:
             if refusal.blobs:
                 old, new = (blob and blobs.text(blob, refusal.path) for blob in refusal.blobs)
                 return old, new
             name = relative(refusal.path, git.top).replace("\n", "/")
-            return side_of(blobs.find(f"HEAD:{name}")), side_on_disk(refusal.path)
+            return side_of(blobs.find(f"HEAD:{name}")), disk_side(refusal.path)
     except (OSError, Failure):
         return UNKNOWN, UNKNOWN

@@ -80,7 +80,9 @@ class Change:
         self.by_name_only = False  # Rules that read text pass it over in silence, since a later check reads it.
         self.old_blob: str | None = None  # Git's ids of the two sides, where git holds them.
         self.new_blob: str | None = None
+        self.new_submodule: str | None = None  # The commit that it pins afterwards, if it is one.
         self.is_link = False  # Whether it is a symbolic link afterwards, whose text is its target.
+        self.is_executable = False
         self._load = load
         self._sides: tuple[Side, Side] | None = None
         self._runs: tuple[list[Run], list[Run]] | None = None

@@ -26,7 +26,7 @@ from covenant.git.process import fields
 from covenant.git.project import Project
 from covenant.git.receipts import why_untested
 from covenant.git.repository import find_repository
-from covenant.git.trees import ABSENT, GITLINK, SYMLINK, DiffEntry, Listing, Tree
+from covenant.git.trees import ABSENT, EXECUTABLE, GITLINK, SYMLINK, DiffEntry, Listing, Tree
 
 ACTIONS = {"create": "is created", "modify": "is changed", "delete": "is deleted"}
 
@@ -106,7 +106,10 @@ class BlobChange(Change):
             self.old_blob = entry.old
         if entry.new_mode not in (ABSENT, GITLINK):
             self.new_blob = entry.new
+        if entry.new_mode == GITLINK:
+            self.new_submodule = entry.new
         self.is_link = entry.new_mode == SYMLINK
+        self.is_executable = entry.new_mode == EXECUTABLE
         self._blobs = blobs
 
     def size(self, *, after: bool) -> int:

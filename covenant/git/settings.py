@@ -14,6 +14,7 @@ _FALSE = ("false", "no", "off", "0", "")
 
 class GitSettings(Struct, frozen=True):
     folding: Folding
+    trusts_modes: bool
     hooks_path: str | None
     variables: dict[str, str]
     sources: dict[str, str]  # Each config file, with its status.
@@ -46,7 +47,8 @@ def git_settings(repository: Repository, cache: str) -> GitSettings:
                 included = os.path.normpath(os.path.join(os.path.dirname(path), os.path.expanduser(value)))
                 sources.setdefault(included, _status(included))
     folding = Folding(*(is_true(values.get(key, "")) for key in ("core.ignorecase", "core.precomposeunicode")))
-    settings = GitSettings(folding, values.get("core.hookspath"), variables, sources)
+    trusts_modes = is_true(values.get("core.filemode", "true"))
+    settings = GitSettings(folding, trusts_modes, values.get("core.hookspath"), variables, sources)
     files.save_state(cache, settings)
     return settings
 

@@ -11,7 +11,7 @@ from covenant.git.repository import Repository
 Listing = dict[str, tuple[str, str]]  # Path from the top, to mode and id.
 
 RAW = ("--raw", "-z", "--no-renames", "--no-abbrev", "--ignore-submodules=none")
-ABSENT, SYMLINK, GITLINK = "000000", "120000", "160000"
+ABSENT, EXECUTABLE, SYMLINK, GITLINK = "000000", "100755", "120000", "160000"
 _MAX_LINKS = 8
 _SCRATCH = ("splitIndex=false", "safecrlf=false", "compression=0", "looseCompression=0", "hooksPath=/dev/null")
 SCRATCH_OPTIONS = [word for setting in _SCRATCH for word in ("-c", f"core.{setting}")]

@@ -148,3 +148,48 @@ def test_approving_a_config_that_an_agent_changed_retires_the_earlier_one(gated,
     assert "earlier policy" in gated.agent_writes("src/a", "TBD\n").err
     approve(gated, 1)
     assert gated.agent_writes("src/b", "TBD\n").rows == []
+
+
+@pytest.mark.parametrize("twist", ["rm vault/k; ln -s ../infra/a vault/k", "chmod +x vault/k"])
+def test_a_link_or_a_program_is_not_the_plain_file_of_the_same_text(gated, twist):
+    gated.agent_writes("vault/k", "../infra/a")
+    approve(gated)
+    assert gated.agent_writes("vault/k", "../infra/a").exit == 0
+    assert gated.run(f"{twist}; git add -A; pdks check").exit == 2
+    assert "(the file will be " in approve(gated)[1]
+    assert gated.run("pdks check").exit == 0
+
+
+@pytest.mark.parametrize("modes", ["true", "false"])
+def test_an_approved_edit_keeps_the_mode_that_git_sees(gated, modes):
+    gated.sh("chmod +x vault/k; git commit -qnam k; chmod +x infra/a")
+    gated.sh(f"git config core.fileMode {modes}")
+    edits = [("vault/k", "2\n"), ("infra/a", "2\n")]
+    assert [gated.agent_writes(*edit).exit for edit in edits] == [2, 2]
+    approve(gated)
+    assert [gated.agent_writes(*edit).exit for edit in edits] == [0, 0]
+    assert gated.run("git commit -qam both", **AGENT).exit == 0
+
+
+def test_a_submodule_is_approved_at_one_commit(gated):
+    pin = "git update-index --add --cacheinfo 160000,{},vault/lib; pdks check"
+    assert gated.run(pin.format("1" * 40)).exit == 2
+    approve(gated)
+    assert gated.run(pin.format("2" * 40)).exit == 2
+    assert [gated.run(pin.format("1" * 40)).exit for _ in range(2)] == [0, 0]
+
+
+def test_a_yes_to_a_line_does_not_cover_more_copies_of_it(gated):
+    gated.agent_writes("src/a", "TBD\nTBD\n")
+    approve(gated)
+    assert gated.agent_writes("src/a", "TBD\n").exit == 0
+    assert gated.agent_writes("src/a", "TBD\nTBD\n").exit == 0
+    assert gated.run("git commit -qam two", **AGENT).exit == 0
+    assert gated.agent_writes("src/a", "TBD\nTBD\nTBD\n").exit == 2
+    assert gated.check({"src/a": "TBD\nTBD\nTBD\n"}).exit == 2
+
+
+def test_a_diff_is_kept_only_while_it_can_be_shown(gated):
+    gated.agent_writes("vault/k", "private words\n")
+    assert "private words" in approve(gated)[1]
+    assert "private words" not in gated.sh("cat .git/pdks/approvals")

@@ -1,5 +1,6 @@
 """The token in a Claude Code session opens what was refused, and nothing else."""
 
+import json
 import time
 
 from sandbox import CONFIG
@@ -66,3 +67,13 @@ def test_a_later_config_neither_lengthens_it_nor_makes_one_of_an_earlier_word(ga
         assert gated.agent_writes("vault/k", "2\n").exit == 2
     says(gated, "thanks")
     assert gated.agent_writes("vault/k", "2\n").exit == 0
+
+
+def test_typed_for_a_config_that_does_not_load_it_covers_the_repair_and_no_other_file(gated, policy):
+    gated.agent_writes("src/a", "2\n")
+    gated.sh(f"echo '[' >> {CONFIG}")
+    assert "repair" in gated.agent_runs("touch notes").err
+    gated.human_types("go ahead")
+    assert gated.agent_writes("vault/k", "2\n").exit == 2
+    assert gated.agent_writes(CONFIG, json.dumps(policy)).exit == 0
+    assert gated.agent_writes("src/a", "3\n").exit == 0
