@@ -3,6 +3,7 @@
 A scope is a list of clauses, all of which must admit a text. In a clause the last pattern that matches decides.
 """
 
+import functools
 from collections.abc import Sequence
 
 from msgspec import Struct
@@ -21,6 +22,23 @@ Clause = tuple[ScopeRow, ...]
 Scope = tuple[Clause, ...]
 
 
+_JOINED_CHARACTERS = 10_000
+
+
+@functools.cache
+def _joined(clause: Clause) -> list[ScopeRow]:
+    """Neighbouring globs of one effect as one pattern, which is much quicker. A user's own pattern can have groups."""
+    rows: list[ScopeRow] = []
+    for row in clause:
+        last = rows[-1] if rows else None
+        are_globs = last and last.flags == row.flags == "s"
+        if last and are_globs and last.admits == row.admits and len(last.source) < _JOINED_CHARACTERS:
+            rows[-1] = ScopeRow(f"{last.source}|{row.source}", row.flags, row.admits)
+        else:
+            rows.append(row)
+    return rows
+
+
 def admits(scope: Scope, text: str, folding: Folding = EXACT) -> bool:
     return bool(admitted(scope, [text], folding))
 
@@ -32,7 +50,7 @@ def admitted(scope: Scope, texts: Sequence[str], folding: Folding = EXACT) -> li
         kept = list(map(folding.compose, texts))
     for clause in scope:
         inside: set[str] = set()
-        for row in clause:
+        for row in _joined(clause):
             matching = kept
             if row.source:
                 regex = pattern(*folding.fold_pattern(row.source, row.flags))

@@ -243,12 +243,13 @@ class _Hearing:
         if owing and self._observation.inherited:
             aside = _Hearing(self._observation, self._folding)
             inherited = aside._judge_files(list(dict.fromkeys(owing)), self._observation.inherited)
+            inherited += self._spared_by_unparsed_files(breaches, self._observation.inherited, inherited)
             for each in set(owing):
                 theirs = (breach.outcome.balance for breach in inherited if breach.rule is each)
                 keep_only_spare(list(filter(None, theirs)))
-        judged = inherited + breaches
+        spared = self._spared_by_unparsed_files(breaches, self._observation.changes, breaches)
         by_rule: dict[RuleInForce, list[Breach]] = {}
-        for breach in judged + self._spared_by_unparsed_files(judged):
+        for breach in inherited + breaches + spared:
             if breach.outcome.balance:
                 by_rule.setdefault(breach.rule, []).append(breach)
         for each, files in by_rule.items():
@@ -259,7 +260,9 @@ class _Hearing:
             for breach, (_, balance) in zip(files, balances, strict=True):
                 breach.outcome.breaks = [(comparison, Violation(item)) for item in balance.owed]
 
-    def _spared_by_unparsed_files(self, breaches: list[Breach]) -> list[Breach]:
+    def _spared_by_unparsed_files(
+        self, breaches: list[Breach], changes: list[Change], known: list[Breach]
+    ) -> list[Breach]:
         """Parsing is costly, so a file that owes nothing is asked what it can spare only if another is short."""
         short: dict[RuleInForce, None] = {}
         for breach in breaches:
@@ -268,8 +271,8 @@ class _Hearing:
                 short[breach.rule] = None
         if not short:
             return []
-        changes = self._observation.changes + self._observation.inherited
-        balanced = {(breach.rule, breach.change) for breach in breaches}
+        changes = [change for change in changes if not change.by_name_only]
+        balanced = {(breach.rule, breach.change) for breach in known}
         in_scope = rules_by_path(list(short), [change.path for change in changes], self._folding)
         aside = _Hearing(self._observation, self._folding)
         spared = []

@@ -110,7 +110,8 @@ _DOUBLE_QUOTES = (r"'([^\"'\\]*)'", r'"\1"')
 # No further arguments are any number of them too, but then the comma is not there.
 _WITHOUT_COMMAS = ((r",\s*\$\$\$(?=\s*[])}])", ""), (r"(?<=[([{])\s*\$\$\$,\s*", ""))
 _RESPELLINGS = {
-    **dict.fromkeys([*SCRIPTS, "php"], (_SINGLE_QUOTES, _DOUBLE_QUOTES)),
+    **dict.fromkeys(SCRIPTS, (_SINGLE_QUOTES, _DOUBLE_QUOTES, (r"^import \{\s*(\w+)\s*\}", r"import {$$$, \1, $$$}"))),
+    "php": (_SINGLE_QUOTES, _DOUBLE_QUOTES),
     "python": (_SINGLE_QUOTES, _DOUBLE_QUOTES, (r"^((?:from \S+ )?import) ([\w.]+)$", r"\1 $$$, \2")),
     "ruby": (_SINGLE_QUOTES, _DOUBLE_QUOTES, (r"^([\w$.:]+[?!]?)\((.+)\)$", r"\1 \2")),
 }
@@ -127,6 +128,8 @@ class _TreeNode(Struct, frozen=True):
 @functools.cache
 def readings(pattern: str, language: str, strictness: str | None = None) -> list[AstRule]:
     """Rules that together match what the pattern stands for. There are none if it does not parse."""
+    if "\0" in pattern:
+        return []
     pattern = _completed(pattern, language)
     spellings = [pattern]
     for spelling, other in (*_RESPELLINGS.get(language, ()), *_WITHOUT_COMMAS):
@@ -176,9 +179,12 @@ def _contexts(pattern: str, language: str) -> dict[str, str]:
             continue
         before, _, after = setting.code.partition("…")
         code = (before + parsable + after).encode()
-        if any(_is_faulty(node, code, variables) for node in _tree(code, language, "cst")):
+        tree = _tree(code, language, "cst")
+        if any(_is_faulty(node, code, variables) for node in tree):
             continue
-        kind = _kind_at(_tree(code, language, "ast"), code, len(before), len(code) - len(after))
+        if any(node.kind == pattern for node in tree):  # A keyword, which is a node of no kind that can be named.
+            tree = _tree(code, language, "ast")
+        kind = _kind_at(tree, code, len(before), len(code) - len(after))
         if kind:
             contexts.setdefault(kind, before + pattern + after)
     return contexts

@@ -4,6 +4,7 @@ import difflib
 import mmap
 import re
 from collections.abc import Sequence
+from concurrent.futures import ThreadPoolExecutor
 from typing import Any
 
 from covenant.policy.faults import Node
@@ -29,8 +30,9 @@ def fit(rule: Node, parts: Sequence[Node], languages: Sequence[str]) -> dict[str
     fitters = [_Fitter(language) for language in languages]
     configs = {}
     objections = []
-    for fitter in fitters:
-        config, objection = fitter.whole(rule, parts)
+    with ThreadPoolExecutor() as pool:  # Each waits for a few runs of ast-grep.
+        fitted = list(pool.map(lambda fitter: fitter.whole(rule, parts), fitters))
+    for fitter, (config, objection) in zip(fitters, fitted, strict=True):
         if objection:
             objections.append(objection)
         elif not _is_void(config["rule"]):
@@ -56,8 +58,8 @@ class _Fitter:
             config: dict[str, Any] = {"rule": self._fitted(rule)}
             for part in parts:
                 config[part.name] = {each.name: self._fitted(each) for each in part.children()}
-            if config["rule"] == _NOTHING and isinstance(rule.value, str):
-                return config, None
+            if isinstance(rule.value, str) and "any" in config["rule"] and rule.value.isprintable():
+                return config, None  # Reading the pattern has shown all that asking again would.
             objection = astgrep.objection(self.language, config)
             unknown = re.search(r"Kind `(.*)` is invalid", objection or "")
             if not unknown or unknown[1] in self._unknown_kinds:
@@ -67,6 +69,8 @@ class _Fitter:
     def _fitted(self, rule: Node) -> AstRule:
         if isinstance(rule.value, str):
             return self._pattern(rule)
+        if isinstance(rule.value, list):
+            return {"any": [self._pattern(each) for each in rule.children()]}
         fitted = rule_keys(rule.value)
         first = []  # ast-grep tries these before the other keys, which can depend on what they capture.
         if "pattern" in rule:

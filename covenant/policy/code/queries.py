@@ -21,9 +21,13 @@ _PARTS = ("utils", "constraints")
 
 
 def compile_queries(code: Node, in_scope: Sequence[str], owing: SideName) -> tuple[CodeQuery, ...]:
-    """`code` is a pattern, a rule object, a whole rule, or a list of whole rules that differ in language."""
+    """`code` is a pattern, a rule object, a whole rule, a list of patterns, or of rules that differ in language."""
+    is_plain = not isinstance(code.value, dict) and all(isinstance(each.value, str) for each in code.one_or_many())
+    if is_plain:
+        for pattern in code.one_or_many():
+            _check_wildcards(pattern)
     queries: list[CodeQuery] = []
-    for each in code.children() if isinstance(code.value, list) else [code]:
+    for each in code.children() if isinstance(code.value, list) and not is_plain else [code]:
         languages = _languages(each, in_scope)
         taken = [language for query in queries for language in query.languages if language in languages]
         if taken:
@@ -31,6 +35,23 @@ def compile_queries(code: Node, in_scope: Sequence[str], owing: SideName) -> tup
         elif languages:
             queries += _queries(each, languages, owing)
     return tuple(queries)
+
+
+def _check_wildcards(pattern: Node) -> None:
+    """These parse, and would then match next to nothing."""
+    code = re.sub(r"\"[^\"]*\"|'[^']*'", "", pattern.value)
+    if re.search(r"[(,]\s*\.\.\.\s*[,)]", code):
+        pattern.fault("write $$$ for any arguments; for a real `...`, put the pattern under the key `pattern`")
+    elif re.search(r"\w\$[A-Z]", code):
+        pattern.fault("$NAME stands for a whole name; to ask for a part, give it a `regex` under `constraints`")
+
+
+def _as_rule_object(written: str | list[str] | dict[str, Any]) -> dict[str, Any]:
+    if isinstance(written, str):
+        return {"pattern": written}
+    if isinstance(written, list):
+        return {"any": [{"pattern": each} for each in written]}
+    return rule_keys(written)
 
 
 def _languages(code: Node, in_scope: Sequence[str]) -> list[str]:
@@ -58,7 +79,7 @@ def _queries(code: Node, languages: list[str], owing: SideName) -> list[CodeQuer
             code[key].fault("belongs under `rule`")
     parts = [code[name] for name in _PARTS if name in code]
     written: dict[str, Any] = {part.name: part.value for part in parts}
-    written["rule"] = {"pattern": rule.value} if isinstance(rule.value, str) else rule_keys(rule.value)
+    written["rule"] = _as_rule_object(rule.value)
     if code.file.startswith("pack "):
         # Fitting takes many runs of ast-grep. The packs need none, which their examples show.
         utils = {name: _in_written_order(util) for name, util in written.get("utils", {}).items()}

@@ -48,7 +48,9 @@ def _sides(code: Node, owing: SideName) -> list[Extraction]:
 
 
 def _described(code: Node) -> str:
-    written = code.value if isinstance(code.value, str) else code["pattern"].value or code.at("rule", "pattern").value
+    written = code["pattern"].value or code.at("rule", "pattern").value or code.value
+    if isinstance(written, list) and all(isinstance(each, str) for each in written):
+        written = "` or `".join(written)
     if not isinstance(written, str):
         return "its ast-grep rule describes"
     return f"`{shorten(' '.join(written.split()), _SHOWN_CHARACTERS)}`"
