@@ -71,7 +71,7 @@ def _read_ahead(project: Project, git_changes: list[GitChange], rulebook: Rulebo
     wanted: set[str] = set()
     for rule in one_for_each_scope.values():
         watchdog.watch(rule.label)
-        wanted.update(scopes.admitted(rule.paths, paths))
+        wanted.update(scopes.admitted(rule.paths, paths, rulebook.folding))
     watchdog.rest()
     old, new = blobs_of([entry for entry in entries if project.from_git(entry.path) in wanted])
     commits = [git_change.base for git_change in git_changes]

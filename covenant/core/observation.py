@@ -225,6 +225,10 @@ class Observation:
         view.memo = {}
         return view
 
+    def admitted(self, scope: Scope, paths: Sequence[str]) -> list[str]:
+        """Those in the scope, under any spelling that this file system takes for the same."""
+        return admitted(scope, paths, self.folding)
+
     def expect(self, changes: Sequence[Change]) -> None:
         """These changes are about to be read, in this order."""
 
@@ -265,7 +269,7 @@ class Observation:
         if "old files" not in self.memo:
             created = {change.path for change in self.changes if change.kind == "create"}
             self.memo["old files"] = [path for path in self.paths() if path not in created]
-        return bool(admitted((clause,), self.memo["old files"], self.folding))
+        return bool(self.admitted((clause,), self.memo["old files"]))
 
     def edits_by_hand(self, path: str, generator: str) -> bool:
         """Whether an agent's call spells out a changed file's new content. The command `generator` never does."""

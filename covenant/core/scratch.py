@@ -48,7 +48,9 @@ def remove_leftovers(state_folder: str | None = None) -> None:
 
 
 def _temporary_files() -> str:
-    return os.path.abspath(os.environ.get("TMPDIR") or "/tmp")
+    """A shell can outlive the folder that its TMPDIR names."""
+    named = os.environ.get("TMPDIR", "")
+    return os.path.abspath(named) if os.path.isdir(named) else "/tmp"
 
 
 def _sweep(parent: str) -> None:

@@ -5,6 +5,7 @@ from collections.abc import Sequence
 
 from covenant.core.errors import Failure
 from covenant.core.files import nearest_existing, relative, short_name, within
+from covenant.core.folding import Folding
 from covenant.core.verdict import Level, Stage
 from covenant.git.repository import Repository, find_repository
 from covenant.git.settings import path_folding
@@ -49,9 +50,11 @@ class Project:
         return Project(os.path.normpath(os.path.join(self.root, folder)), self.repository)
 
     def rulebook(self, policies: Sequence[Policy], stage: Stage, enforce: Level | None = None) -> Rulebook:
-        """With paths matched as this file system spells them."""
-        folding = path_folding(self.repository, self.settings_cache)
-        return Rulebook(policies, stage, enforce, folding, self.secrets_cache)
+        return Rulebook(policies, stage, enforce, self.folding(), self.secrets_cache)
+
+    def folding(self) -> Folding:
+        """Which spellings of a path this file system takes for the same."""
+        return path_folding(self.repository, self.settings_cache)
 
     def relative(self, path: str) -> str:
         """An absolute path as the judge spells it: relative inside the project, unchanged outside."""

@@ -83,7 +83,7 @@ def why_untested(project: Project, listing: Listing, language: str, command: str
         receipt = files.load_state(f"{folder}/{name}", Receipt)
         if receipt is None or receipt.command != command:
             continue
-        changed = scopes.admitted(scope, differing_paths(content, receipt.content))
+        changed = scopes.admitted(scope, differing_paths(content, receipt.content), project.folding())
         if not changed:
             return []
         subject = changed[0]

@@ -8,7 +8,7 @@ from collections.abc import Hashable
 
 from msgspec import Struct
 
-from covenant.core import scopes, watchdog
+from covenant.core import watchdog
 from covenant.core.errors import Failure
 from covenant.core.files import relative
 from covenant.core.folding import Folding
@@ -21,6 +21,7 @@ from covenant.judge.protection import Protection, Trespass
 from covenant.judge.rulebook import Rulebook, RuleInForce
 from covenant.judge.selection import RuleSet, rules_by_path
 from covenant.rules.evaluation import RuleResult, evaluate
+from covenant.rules.items import Skip
 from covenant.rules.moves import keep_only_spare, settle
 from covenant.rules.relations import Covered, Violation
 from covenant.rules.subject import Subject, SubjectKind
@@ -162,11 +163,12 @@ class _Hearing:
         return breaches
 
     def _judge_oversized(self, rules: list[RuleInForce], change: Change) -> list[Breach]:
-        """Text above the limit refuses the change only for a rule that cannot do without it."""
+        """Text above the limit refuses the change only for a rule that would, and that cannot do without it."""
         same_text = self._holders_of_same_text(change)
         breaches = []
         for each in rules:
-            if each.rule.compares_lines and scopes.admitted(each.rule.paths, same_text, self._folding):
+            stays_in_scope = bool(self._observation.admitted(each.rule.paths, same_text))
+            if stays_in_scope and each.rule.compares_lines:
                 self.passes.append(((each.rule.label,), change.path))
                 continue
             try:
@@ -174,8 +176,10 @@ class _Hearing:
             except Failure as failure:
                 if failure.code != "too-large":
                     raise
-                advice = f"(rule {each.rule.label}); leave it out of that scope"
-                raise Failure(failure.code, f"{failure.message} {advice}") from None
+                if each.level != Level.ADVISE and not stays_in_scope:
+                    advice = f"(rule {each.rule.label}); leave it out of that scope"
+                    raise Failure(failure.code, f"{failure.message} {advice}") from None
+                breaches.append(Breach(each, change, RuleResult(skip=Skip().reason)))
         return breaches
 
     def _holders_of_same_text(self, change: Change) -> list[str]:

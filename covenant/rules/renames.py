@@ -38,7 +38,7 @@ class _Renames:
     def __init__(self, observation: Observation, scope: scopes.Scope) -> None:
         changes = observation.changes + observation.inherited
         deleted = {change.path: change for change in changes if change.kind == "delete"}
-        self._unclaimed = {path: deleted[path] for path in scopes.admitted(scope, list(deleted))}
+        self._unclaimed = {path: deleted[path] for path in observation.admitted(scope, list(deleted))}
         self._origins: dict[str, Change | None] = {}
         self._lines: dict[str, set[int]] = {}
         self._holders: dict[int, list[str]] = {}

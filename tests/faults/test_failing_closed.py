@@ -70,6 +70,25 @@ def test_text_above_the_limit_is_refused_by_name_but_a_binary_is_not(adopted):
     assert result.exit == 2 and "dump is above 64 MiB" in result.err and "rule tbd" in result.err
 
 
+def test_text_above_the_limit_can_be_renamed_under_any_rule_and_deleted_under_advice(project):
+    rules = [
+        {"id": "kept", "keep": "check"},
+        {"id": "headed", "enforce": "block", "require": "licence"},
+        {"id": "new", "enforce": "block", "forbidCode": "eval($$$)", "in": "*.py"},
+    ]
+    project.adopt({"disciplines": rules})
+    project.sh("git config core.compression 0")
+    project.commit({"dump.py": b"a" * (LIMIT + 1)})
+    assert project.run("git mv dump.py old.py; pdks check").exit == 0
+    deleted = project.run("git rm -qf old.py; pdks check")
+    assert deleted.exit == 0 and ("skipped", "kept", "dump.py") in deleted.rows
+
+
+def test_a_tmpdir_that_is_gone_refuses_nothing(adopted):
+    adopted.write({"a": "fine\n"})
+    assert adopted.run("TMPDIR=$TMPDIR/gone pdks check --worktree").exit == 0
+
+
 @pytest.mark.parametrize(
     ("payload", "cause"),
     [

@@ -9,7 +9,6 @@ from covenant.audit.records import LogRecords
 from covenant.core import scopes, watchdog
 from covenant.core.errors import ConfigError
 from covenant.core.files import nearest_existing
-from covenant.core.folding import EXACT
 from covenant.core.observation import Change, side_on_disk
 from covenant.core.text import MAX_TEXT_BYTES, decode
 from covenant.core.verdict import Event, Level, Stage, names_of
@@ -38,7 +37,7 @@ def check_upkeep(records: LogRecords, policy: Policy) -> Iterator[Diagnosis]:
     project = records.project
     paths = _files(project)
     yield from _stale_lock(project, policy)
-    yield from _dead_rules(policy, paths)
+    yield from _dead_rules(project, policy, paths)
     yield from _dead_entries(project, policy, paths)
     yield from _dead_waivers(records, policy, paths)
     yield from _unwritable_log(records)
@@ -88,17 +87,17 @@ def _local_text(project: Project, reference: Reference) -> str | None:
     return (decode(data) or "").replace("\r\n", "\n")
 
 
-def _in_scope(rule: Rule, paths: list[str]) -> list[str]:
+def _in_scope(project: Project, rule: Rule, paths: list[str]) -> list[str]:
     watchdog.watch(rule.label)
-    admitted = scopes.admitted(rule.paths, paths)
+    admitted = scopes.admitted(rule.paths, paths, project.folding())
     watchdog.rest()
     return admitted
 
 
-def _dead_rules(policy: Policy, paths: list[str]) -> Iterator[Diagnosis]:
+def _dead_rules(project: Project, policy: Policy, paths: list[str]) -> Iterator[Diagnosis]:
     """A pack has rules for languages that the project need not use."""
     for rule in policy.rules:
-        if rule.subject_kind.takes_files and not rule.defined_by_pack and not _in_scope(rule, paths):
+        if rule.subject_kind.takes_files and not rule.defined_by_pack and not _in_scope(project, rule, paths):
             message = f"the rule {rule.label} ({rule.defined_at}) matches no file"
             yield Diagnosis(Health.WARNING, "rule", message, "Correct its scope, or remove it.")
 
@@ -107,7 +106,7 @@ def _dead_entries(project: Project, policy: Policy, paths: list[str]) -> Iterato
     """The gate's own files are worth protecting before they exist."""
     own = [".git/hooks/pre-commit", ".git/config", *guarded_paths(), *installed_paths()]
     for data in policy.protected:
-        entry = ProtectedPlace(EntryInForce(data, "", Level.BLOCK), project.root, EXACT)
+        entry = ProtectedPlace(EntryInForce(data, "", Level.BLOCK), project.root, project.folding())
         if entry.is_outside and entry.scope:
             continue  # Only a walk of the whole disk could tell.
         if not (os.path.lexists(entry.place(project.root)) or any(map(entry.covers, [*own, *paths]))):
@@ -140,7 +139,7 @@ def _covers_text(project: Project, rule: Rule, waiver: Waiver, paths: list[str])
     if not rule.reads_text:
         return False
     rulebook = Rulebook.of_rule(rule, Level.BLOCK, waivers=[waiver])
-    for path in scopes.admitted(waiver.scope, _in_scope(rule, paths)):
+    for path in scopes.admitted(waiver.scope, _in_scope(project, rule, paths), project.folding()):
         full = f"{project.root}/{path}"
         if os.path.isfile(full) and os.access(full, os.R_OK) and os.path.getsize(full) <= MAX_TEXT_BYTES:
             created = DiskObservation(project, Stage.GIT, [Change.between(path, None, side_on_disk(full))])

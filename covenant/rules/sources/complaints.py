@@ -43,7 +43,7 @@ class ComplaintsSource(Source, frozen=True):
     def _about_no_file_in_scope(self, observation: Observation, request: CommandRequest) -> list[Item]:
         """Told once, with the first file."""
         items = []
-        others = set(scopes.admitted(self.excepted, list(request.complaints.keys() - request.files.keys())))
+        others = set(observation.admitted(self.excepted, list(request.complaints.keys() - request.files.keys())))
         for change in observation.changes:
             if change.path in others:
                 items += self._on_touched_lines(observation, change, request.complaints[change.path])

@@ -27,7 +27,7 @@ class MissingKeysSource(Source, frozen=True):
         name = ("keys", id(self))
         if name in observation.memo:
             return list(observation.memo[name])
-        missing = _missing_keys(observation, scopes.admitted(self.scope, observation.paths()))
+        missing = _missing_keys(observation, observation.admitted(self.scope, observation.paths()))
         observation.memo[name] = missing[:1]  # One breaks the rule for the next file, and the rest are reported now.
         return missing
 

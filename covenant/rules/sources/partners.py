@@ -1,4 +1,4 @@
-"""The file that must change together with another, for a `changesWith` that has placeholders."""
+"""The file that must change together with another, for `changesWith`."""
 
 from covenant.core import scopes
 from covenant.rules import placeholders
@@ -16,13 +16,17 @@ class MissingPartnerSource(Source, frozen=True):
     listed: str
 
     def look(self, subject: Subject) -> list[Item]:
-        changed, memo = subject.observation.changed_paths, subject.observation.memo
+        observation = subject.observation
+        changed, memo, fold = observation.changed_paths, observation.memo, observation.folding.fold
         clause = placeholders.fill(self.partner, subject.name)
         if changed is None or not clause:
             raise Skip
         if ("partner", clause) not in memo:
-            literal = placeholders.literal_part(self.partner, subject.name)
-            memo["partner", clause] = bool(scopes.admitted((clause,), [path for path in changed if literal in path]))
+            if "folded paths" not in memo:
+                memo["folded paths"] = [(path, fold(path)) for path in changed]
+            literal = fold(placeholders.literal_part(self.partner, subject.name))
+            candidates = [path for path, folded in memo["folded paths"] if literal in folded]
+            memo["partner", clause] = bool(observation.admitted((clause,), candidates))
         if memo["partner", clause]:
             return []
         return [Item("0", placeholders.spell(self.listed, subject.name))]

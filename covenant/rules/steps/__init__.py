@@ -32,7 +32,6 @@ AnyStep = (
     # Only short rules compile to these.
     | occurrences.OccurrencesStep
     | session.CommandsRunStep
-    | values.PathsInStep
 )
 
 

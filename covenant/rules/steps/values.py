@@ -5,7 +5,7 @@ from typing import Literal
 
 from msgspec import Struct
 
-from covenant.core import jsontext, scopes
+from covenant.core import jsontext
 from covenant.polydeukes.values import UNDEFINED, entries, identity, is_number, order_keys, string_form
 from covenant.rules.items import Item, Place, Unjudgeable
 from covenant.rules.steps.base import Step
@@ -165,11 +165,3 @@ class DropStep(Step, frozen=True, tag="drop"):
 
     def run(self, items: list[Item]) -> list[Item]:
         return items[self.n :]
-
-
-class PathsInStep(Step, frozen=True, tag="pathsIn"):
-    scope: scopes.Scope
-
-    def run(self, items: list[Item]) -> list[Item]:
-        paths = [string_form(item.value) for item in items]
-        return [Item(path, path) for path in scopes.admitted(self.scope, paths)]
