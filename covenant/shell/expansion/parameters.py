@@ -1,5 +1,6 @@
 """`${name...}` with its operators, and arrays."""
 
+import posixpath
 from collections.abc import Callable
 
 from covenant.shell.expansion.arithmetic import calculate
@@ -18,6 +19,12 @@ _CONVERSIONS: dict[str, Callable[[str], str]] = {
     ",": lambda text: text[:1].lower() + text[1:],
     "@": lambda _: UNKNOWN,
 }
+_MODIFIERS: dict[str, Callable[[str], str]] = {  # Of zsh: the head, tail, root and extension of a path.
+    "h": lambda path: posixpath.dirname(path.rstrip("/")) or ".",
+    "t": lambda path: posixpath.basename(path.rstrip("/")),
+    "r": lambda path: posixpath.splitext(path)[0],
+    "e": lambda path: posixpath.splitext(path)[1][1:],
+}
 
 
 def expand(expander: Expanding, part: Parameter, kind: int) -> list[Piece]:
@@ -30,6 +37,9 @@ def expand(expander: Expanding, part: Parameter, kind: int) -> list[Piece]:
         chosen = _default(expander, part, values, kind)
         if chosen is not None:
             return chosen
+    elif modifiers := _modifiers(expander, part):
+        for modify in modifiers:
+            values = [either(modify(each) if known(each) else UNKNOWN for each in value.split(OR)) for value in values]
     elif part.operator == ":":
         values = _slice(expander, part, values, spread)
     elif part.operator:
@@ -42,6 +52,15 @@ def expand(expander: Expanding, part: Parameter, kind: int) -> list[Piece]:
     for value in values:
         pieces += [(" ", GAP), (value, kind)]
     return pieces[1:]
+
+
+def _modifiers(expander: Expanding, part: Parameter) -> list[Callable[[str], str]]:
+    if ZSH not in expander.state.options or part.operator != ":":
+        return []
+    letters = (plain(part.operand) or "").split(":")
+    if not _MODIFIERS.keys() >= set(letters):
+        return []
+    return [_MODIFIERS[letter] for letter in letters]
 
 
 def _whole_array(expander: Expanding, part: Parameter) -> str:

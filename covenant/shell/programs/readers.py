@@ -52,7 +52,7 @@ def view(call: Invocation) -> None:
     call.read(call.options().operands)
 
 
-@program("type pgrep")
+@program("type whence pgrep")
 def look_up(call: Invocation) -> None:
     call.state.status = MAYBE
 

@@ -87,6 +87,8 @@ _CHECKING_ENDINGS = ("lint", "linter", "check", "checker", "audit", "scanner")
 _CHANGING = """fix autofix write update upgrade format fmt apply gen generate init install new add create clean remove
     delete rm reset migrate record save baseline"""
 _CHANGING_OPTION = re.compile(r"--?(auto-?)?(fix|write|update|upgrade|apply|correct|in-?place|delete|remove)\b.*")
+_SWITCHED_OFF = ("=false", "=none", "=0")
+_SUBJECTS = ("add", "new", "create", "delete", "remove", "install", "init")  # `test:add` tests what adds.
 _RUN_WORDS = ("run", "run-script", "task")
 # What follows `--` is for a script of the project.
 _TASK_RUNNERS = "npm pnpm yarn bun deno cargo go dotnet make gmake just task rake composer mix gradle mvn"
@@ -161,7 +163,9 @@ def _only_checks(call: Invocation, name: str, args: list[str]) -> bool:
     if "/" in task or "." in task:  # It is a path, and says nothing of the program.
         task = ""
     title = re.findall("[a-z0-9]+", f"{name} {task}".lower())
-    if any(map(_CHANGING_OPTION.fullmatch, args)):
+    if task.startswith("test:"):
+        title = [word for word in title if word not in _SUBJECTS]
+    if any(_CHANGING_OPTION.fullmatch(arg) and not arg.endswith(_SWITCHED_OFF) for arg in args):
         return False
     if "--check" in args or "--dry-run" in args:
         return True

@@ -29,6 +29,7 @@ _WRAPPERS = {
     "ltrace": ("o|output> e= s=", 0),
     "nice": ("n|adjustment=", 0),
     "npx": ("p|package= CODE|c|call= w|workspace=", 0),
+    "repeat": ("", 1),
     "sandbox-exec": ("f= n= p= D=", 0),
     "sshpass": ("f= d= p= P=", 0),
     "stdbuf": ("i|input= o|output= e|error=", 0),
@@ -44,7 +45,7 @@ _WRAPPERS = {
 }
 _PLAIN_WRAPPERS = """nohup setsid busybox unbuffer chronic caffeinate fakeroot bunx pnpx cross-env prlimit unshare
     nocache eatmydata noglob nocorrect corepack proxychains proxychains4 torsocks valgrind"""
-WRAPPER_NAMES = [*_WRAPPERS, *_PLAIN_WRAPPERS.split(), "rtk"]
+WRAPPER_NAMES = [*_WRAPPERS, *_PLAIN_WRAPPERS.split(), "rtk", "nix"]
 # Each with the subcommands that run a program. For those that lack it, `run` names a script of the project.
 _RUNNERS = {
     "run exec dlx": """uv poetry pipenv pdm hatch pipx rye conda mamba micromamba pixi bundle direnv doppler infisical
@@ -56,7 +57,7 @@ _DETACHING = ("nohup", "setsid")
 _FETCHING = ("npx", "pnpx", "bunx", "uvx")
 _RUNNER_OPTIONS = """FOLDER|directory|C|cwd|dir= project= with= p|python|package= env-file= extra= group= n|name=
     w|workspace= F|filter= prefix= spec= CODE|call|command="""
-_RTK_PASSING = ("proxy", "err", "test", "summary")
+_RTK_PASSING = ("proxy", "run", "err", "test", "summary")
 _RTK_READING = ("read", "smart", "json", "log", "deps")
 _ENDING_WITH_DASHES = ("mise", "doppler", "infisical", "op", "dotenvx", "fnm")  # Their own words come before `--`.
 
@@ -68,13 +69,31 @@ def rtk(call: Invocation) -> None:
     verb, *args = argv or [""]
     call.print(UNKNOWN)
     if verb in _RTK_READING:
-        call.read(Options(args, "l|level= m|max-lines=").operands)
+        call.read(Options(args, "l|level= m|max-lines= d|depth=").operands)
+    elif verb == "run" and args[:1] in (["-c"], ["--command"]):
+        call.run_script(" ".join(args[1:]))
     elif verb in _RTK_PASSING and len(args) == 1:
         call.run_script(args[0])
     elif verb in _RTK_PASSING and args and not args[0].startswith("-"):
         call.run(args)
     else:
         call.run(argv)
+
+
+@program("nix nix-shell")
+def nix(call: Invocation) -> None:
+    """The command follows an option, wherever that stands."""
+    marks = ("-c", "--command") if call.name == "nix" else ("--run", "--command")
+    start = first_index(call.args, marks.__contains__)
+    argv = call.args[start + 1 :]
+    if not argv:
+        tool(call)
+        return
+    call.shell.note(f"what {call.name} installs is not known")
+    if call.name == "nix":
+        call.run(argv)
+    else:
+        call.run_script(argv[0])
 
 
 XARGS = """a|arg-file= d|delimiter= E= e|eof? I= i|replace? J= L|max-lines= l? n|max-args= P|max-procs= s|max-chars=

@@ -109,6 +109,8 @@ class CommandReader(WordReader):
             self.position = start
             return None
         operator = self.take(*_REDIRECTS)
+        if self.zsh and operator == ">>" and self.take("&"):
+            operator = "&>>"
         if self.zsh and operator in (">", ">>", ">&", "&>", "&>>"):
             self.take("!", "|")  # Either one overrides `noclobber`.
         self.skip_blanks()

@@ -10,6 +10,10 @@ from covenant.shell.syntax.nodes import Arithmetic, Parameter, Part, Script, Sub
 MAX_DEPTH = 200
 BREAKS = " \t\n;&|<>()"
 _BARE_SUBSCRIPT = re.compile(r"\[[\w@*$-]+\]")  # Of zsh's `$name[1]`.
+_BARE_MODIFIERS = re.compile(r"(?::[htre])+")  # Of zsh's `$name:t`.
+_EXPANSION_FLAGS = re.compile(r"[=~^]+(?=\w)")  # With these zsh splits and globs a value, as we do anyway.
+# zsh's `*.py(N)` and `*(.om[1])` select among the matches. All of the matches are taken.
+_GLOB_QUALIFIERS = re.compile(r"(?<!=)\((?:[ND./@*^-]|[oO][mLn]|\[\d+(?:,\d+)?\])+\)(?![^\s;&|)])")
 _SPECIAL_NAMES = frozenset("@*#?-$!" + DIGITS)
 _OPERATORS = (":-", ":=", ":?", ":+", "##", "%%", "//", "/#", "/%", "^^", ",,", *"-=?+#%/^,:@")
 
@@ -56,6 +60,8 @@ class WordReader(Cursor):
             if char in "<>" and self.peek(1) == "(":
                 self.position += 2
                 parts.append(Substitution(self.enclosed_script(), char, True))
+            elif char == "(" and self.zsh and char in stops and parts and self.take_match(_GLOB_QUALIFIERS):
+                break
             elif char == "(" and char in stops and parts and self.text[self.position - 1] in "?*+@!":
                 parts += self.bracketed("(", ")")
             elif char in stops:
@@ -149,10 +155,14 @@ class WordReader(Cursor):
             return Arithmetic(self.expression(self._up_to("]")), quoted)
         if self.take("{"):
             return self._braced(quoted)
+        if self.zsh:
+            self.take_match(_EXPANSION_FLAGS)
         if name := self._special_name() or self.take_run(NAME):
             parameter = Parameter(name, quoted)
             if self.zsh and (subscript := self.take_match(_BARE_SUBSCRIPT)):
                 parameter.index = self.expression(subscript[1:-1])
+            if self.zsh and (modifiers := self.take_match(_BARE_MODIFIERS)):
+                parameter.operator, parameter.operand = ":", [TextPart(modifiers[1:], False)]
             return parameter
         return TextPart("$", quoted)
 
@@ -194,6 +204,8 @@ class WordReader(Cursor):
 
     def _braced(self, quoted: bool) -> Parameter:
         self.descend()
+        if self.zsh:
+            self.take_match(_EXPANSION_FLAGS)
         prefix = ""
         if self.peek(1) not in ("}", ":"):
             prefix = self.take("#", "!")
