@@ -1,6 +1,6 @@
-"""A build step: puts the patterns of Kingfisher's rules into the package, in Python's dialect.
+"""A build step: puts Kingfisher's rules into the package, since the library takes seconds to give them.
 
-The screen for secrets needs them on every run, and the library takes seconds to give them.
+The screen for secrets needs all the patterns, in Python's dialect. The library is later given one rule at a time.
 """
 
 import json
@@ -11,7 +11,7 @@ from pathlib import Path
 import kingfisher_sdk
 from hatchling.builders.hooks.plugin.interface import BuildHookInterface
 
-PATTERNS = "covenant/secrets/patterns.json"
+PACKAGE = "covenant/secrets"
 CREDIT = "Derived from Kingfisher (Apache-2.0), whose rules come from Betterleaks and Veles."
 
 # The library wants a quote, a space or `;` after most keys. We take any character that cannot be part of one.
@@ -63,16 +63,31 @@ def patterns_text(rules):
     return json.dumps({"credit": CREDIT, "patterns": patterns}, indent=0)
 
 
-class SecretPatterns(BuildHookInterface):
+def definitions(name, rules):
+    """A rule and those that it depends on, without what would try a key online."""
+    rule = rules.detail(name) | {"validation": None, "revocation": None}
+    found = {name: rule}
+    for needed in rule["depends_on_rule"]:
+        found |= definitions(needed["rule_id"], rules)
+    return found
+
+
+def write_rules(folder):
+    rules = kingfisher_sdk.Rules(cache=False)
+    (folder / "patterns.json").write_text(patterns_text(rules))
+    names = [each["id"] for each in rules.metadata() if each["visible"]]
+    by_name = {name: {"rules": list(definitions(name, rules).values())} for name in names}
+    (folder / "definitions.json").write_text(json.dumps({"credit": CREDIT} | by_name, ensure_ascii=False), "utf-8")
+
+
+class SecretRules(BuildHookInterface):
     def initialize(self, version, build_data):
-        text = patterns_text(kingfisher_sdk.Rules(cache=False))
         self.scratch = tempfile.TemporaryDirectory()
         if version == "editable":  # The package is imported from the checkout.
-            Path(self.root, PATTERNS).write_text(text)
+            write_rules(Path(self.root, PACKAGE))
         else:
-            file = Path(self.scratch.name, "patterns.json")
-            file.write_text(text)
-            build_data["force_include"][str(file)] = PATTERNS
+            write_rules(Path(self.scratch.name))
+            build_data["force_include"][self.scratch.name] = PACKAGE
 
     def finalize(self, version, build_data, artifact_path):
         self.scratch.cleanup()

@@ -1,7 +1,6 @@
 """Work that has been slow, each with the limit that it must keep. A workload yields its rows."""
 
 import random
-import shutil
 import string
 from typing import NamedTuple
 
@@ -124,23 +123,18 @@ def hundred_thousand_files():
 
 
 def huge_lines():
-    def measure(content, expect=0, *, is_cold=False):
-        def check():
-            if is_cold:
-                shutil.rmtree(box.root / ".git/pdks/secret-formats", ignore_errors=True)
-            return box.pdks("check", expect=expect)
-
+    def measure(content, expect=0):
         box.stage({"bundle.js": content})
-        return best(check, 2)
+        return box.pdks("check", expect=expect)
 
     bundle = minified(_LINE)
     token = "".join(random.Random(1).choices(string.ascii_letters + string.digits, k=36)).encode()
     with sandbox() as box:
+        box.pdks("check")  # The policy is compiled once.
         clean = measure(bundle)
-        for prefix, is_cold in ((b"ghp", False), (b"npm", False), (b"npm", True)):
-            cost = measure(b'%b "%b_%b" %b' % (bundle[: _LINE // 2], prefix, token, bundle[_LINE // 2 :]), 2, is_cold=is_cold)
-            work = f"A 20 MB bundle with one {prefix.decode()} key{', cold cache' * is_cold}"
-            yield within(work, cost, 2, clean, "the clean file")
+        for prefix in (b"ghp", b"npm"):  # Only the second needs the library.
+            cost = measure(b'%b "%b_%b" %b' % (bundle[: _LINE // 2], prefix, token, bundle[_LINE // 2 :]), 2)
+            yield within(f"A 20 MB bundle with one {prefix.decode()} key", cost, 2, clean, "the clean file")
         yield within("A 20 MB line of base64", measure(encoded_picture(_LINE)), 2, clean, "the clean file")
 
 

@@ -1,10 +1,7 @@
-"""The `secrets` pack beside the scanners that are on PATH, and on huge lines: `python bench/secret_speed.py`."""
+"""The `secrets` pack beside the scanners that are on PATH: `python bench/secret_speed.py`."""
 
-import base64
-import functools
 import random
 import shutil
-import string
 import sysconfig
 import tempfile
 from pathlib import Path
@@ -75,31 +72,7 @@ def commit_range(folder):
     beside_peers("A range of 200 commits", root, "--range base..HEAD", 1)
 
 
-def huge_lines(folder):
-    chance = random.Random(1)
-    code = b" ".join(b"".join(path.read_bytes() for path in SOURCES).split()) * 4
-    first, second = code[:10_000_000], code[10_000_000:20_000_000]
-    token = "".join(chance.choices(string.ascii_letters + string.digits, k=36)).encode()
-    contents = {
-        "clean": (first + second, 0),
-        "with a GitHub token": (b'%b "ghp_%b" %b' % (first, token, second), 2),
-        "with a token for the library": (b'%b "npm_%b" %b' % (first, token, second), 2),
-        "base64 of a picture": (base64.b64encode(chance.randbytes(15_000_000)), 0),
-        "base64 of code": (base64.b64encode(code[:15_000_000]), 0),
-    }
-    commands = {}
-    for name, (content, exit_code) in contents.items():
-        root = new_project(folder, name)
-        (root / "bundle.js").write_bytes(content)
-        sh("git add -A", root)
-        commands[name] = Command([PDKS, "check"], cwd=root, expect=exit_code)
-    root = Path(folder, "with a token for the library")
-    forget = functools.partial(shutil.rmtree, root / ".git/pdks/secret-formats", ignore_errors=True)
-    commands["for the library, with no cache"] = Command([PDKS, "check"], cwd=root, expect=2, before=forget)
-    show("A line of 20 MB", race(commands, rounds=3), "clean")
-
-
 if __name__ == "__main__":
     with tempfile.TemporaryDirectory() as scratch:
-        for workload in (staged_files, commit_range, huge_lines):
+        for workload in (staged_files, commit_range):
             workload(scratch)

@@ -109,7 +109,7 @@ class WorkTreeNow:
         observation = GitObservation(self._project, git_change, self._blobs)
         if only_path:
             observation.changes = [change for change in observation.changes if change.path == only_path]
-        return decide(judge(Rulebook.of_rule(rule, Level.BLOCK, self._project.secrets_cache), observation))
+        return decide(judge(Rulebook.of_rule(rule, Level.BLOCK), observation))
 
     def _compare(self, base: str) -> GitChange | None:
         """None if there is no such commit, or git cannot stage the work tree."""

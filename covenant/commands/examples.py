@@ -107,7 +107,7 @@ def _title(example: Example) -> str:
 
 
 def _try(project: Project, policy: Policy, rule: Rule, example: Example) -> tuple[str, str]:
-    rulebook = Rulebook.of_rule(rule, Level.BLOCK, project.secrets_cache)
+    rulebook = Rulebook.of_rule(rule, Level.BLOCK)
     observation = _ExampleObservation(project, rulebook, example)
     if rule.runs_command:
         with scratch_folder() as scratch:

@@ -198,7 +198,6 @@ class Observation:
         self.history: History | None = None
         self.made_this_turn: Callable[[str], bool] = lambda path: False  # Such a file is still new.
         self.unjudged: list[Ruling] = []  # Skips that the observer itself knows of.
-        self.secrets_cache: str | None = None  # A folder for the secret scanner's compiled rules.
         self.command_requests: dict[Hashable, CommandRequest] = {}  # Of `run` rules, shared by every view.
         self.memo: dict[Hashable, Any] = {}
 

@@ -28,7 +28,6 @@ class Project:
         self.state = f"{self.state_home}/{short_name(self.prefix if repository else root)}"
         self.cache = f"{self.state_home}/cache"
         self.settings_cache = f"{self.state_home}/git-settings"
-        self.secrets_cache = f"{self.state_home}/secret-formats"
 
     @property
     def git(self) -> Repository:
@@ -50,7 +49,7 @@ class Project:
         return Project(os.path.normpath(os.path.join(self.root, folder)), self.repository)
 
     def rulebook(self, policies: Sequence[Policy], stage: Stage, enforce: Level | None = None) -> Rulebook:
-        return Rulebook(policies, stage, enforce, self.folding(), self.secrets_cache)
+        return Rulebook(policies, stage, enforce, self.folding())
 
     def folding(self) -> Folding:
         """Which spellings of a path this file system takes for the same."""

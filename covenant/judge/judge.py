@@ -56,7 +56,6 @@ class Judgment(Struct, frozen=True):
 def judge(rulebook: Rulebook, observation: Observation, protection: Protection | None = None) -> Judgment:
     """`protection` is for a caller that has built that of this rulebook already."""
     judgment = Judgment(rulebook, observation.root, observation.base, [], [], list(observation.unjudged), [])
-    observation.secrets_cache = rulebook.secrets_cache
     try:
         if observation.targets:
             protection = protection or Protection(rulebook, observation.root)

@@ -56,11 +56,9 @@ class Rulebook:
         stage: Stage,
         enforce: Level | None = None,
         folding: Folding = EXACT,
-        secrets_cache: str | None = None,
     ) -> None:
         self.stage = stage
         self.folding = folding
-        self.secrets_cache = secrets_cache
         self.rules: list[RuleInForce] = []
         self.protected: list[EntryInForce] = []
         self._enforce = enforce
@@ -71,10 +69,10 @@ class Rulebook:
 
     @classmethod
     def of_rule(
-        cls, rule: Rule, level: Level, secrets_cache: str | None = None, waivers: Sequence[Waiver] = ()
+        cls, rule: Rule, level: Level, waivers: Sequence[Waiver] = ()
     ) -> "Rulebook":
         """One rule alone, with no protected paths."""
-        rulebook = cls([], Stage.BEFORE, secrets_cache=secrets_cache)
+        rulebook = cls([], Stage.BEFORE)
         rulebook.rules = [RuleInForce(rule, "", [Terms(level, rule.label, False, waivers)])]
         return rulebook
 

@@ -25,7 +25,7 @@ class Format(msgspec.Struct, frozen=True, eq=False, dict=True):
     beside: tuple[tuple[str, ...], ...] = ()
     path: str = ""  # It counts only in files whose path matches.
     group: int = 0  # The group that holds the secret, if not the first that took part.
-    conclusive: bool = False  # Otherwise the library has the last word.
+    library_id: str = ""  # The library's rule that has the last word. Without one, the shape is proof enough.
 
     @functools.cached_property
     def compiled(self) -> re.Pattern[bytes]:
@@ -43,7 +43,7 @@ class _Patterns(msgspec.Struct):
 
 
 def _own(name: str, clues: str, pattern: str) -> Format:
-    return Format(name, dict.fromkeys(clues.split(), 0), pattern, conclusive=True)
+    return Format(name, dict.fromkeys(clues.split(), 0), pattern)
 
 
 _IS_GIVEN = r"""[\\"'\] \t]{0,24}(?:[:=,> ]|:=|=>)[\\"' \t]{0,24}"""
@@ -82,10 +82,11 @@ _OWN = [
 def all_formats() -> list[Format]:
     formats = list(_OWN)
     library = msgspec.json.decode(_PATTERNS.read_bytes(), type=_Patterns)
-    patterns = {short_id(name): pattern for name, pattern in library.patterns.items()}
+    library_ids = {short_id(name): name for name in library.patterns}
     for each in msgspec.json.decode(_INDEX.read_bytes(), type=_Index).formats:
-        each = msgspec.structs.replace(each, pattern=patterns[each.id])
+        library_id = library_ids[each.id]
+        each = msgspec.structs.replace(each, pattern=library.patterns[library_id], library_id=library_id)
         if each.id in TELLING_ALONE:
-            each = msgspec.structs.replace(each, conclusive=True, beside=())
+            each = msgspec.structs.replace(each, library_id="", beside=())
         formats.append(each)
     return formats

@@ -2,22 +2,22 @@
 
 import functools
 import os
+from pathlib import Path
 from typing import TYPE_CHECKING
 
-from covenant.core import watchdog
+import msgspec
+
+from covenant.core.scratch import scratch_folder
 from covenant.secrets.screen import COMPANION_REACH, Shape
-from covenant.secrets.selection import short_id
 
 if TYPE_CHECKING:
     from kingfisher_sdk import Scanner
 
 _LINE_REACH = 200
-# A made-up token in two parts. A cache that does not find it has been tampered with.
-_CANARY = "npm" + "_q7Lw2Zt9Rk4Hn8Vd3Xb6Jm1Pc5Yf0SgUe7Ta"
+_DEFINITIONS = Path(__file__).with_name("definitions.json")  # Made from the library when the package is built.
 
 
-def confirms(shape: Shape, data: bytes, path: str, cache: str | None) -> bool:
-    """`cache` is a folder for the compiled rules, which take ten times as long to compile as to load."""
+def confirms(shape: Shape, data: bytes, path: str) -> bool:
     from kingfisher_sdk import ScanInput  # Slow to load, and rarely needed.
 
     start, end = shape.match
@@ -29,22 +29,21 @@ def confirms(shape: Shape, data: bytes, path: str, cache: str | None) -> bool:
     excerpt = before + data[start:end] + b"\n" + data[end : end + reach]
     # The library leaves out whole folders and kinds of file by name, and we excuse no path.
     name = os.path.basename(path) if shape.format.path else "text"
-    for finding in _scanner(cache).scan_input(ScanInput(path=name, data=excerpt)):
+    for finding in _scanner(shape.format.library_id).scan_input(ScanInput(path=name, data=excerpt)):
         place = finding.location
         overlaps = place["start_offset"] < len(before) + end - start and place["end_offset"] > len(before)
-        if overlaps and short_id(finding.rule_id) == shape.format.id:
+        if overlaps and finding.rule_id == shape.format.library_id:
             return True
     return False
 
 
 @functools.cache
-def _scanner(cache: str | None) -> "Scanner":
-    """With a folder of our own or none, the library's shared cache and its variable have no say."""
+def _scanner(library_id: str) -> "Scanner":
+    """For one rule, which compiles in milliseconds. All of them would take seconds, or a cache that must be trusted."""
     from kingfisher_sdk import Rules, Scanner
 
-    watchdog.rest()  # Compiling is no pattern's stall.
-    scanner = Scanner(Rules(cache=cache is not None, cache_dir=cache), base64=False)
-    if cache is not None and not scanner.scan(_CANARY):
-        return _scanner(None)
-    watchdog.tick()
-    return scanner
+    definitions = msgspec.json.decode(_DEFINITIONS.read_bytes(), type=dict[str, msgspec.Raw])
+    with scratch_folder() as folder:
+        file = Path(folder, "rule.yaml")
+        file.write_bytes(definitions[library_id])
+        return Scanner(Rules([file], builtins=False, cache=False), base64=False)

@@ -47,13 +47,13 @@ def spans_to_mask(text: str) -> list[Span]:
     return [each.span for each in suspects(text)] + [shape.value for shape in every_shape]
 
 
-def confirmed(found: list[Suspect], path: str, cache: str | None) -> list[Suspect]:
+def confirmed(found: list[Suspect], path: str) -> list[Suspect]:
     """One for each secret, though several formats may fit it. Only a doubt makes the library load."""
     secrets: list[Suspect] = []
     for each in found:
         if secrets and _are_one(secrets[-1], each):
             continue
-        if each.doubt is None or library.confirms(*each.doubt, path, cache):
+        if each.doubt is None or library.confirms(*each.doubt, path):
             secrets.append(each)
     return secrets
 
@@ -81,7 +81,7 @@ def _tokens(text: str, regions: list[Span], path: str, layers: int) -> Iterator[
     for shape in shapes(data, regions, runs, path):
         if not _is_harmless(shape, text):
             name = shape.format.id
-            doubt = None if shape.format.conclusive else (shape, data)
+            doubt = (shape, data) if shape.format.library_id else None
             yield Suspect(kind_of(name), name, shape.value, text[slice(*shape.value)], doubt)
     for span in url_passwords(text, regions):
         yield Suspect(SecretKind.URL_PASSWORD, "url-password", span, text[slice(*span)])

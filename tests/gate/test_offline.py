@@ -1,4 +1,4 @@
-"""The secret scanner needs no network, tries no key online, and keeps its cache where agents cannot write."""
+"""The secret scanner needs no network, tries no key online, and has no cache that could be forged."""
 
 import re
 import subprocess
@@ -11,7 +11,7 @@ import covenant
 NPM = "npm" + "_Zr8Kq2Vt7Nw4Hx9Lb3Mc6Pd1Sf5Gj0Tya7Qe"
 
 
-def test_the_library_works_offline_and_its_cache_cannot_loosen_a_verdict(project, tmp_path):
+def test_the_library_works_offline_and_without_a_cache(project, tmp_path):
     if subprocess.run("unshare -rn true", shell=True, capture_output=True).returncode:
         pytest.skip("this system gives no network namespace")
     project.adopt({"use": ["secrets"]})
@@ -19,11 +19,6 @@ def test_the_library_works_offline_and_its_cache_cannot_loosen_a_verdict(project
     project.write({"node_modules/a.js": f"{NPM}\n"})
     assert project.run(f"git add -A; {offline}").exit == 2
     assert not (tmp_path / "theirs").exists()
-    [cache] = (project.root / ".git/pdks/secret-formats").iterdir()
-
-    assert project.hook("Bash", {"command": f"echo > {cache}"}).exit == 2
-    cache.write_bytes(cache.read_bytes()[:-9] + b"tampered!")
-    assert "secrets/service-token" in project.run(offline).said
 
 
 def test_no_code_can_try_a_key_online():

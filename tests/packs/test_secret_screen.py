@@ -12,6 +12,7 @@ import pytest
 from kingfisher_sdk import Rules, ScanInput, Scanner
 
 from covenant.secrets import library
+from covenant.secrets.formats import all_formats
 from covenant.secrets.runs import long_runs
 from covenant.secrets.screen import shapes
 from covenant.secrets.search import confirmed, suspects
@@ -23,13 +24,8 @@ EXAMPLES_OF_EACH = 8
 
 
 @pytest.fixture(scope="module")
-def cache(tmp_path_factory):
-    return str(tmp_path_factory.mktemp("rules"))
-
-
-@pytest.fixture(scope="module")
-def rules(cache):
-    return Rules(cache_dir=cache)
+def rules():
+    return Rules(cache=False)
 
 
 def drawn(nodes, chance, alphabets={}):  # noqa: B006
@@ -100,14 +96,15 @@ def test_the_screen_loses_nothing(found_by_library):
     assert lost == []
 
 
-def test_few_random_keys_are_taken_for_harmless(found_by_library, cache):
+def test_few_random_keys_are_taken_for_harmless(found_by_library):
     keys = [row for row in found_by_library if not row[0].startswith(("curl-", "stripe-"))]
-    missed = [(name, text[198:]) for name, path, text, _ in keys if not confirmed(suspects(text, path), path, cache)]
+    missed = [(name, text[198:]) for name, path, text, _ in keys if not confirmed(suspects(text, path), path)]
     assert len(missed) < len(keys) / 100, missed
 
 
-def test_a_cache_that_finds_nothing_is_not_believed(rules, tmp_path, monkeypatch):
-    (tmp_path / "blind.yml").write_text("rules: [{id: custom.blind, name: Blind, pattern: (nothing-at-all)}]")
-    blind = Rules([tmp_path / "blind.yml"], builtins=False, cache=False)
-    monkeypatch.setattr("kingfisher_sdk.Rules", lambda cache, cache_dir: blind if cache else rules)
-    assert library._scanner.__wrapped__(str(tmp_path)).rules is rules
+def test_a_rule_alone_finds_what_it_finds_among_all(found_by_library):
+    library_ids = {each.id: each.library_id for each in all_formats() if each.library_id}
+    for name, path, text, end in found_by_library:
+        if name in library_ids:
+            findings = library._scanner(library_ids[name]).scan_input(ScanInput(path=path, data=text.encode()))
+            assert end in [each.location["end_offset"] for each in findings], name

@@ -96,9 +96,8 @@ HARMLESS = [
 
 
 @pytest.fixture(scope="module")
-def kinds(tmp_path_factory):
-    cache = str(tmp_path_factory.mktemp("rules"))
-    return lambda text: [each.kind for each in confirmed(suspects(text), "", cache)]
+def kinds():
+    return lambda text: [each.kind for each in confirmed(suspects(text), "")]
 
 
 @pytest.mark.parametrize(("kind", "number"), [(kind, number) for kind in FOUND for number in range(len(FOUND[kind]))])

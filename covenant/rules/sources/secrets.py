@@ -37,14 +37,14 @@ class SecretsSource(Source, frozen=True, kw_only=True):
             if change is None:
                 memo[SecretsSource] = change, _in_messages(subject.observation)
             else:
-                memo[SecretsSource] = change, _in_file(change, subject.observation.secrets_cache)
+                memo[SecretsSource] = change, _in_file(change)
         return list(memo[SecretsSource][1].get((self.side, self.kind), ()))
 
 
 def _in_messages(observation: Observation) -> _Found:
     items: _Found = {}
     for message in observation.messages():
-        secrets = confirmed(suspects(message.text), "", observation.secrets_cache)
+        secrets = confirmed(suspects(message.text), "")
         for kind, item in _placed(secrets, message.text, Place("-", removed=False)):
             assert item.place is not None
             in_no_file = Place("-", removed=False, text=item.place.text)
@@ -53,7 +53,7 @@ def _in_messages(observation: Observation) -> _Found:
     return items
 
 
-def _in_file(change: Change, cache: str | None) -> _Found:
+def _in_file(change: Change) -> _Found:
     runs = change.runs()
     if runs is None:
         raise Skip
@@ -64,7 +64,7 @@ def _in_file(change: Change, cache: str | None) -> _Found:
     removed = suspects(pre, change.path, _spans(pre, runs[0]))
     # The library is asked only about what is new. A removed look-alike covers nothing but itself.
     old_values = {each.value for each in removed}
-    added = confirmed([each for each in added if each.value not in old_values], change.path, cache)
+    added = confirmed([each for each in added if each.value not in old_values], change.path)
 
     items: _Found = {}
     for kind, item in _placed(removed, pre, Place(change.path, removed=True)):
