@@ -157,4 +157,6 @@ def files(count, *shapes):
 
 
 def edited(originals):
-    return {name: content + (b"\0" if isinstance(content, bytes) else "# More.\n") for name, content in originals.items()}
+    return {
+        name: content + (b"\0" if isinstance(content, bytes) else "# More.\n") for name, content in originals.items()
+    }

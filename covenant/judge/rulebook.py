@@ -68,9 +68,7 @@ class Rulebook:
             self._add_protected(policy)
 
     @classmethod
-    def of_rule(
-        cls, rule: Rule, level: Level, waivers: Sequence[Waiver] = ()
-    ) -> "Rulebook":
+    def of_rule(cls, rule: Rule, level: Level, waivers: Sequence[Waiver] = ()) -> "Rulebook":
         """One rule alone, with no protected paths."""
         rulebook = cls([], Stage.BEFORE)
         rulebook.rules = [RuleInForce(rule, "", [Terms(level, rule.label, False, waivers)])]

@@ -19,6 +19,7 @@ from covenant.secrets.search import confirmed, suspects
 from covenant.secrets.selection import LEFT_OUT, TELLING_ALONE, short_id
 
 INDEXER = runpy.run_path(str(Path(__file__).parents[2] / "bench/secret_index.py"))
+BUILDER = runpy.run_path(str(Path(__file__).parents[2] / "hatch_build.py"))
 PATHS = ["a.php", "a.tf", "nuget.config", "Bitwarden CLI/data.json"]
 EXAMPLES_OF_EACH = 8
 
@@ -51,7 +52,7 @@ def drawn(nodes, chance, alphabets={}):  # noqa: B006
 
 def example(rule, rules, chance):
     """With an example of each format that it depends on."""
-    own = drawn(_parser.parse(INDEXER["translated"](rule["pattern"])), chance)
+    own = drawn(_parser.parse(BUILDER["translated"](rule["pattern"])), chance)
     others = [example(rules.detail(each["rule_id"]), rules, chance) for each in rule["depends_on_rule"]]
     return " \n".join([*others, own])
 
