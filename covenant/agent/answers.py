@@ -6,6 +6,7 @@ import time
 from msgspec.structs import replace
 
 from covenant.agent.session import Session
+from covenant.agent.watched import signature
 from covenant.core import files
 from covenant.core.verdict import Event, Passes, Ruling, Verdict
 from covenant.git.project import Project
@@ -81,9 +82,24 @@ def _write(session: Session, verdict: Verdict, surface: str, shown: dict[str, in
         part = Verdict(tuple(rulings), passed)
         base = next((finding.base for finding in part.findings() if finding.base), None)
         if part.findings() and base is None:
-            base = session.head(root)
+            base = _head(session.work_trees.project_at(root))
         telemetry.record(session.log, part, telemetry.RunContext(surface, root, base, digest, shown))
         passed, shown = Passes(), {}
+
+
+def _head(project: Project) -> str | None:
+    """Only for the record. Git is asked again once a file has changed that a move of HEAD rewrites."""
+    git, cache = project.repository, f"{project.state}/head"
+    if git is None:
+        return None
+    logs = [signature(f"{git.git_dir}/{name}") for name in ("logs/HEAD", "reftable/tables.list")]
+    key = [*logs, signature(f"{git.git_dir}/HEAD"), signature(f"{git.common_dir}/refs/heads")]
+    cached = files.load_state(cache, tuple[list[str | None], str | None])
+    if cached and cached[0] == key and any(logs):
+        return cached[1]
+    head = git.commit("HEAD")
+    files.save_state(cache, (key, head))
+    return head
 
 
 def _note_file(project: Project, event: HookEvent, kind: str, key: str) -> str:

@@ -143,8 +143,6 @@ def _judge(session: Session, call: CallObservation) -> Verdict:
     if below:
         rulebook = session.project.rulebook([*session.policy.policies, *below], Stage.BEFORE)
     verdict = decide(judge(rulebook, call, None if below else protection))
-    if verdict.findings():
-        session.look_up_head(call.project.root)
     if call.changes and any(finding.code == "rule-broken" for finding in verdict.findings()) and session.turn.steps:
         with contextlib.suppress(Failure):  # If the turn's earlier files are lost, nothing is forgiven for them.
             call.inherited = turn_so_far(session.store(call.project.root), session.turn, call.changes)

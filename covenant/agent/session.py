@@ -17,7 +17,6 @@ from covenant.agent.work_trees import WorkTrees
 from covenant.core import files
 from covenant.core.verdict import Stage
 from covenant.git import nested
-from covenant.git.process import Process
 from covenant.git.project import Project
 from covenant.hosts.events import HookEvent
 from covenant.hosts.model import EventKind
@@ -65,7 +64,6 @@ class Session:
         self.turn = Turn(project, event.session_id)
         self.unchecked: list[str] = []  # Why something could not be checked, where that refuses nothing.
         self._stores: dict[str, Store] = {}
-        self._heads: dict[str, Process] = {}
 
     @functools.cached_property
     def work_trees(self) -> WorkTrees:
@@ -86,16 +84,6 @@ class Session:
     @functools.cached_property
     def undo(self) -> Undo:
         return Undo(self.project)
-
-    def look_up_head(self, root: str) -> None:
-        """A finding's record will name it, and git can work on that meanwhile."""
-        repository = self.work_trees.project_at(root).repository
-        if repository and root not in self._heads:
-            self._heads[root] = repository.look_up_commit("HEAD")
-
-    def head(self, root: str) -> str | None:
-        self.look_up_head(root)
-        return self._heads.pop(root).answer() if root in self._heads else None
 
     def store(self, root: str) -> Store:
         if root not in self._stores:

@@ -39,11 +39,6 @@ class Process:
         status, output = self.communicate(stdin)
         return None if status else output
 
-    def answer(self) -> str | None:
-        """As `finish`, for a short text."""
-        output = self.finish()
-        return None if output is None else os.fsdecode(output).rstrip("\n")
-
     def output(self, stdin: bytes = b"") -> bytes:
         """As `finish`, but a failure raises with git's own words."""
         output = self.finish(stdin)

@@ -35,13 +35,11 @@ class Repository:
 
     def ask(self, *args: str) -> str | None:
         """A short answer, or None if git has none."""
-        return self.start(*args).answer()
+        out = self.start(*args).finish()
+        return None if out is None else os.fsdecode(out).rstrip("\n")
 
     def commit(self, name: str) -> str | None:
-        return self.look_up_commit(name).answer()
-
-    def look_up_commit(self, name: str) -> Process:
-        return self.start("rev-parse", "--verify", "--quiet", "--end-of-options", f"{name}^{{commit}}")
+        return self.ask("rev-parse", "--verify", "--quiet", "--end-of-options", f"{name}^{{commit}}")
 
     def branch(self) -> str | None:
         """The one that is checked out. None if HEAD is detached."""

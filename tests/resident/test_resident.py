@@ -331,3 +331,22 @@ def test_a_worker_lost_after_it_began_to_store_is_a_refusal_with_one_row(adopted
     result = adopted.run(f"touch ../armed; rm -rf .git/pdks; {HOOK}", write_call(adopted, "a", "fine"))
     assert (result.exit, result.rows) == (2, [row])
     assert "[interrupted]" in result.err
+
+
+def test_input_that_arrives_slowly_is_waited_for(adopted):
+    adopted.sh("pdks init claude-code")
+    start(adopted)
+    call = write_call(adopted, "a", "TBD")
+    adopted.write({"../first": call[:20], "../rest": call[20:]})
+    result = adopted.run(f"{{ cat ../first; sleep 3; cat ../rest; }} | {TRACED} {DELEGATOR}")
+    assert result.rows == [("blocked", "tbd", "a")] and "import time" not in result.err
+
+
+def test_a_command_that_is_interrupted_refuses(adopted):
+    trap = f"[ ! -e {adopted.folder}/armed ] || {{ kill $(cat {adopted.folder}/armed); sleep 2; }}"
+    adopted.write({"../trap/git": f'#!/bin/sh\n{trap}\nexec {shutil.which("git")} "$@"\n', "a": "fine"})
+    adopted.sh("chmod +x ../trap/git; git add a")
+    adopted.env["PATH"] = f"{adopted.folder}/trap:{adopted.env['PATH']}"
+    start(adopted)
+    result = adopted.run("sh -c 'echo $$ > ../armed; exec pdks covenant check'")
+    assert (result.exit, [row[0] for row in result.rows]) == (2, ["blocked"]) and "[interrupted]" in result.err
