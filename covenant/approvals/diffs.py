@@ -3,13 +3,20 @@
 import difflib
 import re
 
-from covenant.core.credentials import kind_of_file
+from covenant.core.credentials import MASK, TextKind, is_credential, kind_of_file
 from covenant.core.observation import NoText, Side
 from covenant.core.text import count, printable
 from covenant.judge.masking import Mask
 
 _CONTEXT = 2
 _MAX_LINES = 1000
+_FILE_OF_SECRETS = (
+    r"(?i)(?:^|/)(?:\.env(?:\.(?!example|sample|template)[^/]+)?|\.(?:netrc|pgpass|htpasswd)|id_(?:rsa|ecdsa|ed25519)"
+    r"|\.?(?:secret|credential|password)s?(?:\.(?:ya?ml|json|toml|ini|txt))?)$|\.(?:env|key|pem|secret)$"
+)
+_NAME_IN_FRONT = r"""\s*(?:export )?"?[A-Za-z_][\w.-]{0,63}"?(?: ?=(?=[^=])|: |:$)"""
+_OPENS_BLOCK = r"([\s-]*)([\w.-]+): *[|>][+-]?\s*"
+_NAME_OR_VALUE = r"""([\s-]*"?(name|key|value)"?: *)["']?([\w.-]*)"""
 
 
 def masked_diff(path: str, before: Side, after: Side, mask: Mask) -> str:
@@ -21,13 +28,46 @@ def masked_diff(path: str, before: Side, after: Side, mask: Mask) -> str:
     rows = _hunks(old, _lines(after))
     if not rows:
         return "(the text stays the same)\n"
-    shown, kind = [], kind_of_file(path)
+    shown, kind, curtain = [], kind_of_file(path), _Curtain(path)
     for row in rows[:_MAX_LINES]:
-        text = row if row.startswith("@") else row[0] + mask.hide([row[1:]], kind)[0]
+        text = row if row.startswith("@") else row[0] + mask.hide([curtain.cover(row[1:])], kind)[0]
         shown.append(printable(text.expandtabs(4)) + "\n")
     if len(rows) > _MAX_LINES:
         shown.append(f"({count(len(rows) - _MAX_LINES, 'more line')} of this change cannot be shown here)\n")
     return "".join(shown)
+
+
+class _Curtain:
+    """Hides the values that one line alone does not show to be secret. It is given a diff's lines in order."""
+
+    def __init__(self, path: str) -> None:
+        self._hides_all = bool(re.search(_FILE_OF_SECRETS, path))
+        self._block_indent: int | None = None  # Of `password: |`, while its lines last.
+        self._hides_value = False  # After `name: DB_PASSWORD`.
+
+    def cover(self, line: str) -> str:
+        if not line.strip():
+            return line
+        if self._hides_all:
+            name = re.match(_NAME_IN_FRONT, line)
+            return name[0] + MASK if name else MASK
+
+        indent = len(line) - len(line.lstrip())
+        if self._block_indent is not None and indent > self._block_indent:
+            return line[:indent] + MASK
+        opener = re.fullmatch(_OPENS_BLOCK, line[:200])
+        self._block_indent = len(opener[1]) if opener and _names_a_secret(opener[2]) else None
+
+        member = re.match(_NAME_OR_VALUE, line)
+        if member and member[2] != "value":
+            self._hides_value = _names_a_secret(member[3])
+        elif member and self._hides_value:
+            return member[1] + MASK
+        return line
+
+
+def _names_a_secret(name: str) -> bool:
+    return is_credential(name, "a1b2c3d4", TextKind.OTHER)
 
 
 def _lines(text: str) -> list[str]:

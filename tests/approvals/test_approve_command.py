@@ -6,8 +6,10 @@ import time
 import pytest
 from sandbox import CONFIG, PROMPT, at_terminal
 
+from covenant.approvals.diffs import masked_diff
 from covenant.approvals.store import editing
 from covenant.git.project import locate
+from covenant.judge.masking import Mask
 
 AGENT = {"CLAUDECODE": "1"}
 FORCE = "git push --force origin topic"
@@ -193,3 +195,18 @@ def test_a_diff_is_kept_only_while_it_can_be_shown(gated):
     gated.agent_writes("vault/k", "private words\n")
     assert "private words" in approve(gated)[1]
     assert "private words" not in gated.sh("cat .git/pdks/approvals")
+
+
+@pytest.mark.parametrize(
+    ("path", "text", "shown"),
+    [
+        (".env.local", "SMTP=swordfish\n", "+SMTP=[masked]"),
+        ("deploy/master.key", "swordfish\n", "+[masked]"),
+        ("app.yml", "db:\n  password: |\n    swordfish\n  host: far\n", "host: far"),
+        ("pod.yml", "- name: DB_PASSWORD\n  value: swordfish\n- name: HOST\n  value: far\n", "value: far"),
+        (".env.example", "HOST=far\n", "HOST=far"),
+    ],
+)
+def test_a_diff_hides_what_its_file_or_the_line_above_shows_to_be_secret(path, text, shown):
+    diff = masked_diff(path, None, text, Mask())
+    assert shown in diff and "swordfish" not in diff
