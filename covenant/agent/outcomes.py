@@ -174,8 +174,12 @@ class Outcome:
         """For the turn, with nothing blamed yet."""
         work = self._agents_work
         changed_by_git = {self.store.project.from_git(entry.path): entry for entry in self.result.by_git}
-        passing = {blame.path: changed_by_git[blame.path] for blame in work.blamed if blame.path in changed_by_git}
         brought_in = self._history.between(self.before.refs.head, self.result.parents) if work.blamed else []
+        travelled = [] if set(brought_in).isdisjoint(work.commits) else work.blamed
+        followed = {blame.path for blame in work.blamed if travelled or blame.path in changed_by_git}
+        if not all(os.path.lexists(f"{self.root}/{path}") for path in followed):
+            followed = set(changed_by_git)  # Git may have carried a blamed line into a renamed file.
+        passing = [entry for path, entry in changed_by_git.items() if path in followed]
         return TurnStep(
             root=self.root,
             time=self._call.time,
@@ -183,9 +187,9 @@ class Outcome:
             head=self.before.refs.head,
             changes=self.own,
             aside=[entry for result in self.out_of_sight for entry in result.own],
-            passing=[*passing.values(), *self.result.by_others],
+            passing=[*passing, *self.result.by_others],
             committed=self._committed_first(),
-            travelled=[] if set(brought_in).isdisjoint(work.commits) else work.blamed,
+            travelled=travelled,
             unchecked=self.unchecked,
         )
 

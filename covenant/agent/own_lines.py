@@ -5,6 +5,7 @@ that rule, and the line is one that its calls added or removed.
 """
 
 import functools
+import os
 from collections import Counter
 
 from msgspec.structs import replace
@@ -34,6 +35,11 @@ class OwnLines:
         self._blamed_rules = {rule for rule, _ in self._blamed}
         self._blamed_lines = {(each.rule, each.path, each.mark) for blames in self._blamed.values() for each in blames}
         self._travelled = {(each.rule, each.path, each.mark) for step in self._steps for each in step.travelled}
+        self._displaced = {
+            (rule, mark)
+            for rule, path, mark in self._blamed_lines | self._travelled
+            if mark and not os.path.lexists(f"{self._project.root}/{path}")
+        }
         self._has_unjudged_call = any(step.is_unjudged for step in self._steps)
         self._entries: dict[str, list[DiffEntry]] = {}
         for entry in (entry for step in self._steps for entry in (*step.changes, *step.aside)):
@@ -61,6 +67,8 @@ class OwnLines:
         identity = finding.rule, finding.path, finding.mark
         if identity in self._travelled:
             return True
+        if (finding.rule, finding.mark) in self._displaced:
+            return True  # Its file has been renamed.
         needs_blame = finding.rule in self._judged_after_calls and not self._has_unjudged_call
         if needs_blame and finding.rule not in self._blamed_rules:
             return False

@@ -24,7 +24,7 @@ def tags(author, text):
 class Day:
     def __init__(self, project, seed):
         self.project, self.random = project, random.Random(seed)
-        self.count, self.story, self.written_in_turn = 0, [], set()
+        self.count, self.story, self.written_in_turn = 0, [], {}
         project.adopt(POLICY, {f"src/{name}": "".join(f"{name} {n}\n" for n in range(30)) for name in "abc"})
         project.sh("git branch one; git branch two")
 
@@ -43,9 +43,10 @@ class Day:
     def act(self, author, script):
         self.story.append(f"{author}: {script}")
         if author == "human":
-            if script.startswith("git mv"):  # The turn knows its files by name.
-                self.written_in_turn -= tags("agent", self.project.sh(f"cat {script.split()[2]}"))
             self.project.run(script)
+            for tag, name in self.places().items():  # The turn cannot follow a file that the human renames.
+                if self.written_in_turn.get(tag, name) != name:
+                    del self.written_in_turn[tag]
             return
         self.project.write({"../script": script})
         self.count += 1
@@ -56,7 +57,12 @@ class Day:
         written = tags("agent", script) & tags("agent", self.project.run("cat src/*; git log -p --all -m").out)
         if "/d'" not in script:
             assert written <= reported, self.told
-            self.written_in_turn |= written
+            self.written_in_turn |= {tag: re.search(r"src/\w+", script)[0] for tag in written}
+        self.written_in_turn |= {tag: name for tag, name in self.places().items() if tag in self.written_in_turn}
+
+    def places(self):
+        files = (self.project.root / "src").iterdir()
+        return {tag: f"src/{file.name}" for file in files for tag in tags("agent", file.read_text())}
 
     def some_file(self):
         return f"src/{self.random.choice(sorted(os.listdir(self.project.root / 'src')))}"
@@ -104,7 +110,7 @@ class Day:
         self.project.write({name: text})
 
     def end_turn(self):
-        standing = self.written_in_turn & tags("agent", self.project.sh("cat src/*"))
+        standing = self.written_in_turn.keys() & self.places().keys()
         assert standing <= tags("agent", self.hook("Stop", stop_hook_active=False).stderr), self.told
         assert self.hook("Stop", stop_hook_active=True).exit_code == 0
         self.written_in_turn.clear()

@@ -102,3 +102,10 @@ def test_a_commit_in_another_work_tree_is_not_the_calls(pair):
     pair.project.hook(**call)
     pair.human("cd ../elsewhere; echo TBD >> src/a; git commit -qam x; echo TBD >> src/a; git stash -q")
     assert pair.project.hook(**call, event="PostToolUse").said == ""
+
+
+def test_the_agents_line_stays_its_own_when_a_merge_carries_it_into_a_renamed_file(pair):
+    pair.human("git switch -qc side; git mv src/a src/renamed; git commit -qm rename; git switch -q main")
+    pair.script("echo TBD >> src/a; git commit -qam x")
+    assert pair.types("git merge -q side").said == ""
+    assert "src/renamed:13" in pair.stop().err
