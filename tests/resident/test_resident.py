@@ -343,7 +343,7 @@ def test_input_that_arrives_slowly_is_waited_for(adopted):
 
 
 def test_a_command_that_is_interrupted_refuses(adopted):
-    trap = f"[ ! -e {adopted.folder}/armed ] || {{ kill $(cat {adopted.folder}/armed); sleep 2; }}"
+    trap = f"cd {adopted.folder}; if mv armed fired 2>/dev/null; then kill $(cat fired); sleep 5; fi; cd - >/dev/null"
     adopted.write({"../trap/git": f'#!/bin/sh\n{trap}\nexec {shutil.which("git")} "$@"\n', "a": "fine"})
     adopted.sh("chmod +x ../trap/git; git add a")
     adopted.env["PATH"] = f"{adopted.folder}/trap:{adopted.env['PATH']}"
