@@ -69,7 +69,7 @@ def test_a_change_between_calls_applies_at_once_unless_a_job_is_running(adopted)
 def test_a_broken_config_blocks_until_the_last_valid_token_is_typed(adopted, damage):
     adopted.sh(damage)
     assert ("blocked", "covenant-check", "-") in adopted.agent_writes(CONFIG, "{}").rows
-    adopted.human_types("go ahead")
+    adopted.human_types("go ahead", seconds_ago=0)
     assert adopted.agent_writes(CONFIG, "{}").exit == 0
 
 
