@@ -14,6 +14,7 @@ from covenant.core.errors import Failure, Interruption
 from covenant.core.supervisor import as_failure, supervised
 from covenant.core.text import printable
 from covenant.core.verdict import INLINE_WAIVER, RUN_LABEL, Event, Verdict
+from covenant.git.domains import split_range
 from covenant.git.project import Project
 from covenant.report import text
 from covenant.report.formats import FORMATS, Placement
@@ -37,6 +38,22 @@ def run(request: CheckRequest) -> int:
         if as_failure(error).code == "io-failed":  # Judging turns its failures into a verdict, so telling has failed.
             raise
         return conclude(request, failed(request, error))
+
+
+def plain_request(args: list[str]) -> CheckRequest | None:
+    """For a command line that needs no parser."""
+    match args[1:] if args[:1] == ["covenant"] else args:
+        case ["check"] | ["check", "--staged"]:
+            return CheckRequest(os.getcwd())
+        case ["check", "--worktree"]:
+            return CheckRequest(os.getcwd(), Domain.WORKTREE)
+        case ["check", "--message", file]:
+            return CheckRequest(os.getcwd(), Domain.MESSAGE, message_file=os.path.realpath(file))
+        case ["check", "--range", span] if split_range(span):
+            return CheckRequest(os.getcwd(), Domain.RANGE, span)
+        case ["check", "--push", *remote] if len(remote) <= 2 and not any(word.startswith("-") for word in remote):
+            return CheckRequest(os.getcwd(), Domain.PUSH, push=pending_push(remote))
+    return None
 
 
 def pending_push(arguments: Sequence[str]) -> Push:

@@ -7,15 +7,13 @@ import sys
 from typing import NoReturn
 
 from covenant.approvals.terminal import automation
-from covenant.check.request import CheckRequest, Domain
 from covenant.cli.console import tell
 from covenant.core.errors import Interruption, NeedsCaller
 from covenant.core.resources import host_names
 from covenant.core.supervisor import as_failure
 from covenant.core.verdict import Verdict
-from covenant.git.domains import split_range
 from covenant.report.text import by_rule
-from covenant.resident import client
+from covenant.resident import client, control
 from covenant.resident.journal import take_back
 
 _FATAL_SIGNALS = (
@@ -32,8 +30,6 @@ def main(*, as_command: bool = False) -> NoReturn:
         take_back(os.environ.pop(client.HANDED_BACK, ""))
         code = run(sys.argv[1:])
         if as_command and _wants_resident(sys.argv[1:]):
-            from covenant.resident import control  # Not needed where the resident is off.
-
             control.start()
     finally:
         os._exit(code)  # Tearing the interpreter down would only add to the wait.
@@ -81,31 +77,15 @@ def _dispatch(args: list[str]) -> int:
         from covenant.cli import hook
 
         return hook.run(args[1])
-    request = _plain_check(args)
-    if request:
+    if "check" in args[:2]:
         from covenant.cli import check
 
-        return check.run(request)
+        request = check.plain_request(args)
+        if request:
+            return check.run(request)
     from covenant.cli import commands
 
     return commands.run(args)
-
-
-def _plain_check(args: list[str]) -> CheckRequest | None:
-    match args[1:] if args[:1] == ["covenant"] else args:
-        case ["check"] | ["check", "--staged"]:
-            return CheckRequest(os.getcwd())
-        case ["check", "--worktree"]:
-            return CheckRequest(os.getcwd(), Domain.WORKTREE)
-        case ["check", "--message", file]:
-            return CheckRequest(os.getcwd(), Domain.MESSAGE, message_file=os.path.realpath(file))
-        case ["check", "--range", span] if split_range(span):
-            return CheckRequest(os.getcwd(), Domain.RANGE, span)
-        case ["check", "--push", *remote] if len(remote) <= 2 and not any(word.startswith("-") for word in remote):
-            from covenant.cli.check import pending_push
-
-            return CheckRequest(os.getcwd(), Domain.PUSH, push=pending_push(remote))
-    return None
 
 
 def _report(error: BaseException) -> None:
