@@ -113,14 +113,13 @@ def _conclude(journal: Journal, *lines: bytes) -> None:
 
 
 def _sleeper(journal: Journal) -> int | None:
-    """The `sleep` that the client waits for. It holds the journal open, which shows that the number is true."""
+    """The `sleep` that the client waits for. It holds the journal open, by which Linux can vouch for the number."""
     pid = journal.latest(b"waiting ", _ARRIVAL_SECONDS)
-    with contextlib.suppress(OSError, psutil.Error):
-        if pid and sys.platform == "linux":
-            if os.path.samestat(os.stat(f"/proc/{pid}/fd/{CLIENT_READER}"), os.fstat(journal.reader)):
-                return pid
-        elif pid and psutil.Process(pid).create_time() <= os.fstat(journal.reader).st_mtime:
-            return pid  # A process that has inherited the number is younger than the journal's last line.
+    if sys.platform != "linux":
+        return pid
+    with contextlib.suppress(OSError):
+        if os.path.samestat(os.stat(f"/proc/{pid}/fd/{CLIENT_READER}"), os.fstat(journal.reader)):
+            return pid
     return None
 
 

@@ -53,12 +53,14 @@ class Resident:
         self.bell = os.open(self._bell_path, os.O_RDWR)
         self._places = self._find_places()
         try:
-            while self._is_wanted():
+            was_admitted = False  # A worker that admits a call has just made sure that the package is the same.
+            while was_admitted or self._is_wanted():
                 news = self._fork_attendant()
                 while not _wait_for(news):
                     if not self._is_wanted():
                         return
-                if os.read(news, 1):
+                was_admitted = bool(os.read(news, 1))
+                if was_admitted:
                     self._last_call = time.monotonic()
                     _wait_for(news, self.bell)  # A fork now would slow this call, so it waits until it is needed.
                 os.close(news)
