@@ -139,7 +139,11 @@ def _runs_a_helper(argv: tuple[str, ...], effects: Effects) -> bool:
 
 def _judge(session: Session, call: CallObservation) -> Verdict:
     rulebook, protection = session.rulebook, session.protection
-    below = policies_below(call.project, (path for target in call.targets for path in target.paths))
+    verdict_on_configs = Verdict()
+    try:
+        below = policies_below(call.project, (path for target in call.targets for path in target.paths))
+    except ConfigError as fault:  # A human can let the call through, since it may be the repair.
+        below, verdict_on_configs = [], Verdict.failed(fault)
     if below:
         rulebook = session.project.rulebook([*session.policy.policies, *below], Stage.BEFORE)
     verdict = decide(judge(rulebook, call, None if below else protection))
@@ -147,7 +151,7 @@ def _judge(session: Session, call: CallObservation) -> Verdict:
         with contextlib.suppress(Failure):  # If the turn's earlier files are lost, nothing is forgiven for them.
             call.inherited = turn_so_far(session.store(call.project.root), session.turn, call.changes)
             verdict = decide(judge(rulebook, call, None if below else protection))
-    return _in_their_work_trees(session, call, verdict)
+    return verdict_on_configs + _in_their_work_trees(session, call, verdict)
 
 
 def _in_their_work_trees(session: Session, call: CallObservation, verdict: Verdict) -> Verdict:

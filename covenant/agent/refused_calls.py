@@ -165,7 +165,7 @@ def unaccepted_files(project: Project, policy: TrustedPolicy) -> dict[str, Appro
 def reaches_of(things: Iterable[Approvable], project: Project, policy: TrustedPolicy) -> list[Reach]:
     """What a token covers once it has opened these. If only the config's fault was in the way, also its repair."""
     reaches = [thing.reach for thing in things]
-    if {reach.rule for reach in reaches} == {RUN_LABEL}:
+    if policy.error and {reach.rule for reach in reaches} == {RUN_LABEL}:
         names = dict.fromkeys(name for each in policy.trusted for name in each.files)
         reaches += [Reach(rule, project.prefix + name) for name in names for rule in (RUN_LABEL, PROTECTED)]
     return reaches

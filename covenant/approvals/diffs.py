@@ -14,6 +14,7 @@ _FILE_OF_SECRETS = (
     r"(?i)(?:^|/)(?:\.env(?:\.(?!example|sample|template)[^/]+)?|\.(?:netrc|pgpass|htpasswd)|id_(?:rsa|ecdsa|ed25519)"
     r"|\.?(?:secret|credential|password)s?(?:\.(?:ya?ml|json|toml|ini|txt))?)$|\.(?:env|key|pem|secret)$"
 )
+_LONE_PASSWORD = r"(?=.{0,200}\d)(?=.{0,200}[A-Za-z])[^\s.=:/{]{10,200}\s*"  # As all that a file holds.
 _NAME_IN_FRONT = r"""\s*(?:export )?"?[A-Za-z_][\w.-]{0,63}"?(?: ?=(?=[^=])|: |:$)"""
 _OPENS_BLOCK = r"([\s-]*)([\w.-]+): *[|>][+-]?\s*"
 _NAME_OR_VALUE = r"""([\s-]*"?(name|key|value)"?: *)["']?([\w.-]*)"""
@@ -28,7 +29,7 @@ def masked_diff(path: str, before: Side, after: Side, mask: Mask) -> str:
     rows = _hunks(old, _lines(after))
     if not rows:
         return "(the text stays the same)\n"
-    shown, kind, curtain = [], kind_of_file(path), _Curtain(path)
+    shown, kind, curtain = [], kind_of_file(path), _Curtain(path, after)
     for row in rows[:_MAX_LINES]:
         text = row if row.startswith("@") else row[0] + mask.hide([curtain.cover(row[1:])], kind)[0]
         shown.append(printable(text.expandtabs(4)) + "\n")
@@ -40,8 +41,8 @@ def masked_diff(path: str, before: Side, after: Side, mask: Mask) -> str:
 class _Curtain:
     """Hides the values that one line alone does not show to be secret. It is given a diff's lines in order."""
 
-    def __init__(self, path: str) -> None:
-        self._hides_all = bool(re.search(_FILE_OF_SECRETS, path))
+    def __init__(self, path: str, text: str) -> None:
+        self._hides_all = bool(re.search(_FILE_OF_SECRETS, path) or re.fullmatch(_LONE_PASSWORD, text))
         self._block_indent: int | None = None  # Of `password: |`, while its lines last.
         self._hides_value = False  # After `name: DB_PASSWORD`.
 

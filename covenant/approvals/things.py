@@ -35,7 +35,7 @@ class Approvable(Struct, frozen=True, omit_defaults=True):
     def reach(self) -> Reach:
         if self.path:
             return Reach(self.rule, self.path)
-        return Reach(self.rule, command=self.command or self.line)
+        return Reach(self.rule, command=self.command or self.line or self.content)
 
     def with_lesser(self) -> list["Approvable"]:
         """A yes to several copies of an added line is one to fewer as well."""
@@ -48,13 +48,16 @@ def approvable(finding: Finding, project: Project, content: Content = UNKNOWN_CO
     rule = PROTECTED if finding.rule in PROTECTION_LABELS else finding.rule
     if finding.path == "-" and finding.text:  # A line of a commit message.
         return Approvable(rule, line=digest(finding.value))
+    if finding.path == "-" and finding.particulars:  # A checker's failure on these very files.
+        return Approvable(rule, content=finding.particulars)
     if finding.path == "-":
         return Approvable(rule, command=command or digest(f"{finding.key} {finding.value}"))
     path = os.path.join(project.prefix, finding.path)
-    if finding.mark and finding.removed:
-        return Approvable(rule, path, line=f"-{finding.mark}", twins=content.lines_with(finding.mark))
     if finding.mark:
-        return Approvable(rule, path, line=f"+{finding.mark}", twins=max(content.lines_with(finding.mark) - 1, 0))
+        line, copies = finding.mark + finding.particulars, content.lines_with(finding.mark)
+        if finding.removed:
+            return Approvable(rule, path, line=f"-{line}", twins=copies)
+        return Approvable(rule, path, line=f"+{line}", twins=max(copies - 1, 0))
     if content.digest:
         return Approvable(rule, path, content=content.digest)
     return Approvable(rule, path, command=command or digest(finding.message))

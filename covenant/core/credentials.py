@@ -139,8 +139,9 @@ def _named_values(text: str, kind: TextKind) -> Iterator[Span]:
             continue
         span = _value_of(name, text, kind)
         if span:
-            covered_to = span[1]
             yield span
+            if not re.compile(_NAME).fullmatch(text, *span):  # In `key="password" value="..."` it is the real name.
+                covered_to = span[1]
 
 
 def _value_of(name: re.Match[str], text: str, kind: TextKind) -> Span | None:

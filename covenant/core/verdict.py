@@ -74,6 +74,7 @@ class Finding(Struct, frozen=True):
     fix: str = ""  # What would have passed.
     text: str = ""  # The line that the finding is about.
     mark: str = ""  # A digest of that line, which may be masked or cut in `text`.
+    particulars: str = ""  # A digest of what else tells it from another finding on such a line.
     removed: bool = False  # Whether `line` and `text` are those of the file before the change.
     defined_at: str = ""  # The rule's config file and line.
     opened_by: str = ""

@@ -125,7 +125,8 @@ class Document:
         """The value that starts at this event."""
         if isinstance(event, yaml.AliasEvent):
             if event.anchor not in self._anchors:
-                raise YamlError(_line(event), f"*{event.anchor} is no known alias; quote text that starts with *")
+                # Neither this nor a tag is quoted, since it may be a password that lacks its quotes.
+                raise YamlError(_line(event), "this alias has no anchor; quote text that starts with *")
             parsed = self._anchors[event.anchor]
             self._grow(event, parsed.size, depth + parsed.levels - 1)
             return parsed
@@ -182,7 +183,7 @@ class Document:
 
     def _refuse_tag(self, event: yaml.ScalarEvent | yaml.CollectionStartEvent, *allowed: str) -> None:
         if event.tag not in (None, *allowed):
-            problem = f"the tag {event.tag} is not supported; quote text that starts with !"
+            problem = "this tag is not supported; quote text that starts with !"
             self.faults.append(YamlError(_line(event), problem))
 
     def _collection(self, opening: yaml.CollectionStartEvent, depth: int) -> _Parsed:

@@ -6,6 +6,7 @@ from msgspec import Struct
 
 from covenant.core import watchdog
 from covenant.core.credentials import hide_credentials, hide_credentials_in_path, kind_of_file
+from covenant.core.files import digest
 from covenant.core.observation import Change
 from covenant.core.verdict import Finding
 from covenant.judge.judge import Breach, Judgment, from_root
@@ -110,6 +111,7 @@ def _charge(
         fix=rule.plan.fix,
         text=quote.text,
         mark=mask.mark(line) if number else "",
+        particulars=item.particulars() and digest(item.particulars()),
         removed=place.removed,
         defined_at=breach.rule.folder + rule.defined_at,
         comparison=comparison.id,

@@ -123,7 +123,8 @@ def _next_step(refusals: list[Finding], kind: EventKind, ways: WaysToApprove) ->
     if "self-approval" in codes:
         return "ask the human to run it in their own terminal."
     if codes & {"config-missing", "config-invalid"}:
-        return f"ask the human to repair the config{f', or to {ways} so that you can' if ways.token else ''}."
+        offer = f" To let you repair it, they can {ways}." if ways.token else ""
+        return f"ask the human to repair the config.{offer}"
     if any(finding.rule == RUN_LABEL for finding in refusals):
         return "correct the call and try again. If that does not help, ask the human to run `pdks doctor`."
     if "hooks-disabled" in codes:

@@ -7,7 +7,7 @@ from covenant.core.scopes import Scope
 from covenant.rules.combinators import cancel, key_and_value, key_of
 from covenant.rules.data_files import DataFile, KeyPath
 from covenant.rules.documents import DATA_SUFFIXES
-from covenant.rules.items import Item, Place, Skip, Unjudgeable
+from covenant.rules.items import Item, Particular, Place, Skip, Unjudgeable
 from covenant.rules.json_schemas import JsonSchema, Misfit
 from covenant.rules.renames import earlier_self
 
@@ -83,14 +83,14 @@ class DataCheck:
             found, earlier = cancel(found, earlier, same)
         # What was wrong with a file that did not parse cannot be told, so its old lines are forgiven.
         old_lines = set(old.lines) - {""} if old and old.error else set()
-        faults = []
+        faults: list[Item] = []
         for each in found:
             assert isinstance(each, _Found)
             place = _place(change.path, new, new.line_of(each.document, each.misfit.path))
             if place.text not in old_lines:
                 name = _dotted(each.misfit.path)
                 said = f"{name}: {each.misfit.problem}" if name else each.misfit.problem
-                faults.append(Item(name, said + remark, place))
+                faults.append(Particular(name, said + remark, place, about=said))
         return faults
 
 

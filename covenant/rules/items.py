@@ -39,6 +39,17 @@ class Item(Struct, frozen=True, eq=False):
         """What an item keeps when it moves."""
         return self.key, identity(self.value)
 
+    def particulars(self) -> str:
+        """Where its line or file does not say all that is wrong, the rest. An approval is bound to it."""
+        return ""
+
+
+class Particular(Item, frozen=True, kw_only=True):
+    about: str
+
+    def particulars(self) -> str:
+        return self.about
+
 
 class Blank(Item, frozen=True, kw_only=True):
     """A match of white space alone. All have one key, so that re-indenting is forgiven, but each shows as it is."""

@@ -204,9 +204,34 @@ def test_a_diff_is_kept_only_while_it_can_be_shown(gated):
         ("deploy/master.key", "swordfish\n", "+[masked]"),
         ("app.yml", "db:\n  password: |\n    swordfish\n  host: far\n", "host: far"),
         ("pod.yml", "- name: DB_PASSWORD\n  value: swordfish\n- name: HOST\n  value: far\n", "value: far"),
+        ("vault/db", "swordfish77\n", "+[masked]"),
         (".env.example", "HOST=far\n", "HOST=far"),
     ],
 )
 def test_a_diff_hides_what_its_file_or_the_line_above_shows_to_be_secret(path, text, shown):
     diff = masked_diff(path, None, text, Mask())
     assert shown in diff and "swordfish" not in diff
+
+
+@pytest.mark.parametrize(
+    ("rule", "path", "approved", "other"),
+    [
+        ({"forbidCode": "eval($$$)"}, "a.py", "eval(\n'1')\n", "eval(\ninput())\n"),
+        ({"schema": {"required": ["a", "b"]}}, "a.json", '{\n"a": 1}', '{\n"b": 1}'),
+        ({"run": "date +%N; false {files}"}, "a", "1\n", "2\n"),
+    ],
+)
+def test_a_yes_is_to_the_whole_finding_where_its_line_does_not_say_all(project, policy, rule, path, approved, other):
+    project.adopt(policy | {"disciplines": [{"id": "r", "enforce": "block", "in": path, **rule}]})
+    assert project.check({path: approved}).exit == 2
+    approve(project)
+    assert project.check({path: other}).exit == 2
+    assert project.check({path: approved}).exit == 0
+
+
+def test_the_repair_of_a_subfolders_config_can_be_approved(gated):
+    gated.commit({f"web/{CONFIG}": "["})
+    assert "pdks approve" in gated.agent_writes(f"web/{CONFIG}", "{}\n").err
+    approve(gated)
+    assert gated.agent_writes("web/a", "1\n").exit == 2
+    assert gated.agent_writes(f"web/{CONFIG}", "{}\n").exit == 0

@@ -308,7 +308,8 @@ def test_same_keys_applies_merge_keys_and_reads_an_empty_file_as_one_without_key
     assert messages(verdict_of(short(sameKeys="*"), {"a.yml": (None, "")}, {"b.yml": "k: 1"})) == [
         "lacks k, which b.yml has"
     ]
-    assert "not text" in messages(verdict_of(short(sameKeys="*"), {"a.json": (None, BINARY)}))[0]
+    unread = verdict_of(short(sameKeys="*"), {"a.json": (None, BINARY)})
+    assert [ruling.event for ruling in unread.rulings] == ["skipped"]
 
 
 def test_a_large_policy_decodes_only_the_plans_that_run(tmp_path):

@@ -23,6 +23,7 @@ SURROUNDINGS = {
     ],
     ".yml": ["  {name}: {secret}", '  - "{name}={secret}"', "  remote: https://me:{secret}@x.invalid/shop"],
     ".json": ['{{"a": 1, "{name}": "{secret}"}}', '{{"pad": "' + "word " * 900 + '", "{name}":"{secret}"}}'],
+    ".xml": ['<add key="{name}" value="{secret}"/>'],
     ".sh": ["deploy --{name} {secret}", "curl -H 'Authorization: Bearer {secret}' x.invalid"],
     ".csv": ["me,{key_id},{aws_secret}", "{aws_secret};{key_id}", "{token} {name}: {secret}"],
 }
@@ -205,3 +206,10 @@ def test_doctor_masks_what_a_hook_says(project):
     project.write({".git/hooks/pre-commit": hook})
     told = project.run("chmod +x .git/hooks/pre-commit; pdks doctor").said
     assert "https://me:[masked]@x.invalid" in told and "swordfish" not in told
+
+
+@pytest.mark.parametrize("rule", [{"sameKeys": "*.yml"}, {"schema": {}, "in": "db.yml"}])
+@pytest.mark.parametrize("start", ["*", "!"])
+def test_a_password_that_yaml_takes_for_an_alias_or_a_tag_is_not_quoted(project, rule, start):
+    project.adopt({"disciplines": [{"id": "r", **rule}]})
+    assert "swordfish" not in project.check({"db.yml": f"password: {start}swordfish\n"}).said

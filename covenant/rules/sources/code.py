@@ -8,6 +8,7 @@ from msgspec import Struct
 
 from covenant.core import watchdog
 from covenant.core.diff import Run
+from covenant.core.files import digest
 from covenant.core.observation import Change
 from covenant.core.patterns import pattern
 from covenant.core.text import trim
@@ -39,12 +40,15 @@ class CodeMatch(Item, frozen=True, kw_only=True):
     """Valued by its first line. Its key says where it stands, so that one of the same key is this match edited."""
 
     code: str
-    fingerprint: int
+    fingerprint: str
 
     def shown_key(self) -> str:
         return self.code
 
     def sameness(self) -> Hashable:
+        return self.fingerprint
+
+    def particulars(self) -> str:
         return self.fingerprint
 
 
@@ -99,7 +103,7 @@ class CodeSource(ParsedSource, frozen=True, kw_only=True):
             else:
                 key = hunks.position(cursor.number + 1)
             code = text[hit.start : hit.end]
-            fingerprint = hash(_LAYOUT.sub("", f"{hit.message}\0{code}"))
+            fingerprint = digest(_LAYOUT.sub("", f"{hit.message}\0{code}"))
             shown = code[:_SHOWN_CHARACTERS].partition("\n")[0]
             yield CodeMatch(key, line, place, code=shown, fingerprint=fingerprint)
 

@@ -5,8 +5,10 @@ from collections import Counter
 from covenant.core import scopes
 from covenant.core.command_runs import CommandRequest, Complaint
 from covenant.core.diff import differing_runs
+from covenant.core.errors import Failure
+from covenant.core.files import digest
 from covenant.core.observation import Change, Observation
-from covenant.rules.items import Item, Place, Skip
+from covenant.rules.items import Item, Particular, Place, Skip
 from covenant.rules.renames import earlier_self
 from covenant.rules.sources.base import Need, Source
 from covenant.rules.subject import Subject
@@ -48,7 +50,9 @@ class ComplaintsSource(Source, frozen=True):
             if change.path in others:
                 items += self._on_touched_lines(observation, change, request.complaints[change.path])
         if request.failure:
-            items.append(Item("failed", request.failure, Place("-", removed=False)))
+            given = [change for change in observation.changes if change.path in request.files]
+            about = " ".join(sorted(map(_path_and_content, given)))  # Its output may differ from run to run.
+            items.append(Particular("failed", request.failure, Place("-", removed=False), about=about))
         return items
 
     def _on_touched_lines(self, observation: Observation, change: Change, complaints: list[Complaint]) -> list[Item]:
@@ -70,6 +74,16 @@ class ComplaintsSource(Source, frozen=True):
             elif pre != post and (not number or not post):
                 items.append(Item("", complaint.text, whole_file))
         return items
+
+
+def _path_and_content(change: Change) -> str:
+    try:
+        post = change.sides()[1]
+    except Failure:  # It is too large to read.
+        post = None
+    change.release()
+    content = post.replace("\r\n", "\n") if isinstance(post, str) else change.new_blob
+    return digest(f"{change.path}\0{content}")
 
 
 def _touched_lines(pre: str, post: str) -> set[int]:

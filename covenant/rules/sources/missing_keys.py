@@ -3,7 +3,7 @@
 import re
 
 from covenant.core import scopes
-from covenant.core.observation import Observation
+from covenant.core.observation import NoText, Observation, Side
 from covenant.rules.documents import DATA_SUFFIXES, parse_document
 from covenant.rules.items import Item, Place, Skip, Unjudgeable
 from covenant.rules.sources.base import Need, Source
@@ -25,17 +25,31 @@ class MissingKeysSource(Source, frozen=True):
         if observation.changed_paths is None:
             raise Skip  # The files are edited one call at a time, so they differ in between.
         name = ("keys", id(self))
-        if name in observation.memo:
-            return list(observation.memo[name])
-        missing = _missing_keys(observation, observation.admitted(self.scope, observation.paths()))
-        observation.memo[name] = missing[:1]  # One breaks the rule for the next file, and the rest are reported now.
-        return missing
+        if name not in observation.memo:
+            documents, unread = _documents(observation, observation.admitted(self.scope, observation.paths()))
+            missing = _missing_keys(documents)
+            # One breaks the rule for the next file, and the rest are reported now.
+            observation.memo[name] = missing[:1], unread
+        else:
+            missing, unread = observation.memo[name]
+        if unread and not missing:
+            raise Skip
+        return list(missing)
 
 
-def _missing_keys(observation: Observation, paths: list[str]) -> list[Item]:
+def _documents(observation: Observation, paths: list[str]) -> tuple[dict[str, Members], bool]:
+    """And whether one was left out for having no text, as a file that Git LFS stores."""
     # Beside data files a pattern can catch a README. With none of them, it must mean JSON under another suffix.
     data_paths = [path for path in paths if path.lower().endswith(DATA_SUFFIXES)] or paths
-    documents = {path: _members(observation, path) for path in data_paths}
+    documents = {}
+    for path in data_paths:
+        text = observation.read(path)
+        if not isinstance(text, NoText):
+            documents[path] = _members(path, text)
+    return documents, len(documents) < len(data_paths)
+
+
+def _missing_keys(documents: dict[str, Members]) -> list[Item]:
     documents = _inside_own_names(documents) or documents
     keys = {path: dict.fromkeys(leaf_paths(members)) for path, members in documents.items()}
     holders = {}
@@ -47,10 +61,10 @@ def _missing_keys(observation: Observation, paths: list[str]) -> list[Item]:
     return missing
 
 
-def _members(observation: Observation, path: str) -> Members:
+def _members(path: str, text: Side) -> Members:
     place = Place(path, removed=False)
     try:
-        data = parse_document(path, observation.read(path))
+        data = parse_document(path, text)
     except ValueError as error:
         raise Unjudgeable("unreadable-data", f"cannot be parsed: {error}", place) from None
     if data is None:
