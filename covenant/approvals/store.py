@@ -69,6 +69,7 @@ class Records(Struct, kw_only=True):
     approvals: list[Approval] = []
     refusals: list[Refusal] = []
     left: list[tuple[Approvable, float]] = []  # What an agent has written at the level ask with no yes, and when.
+    by_humans: list[tuple[Approvable, float]] = []  # What a human has committed at that level, and when.
     token_uses: list[TokenUse] = []
 
     def approvers(self) -> dict[Approvable, str]:
@@ -89,6 +90,9 @@ class Records(Struct, kw_only=True):
     def leave(self, things: Iterable[Approvable]) -> None:
         self.left = list((dict(self.left) | dict.fromkeys(things, time.time())).items())
 
+    def note_as_humans(self, things: Iterable[Approvable]) -> None:
+        self.by_humans = list((dict(self.by_humans) | dict.fromkeys(things, time.time())).items())
+
 
 def read_records(project: Project) -> Records:
     """Less what has lapsed. A damaged file counts as empty, which approves nothing."""
@@ -103,6 +107,7 @@ def _without_lapsed(records: Records) -> Records:
         if refusal.state != "standing":  # It is never shown again.
             refusal.diff = ""
     records.left = [(thing, then) for thing, then in records.left if now - then < APPROVAL_SECONDS]
+    records.by_humans = [(thing, then) for thing, then in records.by_humans if now - then < APPROVAL_SECONDS]
     records.token_uses = [each for each in records.token_uses if now - each.until < _DAY]
     return records
 

@@ -47,7 +47,7 @@ def approvable(finding: Finding, project: Project, content: Content = UNKNOWN_CO
     """`content` is what the finding's file will hold. `command` is the call's."""
     rule = PROTECTED if finding.rule in PROTECTION_LABELS else finding.rule
     if finding.path == "-" and finding.text:  # A line of a commit message.
-        return Approvable(rule, line=digest(finding.value))
+        return Approvable(rule, line=digest(finding.value) + finding.particulars)
     if finding.path == "-" and finding.particulars:  # A checker's failure on these very files.
         return Approvable(rule, content=finding.particulars)
     if finding.path == "-":

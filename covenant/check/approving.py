@@ -54,11 +54,19 @@ def apply_approvals(
             collect_answers(records, lambda refusal: not wanted.isdisjoint(refusal.things))
     approvers = records.approvers()
     verdict = approve_each(verdict, {finding: approvers.get(thing) for finding, thing in things.items()})
-    if not agent_variable():
-        can_prompt = any(policy.token for policy in policies) and not automation()
-        left_by_agent = dict(records.left) if can_prompt else {}
-        verdict = settle_asks(verdict, Event.ADVISED, lambda finding: things.get(finding) not in left_by_agent)
-    return verdict, waiting
+    return _settle_asks(request, policies, verdict, things, records), waiting
+
+
+def _settle_asks(
+    request: CheckRequest, policies: list[Policy], verdict: Verdict, things: Things, records: Records
+) -> Verdict:
+    """A human's own work is only advised on, also when an agent pushes it."""
+    if agent_variable():
+        by_humans = dict(records.by_humans) if request.domain == Domain.PUSH else {}
+        return settle_asks(verdict, Event.ADVISED, lambda finding: things.get(finding) in by_humans)
+    can_prompt = any(policy.token for policy in policies) and not automation()
+    left_by_agent = dict(records.left) if can_prompt else {}
+    return settle_asks(verdict, Event.ADVISED, lambda finding: things.get(finding) not in left_by_agent)
 
 
 def _under_callers_token(
@@ -93,7 +101,8 @@ def ask_human(
 ) -> Verdict:
     """At a gate: prompt for what still stands, or keep it for `pdks approve`."""
     standing = {finding: waiting.things[finding] for finding in verdict.refusals() if finding in waiting.things}
-    if not (standing and tokens) and not has_records(project):
+    humans_own = [thing for finding, thing in waiting.things.items() if finding.level == Level.ASK and not automation()]
+    if not (standing and tokens) and not humans_own and not has_records(project):
         return verdict
     action = _GATES[request.domain]
     is_approved = None
@@ -112,6 +121,7 @@ def ask_human(
         if agent_variable() and verdict.exit_code:
             records.leave(thing for finding, thing in standing.items() if finding.level == Level.ASK)
         if not verdict.exit_code:
+            records.note_as_humans(humans_own)
             used = {thing for thing in waiting.things.values() if thing.command}
             records.approvals = [each for each in records.approvals if each.of not in used]
     return verdict

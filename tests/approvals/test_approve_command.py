@@ -235,3 +235,13 @@ def test_the_repair_of_a_subfolders_config_can_be_approved(gated):
     approve(gated)
     assert gated.agent_writes("web/a", "1\n").exit == 2
     assert gated.agent_writes(f"web/{CONFIG}", "{}\n").exit == 0
+
+
+def test_a_yes_to_one_secret_in_a_message_is_none_to_another(project, policy):
+    project.adopt(policy | {"use": ["secrets"]})
+    one, other = (
+        "echo AKIA" + end + " > ../m; pdks check --message ../m" for end in ("M3PX6BT4WK2JD5RZ", "W7QZ3LK5XN2BV6TD")
+    )
+    assert project.run(one).exit == 2
+    approve(project)
+    assert [project.run(other).exit, project.run(one).exit] == [2, 0]

@@ -116,3 +116,12 @@ def test_a_shared_rules_own_file_decides(project, policy, theirs, ours, event):
     shared = {"disciplines": policy["disciplines"]} | ({"inlineWaivers": theirs} if theirs else {})
     project.adopt({"extends": ["shared.yaml"]} | ({"inlineWaivers": ours} if ours else {}), {"shared.yaml": shared})
     assert project.check({"src/a": WAIVED}).rows == [(event, "tbd", "src/a")]
+
+
+@pytest.mark.parametrize(("commit", "code"), [("git commit -qam job", 0), ("git commit -qnam job", 2)])
+def test_an_agent_can_push_what_the_hook_saw_a_human_commit(gated, commit, code):
+    gated.sh("git init -q --bare ../origin; git remote add origin ../origin; git push -q origin HEAD")
+    gated.write({"ci/job": "2\n", "src/a": "TBD  # pdks: allow tbd -- it is a name\n"})
+    gated.sh(commit)
+    pushed = "echo HEAD $(git rev-parse HEAD) refs/heads/main $(git rev-parse HEAD~) | pdks check --push origin"
+    assert gated.run(pushed, CLAUDECODE="1").exit == code

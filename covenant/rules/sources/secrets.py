@@ -23,6 +23,9 @@ class Secret(Item, frozen=True, kw_only=True):
     format: str
     column: int
 
+    def particulars(self) -> str:
+        return self.key  # Every private key starts with the same line.
+
 
 class SecretsSource(Source, frozen=True, kw_only=True):
     needs = Need.FILE | Need.TEXT
