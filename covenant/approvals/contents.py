@@ -9,6 +9,7 @@ from covenant.core.errors import Failure
 from covenant.core.files import digest
 from covenant.core.marks import line_mark
 from covenant.core.observation import UNKNOWN, Change, NoText, Side, side_on_disk
+from covenant.core.text import trim
 from covenant.git.project import Project
 from covenant.git.repository import find_repository
 from covenant.git.settings import git_settings
@@ -31,13 +32,20 @@ class Content:
         known = self._git_id if isinstance(self._side, NoText) else digest(self._side.replace("\r\n", "\n"))
         return f"{known} {self._nature}".strip() if known else ""
 
-    def lines_with(self, mark: str) -> int:
+    def lines_with(self, mark: str, shown: str) -> int:
+        """`shown` is the line unless it was masked or cut, and then spares hashing the whole file."""
+        if line_mark(shown) == mark:
+            return self._lines[trim(shown)]
         return self._marks[mark]
 
     @functools.cached_property
-    def _marks(self) -> Counter[str]:
+    def _lines(self) -> Counter[str]:
         lines = self._side.split("\n") if isinstance(self._side, str) else []
-        return Counter(map(line_mark, lines))
+        return Counter(map(trim, lines))
+
+    @functools.cached_property
+    def _marks(self) -> Counter[str]:
+        return Counter({line_mark(line): count for line, count in self._lines.items()})
 
 
 UNKNOWN_CONTENT = Content(UNKNOWN)

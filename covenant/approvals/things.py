@@ -54,7 +54,7 @@ def approvable(finding: Finding, project: Project, content: Content = UNKNOWN_CO
         return Approvable(rule, command=command or digest(f"{finding.key} {finding.value}"))
     path = os.path.join(project.prefix, finding.path)
     if finding.mark:
-        line, copies = finding.mark + finding.particulars, content.lines_with(finding.mark)
+        line, copies = finding.mark + finding.particulars, content.lines_with(finding.mark, finding.text)
         if finding.removed:
             return Approvable(rule, path, line=f"-{line}", twins=copies)
         return Approvable(rule, path, line=f"+{line}", twins=max(copies - 1, 0))
