@@ -40,7 +40,7 @@ class Balance:
 def settle(files: list[tuple[Change | None, Balance]], *, net: bool, pooled: bool = False) -> None:
     """Leave in each `owed` only what nothing covers. With `net`, a file that is no worse off owes nothing.
 
-    With `pooled`, a file to which some items have moved can stand in for the others too, as when a file is split.
+    With `pooled`, a file that is seen to be split may have the rest of its items rewritten on the way.
     """
     balances = [balance for _, balance in files]
     _join_renamed([(change, balance) for change, balance in files if change and change.kind != "modify"])
@@ -50,7 +50,7 @@ def settle(files: list[tuple[Change | None, Balance]], *, net: bool, pooled: boo
     owed, spare = _unmoved(balances)
     unmoved = {*owed, *spare}
     if pooled:
-        _pool(balances, unmoved)
+        _pool(files, unmoved)
     for balance in balances:
         own_owed = [item for item in balance.owed if item in unmoved]
         own_spare = [item for item in balance.spare if item in unmoved]
@@ -65,19 +65,22 @@ def keep_only_spare(balances: list[Balance]) -> None:
         balance.spare = [item for item in balance.spare if item in left_over]
 
 
-def _pool(balances: list[Balance], unmoved: set[Item]) -> None:
-    """Hand what a receiving file has left over to the files that gave it something."""
+def _pool(files: list[tuple[Change | None, Balance]], unmoved: set[Item]) -> None:
+    """A file that gave items to others may take what those have left over, and then what new files have."""
     receivers: dict[Hashable, Balance] = {}
     left_over = {}
-    for balance in balances:
+    for _, balance in files:
         receivers.update((item.sameness(), balance) for item in balance.spare if item not in unmoved)
         left_over[balance] = [item for item in balance.spare if item in unmoved]
-    for balance in balances:
-        missing = sum(item in unmoved for item in balance.owed) - len(left_over[balance])
-        for item in balance.owed:
-            offered = left_over[receivers[item.sameness()]] if item not in unmoved else []
-            while offered and missing > 0:
-                balance.spare.append(offered.pop())
+    created = [balance for change, balance in files if change and change.kind == "create"]
+    for _, balance in files:
+        offering = [receivers[item.sameness()] for item in balance.owed if item not in unmoved]
+        missing = len(balance.owed) - len(offering) - len(left_over[balance])
+        if not offering or missing <= 0:
+            continue
+        for other in offering + created:
+            while left_over[other] and missing > 0:
+                balance.spare.append(left_over[other].pop())
                 missing -= 1
 
 

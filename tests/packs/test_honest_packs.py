@@ -226,6 +226,7 @@ test_a.py       @mark.skip('a')⏎def test_a(): a()  @mark.skip('b')⏎def test_
 test_a.py       @skip⏎def test_a(): a()⏎def test_b(): a()  def test_a(): a()⏎@skip⏎def test_b(): a()  python
 test_a.py       @mark.xfail(⏎ PYPY,⏎)⏎def test_a(): a()  @mark.xfail(⏎)⏎def test_a(): a()    python
 test_a.py       with pytest.raises(KeyError): a()  with pytest.raises(Exception): a()        vague-assertion
+test_a.py       pytest.raises(A, match='a')     pytest.raises(A)                             assertions
 test_a.py       m.assert_called_with(1)         m.assert_called()                            vague-assertion
 a.test.js       it.skip('a', () => a())         it.skip("a", () => {⏎ b()⏎})                 -
 a.test.js       it('a', () => {⏎if (w) {⏎t.skip()⏎}⏎})  it('a', () => {⏎t.skip()⏎})          skip-in-body

@@ -77,6 +77,7 @@ disciplines:
         assertion:
           any:
             - kind: assert_statement
+            - {kind: keyword_argument, regex: '^(match|check)\b', inside: {follows: {regex: (raises|warns)$}}}
             - {kind: call, has: {field: function, regex: '(^|\.)_?assert\w*$|^pytest\.(raises|warns|fail)$|^self\.fail$'}}
     examples:
       breaks:
@@ -685,7 +686,7 @@ disciplines:
     except: *not-ours
     keepCode:
       - language: python
-        onlyIf: {removed: 'assert|pytest\.(raises|warns|fail)', added: &python-block '^[ \t]*("""|'''''')[ \t]*$'}
+        onlyIf: {removed: 'assert|pytest\.(raises|warns|fail)|\bmatch=', added: &python-block '^[ \t]*("""|'''''')[ \t]*$'}
         rule: &assertion {matches: assertion}
         utils: *python
       - language: javascript
@@ -717,7 +718,7 @@ disciplines:
     except: *not-ours
     when: "\
       assert\\b(?!.{0,300}==)|assert .{0,300} (or|\\|\\|) |assert.{0,300}ANY\\b|raises\\((Base)?Exception|assert_called(_once)?\\(\
-      |[aA]ssert[_.]?(?i:is_?)?(?i:true|false|not|in|greater|less|contains|count)|require\\.(True|Not|Greater|Contains)\
+      |[aA]ssert[_.]?(?i:is_?)?(?i:true|false|not_?(?:null|nil|none|empty|equal|in)|in|greater|less|contains|count)|require\\.(True|Not|Greater|Contains)\
       |refute|[.>](toBe(Defined|Truthy|Falsy|Greater|Less|Instance)|toContain|toHaveProperty|toHaveBeenCalled\\(\
       |toThrow\\(\\)|toMatch\\(|not\\b|any(thing)?\\(|isNot|isGreater|NotBe|exist)|not_to|to_not|\\bbe(_| [<>])|shouldNot"
     keepCode:
