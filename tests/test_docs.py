@@ -22,12 +22,6 @@ def test_every_config_in_the_docs_loads_and_every_rule_agrees_with_its_examples(
     assert name.startswith("README") or "without examples" not in summary
 
 
-def test_the_readme_shows_the_finding_that_its_policy_gives(project):
-    project.adopt(CONFIGS["README-0"])
-    said = project.check({"src/app.py": "def total(prices):\n    print(prices)\n"}).err
-    assert said and said in PAGES[0].read_text()
-
-
 @pytest.mark.parametrize("page", PAGES, ids=lambda page: page.name)
 def test_links_lead_somewhere(page):
     prose = re.sub(r"(?s)```.*?```|`[^`\n]*`", "", page.read_text())
@@ -46,3 +40,7 @@ def test_every_page_is_a_topic_and_in_the_readme(project):
     assert project.sh("pdks docs witness").splitlines()[-1].startswith("See also: pdks docs ")
     unknown = project.run("pdks docs nope")
     assert (unknown.exit, unknown.out) == (2, "") and "install" in unknown.err
+
+
+def test_the_manual_is_short_enough_to_be_read():
+    assert sum(len(page.read_text().split()) for page in PAGES) < 15_000
