@@ -31,6 +31,7 @@ _IDLE_VARIABLE = re.compile(
     r"|MERGE_AUTOEDIT|SSH\w*|SSL_\w+|PS1_\w+|CONFIG_(COUNT|PARAMETERS|KEY_\d+|VALUE_\d+))"
 )
 _IDLE_SECTIONS = ("advice.", "commit.", "credential.", "gc.", "http.", "maintenance.", "url.")
+_HARDENING = ("safe.bareRepository", "explicit")  # Copilot sets it for every hook. Programs get it too.
 _STATUS_FIELDS = (b"Uid:", b"Gid:", b"Groups:", b"CapEff:", b"NoNewPrivs:", b"Seccomp")
 
 
@@ -48,7 +49,16 @@ def resident_variables(starter: Variables) -> dict[str, str]:
 
 
 def passed_variables(caller: Variables) -> dict[str, str]:
-    return {name: caller[name] for name in _PASSED if name in caller}
+    passed = {name: caller[name] for name in _PASSED if name in caller}
+    if any(_is_hardening(caller, name) for name in caller):
+        passed |= {"GIT_CONFIG_COUNT": "1", "GIT_CONFIG_KEY_0": _HARDENING[0], "GIT_CONFIG_VALUE_0": _HARDENING[1]}
+    return passed
+
+
+def _is_hardening(variables: Variables, name: str) -> bool:
+    if not name.startswith("GIT_CONFIG_KEY_"):
+        return False
+    return (variables[name], variables.get(name.replace("KEY", "VALUE"))) == _HARDENING
 
 
 def has_git_settings(variables: Variables) -> bool:
@@ -59,7 +69,7 @@ def has_git_settings(variables: Variables) -> bool:
             continue
         if not _IDLE_VARIABLE.fullmatch(name):
             return True
-        if name.startswith("GIT_CONFIG_KEY_"):
+        if name.startswith("GIT_CONFIG_KEY_") and not _is_hardening(variables, name):
             keys.append(value)
     try:
         keys += shlex.split(variables.get("GIT_CONFIG_PARAMETERS", ""))

@@ -82,12 +82,13 @@ def test_a_callers_variables_are_read_but_reach_no_program(adopted):
     log = adopted.folder / "elsewhere.log"
     assert was_served(traced(adopted, "pdks covenant check", CANARY="1", POLYDEUKES_TELEMETRY_PATH=str(log)))
     assert "passed" in log.read_text()
+    hardening = {"GIT_CONFIG_COUNT": "1", "GIT_CONFIG_KEY_0": "safe.bareRepository", "GIT_CONFIG_VALUE_0": "explicit"}
     for command, code in [("rm -r $CANARY/a", 2), ("make", 0)]:
         call = write_call(adopted, "", "", tool_name="Bash", tool_input={"command": command})
-        result = traced(adopted, HOOK, call, CANARY="vault")
+        result = traced(adopted, HOOK, call, CANARY="vault", **hardening)
         assert was_served(result) and result.exit == code
     seen = (adopted.folder / "seen").read_text()
-    assert "HOME=" in seen and "CANARY" not in seen
+    assert "HOME=" in seen and "=safe.bareRepository" in seen and "CANARY" not in seen
 
 
 @pytest.mark.parametrize(
@@ -115,6 +116,8 @@ def test_a_call_that_needs_more_is_judged_without_it_and_recorded_once(adopted, 
         ({"GIT_CONFIG_PARAMETERS": "'commit.gpgsign'='false' 'gc.auto'='0'"}, False),
         ({"GIT_CONFIG_PARAMETERS": "'gc.auto'='0' 'filter.x.clean'='run me'"}, True),
         ({"GIT_CONFIG_PARAMETERS": "'gc.auto"}, True),
+        ({"GIT_CONFIG_KEY_0": "safe.bareRepository", "GIT_CONFIG_VALUE_0": "explicit"}, False),
+        ({"GIT_CONFIG_KEY_0": "safe.bareRepository", "GIT_CONFIG_VALUE_0": "all"}, True),
         ({"GIT_WORK_TREE": "."}, True),
         ({"GIT_YET_TO_BE_INVENTED": "1"}, True),
     ],
