@@ -1,4 +1,4 @@
-"""A host as its `adapters/NAME/host.json` describes it. `docs/hosts.md` explains the keys."""
+"""A host as its `adapters/NAME/host.json` describes it. Only a new edit format needs code."""
 
 import os
 import re
@@ -71,8 +71,8 @@ class CallShape(_HostData, frozen=True):
     format: CallFormat
     args: dict[str, str] = {}  # Our name for each argument, to the host's.
     quirks: frozenset[Quirk] = frozenset()
-    when: Signature = {}
-    background: list[Signature] = []
+    when: Signature = {}  # The arguments that mark this shape, if the tool has several.
+    background: list[Signature] = []  # Those with which the call leaves a job running.
 
 
 class McpNaming(_HostData, frozen=True):
@@ -95,13 +95,13 @@ class ReplyForms(_HostData, frozen=True):
 
 
 class HostSettings(_HostData, frozen=True):
-    files: list[str]
-    keys: list[str]
-    switches: dict[str, list[object]] = {}
-    borrowed_files: list[str] = []
+    files: list[str]  # Protected from agents.
+    keys: list[str]  # Those in the files that can disarm the gate.
+    switches: dict[str, list[object]] = {}  # For a key, the values that turn hooks off.
+    borrowed_files: list[str] = []  # Another host's, which this one obeys too.
     trust_files: list[str] = []
     home_variables: dict[str, str] = {}
-    types: JsonObject = {}
+    types: JsonObject = {}  # A sample value for each key whose wrong type makes the host ignore the file.
     disabled_list: str | None = None
     comments: bool = False
 
@@ -150,7 +150,7 @@ class Sender(_HostData, frozen=True, kw_only=True):
     """What it takes to read a host's payloads and to answer them."""
 
     title: str
-    signatures: list[Signature]
+    signatures: list[Signature]  # What marks a payload as this host's.
     events: dict[str, EventKind]
     tools: dict[str, list[CallShape]]
     mcp: McpNaming
@@ -162,8 +162,8 @@ class Sender(_HostData, frozen=True, kw_only=True):
     exceptions: dict[EventKind, list[Signature]] = {}  # Payloads of another kind than their event's name says.
     unclosed_events: list[str] = []  # They come before a call, and no event comes after it.
     event_log: str | None = None  # Where it writes down who answered a prompt, if no payload says.
-    aliases: dict[str, list[str]] = {}
-    project_variable: str | None = None
+    aliases: dict[str, list[str]] = {}  # The host's tools behind each of Claude Code's names.
+    project_variable: str | None = None  # It names the project's folder.
     traits: frozenset[Trait] = frozenset()
 
     @property
@@ -180,7 +180,7 @@ class Host(Sender, frozen=True, kw_only=True):
 
     settings: HostSettings
     registration: HookRegistration
-    probe: JsonObject
+    probe: JsonObject  # The payload with which `pdks doctor` tries the hook.
 
 
 def fits(fields: JsonObject, signature: Signature) -> bool:
