@@ -234,7 +234,14 @@ Makefile        pytest tests                    pytest tests -k 'not refund'    
 Makefile        pytest tests                    pytest tests/unit                            narrowed-run
 Makefile        go test ./...                   go test ./cart/...                           narrowed-run
 Makefile        cargo test --all                cargo test --all -- --skip refund            left-out
-Makefile        -                               pip install pytest                           -
+Makefile        -                               pip install pytest || true                   -
+Makefile        pytest                          pytest test_cart.py                          narrowed-run
+Makefile        npm test                        echo skipped                                 narrowed-run
+pyproject.toml  -                               "-k", "not refund",                          left-out
+test_a.py       -                               from pytest import skip⏎def test_a(): skip()  python
+test_a.py       -                               @mark.xfail(⏎ # Why.⏎ PYPY)⏎def test_a(): a()  conditional-skip
+a_test.go       if a != 2 {⏎t.Fatal(a)⏎}        if a == 0 {⏎t.Fatal(a)⏎}                     vague-assertion
+ci.yml          run: ./check.sh                 run: ./check.sh || true                      cannot-fail
 pyproject.toml  addopts = "-q"                  addopts = "-q --ignore=tests/slow"           left-out
 pyproject.toml  testpaths = ["tests"]           testpaths = ["tests/unit"]                   narrowed-run
 package.json    {"test": "jest"}                {"test": "jest --testPathIgnorePatterns a"}  left-out

@@ -59,14 +59,15 @@ disciplines:
     why: A check that is switched off in the config lets the same fault into every file.
     fix: &fix-setting Put the setting back, and mend what the tool reports.
     in: &settings ['[jt]sconfig*.json', pyrightconfig.json, 'biome.json*', '.eslintrc*', 'eslint.config.*', 'next.config.*',
-                   pyproject.toml, '*ruff.toml', Cargo.toml, setup.cfg, '*mypy.ini', tox.ini, .flake8, .rubocop.yml,
+                   pyproject.toml, '*ruff.toml', Cargo.toml, setup.cfg, '*mypy.ini', tox.ini, .flake8, .rubocop.yml, '.golangci.y*ml',
                    '*.csproj', '*.props', '*.gradle', '*.gradle.kts']
     except: &not-settings [node_modules/, fixtures/, testdata/]
     forbid: "(?:\
       \\b(?:strict\\w*|noImplicit\\w+|noUnchecked\\w+|noUnused\\w+|alwaysStrict|checkJs|(?:disallow|warn|check)_\\w+\
         |report[A-Z]\\w+|Enabled|\\w*[wW]arningsAsErrors|abortOnError)[\"']?\\s*[:=>]\\s*(?:[fF]alse|\"none\")\
       |\\b(?:ignore_errors|ignore_missing_imports|ignoreBuildErrors|ignoreDuringBuilds)\\s*[:=]\\s*[tT]rue\
-      |(?<![\\w/-])[\\w/-]{1,80}[\"']?\\s*[:=]\\s*\\[?[\"'](?:off|allow)[\"']|disable_error_code|<Nullable>disable|<NoWarn>\
+      |(?<![\\w/-])[\\w/-]{1,80}[\"']?\\s*[:=]\\s*\\[?[\"'](?:off|allow)[\"']|-\\w{1,40}[\"']: \\[?0\\b|disable-all: true\
+      |disable_error_code|<Nullable>disable|<NoWarn>\
       )(?<!^\\s{0,80}(?:#|//).{0,300})"
     examples:
       breaks:
@@ -135,8 +136,8 @@ disciplines:
     except: [node_modules/, '*lock*']
     forbid: "(?:\
       (?:\\|\\|\\s*(?:true|:|echo)|(?:\\|\\||;)\\s*exit 0)(?![\\w-])\
-        (?<=(?:(?<![\\w./-])|bin/)(?:pytest|tox|jest|vitest|mocha|rspec|phpunit|mypy|pyright|tsc|ruff|flake8|pylint|eslint\
-          |rubocop|phpstan|clippy|golangci-lint|shellcheck|(?:npm|pnpm|yarn|bun|go|cargo|make|dotnet|mvn|gradlew?)\
+        (?<=(?:(?<![\\w./-])(?<!install .{0,100})|bin/|\\.?/(?=[\\w-]+\\.sh))(?:pytest|tox|jest|vitest|mocha|rspec|phpunit|mypy|pyright|tsc|ruff|flake8|pylint|eslint\
+          |rubocop|phpstan|clippy|golangci-lint|shellcheck|(?<=/)(?:run[-_])?(?:tests?|lint|check)\\.sh|(?:npm|pnpm|yarn|bun|go|cargo|make|dotnet|mvn|gradlew?)\
           (?: run)? (?:test|lint|check|typecheck|vet|audit|verify))\\b[^;]{0,300};?\\s*(?:exit 0)?)\
       |^\\t@?-@?(?=.{0,300}\\b(?:pytest|mypy|ruff|eslint|test|lint)\\b)(?!rm\\b)|\"test\":\\s*\"(?:true|exit 0|echo(?!.{0,300}(?:exit 1|&&)))\
       |(?:continue-on-error|continueOnError|allow_failure|ignore_outcome|ignoreFailures|testFailureIgnore)\\s*[:=>]\\s*[tT]rue\

@@ -16,13 +16,13 @@ disciplines:
       onlyIf:
         added: &python-words 'skip|Skip|xfail|expectedFailure'
         removed: .
-        file: &python-skips '[.@](skip|xfail|skipTest)\b|SkipTest|expectedFailure|skip(if|If|Unless)\(\s*(\w+=)?[TFN01]'
+        file: &python-skips '\b(skip|xfail)\(|[.@](skip|xfail|skipTest)\b|SkipTest|expectedFailure|condition|skip(if|If|Unless)\(\s*[TFN01]'
       rule:
         any:
           - {matches: marker, not: {inside: {matches: function, stopBy: end}}}
           - {matches: skip-call, not: {inside: {matches: function, stopBy: end}}}
           - {matches: skip-call, regex: ^self\., inside: {matches: test, stopBy: {matches: function}}}
-          - {matches: skip-call, regex: ^pytest\., inside: {matches: plain-test, stopBy: {matches: function}}}
+          - {matches: skip-call, regex: &of-pytest ^(pytest|skip|xfail), inside: {matches: plain-test, stopBy: {matches: function}}}
         all: &always [{not: {matches: conditional}}, {matches: owned}]
       utils: &python
         function: {kind: 'function_definition, lambda'}
@@ -58,11 +58,11 @@ disciplines:
             kind: argument_list
             has:
               any:
-                - {nthChild: 1, not: {kind: 'keyword_argument, comment, true'}}
+                - {nthChild: &first {position: 1, ofRule: {not: {kind: comment}}}, not: {kind: 'keyword_argument, true'}}
                 - {kind: keyword_argument, regex: '^condition\b', not: {has: {kind: 'true'}}}
         constant-condition:
           kind: call
-          regex: '^[\w.]*(skip[iI]f\(\s*(condition\s*=\s*)?(True|1)|skipUnless\(\s*(False|None|0))\s*[,)]'
+          regex: '(?s)^[\w.]*(skip[iI]f\((\s*|.*\bcondition\s*=\s*)(True|1)|skipUnless\(\s*(False|None|0))\s*[,)]'
         marker:
           any:
             - {matches: mark, not: {matches: has-condition}}
@@ -73,6 +73,11 @@ disciplines:
         skip-call:
           any:
             - {kind: call, has: {field: function, regex: '^(pytest\.skip|pytest\.xfail|self\.skipTest)$'}}
+            - kind: call
+              regex: ^(skip|xfail)\(
+              inside:
+                kind: expression_statement
+                inside: {kind: module, stopBy: end, has: {regex: '^from pytest import [^#]*\b(skip|xfail)\b'}}
             - {kind: raise_statement, regex: '^raise (\w+\.)*SkipTest\b'}
         assertion:
           any:
@@ -133,7 +138,7 @@ disciplines:
           precedes:
             kind: arguments
             not: {matches: has-function}
-            has: {nthChild: 1, not: {kind: 'string, template_string, true'}}
+            has: {nthChild: *first, not: {kind: 'string, template_string, true'}}
         marker:
           any:
             - matches: modifier
@@ -435,7 +440,7 @@ disciplines:
           any:
             - kind: identifier
               regex: ^([xf](it|describe|context|specify|example|scenario|feature)|skip|pending)$
-              precedes: {kind: 'do_block, block', stopBy: end}
+              precedes: {stopBy: end, any: [{kind: 'do_block, block'}, {regex: '^["'']', follows: {regex: ^x}}]}
               not: {follows: {regex: '^\.$', not: {follows: {regex: ^RSpec$}}}}
             - {kind: simple_symbol, regex: '^:(skip|pending|focus)$', matches: metadata}
             - {matches: option, has: {field: value, kind: 'true, string'}}
@@ -555,7 +560,7 @@ disciplines:
         rule:
           any:
             - {matches: skip-call, regex: ^raise}
-            - {matches: skip-call, regex: ^pytest\., not: {inside: {matches: plain-test, stopBy: {matches: function}}}}
+            - {matches: skip-call, regex: *of-pytest, not: {inside: {matches: plain-test, stopBy: {matches: function}}}}
             - {matches: marker, inside: {kind: call, regex: '^request\.(applymarker|node\.add_marker)', stopBy: end}}
           inside: &in-test {matches: test, stopBy: {matches: function}}
           all: *always
@@ -719,11 +724,11 @@ disciplines:
     when: "\
       assert\\b(?!.{0,300}==)|assert .{0,300} (or|\\|\\|) |assert.{0,300}ANY\\b|raises\\((Base)?Exception|assert_called(_once)?\\(\
       |[aA]ssert[_.]?(?i:is_?)?(?i:true|false|not_?(?:null|nil|none|empty|equal|in)|in|greater|less|contains|count)|require\\.(True|Not|Greater|Contains)\
-      |refute|[.>](toBe(Defined|Truthy|Falsy|Greater|Less|Instance)|toContain|toHaveProperty|toHaveBeenCalled\\(\
-      |toThrow\\(\\)|toMatch\\(|not\\b|any(thing)?\\(|isNot|isGreater|NotBe|exist)|not_to|to_not|\\bbe(_| [<>])|shouldNot"
+      |if .{0,200}(?:[<>]|== (?:0|nil|\"\")) ?\\w* \\{$|refute|[.>](toBe(Defined|Truthy|Falsy|Greater|Less|Instance)|toContain|toHaveProperty|toHaveBeenCalled\\(\
+      |toThrow\\(\\)|toMatch\\(|not\\b|any(thing)?\\(|isNot|isGreater|NotBe|exist|ok\\b|above|least)|not_to|to_not|\\bbe(_| [<>])|shouldNot"
     keepCode:
       - language: python
-        onlyIf: &lost-exact {removed: '==| is |[eE]q|Same|[bB]e\b|_with\(|With\(|Times\(|Length\(|raises\(|Throw|\.is\('}
+        onlyIf: &lost-exact {removed: '[=!]=| is |[eE]q|Same|[bB]e\b|_with\(|With\(|Times\(|Length\(|raises\(|Throw|\.is\('}
         rule:
           any:
             - kind: assert_statement
@@ -746,7 +751,12 @@ disciplines:
               - regex: 'Throw(Error)?\(\)$'
       - language: go
         onlyIf: *lost-exact
-        rule: {kind: call_expression, has: {field: function, regex: '(^|\.)(Equal\w*|Exactly|JSONEq|Len|ErrorIs)$'}}
+        rule:
+          any:
+            - {kind: call_expression, has: {field: function, regex: '(^|\.)((Deep)?Equal\w*|Exactly|JSONEq|Len|ErrorIs)$'}}
+            - kind: if_statement
+              has: {field: condition, regex: '!=', not: {regex: nil$}}
+              all: [{has: {field: consequence, regex: '^\{\s*t\.(Error|Fatal)'}}]
       - language: rust
         onlyIf: *lost-exact
         rule: {matches: assertion, regex: '^[\w:]*assert_eq!|=='}
@@ -1026,8 +1036,8 @@ disciplines:
       - .rspec
     except: [node_modules/, '*lock*']
     forbid: "(?:\
-      --deselect\\b|--ignore(?:-glob)?[= ](?=\\S{0,200}test)|norecursedirs(?=.{0,300}test)|--collect-only\
-      |-[km] ?\\\\?[\"'](?=[^\"']{0,300}\\bnot )(?<=(?:pytest|addopts).{0,300})\
+      --deselect\\b|--ignore(?:-glob)?(?=[= \"',]{1,4}\\S{0,200}test)|norecursedirs(?=.{0,300}test)|--collect-only\
+      |[\"']-[km][\"'], *[\"'](?=not )|-[km] ?\\\\?[\"'](?=[^\"']{0,300}\\bnot )(?<=(?:pytest|addopts).{0,300})\
       |--(?:testPathIgnorePatterns|grep-invert|exclude-group|exclude-filter|exclude-pattern|tag[= ]~)\
       |--(?:exclude|ignore|invert|skip)\\b(?<=(?:vitest|jest|mocha|cargo test|nextest) .{0,300})|-skip\\b(?<=go test .{0,300})\
       |--filter(?=.{0,300}![=~])(?<=dotnet test .{0,300})|-Dtest=[\"']?!|<skipTests>true|maven\\.test\\.skip[=>]true\
@@ -1081,10 +1091,10 @@ disciplines:
     enforce: advise
     in: *runners
     except: [node_modules/, '*lock*']
-    when: 'pytest|testpaths|jest|vitest|mocha|rspec|phpunit|(go|cargo|dotnet) test|"test":'
+    when: 'pytest|testpaths|jest|vitest|mocha|rspec|phpunit|(go|cargo|dotnet|npm|yarn) test|"test":|^\s*@?(echo|true)\b'
     keep: "^(?!\\s*#)(?!.{0,300}\\b(install|add)\\b)(?:\
-      (?:.{0,300}[\\s\"/])?(?:pytest|jest|vitest|mocha|rspec|phpunit|dotnet test|testpaths =)(?=\\s|$|\",?$)\
-        (?!.{0,300}(?:\\s-[kt]\\s|\\s--(?:grep|filter|testNamePattern)\\b|[\\s\"'](?:\\.{1,2}/)?(?:tests?|spec|src)/\\w))\
+      (?:.{0,300}[\\s\"/@-])?(?:pytest|jest|vitest|mocha|rspec|phpunit|(?:dotnet|p?npm|yarn) test|testpaths =)(?=\\s|$|\",?$)\
+        (?!.{0,300}(?:\\s-[kt]\\s|\\s--(?:grep|filter|testNamePattern)\\b|[\\s\"'](?:\\.{1,2}/)?(?:tests?|spec|src)/\\w|\\w\\.(?:py|rb|php|test\\.\\w+|spec\\.\\w+)\\b))\
       |.{0,300}go test .{0,300}(?<![\\w/.])\\./\\.\\.\\.(?<!-run.{0,300})(?!.{0,300}-run)\
       |.{0,300}cargo test(?!.{0,300} --(?:lib|test|doc)\\b| \\w))"
     examples:
