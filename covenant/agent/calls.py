@@ -3,6 +3,7 @@
 import functools
 import os
 import re
+import stat
 from collections.abc import Callable
 
 from covenant.agent import reads
@@ -53,6 +54,7 @@ class CallObservation(DiskObservation):
         self.leaves_job = False
         self.effects = Effects()  # Of its command.
         self._line = ""
+        self._mode = functools.cache(_mode_on_disk)  # One command can remove a hundred thousand files.
         self._edited: list[str] = []  # By a file tool.
         self.cwd = at
         self.tool_reads: Callable[[], list[Read]] = list
@@ -150,14 +152,17 @@ class CallObservation(DiskObservation):
         if self._undo and write.exact and is_known and self._restores(write.real, write.text, write.copy_of):
             return
         action = "is removed" if write.removes else "is written"
-        spellings = list(dict.fromkeys([write.path, write.unfollowed, write.real]))
-        is_folder = os.path.isdir(write.real)
+        spellings = [write.path]
+        if not write.path == write.unfollowed == write.real:
+            spellings = list(dict.fromkeys([write.path, write.unfollowed, write.real]))
+        mode = self._mode(write.real)
+        is_folder = stat.S_ISDIR(mode) or (stat.S_ISLNK(mode) and os.path.isdir(write.real))
         self._target("shell-mod", spellings, action, write.recursive or write.removes or not is_folder)
         if not write.exact:
             return
         if write.real not in planned and write.path != write.real:
             _refuse_dangling_link(write.path, write.real)
-        if is_folder and not os.path.islink(write.real):
+        if stat.S_ISDIR(mode):
             for path in files_below(self._work_trees, write.real, self._protection) if write.recursive else ():
                 self._target("shell-mod", [path], action, False)
                 planned[path] = None if write.removes else UNKNOWN
@@ -180,7 +185,7 @@ class CallObservation(DiskObservation):
 
     def _add_planned(self, real: str, post: Side) -> None:
         """Only literal text is judged by content. A removal may be half of a move, which shows only afterwards."""
-        existed = os.path.lexists(real)
+        existed = self._mode(real) != 0
         kind = kind_of_change(existed, post is not None)
         if isinstance(post, str):
             self._change(real, kind, disk_side(real), post, True)
@@ -214,6 +219,14 @@ class CallObservation(DiskObservation):
             change.whole, change.by_name_only = whole, by_name_only
             self.changes.append(change)
             self.results[real] = post if whole else UNKNOWN
+
+
+def _mode_on_disk(path: str) -> int:
+    """0 if nothing is there. A link is not followed."""
+    try:
+        return os.lstat(path).st_mode
+    except (OSError, ValueError):
+        return 0
 
 
 def _with_real_parent(path: str) -> str:

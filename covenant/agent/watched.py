@@ -118,7 +118,8 @@ class Watched:
 
     def among_ignored(self, top: str, ignored: list[str]) -> list[str]:
         """The protected files among those that git lists as ignored, and in its ignored folders."""
-        spelled = {self._work_trees.spell(f"{top}/{path}".rstrip("/")): f"{top}/{path}" for path in ignored}
+        absolute = [f"{top}/{path}" for path in ignored]
+        spelled = {self._work_trees.spell(path.rstrip("/")): path for path in absolute}
         found = [path for name in self._protection.covered(list(spelled)) for path in _files_of(spelled[name])]
         folders = [path[:-1] for path in spelled.values() if path.endswith("/")]
         found += matched_in_ignored(self._work_trees, folders, self._protection)

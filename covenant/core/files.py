@@ -145,7 +145,9 @@ def nearest_existing(path: str) -> str:
 
 def relative(path: str, folder: str) -> str:
     """An absolute path from the folder if it lies there, and otherwise unchanged."""
-    return (path[len(folder) :].lstrip("/") or ".") if within(path, folder) else path
+    if path == folder:
+        return "."
+    return path.removeprefix(folder.rstrip("/") + "/") or "."
 
 
 def within(path: str, folder: str) -> bool:

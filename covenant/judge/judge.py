@@ -113,7 +113,7 @@ class _Hearing:
             if violation.item.place
         }
         found = []
-        for change in self._observation.changes:
+        for change in (change for change in self._observation.changes if not change.by_name_only):
             for each, result in new_waivers(waivable, change, broken, self._folding):
                 found.append(Breach(each, change, result))
         return found
@@ -129,7 +129,10 @@ class _Hearing:
         return [breach for breach in breaches if breach.outcome.applies]
 
     def _judge_files(self, rules: list[RuleInForce], changes: list[Change]) -> list[Breach]:
+        if not any(each.rule.subject_kind.takes_files for each in rules):
+            return []
         in_scope = rules_by_path(rules, [change.path for change in changes], self._folding)
+        changes = [change for change in changes if in_scope[change.path].rules]
         self._observation.expect([change for change in changes if in_scope[change.path].reads_text])
         breaches = []
         for number, change in enumerate(changes):

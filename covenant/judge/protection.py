@@ -149,18 +149,17 @@ class Protection:
     def trespasses(self, observation: Observation) -> Iterator[Trespass]:
         """At most one for each target."""
         watchdog.watch("protectedPaths")
-        candidates = set(self._candidates([path for target in observation.targets for path in target.paths]))
+        paths = [path for target in observation.targets for path in target.paths]
+        candidates = set(self._candidates(paths))
         always = [(self._folding.fold(each.path), each) for each in observation.always_protected]
-        places = tuple(f"{place}/" for place, _ in always)
-        every_place = "\0".join(places)
+        near_always = self._near([place for place, _ in always], paths)
         for target in observation.targets:
             found = []
             if not candidates.isdisjoint(target.paths):
                 watchdog.tick()
                 found += self._listed(target)
-            written = [self._folding.fold(os.path.normpath(os.path.join(self._root, path))) for path in target.paths]
-            if any(path.startswith(places) or path in every_place for path in written):
-                found += self._always(target, written, always)
+            if not near_always.isdisjoint(target.paths):
+                found += self._always(target, always)
             if found:
                 yield max(found, key=lambda trespass: GRAVITY[trespass.level])
 
@@ -171,8 +170,23 @@ class Protection:
                     return [Trespass(target, path, target.label, each.name, each.level, each.why, each.defined_at)]
         return []
 
-    def _always(self, target: Target, folded: list[str], always: list[tuple[str, AlwaysProtected]]) -> list[Trespass]:
-        for path, written in zip(target.paths, folded, strict=True):
+    def _near(self, places: list[str], paths: list[str]) -> set[str]:
+        """A quick first sieve. It keeps each path that lies in one of these folded places, or above one."""
+        starts, every_place = tuple(f"{place}/" for place in places), "\0".join(places)
+        near = set()
+        for path in paths if places else ():
+            written = self._written(path)
+            if written.startswith(starts) or written in every_place:
+                near.add(path)
+        return near
+
+    def _written(self, path: str) -> str:
+        absolute = path if path.startswith("/") else f"{self._root.rstrip('/')}/{path}"
+        return self._folding.fold(os.path.normpath(absolute))
+
+    def _always(self, target: Target, always: list[tuple[str, AlwaysProtected]]) -> list[Trespass]:
+        for path in target.paths:
+            written = self._written(path)
             for place, each in always:
                 takes_it_along = target.as_parent and each.exists and within(place, written)
                 if takes_it_along or within(written, place):

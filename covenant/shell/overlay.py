@@ -120,6 +120,8 @@ class Overlay:
             if links:
                 return self._resolve("", path, follow)[0] or "/"
             self._linkless[folder] = real
+        if not follow and name not in ("", ".", ".."):
+            return f"{self._linkless[folder]}/{name}"
         return self._resolve(self._linkless[folder], name, follow)[0] or "/"
 
     def _resolve(self, real: str, path: str, follow: bool) -> tuple[str, int]:

@@ -7,6 +7,7 @@ from covenant.shell.values import Exhausted
 
 Step = Callable[[str, set[int]], set[int]]
 
+_WILD = frozenset("*?[(\\")
 _MAX_PATTERN = 1024
 _MAX_GROUPS = 6
 _CLASSES: dict[str, Callable[[str], bool]] = {
@@ -23,7 +24,7 @@ _CLASSES: dict[str, Callable[[str], bool]] = {
 
 
 def is_wild(pattern: str) -> bool:
-    return any(char in pattern for char in "*?[(\\")
+    return not _WILD.isdisjoint(pattern)
 
 
 def matches(pattern: str, text: str) -> bool:
