@@ -1,5 +1,6 @@
 """Work that has been slow, each with the limit that it must keep. A workload yields its rows."""
 
+import functools
 import random
 import string
 from typing import NamedTuple
@@ -155,21 +156,25 @@ def recursive_heredoc():
 
 
 def long_turn():
+    """Each call changes one line of a large file, and one small file in a large folder."""
+
     def state():
-        return sum(path.stat().st_size for path in (box.root / ".git/pdks").rglob("*") if path.is_file()) / 1000
+        return sum(path.stat().st_size for path in (box.root / ".git/pdks").rglob("*") if path.is_file()) / 1e6
 
     def edit(number):
-        box.call("make build", lambda: box.write({f"flat/{number}.py": code(number, 3)}))
+        lines[number] = b"changed\n"
+        box.write({f"flat/{number}.py": code(number, 3), "data.txt": b"".join(lines)})
 
+    lines = [b"%d\n" % random.Random(number).getrandbits(200) for number in range(10_000)]
     with sandbox() as box:
-        box.commit({f"flat/{number}.py": code(number, 2) for number in range(10_000)})
-        edit(0)
-        first = state()
-        for number in range(1, 21):
-            edit(number)
-        grown = (state() - first) / 20
-    figure = f"{first:,.0f} kB, then {grown:.1f} kB a call"
-    yield Row("State of a turn, one edit a call in 10,000 files", figure, "under 20 kB a call", grown < 20)
+        box.commit({f"flat/{number}.py": code(number, 2) for number in range(10_000)} | {"data.txt": b"".join(lines)})
+        sizes = []
+        for number in range(60):
+            box.call("make build", functools.partial(edit, number))
+            sizes.append(state())
+    grown = 1000 * (max(sizes[-10:]) - max(sizes[:10])) / (len(sizes) - 10)
+    figure = f"{max(sizes):.1f} MB at most, {grown:.0f} kB a call"
+    yield Row("State of a turn of 60 calls, each with 1 MB to copy", figure, "under 50 kB a call", grown < 50)
 
 
 LIMITS = [

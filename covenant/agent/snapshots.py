@@ -14,6 +14,7 @@ from collections.abc import Iterator
 
 from msgspec import Struct
 
+from covenant.agent.compaction import LARGE_BYTES, compact
 from covenant.agent.folders import GENERATED
 from covenant.agent.watched import Watched, signature
 from covenant.core import files
@@ -120,6 +121,8 @@ class Store:
         if state and state.last.index == users_index and not (wanted or status.deleted):
             return Snapshot(state.last.tree, started, users_index, conflicts, status.ignored, left_out)
 
+        if wanted or status.deleted:
+            compact(self.git, f"{self.folder}/objects", OPTIONS)
         files.remove(f"{self.folder}/state")
         tree = self._write_tree(wanted, status.deleted + [path for path in left_out if path in status.conflicts])
         snapshot = Snapshot(tree, started, users_index, conflicts, status.ignored, left_out)
@@ -185,10 +188,19 @@ class Store:
         if deleted:
             self._staging.run(*OPTIONS, "update-index", "--force-remove", "-z", "--stdin", stdin=terminated(deleted))
         if changed:
-            packing = _INTO_ONE_PACK if len(changed) >= _MANY_FILES else ()
+            is_much = len(changed) >= _MANY_FILES or _total_size(self.git.top, changed) > LARGE_BYTES
+            packing = _INTO_ONE_PACK if is_much else ()
             update = ("update-index", "--add", "--remove", "--replace", "-z", "--stdin")
             self._staging.run(*OPTIONS, *packing, *update, stdin=terminated(sorted(changed)))
         return self._staging.run(*OPTIONS, "write-tree", "--missing-ok").decode().strip()
+
+
+def _total_size(top: str, paths: list[str]) -> int:
+    total = 0
+    for path in paths:
+        with contextlib.suppress(OSError):
+            total += os.lstat(f"{top}/{path}").st_size
+    return total
 
 
 def terminated(rows: list[str]) -> bytes:

@@ -9,23 +9,26 @@ from covenant.core.patterns import pattern
 from covenant.core.text import trim
 from covenant.policy.model import Waiver
 
-_FRAGMENT = 4
+_FRAGMENT = 8
 
 
 class WaiverIndex:
-    """Each waiver is filed under the rarest fragment of the text that it needs in a path or a line."""
+    """Each waiver is filed under the rarest fragments of the texts that it needs in a path or a line."""
 
     def __init__(self, waivers: list[Waiver]) -> None:
         self._waivers = waivers
         self._unfiled: list[int] = []
         self._filed: dict[str, list[int]] = {}
-        needed = [_fragments(waiver.path_literal) | _fragments(waiver.line_literal) for waiver in waivers]
-        frequency = Counter(fragment for fragments in needed for fragment in fragments)
-        for number, fragments in enumerate(needed):
-            if fragments:
-                self._filed.setdefault(min(fragments, key=frequency.__getitem__), []).append(number)
-            else:
+        frequency: Counter[str] = Counter()
+        for waiver in waivers:
+            frequency.update({each for texts in waiver.required for text in texts for each in _fragments(text)})
+        for number, waiver in enumerate(waivers):
+            keys = _rarest_keys(waiver, frequency)
+            for key in keys:
+                self._filed.setdefault(key, []).append(number)
+            if not keys:
                 self._unfiled.append(number)
+        self._lengths = set(map(len, self._filed))
 
     def fitting(self, path: str, line: str, folding: Folding) -> list[Waiver]:
         """In the order of the config."""
@@ -34,17 +37,36 @@ class WaiverIndex:
     def _candidates(self, path: str, line: str) -> list[Waiver]:
         if len(line) > 20 * len(self._waivers):  # Cutting such a line up takes longer than trying them all.
             return self._waivers
-        numbers = list(self._unfiled)
-        for fragment in _fragments(path) | _fragments(line):
-            numbers += self._filed.get(fragment, ())
+        numbers = set(self._unfiled)
+        text = f"{path}\n{line}".lower()
+        for length in self._lengths:
+            for fragment in self._filed.keys() & _cut(text, length):
+                numbers.update(self._filed[fragment])
         return [self._waivers[number] for number in sorted(numbers)]
 
 
+def _rarest_keys(waiver: Waiver, frequency: Counter[str]) -> list[str]:
+    """Fragments of which the path or the line must hold one."""
+
+    def commonness(fragment: str) -> tuple[int, int]:
+        return frequency[fragment], -len(fragment)
+
+    options = []
+    for texts in waiver.required:
+        keys = [min(_fragments(text), key=commonness, default="") for text in texts]
+        if all(keys):
+            options.append(keys)
+    return min(options, key=lambda keys: max(map(commonness, keys)), default=[])
+
+
 def _fragments(text: str) -> set[str]:
-    """Only those in ASCII, whose spelling no neighbour changes."""
+    """Only those in ASCII, whose spelling no neighbour changes. `?` stands in for a path's bad byte."""
     text = LOOSEST.fold(text)
-    fragments = (text[at : at + _FRAGMENT] for at in range(len(text) - _FRAGMENT + 1))
-    return {fragment for fragment in fragments if fragment.isascii()}
+    return {each for each in _cut(text, min(len(text), _FRAGMENT)) if each.isascii() and "?" not in each}
+
+
+def _cut(text: str, length: int) -> set[str]:
+    return {text[at : at + length] for at in range(len(text) - length + 1)}
 
 
 def waiver_fits(waiver: Waiver, path: str, line: str, folding: Folding = EXACT) -> bool:

@@ -7,10 +7,10 @@ from msgspec.structs import replace
 
 from covenant.core.verdict import Level
 from covenant.policy.faults import Node
-from covenant.policy.literals import required_text
+from covenant.policy.literals import all_required
 from covenant.policy.matching import glob_clause, glob_row, path_text, regex
 from covenant.policy.model import ProtectedEntry, Waiver
-from covenant.policy.shortcuts import path_literal
+from covenant.policy.shortcuts import required_in_paths
 
 
 def protected_entries(listed: Node, *, git_only: bool, git_level: Level) -> list[ProtectedEntry]:
@@ -83,8 +83,7 @@ def waiver(node: Node, labels: list[str]) -> Waiver:
         reason=" ".join(node["reason"].value.split()),
         expires=_date(node["expires"]),
         defined_at=node.location,
-        path_literal=path_literal(scope),
-        line_literal=required_text(match or ""),
+        required=required_in_paths(scope[0]) + all_required(match or ""),
     )
 
 

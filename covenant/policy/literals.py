@@ -40,6 +40,13 @@ def required_text(source: str) -> str:
     return choices[0]
 
 
+def all_required(source: str) -> list[list[str]]:
+    """Every match holds one string of each list."""
+    if _folds_case(source) or _has_own_syntax(source):
+        return []
+    return _alternatives(_tokens(source))
+
+
 def _folds_case(source: str) -> bool:
     return bool(re.search(r"\(\?[a-z]*i", source))
 
@@ -47,36 +54,41 @@ def _folds_case(source: str) -> bool:
 @functools.cache
 def required_choices(source: str) -> Choices:
     """Every match holds one of these, though perhaps in another case."""
-    # The engine reads \u{...} and \p{...} in its own way, so nothing is concluded from a pattern with one.
-    if re.search(r"\\[upP]\{", source):
+    if _has_own_syntax(source):
         return None
-    tokens = list(_TOKEN.finditer(source))
-    tokens.reverse()  # They are consumed from the end.
-    return _alternatives(tokens)
+    return _rarest(_alternatives(_tokens(source)))
 
 
-def _alternatives(tokens: list[re.Match[str]]) -> Choices:
+def _has_own_syntax(source: str) -> bool:
+    r"""The engine reads \u{...} and \p{...} in its own way, so nothing is concluded from a pattern with one."""
+    return bool(re.search(r"\\[upP]\{", source))
+
+
+def _tokens(source: str) -> list[re.Match[str]]:
+    """Last first, since they are consumed from the end."""
+    return list(_TOKEN.finditer(source))[::-1]
+
+
+def _alternatives(tokens: list[re.Match[str]]) -> list[list[str]]:
     """Consume tokens up to the end of the current group."""
     branches = [_sequence(tokens)]
     while tokens and tokens.pop()[0] == "|":
         branches.append(_sequence(tokens))
-    choices = []
-    for branch in branches:
-        if not branch:
-            return None
-        choices += branch
-    if len(choices) > _MAX_ALTERNATIVES:
-        return None
-    return choices
+    if len(branches) == 1:
+        return branches[0]
+    choices = [choice for branch in branches for choice in _rarest(branch) or ()]
+    if not all(branches) or len(choices) > _MAX_ALTERNATIVES:
+        return []
+    return [choices]
 
 
-def _sequence(tokens: list[re.Match[str]]) -> Choices:
-    """Consume one alternative. Of the runs of plain characters and the groups that it requires, take the rarest."""
-    candidates: list[Choices] = []
+def _sequence(tokens: list[re.Match[str]]) -> list[list[str]]:
+    """Consume one alternative, for the runs of plain characters and the groups that it requires."""
+    candidates: list[list[str]] = []
     run = ""
     while tokens and not tokens[-1]["mark"]:
         token = tokens.pop()
-        inner = None
+        inner = []
         if token["open"]:
             inner = _alternatives(tokens)
         repeat = ""
@@ -90,10 +102,13 @@ def _sequence(tokens: list[re.Match[str]]) -> Choices:
             candidates.append([run])
             run = ""
         if required and token[0] not in ("(?!", "(?<!"):
-            candidates.append(inner)
+            candidates += inner
     candidates.append([run])
-    usable = [choices for choices in candidates if choices and all(choices)]
-    return max(usable, key=_rarity, default=None)
+    return [choices for choices in candidates if all(choices)]
+
+
+def _rarest(required: list[list[str]]) -> Choices:
+    return max(required, key=_rarity, default=None)
 
 
 def _rarity(choices: list[str]) -> tuple[int, int]:

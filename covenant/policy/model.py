@@ -90,8 +90,7 @@ class Waiver(Struct, frozen=True):
     reason: str
     expires: str | None  # The last day, as YYYY-MM-DD.
     defined_at: str
-    path_literal: str  # Text that every path in scope holds.
-    line_literal: str  # Text that every line that matches holds.
+    required: list[list[str]]  # Wherever it fits, the path or the line holds one text of each list.
 
 
 class Language(Struct, frozen=True, rename="camel"):

@@ -6,8 +6,8 @@ from collections.abc import Sequence
 from msgspec.structs import replace
 
 from covenant.core.patterns import Screen, escape
-from covenant.core.scopes import Scope
-from covenant.policy.literals import required_literals, required_text
+from covenant.core.scopes import Clause, Scope
+from covenant.policy.literals import all_required, required_literals, required_text
 from covenant.rules.combinators import Combinator, OnlyIn
 from covenant.rules.plan import Comparison, Extraction, RulePlan
 from covenant.rules.relations import Covered, Empty, NonEmpty
@@ -62,6 +62,12 @@ def path_literal(scope: Scope) -> str:
         if len(admitting) == 1:
             texts.append(required_text(admitting[0].source))
     return max((text for text in texts if "?" not in text), key=len, default="")  # `?` stands in for a bad byte.
+
+
+def required_in_paths(clause: Clause) -> list[list[str]]:
+    """Every path that the clause admits holds one text of each list."""
+    admitting = "|".join(f"(?:{row.source})" for row in clause if row.admits)
+    return all_required(admitting)
 
 
 def _screen_before_parsing(plan: RulePlan) -> Screen | None:

@@ -1,5 +1,6 @@
 import json
 import os
+import random
 import shutil
 
 import pytest
@@ -147,3 +148,15 @@ def test_a_snapshot_that_is_lost_or_cannot_be_made_hides_no_protected_write(pair
     pair.human("git config filter.f.required true")
     assert "deps.lock" in pair.script("echo 3 > deps.lock").err
     assert "filter" in pair.notice()
+
+
+def test_a_long_turn_keeps_only_what_differs_and_still_knows_its_lines(pair):
+    noise = random.Random(1).randbytes(500_000).hex("\n", 40)
+    pair.project.write({"src/a": f"{noise}\n"})
+    pair.script("echo TBD >> src/a")
+    for number in range(8):
+        pair.script(f"echo {number} >> src/a")
+    kept = [path for path in (pair.project.root / ".git/pdks").rglob("*") if "objects" in path.parts and path.is_file()]
+    assert sum(path.stat().st_size for path in kept) < 3_000_000  # Ten whole versions take twice that.
+    assert not any(path.stat().st_mode & 0o077 for path in kept)
+    assert "TBD" in pair.stop().said
