@@ -1,3 +1,4 @@
+import json
 import re
 from pathlib import Path
 
@@ -20,6 +21,12 @@ def test_every_config_in_the_docs_loads_and_every_rule_agrees_with_its_examples(
     project.write({CONFIG: CONFIGS[name]})
     summary = project.sh("pdks test")
     assert name.startswith("README") or "without examples" not in summary
+
+
+def test_every_key_of_a_rule_is_in_one_of_those_configs():
+    schema = json.loads((ROOT / "schema/polydeukes.schema.json").read_text())
+    used = set(re.findall(r"(\w+):", "".join(CONFIGS.values())))
+    assert set(schema["$defs"]["rule"]["properties"]) <= used
 
 
 @pytest.mark.parametrize("page", PAGES, ids=lambda page: page.name)
