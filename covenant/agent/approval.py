@@ -2,20 +2,21 @@
 
 import functools
 import time
-from collections.abc import Collection
+from collections.abc import Collection, Container
 
 from msgspec.structs import replace
 
 from covenant.agent.calls import CallObservation
-from covenant.agent.refused_calls import RefusedCalls, can_be_approved, reaches_of, unaccepted_files
+from covenant.agent.refused_calls import RefusedCalls, can_be_approved, unaccepted_files
+from covenant.agent.session_token import SessionToken
 from covenant.agent.transcript import Transcript
 from covenant.agent.trusted_policy import TrustedPolicy
 from covenant.agent.work_trees import WorkTrees
 from covenant.approvals.questions import BY_PROMPT, collect_answers
-from covenant.approvals.refusals import Things, listed
-from covenant.approvals.store import Approval, Records, Refusal, TokenUse, editing, has_records, read_records
+from covenant.approvals.refusals import Things
+from covenant.approvals.store import Approval, Records, Refusal, editing, has_records, read_records
 from covenant.approvals.things import Approvable, Reach, approvable
-from covenant.approvals.typed_token import BY_TOKEN, TypedTokens, Typing
+from covenant.approvals.typed_token import BY_TOKEN
 from covenant.core.files import ancestors
 from covenant.core.verdict import Event, Finding, Level, Verdict
 from covenant.git.project import Project
@@ -40,9 +41,7 @@ class SessionApprovals:
         remember: bool,
     ) -> None:
         self._event, self._project, self._transcript, self._policy = event, project, transcript, policy
-        self._token = next((each.token for each in policy.trusted if each.token), "")
-        self._typed = TypedTokens(project, transcript, policy.trusted, remember=remember) if transcript else None
-        self._spent_on: list[str] = []
+        self._token = SessionToken(event.session_id, project, transcript, policy, remember=remember)
         if policy.is_contested and remember:
             self.catch_up()
 
@@ -51,12 +50,7 @@ class SessionApprovals:
         return RefusedCalls(self._event, WorkTrees(self._project))
 
     def ways(self) -> WaysToApprove:
-        if not (self._typed and self._token):
-            return WaysToApprove(self._token)
-        trouble = self._typed.trouble()
-        if self._spent_on and not trouble:
-            trouble = f"the token that was typed covers only {', '.join(self._spent_on[:3])}"
-        return WaysToApprove(self._token, can_type=True, trouble=trouble)
+        return self._token.ways()
 
     def catch_up(self) -> None:
         """Take in what the human has said meanwhile. The commit hook has no transcript to look at."""
@@ -67,34 +61,35 @@ class SessionApprovals:
     def before_unrefused(self) -> None:
         """For a call that passes, and may commit or push what a token has just opened."""
         command = self._event.command or ""
-        if not (self._transcript and self._token and has_records(self._project)):
+        if not (self._transcript and self._token.word and has_records(self._project)):
             return
         with editing(self._project) as records:
             self._listen(records)
-            is_waiting = any(each.state == "standing" and self._is_ours(each) for each in records.refusals)
+            is_waiting = self._token.is_awaited(records)
         if is_waiting and ("commit" in command or "push" in command):
             self._transcript.catch_up(self._event.call_id)
             self.catch_up()
 
     def before(self, verdict: Verdict, call: CallObservation | None) -> Verdict:
+        """For a refused call: open what is approved, and ask the host about the rest or keep it for a human."""
         things = self._refused.things_before(verdict, call)
         can_pass = all(map(can_be_approved, verdict.refusals()))
-        if self._transcript and self._token and can_pass and things:
+        if self._transcript and self._token.word and can_pass and things:
             with editing(self._project) as records:
                 openers = self._openers(records, things)
-            if len(openers) < len(things):
+            if len(openers) < len(set(things.values())):
                 self._transcript.catch_up(self._event.call_id)  # It lags the hook, so look once more.
         with editing(self._project) as records:
             openers = self._openers(records, things) if can_pass else {}
             verdict = approve_each(verdict, {finding: openers.get(thing) for finding, thing in things.items()})
-            standing = {finding: thing for finding, thing in things.items() if thing not in openers}
+            opened, standing = _split(things, openers)
             question = self._question(verdict)
             if question:
                 verdict = settle_asks(verdict, Event.ASKED)
                 records.leave(thing for thing in standing.values() if not thing.command)
             if not verdict.exit_code:
-                self._use(records, {finding: thing for finding, thing in things.items() if thing in openers}, openers)
-            if standing and (question or self._token):
+                self._use(records, opened, openers)
+            if standing and (question or self._token.word):
                 refusals = self._refused.refusals_before(standing, call)
                 self._keep(records, [replace(each, question=question, was_asked=bool(question)) for each in refusals])
         return verdict
@@ -111,13 +106,12 @@ class SessionApprovals:
             approvers = records.approvers()
             asked -= approvers.keys()
             verdict = settle_asks(verdict, Event.ASKED, lambda finding: things.get(finding) in asked)
-            things = {finding: thing for finding, thing in things.items() if thing not in asked}
+            _, things = _split(things, asked)
             openers = self._openers(records, things)
-            opened = {finding: thing for finding, thing in things.items() if thing in openers}
+            opened, standing = _split(things, openers)
             self._use(records, opened, openers)
-            standing = {finding: thing for finding, thing in things.items() if thing not in openers}
             records.leave(thing for finding, thing in standing.items() if finding.level == Level.ASK)
-            if standing and self._token:
+            if standing and self._token.word:
                 self._keep(records, self._refused.refusals_on_disk(standing))
             self._accept_config(records)
         return approve_each(verdict, {finding: openers[thing] for finding, thing in opened.items()})
@@ -134,14 +128,9 @@ class SessionApprovals:
         """Since the last time that this was asked."""
         if not has_records(self._project):
             return []
-        opened = []
         with editing(self._project) as records:
             self._listen(records)
-            for use in records.token_uses:
-                if use.session == self._event.session_id:
-                    opened += use.untold
-                    use.untold = []
-        return list(dict.fromkeys(opened))
+            return self._token.take_untold(records)
 
     def _question(self, verdict: Verdict) -> Question | None:
         """The host is asked only if its user's yes is all that the call lacks."""
@@ -155,56 +144,22 @@ class SessionApprovals:
             refusals = self._refused.refusals_of_config(self._policy) + refusals
         records.add_refusals(refusals)
 
-    def _listen(self, records: Records) -> list[TokenUse]:
-        """Take in the answers at the host's prompt and each new token. Returns the live ones that cover something."""
+    def _listen(self, records: Records) -> None:
+        """Take in the answers at the host's prompt, and each new token."""
         collect_answers(records)
-        uses = []
-        for typing in self._typed.live() if self._typed else ():
-            use = next((each for each in records.token_uses if each.typed == typing.time), None)
-            if use is None:
-                use = TokenUse(self._event.session_id, typing.time, typing.until, [])
-                records.token_uses.append(use)
-            if not use.reaches:
-                self._open_refusals(records, typing, use)
-            if time.time() <= use.until:
-                uses.append(use)
+        self._token.listen(records)
         self._accept_config(records)
-        return uses
-
-    def _open_refusals(self, records: Records, typing: Typing, use: TokenUse) -> None:
-        """Those since the human's previous message or, if there were none, the next one."""
-        ours = [each for each in records.refusals if self._is_ours(each) and each.state != "allowed"]
-        meant = [each for each in ours if typing.previous_message < each.time <= typing.time]
-        if not meant:
-            first = min((each.time for each in ours if each.time > typing.time), default=None)
-            meant = [each for each in ours if each.time == first]
-        for refusal in meant:
-            refusal.state, refusal.question = "approved", None
-            use.reaches += reaches_of(refusal.things, self._project, self._policy)
-            use.untold += refusal.findings
-            # A command needs no approval beside the token, unless a git hook will be the one to judge it.
-            records.approve((each for each in refusal.things if not (each.command and refusal.call_id)), BY_TOKEN)
-
-    def _is_ours(self, refusal: Refusal) -> bool:
-        """A git hook cannot tell which session is committing."""
-        return refusal.session == self._event.session_id if refusal.call_id else refusal.by_agent
 
     def _openers(self, records: Records, things: Things) -> dict[Approvable, str]:
-        """Who approves each thing that is approved. A token that has opened nothing yet takes on the rest."""
-        uses = self._listen(records)
-        collect_answers(records, lambda refusal: not set(things.values()).isdisjoint(refusal.things))
+        """Who approves each thing that is approved."""
+        self._listen(records)
+        wanted = set(things.values())
+        collect_answers(records, is_awaited=lambda refusal: not wanted.isdisjoint(refusal.things))
         approvers = records.approvers() | {each.of: each.by for each in records.approvals if self._is_echo(each)}
         approvers |= dict.fromkeys(self._allowed_in_this_call(records), BY_PROMPT)
         openers = {thing: approvers[thing] for thing in things.values() if thing in approvers}
-        for use in sorted(uses, key=lambda use: not use.reaches):
-            rest = {finding: thing for finding, thing in things.items() if thing not in openers}
-            use.reaches = use.reaches or reaches_of(rest.values(), self._project, self._policy)
-            reaches = set(use.reaches)
-            covered = {finding: thing for finding, thing in rest.items() if thing.reach in reaches}
-            openers |= dict.fromkeys(covered.values(), BY_TOKEN)
-            use.untold = list(dict.fromkeys(use.untold + listed(list(covered))))
-        self._spent_on = list(dict.fromkeys(reach.path or "one command" for use in uses for reach in use.reaches))
-        return openers
+        _, rest = _split(things, openers)
+        return openers | dict.fromkeys(self._token.cover(rest), BY_TOKEN)
 
     def _allowed_in_this_call(self, records: Records) -> list[Approvable]:
         """Copilot prompts for one registration before it runs the next, which must not ask again."""
@@ -237,6 +192,7 @@ class SessionApprovals:
                 records.approve([approvable(finding, self._project)], openers[thing], _COMMIT_SECONDS)
 
     def _follow_calls(self, records: Records, things: Things, call_ids: Collection[str]) -> None:
+        """A yes to a command, or the open question about one, passes on to what it made of its files."""
         for approval in [each for each in records.approvals if each.used_by in call_ids]:
             records.approve(_within(things, {approval.of.reach}), approval.by)
         for refusal in records.refusals:
@@ -249,10 +205,17 @@ class SessionApprovals:
                     records.leave(results)
 
     def _accept_config(self, records: Records) -> None:
+        """Once each changed file of the config is approved, the earlier policy is retired."""
         if self._policy.is_contested:
             approved = records.approvers()
             if all(thing in approved for thing in unaccepted_files(self._project, self._policy).values()):
                 self._policy.accept()
+
+
+def _split(things: Things, chosen: Container[Approvable]) -> tuple[Things, Things]:
+    """Those among the chosen, and the others."""
+    among = {finding: thing for finding, thing in things.items() if thing in chosen}
+    return among, {finding: thing for finding, thing in things.items() if finding not in among}
 
 
 def _within(things: Things, reaches: set[Reach]) -> list[Approvable]:

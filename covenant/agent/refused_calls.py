@@ -3,7 +3,6 @@
 import functools
 import os
 import time
-from collections.abc import Iterable
 
 import msgspec
 from msgspec.structs import replace
@@ -17,7 +16,7 @@ from covenant.approvals.contents import UNKNOWN_CONTENT, Content, content_on_dis
 from covenant.approvals.diffs import masked_diff
 from covenant.approvals.refusals import Things, by_file, by_path, holds_a_secret, refusal_of
 from covenant.approvals.store import Refusal
-from covenant.approvals.things import PROTECTED, Approvable, Reach, approvable
+from covenant.approvals.things import PROTECTED, Approvable, approvable
 from covenant.core import jsontext
 from covenant.core.files import digest
 from covenant.core.observation import NoText, side_of
@@ -160,12 +159,3 @@ def unaccepted_files(project: Project, policy: TrustedPolicy) -> dict[str, Appro
             content = content_once_written(project, os.path.join(project.root, name), side_of(data))
             things[name] = Approvable(PROTECTED, project.prefix + name, content=content.digest)
     return things
-
-
-def reaches_of(things: Iterable[Approvable], project: Project, policy: TrustedPolicy) -> list[Reach]:
-    """What a token covers once it has opened these. If only the config's fault was in the way, also its repair."""
-    reaches = [thing.reach for thing in things]
-    if policy.error and {reach.rule for reach in reaches} == {RUN_LABEL}:
-        names = dict.fromkeys(name for each in policy.trusted for name in each.files)
-        reaches += [Reach(rule, project.prefix + name) for name in names for rule in (RUN_LABEL, PROTECTED)]
-    return reaches
