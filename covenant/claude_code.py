@@ -32,7 +32,8 @@ def run_claude_code_hook(
         raw = read_input(DEADLINE_SECONDS) if raw_payload is None else raw_payload
         payload = raw.encode(errors="replace") if isinstance(raw, str) else raw
         places = [None if path is None else os.path.abspath(path) for path in (repo_root, telemetry_path)]
-        reply = AgentGate("claude-code", *places).answer(payload)
+        gate = AgentGate("claude-code", *places)
+        reply = gate.answer(payload, gate.seconds_for(payload))
     except Exception as error:
         return HookOutcome(2, "", f"pdks: {as_failure(error).message}\n")
     return HookOutcome(2 if reply.exit_code else 0, reply.stdout, reply.stderr)

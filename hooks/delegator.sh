@@ -19,13 +19,15 @@ fail() {
   exit 2
 }
 
-# pdks stops itself after 20 s. The timer is for an interpreter that hangs before it gets that far.
+# pdks stops itself after 20 s, or 50 s at the end of a turn. The timer is for an interpreter that hangs before that.
 ask() {
+  seconds=@SECONDS@
+  [ "$mode" = report ] && seconds=55
   "$pdks" hook @HOST@ <&3 &
   judge=$!
   {
     trap 'kill $!; exit' TERM
-    sleep @SECONDS@ &
+    sleep "$seconds" &
     wait $! || exit
     kill -STOP "$judge" # A wrapper script must not outlive its child and report success.
     pkill -KILL -P "$judge"

@@ -23,13 +23,21 @@ from covenant.hosts.settings import disarms
 from covenant.report import agent
 from covenant.report.brief import BRIEF_CHARACTERS, brief
 
+_LARGE_PAYLOAD = 1 << 18
+
 
 class AgentGate:
     def __init__(self, host: str, root: str | None = None, log: str | None = None) -> None:
         self._host, self._root, self._log = host, root, log
         self._runaway: Failure | None = None
 
-    def answer(self, payload: bytes, seconds: float = watchdog.DEADLINE_SECONDS) -> Reply:
+    def seconds_for(self, payload: bytes) -> int:
+        """How long the answer may take. A large payload is a call's, and is only read under supervision."""
+        if len(payload) < _LARGE_PAYLOAD and guess_event(payload, self._host, os.environ).kind == EventKind.STOP:
+            return watchdog.TURN_DEADLINE_SECONDS
+        return watchdog.DEADLINE_SECONDS
+
+    def answer(self, payload: bytes, seconds: float) -> Reply:
         try:
             return supervised(lambda: self._handle(read_event(payload, self._host, os.environ)), deadline=seconds)
         except (Failure, Interruption) as error:

@@ -58,3 +58,6 @@ def run_at_end_of_turn(session: Session, store: Store, policies: Sequence[Policy
             run_commands(seen, policies, work_tree, allowed)
     except (Failure, OSError) as error:  # It must not hide what the other rules find.
         session.unchecked.append(str(error))
+    for request in seen.command_requests.values():
+        if request.was_cut_short:
+            session.unchecked.append(f"`{request.shown}` takes too long for the end of a turn; it runs at the commit")

@@ -2,6 +2,8 @@
 
 from msgspec import Struct
 
+from covenant.core.text import shorten
+
 
 class Complaint(Struct, frozen=True):
     """What a command said about a line. Line 0 stands for the whole file."""
@@ -22,3 +24,8 @@ class CommandRequest(Struct):
     is_answered: bool = False
     complaints: dict[str, list[Complaint]] = {}  # By path, whether or not the change touched it.
     failure: str = ""  # What went wrong that names no line.
+    was_cut_short: bool = False  # A hook had to answer before the command's own time was up.
+
+    @property
+    def shown(self) -> str:
+        return shorten(" ".join(self.command.replace('"$@"', "{files}").split()), 80)

@@ -16,6 +16,7 @@ T = TypeVar("T")
 STALL_SECONDS = 10
 STEP_MEBIBYTES = 512  # What a rule may add to the worker's memory between two ticks.
 DEADLINE_SECONDS = 20  # For a whole hook call.
+TURN_DEADLINE_SECONDS = 50  # For the end of a turn, where commands run. Hosts are told to wait for 60.
 
 
 class Board:

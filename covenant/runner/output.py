@@ -3,7 +3,7 @@
 import functools
 import os
 import re
-from collections.abc import Iterator
+from collections.abc import Collection, Iterator
 
 from covenant.core.command_runs import Complaint
 from covenant.core.files import relative
@@ -15,6 +15,18 @@ _POSITION = re.compile(r"(?::(\d{1,9})(?::\d+(?=[:\s]|$))?|\((\d{1,9}),\d+\))(?:
 _BELOW_A_PATH = re.compile(r"\s+(\d{1,9}):\d+\s+(\S.*)")
 _CAUSES = "(?:command )?not found|No such file or directory|Permission denied"
 _NOT_FOUND = re.compile(rf"(?m)^{SHELL_NAME}: (?:line )?(?:\d+: )?(.*: (?:{_CAUSES}))$")
+_BREAKDOWN = re.compile(
+    r"""(?:[\w./-]+:\ )?\[?(?i:fatal|panic|(?:internal\ )?error|cannot|could\ not|failed\ to|unable\ to)\b
+      | [\w.]*(?:Error|Exception)\b | Traceback\ \( | (?:---\ )?FAIL(?:ED)?\b | level=(?:error|fatal)
+      | .*\b(?:crashed|panicked|Segmentation\ fault|Something\ went\ wrong|No\ such\ file|Permission\ denied)\b""",
+    re.VERBOSE,
+)
+# A total, or a launcher such as yarn that passes on the checker's status.
+_SUMMARY = re.compile(
+    r"(?i)\b\d+ (?:\w+ )?(?:error|warning|problem|issue|offense|violation)s?\b|\bexit(?:ed with)? (?:code|status)\b"
+    r"|previous error"
+)
+_REMARK = re.compile(r"(?i)(?:note|warning|info|ok|pass(?:ed)?|success)\b|.*:$")
 _LONGEST_PATH = 4096
 _SHOWN_LINES = 3  # From each end.
 
@@ -35,24 +47,34 @@ class Output:
         """Besides `path:line:`, these are the forms that ruff and rustc, and ESLint and yamllint, print by default."""
         previous = heading = ""
         for line in self._text.split("\n"):
-            before_arrow, arrow, rest = line.partition("--> ")
-            is_arrow = arrow and not before_arrow.strip()
-            located = self._located(rest if is_arrow else line)
+            pointed_at = _after_arrow(line)
+            located = self._located(pointed_at or line)
             below = _BELOW_A_PATH.fullmatch(line)
             if located:
                 path, number, said = located
-                yield path, Complaint(number, previous.strip() if is_arrow else said)
+                yield path, Complaint(number, previous.strip() if pointed_at else said)
             elif heading and below:
                 yield heading, Complaint(int(below[1]), " ".join(below[2].split()))
             elif not line.startswith(" "):
                 heading = self._file(line)
             previous = line
 
+    def other_failures(self, given: Collection[str]) -> str:
+        """What went wrong besides the complaints. Most other lines are their context, or totals."""
+        lines = self._text.split("\n")
+        failures = []
+        for line, following in zip(lines, [*lines[1:], ""], strict=True):
+            start = line[:_LONGEST_PATH]
+            name, _, said = start.partition(": ")
+            is_about_a_file = said and self._file(name) in given and not _REMARK.match(said)
+            if not (is_about_a_file or _BREAKDOWN.match(start)) or _SUMMARY.search(start):
+                continue
+            if not self._located(line) and not self._located(_after_arrow(following)):
+                failures.append(line)
+        return _shortened(failures)
+
     def excerpt(self) -> str:
-        lines = [line.strip() for line in self._text.split("\n") if line.strip()]
-        if len(lines) > 2 * _SHOWN_LINES + 1:
-            lines[_SHOWN_LINES:-_SHOWN_LINES] = ["…"]
-        return " | ".join(lines)
+        return _shortened(self._text.split("\n"))
 
     def _located(self, line: str) -> tuple[str, int, str] | None:
         """A name can hold colons and spaces, so it counts only if there is such a file."""
@@ -67,3 +89,16 @@ class Output:
         path = relative(os.path.normpath(name), self._real_folder)
         is_file = not os.path.isabs(path) and os.path.isfile(f"{self._cwd}/{path}")
         return path if is_file else ""
+
+
+def _after_arrow(line: str) -> str:
+    """Ruff and rustc give a complaint's place on the line below it."""
+    before, _, place = line.partition("--> ")
+    return "" if before.strip() else place
+
+
+def _shortened(lines: list[str]) -> str:
+    lines = [line.strip() for line in lines if line.strip()]
+    if len(lines) > 2 * _SHOWN_LINES + 1:
+        lines[_SHOWN_LINES:-_SHOWN_LINES] = ["…"]
+    return " | ".join(lines)

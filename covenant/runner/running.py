@@ -13,7 +13,6 @@ from covenant.core import caller, watchdog
 from covenant.core.command_runs import CommandRequest
 from covenant.core.files import relative, within
 from covenant.core.scratch import scratch_folder
-from covenant.core.text import shorten
 from covenant.core.verdict import Stage
 from covenant.git.observations import DiskObservation
 from covenant.git.project import Project
@@ -119,26 +118,22 @@ class _Bench(Struct, frozen=True):
             request.files = dict.fromkeys(names)
         if request.files:
             self._run(request, copy, prefix, [name if _PLAIN_NAME.fullmatch(name) else f"./{name}" for name in names])
-        request.is_answered = True
+        request.is_answered = not request.was_cut_short
 
     def _run(self, request: CommandRequest, copy: Checkout, prefix: str, names: list[str]) -> None:
         cwd = os.path.normpath(f"{copy.top}/{prefix}")
         os.makedirs(cwd, exist_ok=True)
         env = copy.environment(prefix)
-        started = time.monotonic()
-        until = min(started + request.seconds, self.until)
-        shown = shorten(" ".join(request.command.replace('"$@"', "{files}").split()), 80)
+        until = min(time.monotonic() + request.seconds, self.until)
         for batch in batches(names):
             ending = run_script(self.sealed, request.command, batch, cwd, env, until)
             if ending.status is None:
-                time_it_had = f"{request.seconds:g} s"
-                if until == self.until:
-                    time_it_had = f"the {max(until - started, 0):.0f} s that the end of a turn leaves it"
-                request.failure = f"`{shown}` timed out: it did not finish within {time_it_had}"
+                request.was_cut_short = until == self.until
+                request.failure = f"`{request.shown}` timed out: it did not finish within {request.seconds:g} s"
                 return
             fault = _read(ending, Output(ending.output, cwd, request.root), request)
             if fault and not request.failure:
-                request.failure = f"`{shown}` {fault}"
+                request.failure = f"`{request.shown}` {fault}"
 
 
 def _read(ending: Ending, output: Output, request: CommandRequest) -> str:
@@ -154,6 +149,7 @@ def _read(ending: Ending, output: Output, request: CommandRequest) -> str:
     if ending.is_cut:
         return "failed, and printed more than the limit of 16 MiB"
     was_stopped = ending.status < 0 or ending.status in _CANNOT_START or ending.status in range(129, 160)
-    if complaints and not was_stopped:
-        return ""  # The rest is context and totals.
-    return f"failed (exit {ending.status}): {output.excerpt() or 'it printed nothing'}"
+    if was_stopped or not complaints:
+        return f"failed (exit {ending.status}): {output.excerpt() or 'it printed nothing'}"
+    others = output.other_failures(request.files)
+    return others and f"failed (exit {ending.status}): {others}"

@@ -209,12 +209,52 @@ def test_a_planted_config_never_runs(project, folder):
     assert marks(project) == ["mark-old"]
 
 
-def test_a_hook_answers_within_its_deadline(project):
+def test_a_command_that_outlasts_the_hook_is_left_for_the_commit(project):
     project.adopt(running("sleep 100"), IGNORED)
     project.agent_writes("a.txt", "x")
     stop = json.dumps({"hook_event_name": "Stop", "session_id": "one", "cwd": str(project.root)})
     code = "from covenant.agent.hook import AgentGate as G; print(G('claude-code').answer(input().encode(), 7))"
-    assert "that the end of a turn leaves it" in project.run(f"python -c {shlex.quote(code)}", stop).out
+    result = project.run(f"python -c {shlex.quote(code)}", stop)
+    assert "it runs at the commit" in result.out and "block" not in result.out
+    assert result.rows == [("skipped", "r", "a.txt")]
+
+
+def test_the_end_of_a_turn_has_more_time_than_a_call(project):
+    project.adopt(running("sleep 0.3; echo done late; false"), IGNORED)
+    project.agent_writes("a.txt", "x")
+    project.write({"../site/sitecustomize.py": "from covenant.core import watchdog\nwatchdog.DEADLINE_SECONDS = 4\n"})
+    stop = json.dumps({"hook_event_name": "Stop", "session_id": "one", "cwd": str(project.root)})
+    assert "(exit 1): done late" in project.run("PYTHONPATH=../site pdks hook claude-code", stop).said
+
+
+def test_a_crash_is_not_forgiven_with_the_old_lines_beside_it(project):
+    project.adopt(running("grep -Hn teh {files}; echo 'fatal: no config'; exit 2"), {"a.txt": "teh\n"} | IGNORED)
+    assert "failed (exit 2): fatal: no config" in project.check({"a.txt": "new\nteh\n"}).err
+
+
+@pytest.mark.parametrize(
+    ("line", "is_failure"),
+    [
+        ("Traceback (most recent call last):", True),
+        ("json.JSONDecodeError: no value", True),
+        ("lint: error: unknown option", True),
+        ("thread 'main' panicked at src/x.rs", True),
+        ("FAILED a::test_x - assert 1 == 2", True),
+        ("a: cannot be parsed", True),
+        ("Found 1 error.", False),
+        ("error: could not compile `x` (lib) due to 2 previous errors", False),
+        ("error Command failed with exit code 1.", False),
+        ("make: *** [Makefile:2: lint] Error 1", False),
+        ("error: unused variable\n --> a:1:2", False),
+        ("a: In function 'main':", False),
+        ("a:3: No such file", False),
+        ("3 | raise ValueError('x')", False),
+    ],
+)
+def test_failures_among_complaints(tmp_path, line, is_failure):
+    (tmp_path / "a").touch()
+    output = Output(f"a:1: old\n{line}\n".encode(), str(tmp_path), "/real")
+    assert output.other_failures({"a"}) == (line if is_failure else "")
 
 
 def test_examples_run_the_command(project):
@@ -250,6 +290,7 @@ def test_forms_of_output(tmp_path, printed):
         ({"run": "lint {file}"}, "did you mean '{files}'"),
         ({"run": "sh -c 'lint {files}'"}, "a word of its own"),
         ({"run": "lint --in={files}"}, "a word of its own"),
+        ({"run": 'lint "a {files}'}, "quote that is never closed"),
         ({"run": "lint", "timeoutSeconds": 0}, "must be above 0"),
         ({"forbid": "x", "timeoutSeconds": 1}, "run"),
     ],

@@ -63,7 +63,7 @@ def test_each_host_is_told_of_a_missing_install(init, fire, host):
 
 def test_a_hang_is_cut_short(project, init, fire):
     init("claude-code")
-    edit_delegator(project, "sleep 25", "sleep 0.2")
+    edit_delegator(project, 'sleep "$seconds"', "sleep 0.2")
     assert_refused(fire("before", "exec sleep 100"))
     assert_refused(fire("before", "sleep 100; exit 0"))
 

@@ -23,6 +23,8 @@ class Run(ShortRule, frozen=True):
         script = _SHELL_TOKEN.sub(self._with_arguments, typed)
         if "\0" in script:
             self.run.fault("holds a NUL, which no command can")
+        if "<<" not in script and re.search("['\"]", _SHELL_TOKEN.sub("", script)):  # A heredoc may hold one.
+            self.run.fault("has a quote that is never closed")
         source = ComplaintsSource(
             script, script != typed, self.timeout_seconds, surroundings.paths, surroundings.excepted, self.when
         )
