@@ -14,7 +14,7 @@ from covenant.agent.trusted_policy import TrustedPolicy
 from covenant.agent.work_trees import WorkTrees
 from covenant.approvals.contents import UNKNOWN_CONTENT, Content, content_on_disk, content_once_written
 from covenant.approvals.diffs import masked_diff
-from covenant.approvals.refusals import Things, by_file, by_path, holds_a_secret, refusal_of
+from covenant.approvals.refusals import Things, by_file, by_path, refusal_of
 from covenant.approvals.store import Refusal
 from covenant.approvals.things import PROTECTED, Approvable, approvable
 from covenant.core import jsontext
@@ -88,7 +88,7 @@ class RefusedCalls:
                 of_the_call |= group
                 continue
             refusal, after = refusal_of(group, self._origin), call.results[real]
-            diff = "" if holds_a_secret(refusal.things) else masked_diff(real, disk_side(real), after, self._mask)
+            diff = "" if refusal.holds_a_secret else masked_diff(real, disk_side(real), after, self._mask)
             contents = content_on_disk(self._project, real), content_once_written(self._project, real, after)
             states = [content.digest for content in contents]
             refusals.append(replace(refusal, path=real, diff=diff, is_proposed=True, stands_while=states))

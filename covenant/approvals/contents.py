@@ -2,13 +2,15 @@
 
 import functools
 import os
+import re
 import stat
 from collections import Counter
+from typing import TypeGuard
 
 from covenant.core.errors import Failure
 from covenant.core.files import digest
 from covenant.core.marks import line_mark
-from covenant.core.observation import UNKNOWN, Change, NoText, Side, side_on_disk
+from covenant.core.observation import UNKNOWN, Change, Side, side_on_disk
 from covenant.core.text import trim
 from covenant.git.project import Project
 from covenant.git.repository import find_repository
@@ -21,7 +23,7 @@ _LINK, _PROGRAM = "a symbolic link", "executable"
 
 class Content:
     def __init__(self, side: Side, git_id: str | None = None, nature: str = "") -> None:
-        """`git_id` stands for what is not text. `nature` is empty for a plain file."""
+        """`git_id` stands for what the text does not tell. `nature` is empty for a plain file."""
         self._side, self._git_id, self._nature = side, git_id, nature
 
     @functools.cached_property
@@ -29,7 +31,9 @@ class Content:
         """The same for either line ending, which git and the hosts convert freely. Empty if it cannot be known."""
         if self._side is None:
             return _DELETED
-        known = self._git_id if isinstance(self._side, NoText) else digest(self._side.replace("\r\n", "\n"))
+        known = self._git_id
+        if _says_all(self._side):
+            known = digest(self._side.replace("\r\n", "\n"))
         return f"{known} {self._nature}".strip() if known else ""
 
     def lines_with(self, mark: str, shown: str) -> int:
@@ -49,6 +53,11 @@ class Content:
 
 
 UNKNOWN_CONTENT = Content(UNKNOWN)
+
+
+def _says_all(side: Side) -> TypeGuard[str]:
+    """Not for a binary, nor where bytes that do not decode were replaced or escaped."""
+    return isinstance(side, str) and not re.search(r"[\ufffd\ud800-\udfff]", side)
 
 
 def nature_of(content_digest: str) -> str:
@@ -85,7 +94,7 @@ def content_on_disk(project: Project, path: str) -> Content:
         side = side_on_disk(path)
     except (OSError, Failure):
         side = UNKNOWN
-    if not isinstance(side, NoText):
+    if side is None or _says_all(side):
         return content_once_written(project, path, side)
     blob = project.repository and project.git.ask("hash-object", "--", path)
     return Content(side, blob or _UNREADABLE, _PROGRAM if _is_executable(project, path) else "")

@@ -28,7 +28,12 @@ def by_file(things: Things) -> dict[str, Things]:
 
 def refusal_of(things: Things, origin: Refusal) -> Refusal:
     """`origin` says who was refused, and when."""
-    return replace(origin, things=list(dict.fromkeys(things.values())), findings=listed(list(things)))
+    return replace(
+        origin,
+        things=list(dict.fromkeys(things.values())),
+        findings=listed(list(things)),
+        holds_a_secret=any(finding.comparison == "forbidSecret" for finding in things),
+    )
 
 
 def listed(findings: list[Finding]) -> list[str]:
@@ -44,8 +49,3 @@ def _one_line(finding: Finding) -> str:
         return message
     statement = message if finding.rule in PROTECTION_LABELS else f"{finding.rule}: {message}"
     return statement if finding.path == "-" else f"{finding.location}: {statement}"
-
-
-def holds_a_secret(things: list[Approvable]) -> bool:
-    """Then no diff is shown: a key's other half can stand on any line near it."""
-    return any(thing.rule.startswith("secrets/") for thing in things)

@@ -44,6 +44,7 @@ class Refusal(Struct, kw_only=True, omit_defaults=True):
     by_agent: bool = False
     path: str = ""  # Absolute.
     command: str = ""  # Masked.
+    holds_a_secret: bool = False  # Then no diff is shown: a key's other half can stand on any line near it.
     is_proposed: bool = False  # The edit has not been made,
     diff: str = ""  # so its diff is kept here, masked. Any other is read when it is shown.
     blobs: tuple[str | None, str | None] | None = None  # Before and after, for a change that git holds.

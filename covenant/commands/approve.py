@@ -8,7 +8,6 @@ from covenant.agent.trusted_policy import TrustedPolicy
 from covenant.approvals.contents import content_on_disk, nature_of
 from covenant.approvals.diffs import masked_diff
 from covenant.approvals.questions import collect_answers
-from covenant.approvals.refusals import holds_a_secret
 from covenant.approvals.store import Refusal, editing, has_records
 from covenant.approvals.terminal import BY_TERMINAL, Prompt, automation, human_says_yes
 from covenant.core.errors import Failure
@@ -105,7 +104,7 @@ def _shown(number: int, refusal: Refusal, mask: Mask) -> str:
     lines += [f"(the file will be {nature})" for nature in natures if nature]
     if refusal.command:
         lines += [f"$ {printable(line)}" for line in refusal.command.split("\n")]
-    elif holds_a_secret(refusal.things):
+    elif refusal.holds_a_secret:
         lines.append("(the change is not shown, since it holds a secret)")
     elif refusal.is_proposed:
         lines += refusal.diff.splitlines()

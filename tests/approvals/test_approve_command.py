@@ -245,3 +245,19 @@ def test_a_yes_to_one_secret_in_a_message_is_none_to_another(project, policy):
     assert project.run(one).exit == 2
     approve(project)
     assert [project.run(other).exit, project.run(one).exit] == [2, 0]
+
+
+def test_bytes_that_do_not_decode_are_part_of_the_content(gated):
+    command = "printf 'caf\\351 au lait\\n' > vault/k"
+    gated.agent_runs(command)
+    approve(gated)
+    assert gated.agent_runs(command).exit == 0
+    assert gated.run("git add -A; pdks check").exit == 0
+    assert gated.check({"vault/k": b"caf\xe8 au lait\n"}).exit == 2
+
+
+def test_no_diff_shows_the_lines_around_a_secret_under_a_rule_of_any_name(project, policy):
+    project.adopt(policy | {"disciplines": [{"id": "keys", "enforce": "block", "forbidSecret": "cloud-key"}]})
+    project.agent_writes("keys.csv", "AKIA" + "M3PX6BT4WK2JD5RZ\nswordfish\n")
+    assert "swordfish" not in project.sh("cat .git/pdks/approvals")
+    assert "since it holds a secret" in approve(project)[1]
