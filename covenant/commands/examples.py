@@ -72,6 +72,10 @@ class _ExampleObservation(CallObservation):
     def has_file_in(self, clause: Clause) -> bool:
         return True
 
+    def ignored(self, paths: set[str]) -> set[str]:
+        """A pack's example may name a file, such as `.env`, that this project happens to ignore."""
+        return set()
+
     def in_branch(self, branch: str, path: str) -> bool:
         return True
 

@@ -36,8 +36,8 @@ def test_every_rule_is_explained_and_has_both_kinds_of_example():
         assert f"`{label}`" in page
 
 
-def test_the_examples_hold(project):
-    project.adopt({"use": list(PACKS)})
+def test_the_examples_hold_whatever_the_project_ignores(project):
+    project.adopt({"use": list(PACKS)}, {".gitignore": ".env\n*.py\n"})
     total = sum(len(examples) for rule in RULES.values() for examples in rule["examples"].values())
     assert project.sh("pdks test") == f"{total} examples: {total} agree, 0 disagree\n"
 
