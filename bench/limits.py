@@ -7,7 +7,7 @@ from typing import NamedTuple
 
 from sandbox import best, code, edited, encoded_picture, files, minified, sandbox
 
-GROWTH = 12  # At ten times the size.
+_GROWTH = 12  # At ten times the size.
 _LINE = 20_000_000
 _RECURSIVE = """python3 - <<'EOF'
 def walk(depth):
@@ -36,8 +36,8 @@ class Row(NamedTuple):
 
 def growth(work, small, large):
     times = large.seconds / small.seconds
-    is_met = max(times, large.megabytes / small.megabytes) <= GROWTH
-    return Row(work, f"{small}; then {large}: {times:.1f} x", f"at most {GROWTH} x", is_met)
+    is_met = max(times, large.megabytes / small.megabytes) <= _GROWTH
+    return Row(work, f"{small}; then {large}: {times:.1f} x", f"at most {_GROWTH} x", is_met)
 
 
 def within(work, cost, factor, baseline, name):

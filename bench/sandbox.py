@@ -2,14 +2,19 @@
 
 import base64
 import contextlib
+import fcntl
 import functools
 import itertools
 import json
+import os
 import random
+import re
 import subprocess
 import sys
 import sysconfig
 import tempfile
+import termios
+import threading
 from pathlib import Path
 from typing import NamedTuple
 
@@ -73,10 +78,12 @@ class Sandbox:
             yaml.safe_dump(keys, config)
         self.commit()
 
-    def run(self, *argv, stdin=b"", expect=0):
+    def run(self, *argv, stdin=b"", expect=0, typed=None):
+        """`typed` is a person's answer to a prompt."""
         meter = [sys.executable, "-IS", "-c", _METER, *argv]
         env = ENV | {"CLAUDE_PROJECT_DIR": str(self.root)} if "hook" in argv else ENV
-        done = subprocess.run(meter, input=stdin, cwd=self.root, env=env, capture_output=True)
+        with _person_who_types(typed) if typed else contextlib.nullcontext() as sit_down:
+            done = subprocess.run(meter, input=stdin, cwd=self.root, env=env, capture_output=True, preexec_fn=sit_down)
         output, code, seconds, size = done.stdout.decode(errors="replace").rsplit(" ", 3)
         output += done.stderr.decode(errors="replace")
         if int(code) != expect or "could not check" in output:
@@ -95,7 +102,7 @@ class Sandbox:
     def before(self, command):
         return self.hook("PreToolUse", tool_name="Bash", tool_input={"command": command}, tool_use_id="never-run")
 
-    def call(self, command, effect=None):
+    def call(self, command, effect=None, expect=0):
         """The cost of the hook before a command and of the one after it. `effect` stands in for running it."""
         call = {"tool_name": "Bash", "tool_input": {"command": command}, "tool_use_id": f"call-{next(self._calls)}"}
         before = self.hook("PreToolUse", **call)
@@ -103,10 +110,36 @@ class Sandbox:
             effect()
         else:
             self.sh(command)
-        return before, self.hook("PostToolUse", **call, tool_response={})
+        return before, self.hook("PostToolUse", expect, **call, tool_response={})
 
-    def stop(self):
-        return self.hook("Stop", stop_hook_active=False)
+    def stop(self, expect=0):
+        return self.hook("Stop", expect, stop_hook_active=False)
+
+
+@contextlib.contextmanager
+def _person_who_types(answer):
+    """Gives the function by which a child makes their terminal its own."""
+    screen, device = os.openpty()
+
+    def reply():
+        shown = b""
+        with contextlib.suppress(OSError):
+            while not shown.endswith(b": ") or answer.encode() not in shown:
+                shown = shown[-200:] + os.read(screen, 1 << 16)
+            os.write(screen, f"{answer}\n".encode())
+
+    def sit_down():
+        os.setsid()
+        fcntl.ioctl(device, termios.TIOCSCTTY, 0)
+
+    person = threading.Thread(target=reply)
+    person.start()
+    try:
+        yield sit_down
+    finally:
+        os.close(device)
+        person.join()
+        os.close(screen)
 
 
 @contextlib.contextmanager
@@ -126,7 +159,7 @@ def library_sources():
 
 
 def minified(size):
-    code = b" ".join(b"".join(library_sources()).split())
+    code = b" ".join(re.sub(rb"#.*", b"", b"".join(library_sources())).split())
     return (code * (size // len(code) + 1))[:size]
 
 

@@ -5,11 +5,12 @@ Each figure is processor time, children included, and the peak memory of the lar
 
 import sys
 
+from growth import GROWTH
 from limits import LIMITS
 
 
 def main(names):
-    workloads = {workload.__name__: workload for workload in LIMITS}
+    workloads = {workload.__name__: workload for workload in LIMITS + GROWTH}
     if not workloads.keys() >= set(names):
         return f"The workloads are: {' '.join(workloads)}"
     missed = 0

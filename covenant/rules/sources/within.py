@@ -39,7 +39,7 @@ class WithinSource(ParsedSource, frozen=True, kw_only=True):
         return [json.dumps({"rule": {"kind": ", ".join(each.split())}}) for each in kinds]
 
     def could_match(self, language: str, text: str) -> bool:
-        return next(self._matches(text), None) is not None
+        return any(pattern(self.re).test(passage) for _, passage in watchdog.ticking(self._passages(text)))
 
     def could_move(self, language: str, lines: str) -> bool:
         return self.screen is None or self.screen.compiled().test(lines)
