@@ -9,7 +9,7 @@ from covenant.audit.evidence import Evidence, Standing
 from covenant.audit.records import LogRecords, Row, RowFilter, findings_in
 from covenant.audit.wording import columns, location, moment, page
 from covenant.core.text import count, shorten
-from covenant.core.verdict import Event
+from covenant.core.verdict import Event, plain_name
 
 _DETAIL_CHARACTERS = 100
 
@@ -89,7 +89,7 @@ def open_as_text(answer: OpenFindings) -> str:
         return page(["No finding is open."])
     lines = []
     for finding in answer.open:
-        statement = f"{finding.event} {finding.rule}: {finding.message or 'unexplained'}"
+        statement = f"{finding.event} {plain_name(finding.rule)}: {finding.message or 'unexplained'}"
         if finding.path != "-":
             statement = f"{location(finding.path, finding.line)}: {statement}"
         lines += [statement, f"  last reported {moment(finding.time)}; {finding.because}"]

@@ -8,7 +8,7 @@ from covenant.audit.history import HistoryJudge
 from covenant.audit.wording import location, page
 from covenant.check.narrowing import only_rules
 from covenant.core.text import count, shorten
-from covenant.core.verdict import Event, Finding, Stage, Verdict
+from covenant.core.verdict import Event, Finding, Stage, Verdict, plain_name
 from covenant.git.blobs import Blobs
 from covenant.git.commits import PastCommit, is_cut_off, list_commits
 from covenant.git.project import Project
@@ -119,7 +119,7 @@ def _flagged_lines(rule: RuleReplay) -> Iterator[str]:
     for event, commits in rule.flagged().items():
         if not commits:
             continue
-        yield f"{rule.rule} {_WORDS[event]} {count(len(commits), 'commit')}:"
+        yield f"{plain_name(rule.rule)} {_WORDS[event]} {count(len(commits), 'commit')}:"
         for flagged in commits:
             first = flagged.first
             example = f"{location(first.path, first.line)}: {shorten(first.message, _MESSAGE_CHARACTERS)}"

@@ -7,7 +7,7 @@ from msgspec import Struct
 from covenant.audit.records import LogRecords
 from covenant.audit.wording import columns, location, moment, page
 from covenant.core.text import count
-from covenant.core.verdict import Event
+from covenant.core.verdict import Event, plain_name
 from covenant.report.stored import RecordedFinding
 from covenant.report.text import FINDINGS_PER_RULE
 
@@ -126,7 +126,7 @@ def _what_was_judged(surface: str) -> str:
 
 def _of_one_rule(findings: list[ExplainedFinding]) -> list[LabelledLine]:
     first, shown = findings[0], findings[:FINDINGS_PER_RULE]
-    lines = [("rule", first.rule), ("outcome", first.event), ("reason code", first.code or _UNEXPLAINED)]
+    lines = [("rule", plain_name(first.rule)), ("outcome", first.event), ("reason code", first.code or _UNEXPLAINED)]
     for finding in shown:
         lines += _evidence(finding)
     if len(findings) > len(shown):

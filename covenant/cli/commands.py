@@ -14,6 +14,7 @@ from covenant.commands.approve import approve_refusals
 from covenant.commands.examples import run_examples
 from covenant.commands.sync import sync_lock
 from covenant.commands.verify import verify_languages
+from covenant.commands.whole_rules import whole_rules
 from covenant.core.errors import Failure
 from covenant.core.resources import host_names
 from covenant.core.supervisor import supervised
@@ -100,10 +101,12 @@ def resident(action: str | None) -> None:
 
 
 @pdks.command("explain")
-def explain_command() -> None:
-    """List what judges each surface, without judging."""
+@click.option("--rule", "names", metavar="ID", multiple=True, help="Show this rule, or this pack's rules, in full.")
+def explain_command(names: tuple[str, ...]) -> None:
+    """List the rules and protected paths, without judging."""
     project = open_project(os.getcwd())
-    say(explain(project.policy(), nested.policies_on_disk(project, nested.config_folders(project))))
+    policies = [project.policy(), *nested.policies_on_disk(project, nested.config_folders(project))]
+    say(whole_rules(policies, names) if names else explain(policies))
 
 
 @pdks.command("brief")

@@ -55,6 +55,13 @@ def mildest(levels: Iterable[Level]) -> Level:
     return min(levels, key=GRAVITY.__getitem__)
 
 
+def plain_name(label: str) -> str:
+    """What a message calls it. Telemetry and JSON keep the label."""
+    if label in PROTECTION_LABELS:
+        return "protected path"
+    return label
+
+
 def names_of(label: str) -> tuple[str, str]:
     """What a waiver or a filter can call a rule: its label, or its pack."""
     return label, label.partition("/")[0]

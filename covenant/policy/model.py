@@ -37,6 +37,7 @@ class RuleNotes(Struct, frozen=True):
 
     description: str  # For `pdks explain`.
     summary: str  # For an agent's brief.
+    written: dict[str, object]  # The rule's entry, less its examples.
     examples: dict[str, list[Example]]  # Under `breaks` and `passes`.
     needs_change_set: bool
 
@@ -62,6 +63,11 @@ class Rule(Struct, frozen=True, eq=False, dict=True, kw_only=True):
     inline_waivers: bool = False  # Whether the file that brings it in lets a comment waive it.
     source: str
     notes: str
+
+    @property
+    def level(self) -> Level:
+        """As the config states it, which is the level of its first stage."""
+        return next(iter(self.levels.values()))
 
     @functools.cached_property
     def plan(self) -> RulePlan:

@@ -74,6 +74,7 @@ def finished_rule(rule: Node, body: RuleBody, terms: RuleTerms) -> Rule:
     notes = RuleNotes(
         description=" · ".join(description),
         summary=body.summary,
+        written={key: value for key, value in rule.value.items() if key != "examples"},
         examples=_examples(rule, terms.excepted),
         needs_change_set=Need.CHANGE_SET in needs,
     )

@@ -9,7 +9,7 @@ import msgspec
 
 from covenant.core.files import relative, within
 from covenant.core.text import printable, well_formed
-from covenant.core.verdict import INLINE_WAIVER, RUN_LABEL, Event, Finding, Level, Verdict
+from covenant.core.verdict import INLINE_WAIVER, RUN_LABEL, Event, Finding, Level, Verdict, plain_name
 from covenant.core.version import __version__
 from covenant.policy.discovery import CONFIG_NAMES
 from covenant.report.text import distinct, reasons
@@ -134,11 +134,12 @@ def _annotation(finding: Finding, placement: Placement) -> str:
         properties["file"] = path
     if path and finding.line:
         properties["line"] = str(finding.line)
-    properties["title"] = f"pdks {finding.rule} [{finding.code}]"
+    name = plain_name(finding.rule)
+    properties["title"] = f"pdks {name} [{finding.code}]"
     listed = ",".join(f"{name}={_percent_escaped(printable(value), '%:,')}" for name, value in properties.items())
 
     # The log shows only the message, and past the tenth of a level there is nothing but the log.
-    heading = f"{finding.rule}: " if finding.path == "-" else f"{placement.location(finding)}: {finding.rule}: "
+    heading = f"{name}: " if finding.path == "-" else f"{placement.location(finding)}: {name}: "
     lines = _message_lines(finding)
     lines[0] = printable(heading) + lines[0]
     if finding.event == Event.WITNESSED:

@@ -4,7 +4,7 @@ import html
 import os
 
 from covenant.core.text import count, printable, shorten, well_formed
-from covenant.core.verdict import Event, Finding, Verdict
+from covenant.core.verdict import Event, Finding, Verdict, plain_name
 from covenant.report.formats import Placement, gravest_first, outcome_of
 
 _MAX_BYTES = 900_000  # GitHub drops a summary of more than 1 MiB whole.
@@ -43,7 +43,7 @@ def _row(finding: Finding, placement: Placement) -> bytes:
     outcome = outcome_of(finding)
     if finding.note:
         outcome += f": {shorten(finding.note, _MAX_MESSAGE)}"
-    cells = [outcome, placement.location(finding), finding.rule, shorten(finding.message, _MAX_MESSAGE)]
+    cells = [outcome, placement.location(finding), plain_name(finding.rule), shorten(finding.message, _MAX_MESSAGE)]
     # In `code`, GitHub makes no link of a URL and no mention of a name.
     row = "".join(f"<td><code>{html.escape(printable(cell))}</code></td>" for cell in cells)
     return well_formed(f"<tr>{row}</tr>\n").encode()

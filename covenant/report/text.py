@@ -1,7 +1,7 @@
 """Findings as lines that a person or a model reads."""
 
 from covenant.core.text import count, printable, shorten
-from covenant.core.verdict import INLINE_WAIVER, RUN_LABEL, Event, Finding, Verdict
+from covenant.core.verdict import INLINE_WAIVER, RUN_LABEL, Event, Finding, Verdict, plain_name
 
 FINDINGS_PER_RULE = 20
 _DETAIL_CHARACTERS = 600
@@ -58,7 +58,7 @@ def _of_one_rule(findings: list[Finding], colour: bool, limit: int, for_human: b
     for finding in shown:
         lines += _finding_lines(finding, colour)
     if len(findings) > limit:
-        lines.append(f"  and {len(findings) - limit:,} more of {printable(findings[0].rule)}")
+        lines.append(f"  and {len(findings) - limit:,} more of {printable(plain_name(findings[0].rule))}")
     for heading, text in reasons(shown, for_human=for_human):
         lines.append(f"  {paint(heading + ':', 'faint', colour)} {printable(text)}")
     return "".join(f"{line}\n" for line in lines)
@@ -75,7 +75,7 @@ def _finding_lines(finding: Finding, colour: bool) -> list[str]:
         message += (
             ", which a comment waives" if finding.opened_by else ", with a comment to waive it that needs a human's yes"
         )
-    statement = f"{paint(level, level, colour)} {printable(finding.rule)}: {message}"
+    statement = f"{paint(level, level, colour)} {printable(plain_name(finding.rule))}: {message}"
     if finding.path == "-":
         return [statement]
     location = printable(finding.location)

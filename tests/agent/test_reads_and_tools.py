@@ -215,6 +215,6 @@ def test_faults(project, rule, fault):
 
 
 def test_doctor_warns_of_a_matcher_that_a_rule_cannot_work_with(adopted):
-    adopted.sh("pdks init codex && sed -i 's/\"[.][*]\"/\"apply_patch|Bash\"/' .codex/hooks.json")
+    adopted.sh('pdks init codex && sed -i \'s/"[.][*]"/"apply_patch|Bash"/\' .codex/hooks.json')
     assert "leaves out tools that a rule is about: r" in adopted.run("pdks doctor").said
     assert "leaves out" not in adopted.run("pdks init codex && pdks doctor").said

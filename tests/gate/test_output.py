@@ -2,6 +2,7 @@ import json
 import re
 
 import pytest
+import yaml
 from sandbox import CONFIG
 
 from covenant.report import logfile
@@ -143,6 +144,32 @@ def test_explain_lists_both_surfaces_and_records_nothing(project):
     described += " · sources 1 (transcript 1) · valve — · why — · enforce: block · unattended: judge"
     assert f"  declare  first             {described}\n" in agent
     assert "first" not in commit and "  draft    later    unpromoted — no judgment\n" in commit
+
+
+def test_explain_gives_a_packs_rule_one_line_and_no_pattern(project):
+    project.adopt({"use": ["git-safety", {"pack": "honest-tests", "enforce": "advise"}], "protectedPaths": ["infra"]})
+    lines = project.sh("pdks explain").splitlines()
+    [force_push] = [line for line in lines if "git-safety/force-push" in line]
+    assert force_push.split(None, 2)[::2] == [
+        "block",
+        "Overwriting a remote branch can destroy other people's commits.",
+    ]
+    assert [line.split()[0] for line in lines if "honest-tests/python" in line] == ["advise"]
+    assert "  block    infra" in lines
+    assert max(map(len, lines)) < 170
+
+
+def test_explain_shows_a_whole_rule_that_can_be_pasted_into_a_config(project):
+    examples = {"breaks": [{"path": "a", "post": "x\nTBD\n"}]}
+    draft = {"id": "later", "why": "w", "draft": True}
+    project.adopt({"use": ["honest-tests"], "disciplines": [RULE | {"examples": examples}, draft]})
+    assert yaml.safe_load(project.sh("pdks explain --rule tbd")) == [RULE | {"examples": examples}]
+    assert yaml.safe_load(project.sh("pdks explain --rule later")) == [draft]
+    assert "did you mean 'tbd'" in project.run("pdks explain --rule tbdd").err
+
+    whole_pack = project.sh("pdks explain --rule honest-tests").replace("id: honest-tests/", "id: ")
+    project.write({CONFIG: f"disciplines:\n{whole_pack}"})
+    assert project.sh("pdks test").endswith(" agree, 0 disagree\n")
 
 
 def test_examples_are_run_without_a_trace(project):
