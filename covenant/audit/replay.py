@@ -5,7 +5,7 @@ from collections.abc import Iterator, Sequence
 from msgspec import Struct
 
 from covenant.audit.history import HistoryJudge
-from covenant.audit.wording import location, page
+from covenant.audit.wording import listed_rules, location, page
 from covenant.check.narrowing import only_rules
 from covenant.core.text import count, shorten
 from covenant.core.verdict import Event, Finding, Stage, Verdict, plain_name
@@ -104,10 +104,10 @@ def as_text(answer: Replay) -> str:
     quiet = [rule for rule in answer.rules if not any(rule.flagged().values())]
     skipping = [rule for rule in answer.rules if rule.skipped]
     notes = {
-        "Found nothing": [rule.rule for rule in quiet if rule.judged],
-        "Applied to no commit": [rule.rule for rule in quiet if not rule.judged and not rule.skipped],
+        "Found nothing": listed_rules(rule.rule for rule in quiet if rule.judged),
+        "Applied to no commit": listed_rules(rule.rule for rule in quiet if not rule.judged and not rule.skipped),
         "Skipped, for want of evidence": [f"{rule.rule} ({count(rule.skipped, 'commit')})" for rule in skipping],
-        "Only for agents": answer.agent_only,
+        "Only for agents": listed_rules(answer.agent_only),
         "Not judged, as this shallow clone lacks the parent (`git fetch --unshallow`)": answer.cut_off,
     }
     lines += [f"{title}: {', '.join(names)}" for title, names in notes.items() if names]

@@ -8,7 +8,7 @@ from msgspec import UNSET, Struct, UnsetType
 from covenant.audit.cases import gather_cases
 from covenant.audit.evidence import Evidence, Fate
 from covenant.audit.records import BREAKS, LogRecords, RowFilter
-from covenant.audit.wording import columns, moment, page
+from covenant.audit.wording import columns, listed_rules, moment, page
 from covenant.core import watchdog
 from covenant.core.text import count
 from covenant.core.verdict import Event
@@ -191,7 +191,7 @@ def period(report: Report) -> str:
 def notes(report: Report) -> list[str]:
     lines = []
     if report.not_recorded:
-        lines.append(f"In the policy, but {NOT_RECORDED} in any row: {', '.join(report.not_recorded)}")
+        lines.append(f"In the policy, but {NOT_RECORDED} in any row: {', '.join(listed_rules(report.not_recorded))}")
     if report.waived_in_other_rows:
         waived = [f"{rule} ({count(number, 'finding')})" for rule, number in report.waived_in_other_rows.items()]
         lines.append(f"Also waived, in files whose row is a block or advice: {', '.join(waived)}")

@@ -29,3 +29,14 @@ def location(path: str, line: int | None) -> str:
 def moment(time: str) -> str:
     """A record's time, to the second."""
     return f"{time[:10]} {time[11:19]}Z"
+
+
+def listed_rules(labels: Iterable[str]) -> list[str]:
+    """For a list in passing, in which a pack's many rules would hide the project's own."""
+    by_pack: dict[str, list[str]] = {}
+    for label in labels:
+        by_pack.setdefault(label.partition("/")[0], []).append(label)
+    names = []
+    for pack, rules in by_pack.items():
+        names += rules if len(rules) <= 2 else [f"{len(rules)} rules of {pack}"]
+    return names

@@ -159,7 +159,7 @@ def replay_command(span: str | None, limit: int | None, layer: str | None, rules
 def report_command(
     file: str | None, rules: tuple[str, ...], since: str, until: str, log: str | None, form: str
 ) -> None:
-    """Count what each rule has done, and whether its advice was acted on."""
+    """Count what each rule found, and whether advice was taken."""
     records = LogRecords(os.getcwd(), log)
     answer = _gather(lambda: report.summarise(records, RowFilter(rules, since=since, until=until)))
     if file:

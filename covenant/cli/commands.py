@@ -51,7 +51,7 @@ def pdks() -> None:
 
 @pdks.group()
 def covenant() -> None:
-    """Holds `check`, as Polydeukes spells it."""
+    """`pdks covenant check` is `pdks check`."""
 
 
 covenant.add_command(check_command)
@@ -61,7 +61,10 @@ pdks.add_command(check_command)
 @pdks.command()
 @click.argument("number", metavar="[N]", type=click.IntRange(1), required=False)
 def approve(number: int | None) -> int:
-    """At a terminal: look at what was refused, and approve all of it or only the Nth."""
+    """Approve what was refused, at a terminal.
+
+    It shows each refusal first. With a number, only that one is approved.
+    """
     code, text = approve_refusals(governing_project(os.getcwd()), number, ask_terminal)
     say(text)
     return code
@@ -95,7 +98,7 @@ def init(target: str | None) -> int:
 @pdks.command()
 @click.argument("action", type=click.Choice(["stop"]), required=False)
 def resident(action: str | None) -> None:
-    """Show or stop the background process that makes this project's hooks fast."""
+    """Show or stop the background process that speeds up hooks."""
     act = control.stop if action else control.describe
     say(f"{act(os.getcwd())}\n")
 
@@ -111,7 +114,7 @@ def explain_command(names: tuple[str, ...]) -> None:
 
 @pdks.command("brief")
 def brief_command() -> None:
-    """Print the rules in force with their reasons, as an agent is told them."""
+    """Print the rules with their reasons, as an agent is told them."""
     say(brief(policies_in_force(open_project(os.getcwd()))))
 
 
@@ -132,7 +135,7 @@ def test() -> int:
 
 @pdks.command()
 def sync() -> None:
-    """Fetch the shared policies that the config extends into the lock file."""
+    """Fetch the config's shared policies into the lock file."""
     say(sync_lock(open_project(os.getcwd())))
 
 

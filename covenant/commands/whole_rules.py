@@ -1,5 +1,6 @@
 """`pdks explain --rule`: a rule as it would stand in a config, and where it holds."""
 
+import math
 from collections.abc import Sequence
 
 import msgspec
@@ -59,6 +60,6 @@ _RuleDumper.add_representer(str, _RuleDumper.represent_text)
 
 
 def _as_yaml(entry: dict[str, object], remarks: list[str]) -> str:
-    text = yaml.dump([entry], Dumper=_RuleDumper, sort_keys=False, allow_unicode=True, width=110)
+    text = yaml.dump([entry], Dumper=_RuleDumper, sort_keys=False, allow_unicode=True, width=math.inf)
     lines = [*(f"# {remark}" for remark in remarks), *text.splitlines()]
     return "".join(f"{printable(line)}\n" for line in lines)

@@ -1,7 +1,7 @@
 """Findings as lines that a person or a model reads."""
 
 from covenant.core.text import count, printable, shorten
-from covenant.core.verdict import INLINE_WAIVER, RUN_LABEL, Event, Finding, Verdict, plain_name
+from covenant.core.verdict import INLINE_WAIVER, PROTECTION_LABELS, RUN_LABEL, Event, Finding, Verdict, plain_name
 
 FINDINGS_PER_RULE = 20
 _DETAIL_CHARACTERS = 600
@@ -33,7 +33,7 @@ def reasons(findings: list[Finding], *, for_human: bool = True) -> list[tuple[st
     every += [("why", finding.why) for finding in findings]
     every += [("fix", finding.fix) for finding in findings]
     if for_human:
-        every += [("waive", _how_to_waive(finding)) for finding in findings if finding.waivable]
+        every += [("waive", _how_to_waive(finding)) for finding in findings if finding.waivable and finding.refuses]
     return [(heading, text) for heading, text in dict.fromkeys(every) if text]
 
 
@@ -71,6 +71,8 @@ def _finding_lines(finding: Finding, colour: bool) -> list[str]:
         details = [f"  {printable(shorten(detail, _DETAIL_CHARACTERS))}" for detail in finding.details]
         return [heading, *details]
     level = _WORDS[finding.event]
+    if finding.rule in PROTECTION_LABELS and finding.message.startswith(f"{finding.path} "):
+        message = "it" + printable(finding.message.removeprefix(finding.path))  # The line starts with its name.
     if finding.code == INLINE_WAIVER:
         message += (
             ", which a comment waives" if finding.opened_by else ", with a comment to waive it that needs a human's yes"

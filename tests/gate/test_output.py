@@ -181,3 +181,14 @@ def test_examples_are_run_without_a_trace(project):
     result = project.run("pdks test")
     assert result.exit == 2
     assert "tbd: example 1 of `breaks` (a) is outside the rule's scope" in result.out
+
+
+def test_a_protected_path_is_called_that_and_named_once(project):
+    project.adopt({"protectedPaths": ["infra", "Makefile"]})
+    project.write({"infra/a": "1\n", "Makefile": "1\n"})
+    result = project.run("pdks check --worktree")
+    assert "infra/a: block protected path: it is created, and infra is protected\n" in result.said
+    assert "Makefile: block protected path: it is created, and is protected\n" in result.said
+    assert "self-mod" not in result.said + project.sh(
+        "pdks why; pdks log --open; pdks check --worktree --format github || :"
+    )
