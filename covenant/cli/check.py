@@ -70,11 +70,15 @@ def conclude(request: CheckRequest, checked: Checked) -> int:
         standing = refusals + checked.verdict.findings(Event.ADVISED)
         if request.domain == Domain.RANGE:  # A reviewer must see what the author has waived.
             standing += [each for each in checked.verdict.findings(Event.WITNESSED) if each.code == INLINE_WAIVER]
+        if request.domain == Domain.ALL:
+            standing = [text.as_old_debt(each) for each in standing]
         tell("".join(text.by_rule(standing, colour, for_human=not agent_variable()).values()))
     verdict = settle(request, checked, ask_terminal)
     if request.format != "text":
         _say_for_programs(request.format, verdict, checked.project)
-    if verdict.exit_code:
+    if request.domain == Domain.ALL and verdict.findings() and not any(each.rule == RUN_LABEL for each in refusals):
+        tell(text.debt_line(verdict))
+    elif verdict.exit_code:
         tell(text.refusal_line(verdict, _next_step(request, checked, verdict), colour))
     elif refusals:
         waived = set(checked.verdict.findings(Event.WITNESSED))
@@ -117,8 +121,6 @@ def _next_step(request: CheckRequest, checked: Checked, verdict: Verdict) -> str
         own = "take these paths out of the change"
     if request.domain == Domain.PUSH:
         own = f"{own} and commit that, or rewrite the commit if a finding names one"
-    if request.domain == Domain.ALL:
-        return "fix these when you can. A commit or an agent is refused only for new ones."
     if request.unattended:
         return f"{own}."
     if request.domain == Domain.RANGE:

@@ -15,6 +15,7 @@ from covenant.core import caller
 from covenant.core.text import MAX_TEXT_BYTES, too_large
 
 T = TypeVar("T")
+READ_ONLY_CACHE = "POLYDEUKES_CACHE_READ_ONLY"  # Set, it can only make a run slower.
 
 
 def digest(data: bytes | str) -> str:

@@ -49,7 +49,8 @@ def git_settings(repository: Repository, cache: str) -> GitSettings:
     folding = Folding(*(is_true(values.get(key, "")) for key in ("core.ignorecase", "core.precomposeunicode")))
     trusts_modes = is_true(values.get("core.filemode", "true"))
     settings = GitSettings(folding, trusts_modes, values.get("core.hookspath"), variables, sources)
-    files.save_state(cache, settings)
+    if not os.environ.get(files.READ_ONLY_CACHE):
+        files.save_state(cache, settings)
     return settings
 
 

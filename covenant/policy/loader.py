@@ -14,7 +14,6 @@ from covenant.policy.model import Policy
 Reader = Callable[[str], bytes | None]
 
 _CACHED_POLICIES = 256  # A change can touch many folders that have a config of their own.
-READ_ONLY_CACHE = "POLYDEUKES_CACHE_READ_ONLY"  # Set, it can only make a run slower.
 
 
 def disk_reader(root: str) -> Reader:
@@ -40,7 +39,7 @@ def load_policy(read: Reader, cache: str | None = None, layer: str | None = None
 
         inputs = _Inputs(inputs.read)
         policy = compile_policy(name, inputs.read, layer, partial=partial)
-        if cache and not os.environ.get(READ_ONLY_CACHE):
+        if cache and not os.environ.get(files.READ_ONLY_CACHE):
             _store(index, policy, inputs)
     return replace(policy, files=inputs.found(), digest=inputs.digest())
 

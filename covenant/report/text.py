@@ -1,5 +1,9 @@
 """Findings as lines that a person or a model reads."""
 
+import re
+
+from msgspec.structs import replace
+
 from covenant.core.text import count, printable, shorten
 from covenant.core.verdict import INLINE_WAIVER, PROTECTION_LABELS, RUN_LABEL, Event, Finding, Verdict, plain_name
 
@@ -94,6 +98,21 @@ def refusal_line(verdict: Verdict, next_step: str, colour: bool = False) -> str:
     codes = ", ".join(dict.fromkeys(finding.code for finding in refusals))
     heading = paint("refused", "block", colour)
     return f"pdks: {heading} [{codes}]: {count(len(refusals), 'blocking finding')}. Next: {next_step}\n"
+
+
+def as_old_debt(finding: Finding) -> Finding:
+    """A look at the whole project judges each file as if it were new, but nobody is adding it."""
+    message = re.sub(r"^adds\b", "has", finding.message)
+    return replace(finding, message=message, waivable=False)
+
+
+def debt_line(verdict: Verdict) -> str:
+    blocks = count(len(distinct(verdict.refusals())), "blocking finding")
+    advice = len(distinct(verdict.findings(Event.ADVISED)))
+    return (
+        f"pdks: the project has {blocks}, and {advice:,} that only advise. "
+        "A commit or an agent answers only for new ones, so fix these when you can.\n"
+    )
 
 
 def clean_line(verdict: Verdict, files: int) -> str:

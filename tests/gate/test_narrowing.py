@@ -28,6 +28,7 @@ def test_all_shows_old_debt_and_records_nothing(indebted):
     result = indebted.run("git switch -qc release; pdks check --all")
     assert places(result) == ["src/a:1", "src/deep/b:2", "src/deep/b:2", "src/untracked:1"]
     assert (result.exit, result.rows) == (2, []) and "release" not in result.err
+    assert "src/a:1: block wip: has 'WIP'" in result.err and "the project has 3 blocking findings" in result.err
 
 
 def test_paths_count_from_the_current_folder(indebted):

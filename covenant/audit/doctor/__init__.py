@@ -14,13 +14,12 @@ from covenant.audit.records import LogRecords
 from covenant.audit.wording import columns, page
 from covenant.core.credentials import hide_credentials
 from covenant.core.errors import ConfigError, Failure
-from covenant.core.files import within
+from covenant.core.files import READ_ONLY_CACHE, within
 from covenant.core.supervisor import supervised
 from covenant.core.text import count
 from covenant.git.nested import config_folders, policies_on_disk
 from covenant.git.project import Project
 from covenant.hosts.settings import WORKFLOW
-from covenant.policy.loader import READ_ONLY_CACHE
 from covenant.policy.model import Policy
 from covenant.resident import control
 
