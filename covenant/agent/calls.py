@@ -4,7 +4,7 @@ import functools
 import os
 import re
 import stat
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 
 from covenant.agent import reads
 from covenant.agent.disk_tree import effects_of
@@ -80,11 +80,21 @@ class CallObservation(DiskObservation):
         return lost_work(self.effects, self._work_trees)
 
     def reads(self) -> list[FileRead]:
-        return self._reads
+        return self._project_reads
+
+    def reads_at_home(self, places: Sequence[str]) -> list[FileRead]:
+        return [read for place in places for read in reads.at_home(self._reads, place)]
+
+    def may_read(self) -> bool:
+        return bool(self._reads)
 
     @functools.cached_property
-    def _reads(self) -> list[FileRead]:
-        return reads.in_project(self.tool_reads() + reads.of_command(self.effects), self._work_trees)
+    def _reads(self) -> list[Read]:
+        return self.tool_reads() + reads.of_command(self.effects)
+
+    @functools.cached_property
+    def _project_reads(self) -> list[FileRead]:
+        return reads.in_project(self._reads, self._work_trees)
 
     def read_earlier(self) -> list[str] | None:
         if self.history is None:

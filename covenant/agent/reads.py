@@ -80,6 +80,19 @@ def in_project(reads: list[Read], work_trees: WorkTrees) -> list[FileRead]:
     return found
 
 
+def at_home(reads: list[Read], place: str) -> list[FileRead]:
+    """Of the file or folder `place`, such as `~/.ssh`. It may be a link, as managers of dotfiles make them."""
+    named = os.path.normpath(os.path.expanduser(place))
+    real_place = os.path.realpath(named)
+    found = []
+    for read in reads:
+        for path, real in _files_of(read, [real_place]):
+            is_shown = functools.partial(_is_shown, read, real)
+            rests = {name.removeprefix(top) for name, top in ((path, named), (real, real_place)) if within(name, top)}
+            found += [FileRead(place.rstrip("/") + rest, read.program, is_shown) for rest in rests]
+    return found
+
+
 def _is_shown(read: Read, real: str) -> bool:
     return read.shows is None or read.shows(real)
 
@@ -94,6 +107,8 @@ def _files_of(read: Read, roots: list[str]) -> Iterator[tuple[str, str]]:
     if not folders and any(within(read.real, root) for root in roots):
         folders = [read.real]
     for top in folders:
+        if os.path.isfile(top):
+            yield top, top
         for folder, subfolders, names in os.walk(top):
             subfolders[:] = [name for name in subfolders if name != ".git"]
             yield from ((f"{folder}/{name}", f"{folder}/{name}") for name in names)

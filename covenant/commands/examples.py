@@ -47,7 +47,7 @@ class _ExampleObservation(CallObservation):
             self.add_command(example.command, effects_of(example.command, project.root))
         if example.read:
             self.tool = "Read"
-            path = os.path.normpath(os.path.join(project.root, example.read))
+            path = os.path.normpath(os.path.join(project.root, os.path.expanduser(example.read)))
             self.tool_reads = lambda: [Read(path, path, False, "Read")]
         self.unjudged.clear()
         self.changed_paths = [change.path for change in self.changes]

@@ -259,6 +259,13 @@ class Observation:
         """The project's files that the call would read, each by all of its names."""
         return []
 
+    def reads_at_home(self, places: Sequence[str]) -> list[FileRead]:
+        """The same for the files at or below these places, which like their paths start with `~`."""
+        return []
+
+    def may_read(self) -> bool:
+        return False
+
     def read_earlier(self) -> list[str] | None:
         """The project's files that the agent has read in this session. None where that is not known."""
         return None

@@ -215,7 +215,7 @@ class _Hearing:
             return []
         on_names = [each for each in rules if each.rule.subject_kind is SubjectKind.TOOL]
         on_reads = [each for each in rules if each.rule.subject_kind is SubjectKind.READ]
-        if on_reads and not self._observation.reads():
+        if on_reads and not self._observation.may_read():
             on_reads = []
         return self._evaluate(on_names + on_reads, None)
 

@@ -9,7 +9,7 @@ from typing import Any
 from jsonschema import Draft202012Validator, validators
 
 from covenant.core.resources import data_path
-from covenant.policy.faults import Node
+from covenant.policy.faults import Node, nearest
 
 _KINDS = {
     "object": "a mapping",
@@ -50,12 +50,22 @@ def check_shape(root: Node) -> set[tuple[str | int, ...]]:
             known = error.schema["properties"]
             unknown += [(node, key, known) for key in node.value if key not in known]
         elif error.validator != "oneOf" or isinstance(node.value, dict):
-            _report(node, error.validator, error.validator_value, error.message)
+            if not _is_misspelling(node, error.validator, error.schema):
+                _report(node, error.validator, error.validator_value, error.message)
             spoiled.add(node.path[:2])
     for node, key, known in unknown:
         node[key].unknown("key", key, known)
         node.value.pop(key, None)
     return spoiled
+
+
+def _is_misspelling(node: Node, keyword: str, schema: Any) -> bool:
+    """Whether the one key that a mapping needs is there, misspelt. That is reported, and says it all."""
+    if keyword != "oneOf" or schema.get("additionalProperties") is not False:
+        return False
+    choices = [branch["required"][0] for branch in schema["oneOf"]]
+    meant = [nearest(str(key), schema["properties"], 0.7) for key in node.value if key not in schema["properties"]]
+    return not any(key in node for key in choices) and any(key in choices for key in meant)
 
 
 def _report(node: Node, keyword: str, wanted: Any, stock_message: str) -> None:
@@ -69,6 +79,10 @@ def _report(node: Node, keyword: str, wanted: Any, stock_message: str) -> None:
             for key in wanted:
                 if key not in node:
                     node.fault(f"needs the key '{key}'")
+        case "dependentRequired":
+            for key, partners in wanted.items():
+                if key in node and partners[0] not in node:
+                    node[key].fault(f"goes only with the key '{partners[0]}'")
         case "enum":
             node.unknown("value", node.value, wanted)
         case "const":

@@ -127,6 +127,15 @@ def test_which_tools_read(adopted):
         assert bool(secrets_among(adopted, reads.of_tool(tool, event.call, event.cwd))) == is_reading, (tool, given)
 
 
+def test_only_a_pattern_with_a_tilde_reaches_the_home_folder(project):
+    rule = SECRET | {"forbidRead": ["~/.ssh/", "!*.pub", "~/.aws/cred*", "~/.netrc", "notes"]}
+    project.adopt({"sessionDisciplines": [rule]})
+    project.sh("cd; mkdir .aws dot; ln -s dot .ssh; echo KEY | tee .ssh/id .ssh/id.pub .aws/creds .netrc notes")
+    refused = ["cat ~/.ssh/id", "cat $HOME/dot/id", "grep -r KEY ~/.aws", "cp -r ~/.ssh x", "cd && head .netrc"]
+    allowed = ["cat ~/.ssh/id.pub ~/notes", "ls ~/.ssh", "grep -r ABSENT ~/.aws"]
+    assert [line for line in refused + allowed if project.hook("Bash", {"command": line}).exit] == refused
+
+
 def test_a_refusal_names_the_file_and_shows_none_of_it(adopted):
     for result in (adopted.hook("Read", {"file_path": "settings"}), adopted.hook("Bash", {"command": "cat .env"})):
         assert (result.exit, result.rows) == (2, [("blocked", "r", "-")])

@@ -147,3 +147,18 @@ def test_the_schema_and_the_engine_know_the_same_names():
     assert [each["required"][0] for each in defined["rule"]["oneOf"]] == ["declare", *SHORT_RULES, "draft"]
     for kind in SHORT_RULES.values():
         assert {field.encode_name for field in msgspec.structs.fields(kind)} <= set(defined["rule"]["properties"])
+
+
+@pytest.mark.parametrize(
+    ("rule", "fault"),
+    [
+        ({"forbidcode": "a()"}, "did you mean 'forbidCode'?"),
+        ({"requirePrecedent": {"reads": "a"}}, "did you mean 'read'?"),
+        ({"forbid": "a", "by": "make"}, ".by: goes only with the key 'generated'"),
+        ({"forbidRead": "../keys"}, "start with ~/"),
+    ],
+)
+def test_one_mistake_is_one_fault(rule, fault):
+    with pytest.raises(ConfigError, match=r"\(1 fault\)") as raised:
+        policy_of(short(**rule))
+    assert fault in str(raised.value)

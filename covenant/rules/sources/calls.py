@@ -3,6 +3,7 @@
 import itertools
 
 from covenant.core import scopes
+from covenant.core.observation import FileRead
 from covenant.core.scopes import Clause, Scope
 from covenant.core.text import count
 from covenant.rules.items import Item, Place, Skip
@@ -26,12 +27,17 @@ class ReadsSource(Source, frozen=True):
     needs = Need.COMMAND | Need.SESSION
 
     scope: Scope
+    home_scope: Scope = ()  # For paths that start with `~/`.
+    home_places: tuple[str, ...] = ()  # The files and folders that hold all of that scope.
 
     def look(self, subject: Subject) -> list[Item]:
-        reads = subject.observation.reads()
-        paths = list(dict.fromkeys(read.path for read in reads))
-        in_scope = set(scopes.admitted(self.scope, paths, subject.observation.folding))
-        shown = (read for read in reads if read.path in in_scope and read.is_shown())
+        observation = subject.observation
+        at_home = observation.reads_at_home(self.home_places)
+        in_scope: list[FileRead] = []
+        for scope, reads in ((self.scope, observation.reads()), (self.home_scope, at_home)):
+            admitted = set(observation.admitted(scope, list({read.path for read in reads})))
+            in_scope += [read for read in reads if read.path in admitted]
+        shown = (read for read in in_scope if read.is_shown())
         readers = {read.path: read.by for read in itertools.islice(shown, _LISTED_FILES)}
         return [Item(path, by, Place(path, removed=False)) for path, by in readers.items()]
 
