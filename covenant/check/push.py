@@ -18,7 +18,7 @@ class Update(Struct, frozen=True):
     remote_commit: str  # Empty or all zeros for a new one.
 
 
-class Push(Struct, frozen=True):
+class PendingPush(Struct, frozen=True):
     remote: str = ""
     updates: tuple[Update, ...] = ()
 
@@ -28,20 +28,20 @@ class Outgoing(Struct, frozen=True):
     history: list[str]  # What this remote lacks, as `git rev-list` takes it. A secret in any of that would leak.
 
 
-def read_push(remote: str, lines: bytes | None) -> Push:
+def read_push(remote: str, lines: bytes | None) -> PendingPush:
     """`lines` are those that git gives its hook, or None at a terminal, where the current branch is meant."""
     if lines:
-        return Push(remote, tuple(map(_update, os.fsdecode(lines).strip().splitlines())))
+        return PendingPush(remote, tuple(map(_update, os.fsdecode(lines).strip().splitlines())))
     # pre-commit and prek read those lines themselves, and pass on the first that sends anything.
     local = os.environ.get("PRE_COMMIT_TO_REF") or os.environ.get("PRE_COMMIT_LOCAL_BRANCH")
     if local:
         update = Update(
             local, os.environ.get("PRE_COMMIT_REMOTE_BRANCH", ""), os.environ.get("PRE_COMMIT_FROM_REF", "")
         )
-        return Push(remote or os.environ.get("PRE_COMMIT_REMOTE_NAME", ""), (update,))
+        return PendingPush(remote or os.environ.get("PRE_COMMIT_REMOTE_NAME", ""), (update,))
     if lines is None:
-        return Push(remote, (Update("HEAD", "", ""),))
-    return Push(remote)
+        return PendingPush(remote, (Update("HEAD", "", ""),))
+    return PendingPush(remote)
 
 
 def _update(line: str) -> Update:
@@ -51,7 +51,7 @@ def _update(line: str) -> Update:
     return Update(*words[1:])
 
 
-def outgoing(repository: Repository, push: Push) -> list[Outgoing]:
+def outgoing(repository: Repository, push: PendingPush) -> list[Outgoing]:
     """For each ref that sends commits. One that two refs share counts for the first, and a branch before a tag."""
     # Notes are git's own commits, whose files are no part of the project.
     sending = [

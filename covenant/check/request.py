@@ -4,7 +4,7 @@ from enum import StrEnum
 
 from msgspec import Struct
 
-from covenant.check.push import Push
+from covenant.check.push import PendingPush
 from covenant.core.verdict import Level
 
 
@@ -25,7 +25,7 @@ class CheckRequest(Struct, frozen=True):
     cwd: str
     domain: Domain = Domain.STAGED
     range: str = ""
-    push: Push = Push()
+    push: PendingPush = PendingPush()
     message_file: str = ""
     stdin: bytes = b""
     enforce: Level | None = None

@@ -6,7 +6,7 @@ from collections.abc import Sequence
 from covenant.approvals.terminal import agent_variable, ask_terminal, automation
 from covenant.check.approving import is_gate
 from covenant.check.gate import Checked, check, failed, settle
-from covenant.check.push import Push, read_push
+from covenant.check.push import PendingPush, read_push
 from covenant.check.request import CheckRequest, Domain
 from covenant.cli.console import read_input, say, tell, wants_colour
 from covenant.core import caller
@@ -56,7 +56,7 @@ def plain_request(args: list[str]) -> CheckRequest | None:
     return None
 
 
-def pending_push(arguments: Sequence[str]) -> Push:
+def pending_push(arguments: Sequence[str]) -> PendingPush:
     """From the arguments and the input that git gives a pre-push hook."""
     remote = arguments[0] if arguments else ""
     if os.isatty(0):

@@ -4,7 +4,7 @@ import os
 
 import click
 
-from covenant.check.push import Push
+from covenant.check.push import PendingPush
 from covenant.check.request import CheckRequest, Domain
 from covenant.cli import check, console
 from covenant.core.errors import Failure
@@ -63,7 +63,7 @@ def check_command(
         raise click.UsageError("--range takes BASE..HEAD or BASE...HEAD.")
     if approved_by is not None and (span is None or not approved_by.strip()):
         raise click.UsageError("--approved-by takes a name, and goes with --range only.")
-    pushed = Push()
+    pushed = PendingPush()
     if push:
         if len(paths) > 2:
             raise click.UsageError("--push takes a remote and its URL, and no paths.")

@@ -20,7 +20,7 @@ class _Archive(msgspec.Struct, frozen=True):
     hashes: dict[str, str] = {}
 
 
-class _Checkout(msgspec.Struct, frozen=True):
+class _GitSource(msgspec.Struct, frozen=True):
     vcs: str
     commit_id: str
 
@@ -30,7 +30,7 @@ class DirectUrl(msgspec.Struct, frozen=True):
 
     url: str = ""
     archive_info: _Archive = _Archive()
-    vcs_info: _Checkout | None = None
+    vcs_info: _GitSource | None = None
     subdirectory: str | None = None
 
 

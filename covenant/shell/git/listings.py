@@ -7,7 +7,7 @@ from collections.abc import Callable
 from covenant.shell.git.repository import GitView
 from covenant.shell.invocation import Invocation
 from covenant.shell.options import Options
-from covenant.shell.programs.search import GREP, Search
+from covenant.shell.programs.search import GREP, TextSearch
 from covenant.shell.registry import git_command
 from covenant.shell.values import UNKNOWN, first_index, join_lines, line_end
 
@@ -67,7 +67,7 @@ def status(call: Invocation) -> None:
 @git_command("grep")
 def grep(call: Invocation) -> None:
     options = call.options(f"{GREP} O|open-files-in-pager? untracked no-index")
-    search = Search(call, options, extended=options.has("E", "P"))
+    search = TextSearch(call, options, extended=options.has("E", "P"))
     if options.has("O"):
         call.unknown()
     separator = line_end(nul=options.has("z", "Z"))

@@ -32,7 +32,7 @@ _TYPES |= {"python": "py pyi", "markdown": "md markdown", "tf": "tf tfvars", "sh
 _TYPES |= {name: name for name in ("sql", "json", "go", "java", "toml", "txt", "html", "css", "php")}
 
 
-class Search:
+class TextSearch:
     def __init__(self, call: Invocation, options: Options, extended: bool) -> None:
         self.call = call
         self.options = options
@@ -141,7 +141,7 @@ def below(folder: str, path: str) -> str:
 @program("grep egrep fgrep")
 def grep(call: Invocation) -> None:
     options = call.options(GREP)
-    search = Search(call, options, extended=options.has("E", "P") or call.name == "egrep")
+    search = TextSearch(call, options, extended=options.has("E", "P") or call.name == "egrep")
     recursive = options.has("r") or options.get("d") == "recurse"
     paths = search.paths
     if recursive and not paths:
@@ -178,7 +178,7 @@ def grep(call: Invocation) -> None:
 @program("rg")
 def ripgrep(call: Invocation) -> None:
     options = call.options(RIPGREP)
-    search = Search(call, options, extended=True)
+    search = TextSearch(call, options, extended=True)
     if options.has("pre", "hostname-bin"):
         call.unknown()
 
