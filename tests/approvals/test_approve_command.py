@@ -247,8 +247,9 @@ def test_a_yes_to_one_secret_in_a_message_is_none_to_another(project, policy):
     assert [project.run(other).exit, project.run(one).exit] == [2, 0]
 
 
-def test_bytes_that_do_not_decode_are_part_of_the_content(gated):
-    command = "printf 'caf\\351 au lait\\n' > vault/k"
+@pytest.mark.parametrize("letter", [r"\351", r"\xc3\xa9"])
+def test_the_content_is_its_bytes_whether_or_not_they_decode(gated, letter):
+    command = f"printf 'caf{letter} au lait\\n' > vault/k"
     gated.agent_runs(command)
     approve(gated)
     assert gated.agent_runs(command).exit == 0
