@@ -20,7 +20,7 @@ from covenant.secrets.selection import LEFT_OUT, short_id
 
 INDEX = Path(__file__).parents[1] / "covenant/secrets/index.json"
 CREDIT = "Derived by bench/secret_index.py from Kingfisher (Apache-2.0), whose rules come from Betterleaks and Veles."
-MAX_CLUES, CLUE_LENGTH, MAX_LEAD = 16, 7, 200
+MAX_CLUES, CLUE_LENGTH, TEXT_LENGTH, MAX_LEAD, MAX_WIDTH = 16, 7, 12, 200, 4096
 # How often a character occurs in source code, roughly, and more so beside others that spell a word.
 FREQUENCY = dict.fromkeys("etasrnio ", 0.15) | dict.fromkeys("lcdpmuf_.=", 0.07) | dict.fromkeys("hgbyvxk-01:", 0.03)
 
@@ -143,15 +143,27 @@ def rarest_texts(rule):
     return min(found, key=lambda texts: sum(math.prod(map(frequency, text)) for text in texts))
 
 
+def longest_text(nodes):
+    """That every match holds, in lower case."""
+    groups = itertools.groupby(nodes, lambda node: len(spellings([node]) or ()) == 1)
+    texts = ["".join(min(spellings([node])) for node in group) for is_plain, group in groups if is_plain]
+    return max(texts, key=len, default="")[:TEXT_LENGTH]
+
+
 def row_of(rule, rules):
     pattern = for_the_screen(rule["pattern"])
-    clues = best_clues(_parser.parse(pattern))
+    nodes = flattened(_parser.parse(pattern))
+    clues = best_clues(nodes)
+    text, (_, longest) = longest_text(nodes), width(nodes)
     assert clues.lead[1] <= MAX_LEAD, f"{rule['id']} has no text at a known place; leave it out, and write our own"
     required = [rules.detail(each["rule_id"]) for each in rule["depends_on_rule"] if not each["optional"]]
     row = {
         "id": short_id(rule["id"]),
         "clues": dict(sorted(clues.runs.items())),
         "lead": clues.lead,
+        "text": text if len(text) > CLUE_LENGTH or text not in clues.runs else "",
+        "run": max(run_at_start(nodes[start:]) for start in range(len(nodes))),
+        "width": longest if longest < MAX_WIDTH else 0,
         "anywhere": not clues.by_long_run,
         "beside": [rarest_texts(each) for each in required],
         "path": rule["path"],

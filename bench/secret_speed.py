@@ -1,12 +1,13 @@
 """The `secrets` pack beside the scanners that are on PATH: `python bench/secret_speed.py`."""
 
 import random
+import resource
 import shutil
 import sysconfig
 import tempfile
 from pathlib import Path
 
-from harness import PDKS, Command, race, sh, show, write_config
+from harness import PDKS, WITH_RESIDENT, Command, race, sh, show, start_resident, write_config
 
 # No scanner may try a key online, look for an update, or fail on what it finds.
 KINGFISHER = "kingfisher scan . --no-validate --no-update-check --quiet"
@@ -33,12 +34,26 @@ def some_lines(source):
     return b"".join(source.read_bytes().splitlines(keepends=True)[-30:])
 
 
+class ProcessorTime(Command):
+    def seconds(self):
+        start = resource.getrusage(resource.RUSAGE_CHILDREN)
+        super().seconds()
+        end = resource.getrusage(resource.RUSAGE_CHILDREN)
+        return end.ru_utime + end.ru_stime - start.ru_utime - start.ru_stime
+
+
 def beside_peers(title, root, options, column):
-    commands = {"pdks": Command(["sh", "-c", f"{PDKS} check {options}"], cwd=root)}
-    for name, lines in PEERS.items():
-        if shutil.which(name):
-            commands[name] = Command(["sh", "-c", f"{lines[column]} || true"], cwd=root)
-    show(title, race(commands, rounds=7), "pdks")
+    lines = {name: f"{each[column]} || true" for name, each in PEERS.items() if shutil.which(name)}
+    lines["pdks"] = f"{PDKS} check {options}"
+    for clock, kind in (("waiting", Command), ("processor time", ProcessorTime)):
+        commands = {name: kind(["sh", "-c", line], cwd=root) for name, line in lines.items()}
+        if kind is Command and not options:  # A range is never served by the resident.
+            start_resident(root)
+            commands["pdks, resident"] = Command([PDKS, "covenant", "check"], cwd=root, env=WITH_RESIDENT)
+        medians = race(commands, rounds=7)
+        fastest_peer = min(medians.keys() & PEERS.keys(), key=medians.get, default="pdks")
+        show(f"{title}: {clock}", medians, fastest_peer)
+    sh("pdks resident stop", root)
 
 
 def staged_files(folder):

@@ -6,6 +6,7 @@ from covenant.core import scopes, watchdog
 from covenant.core.folding import Folding
 from covenant.core.observation import Change
 from covenant.judge.rulebook import RuleInForce
+from covenant.rules.sources.secrets import secrets_in
 from covenant.syntax.languages import language_of
 
 Screened = tuple[tuple[str, ...], list[RuleInForce]]  # The labels of the rules that plainly pass, and the other rules.
@@ -20,20 +21,27 @@ class RuleSet:
         self._screens = [
             (each, each.rule.screen.compiled(), each.rule.screen.whole_file) for each in rules if each.rule.screen
         ]
-        self._screened_labels = tuple(each.rule.label for each, _, _ in self._screens)
+        self._on_secrets = [each for each in rules if each.rule.needs_a_secret]
+        self._screened = [each for each, _, _ in self._screens] + self._on_secrets
+        self._screened_labels = tuple(each.rule.label for each in self._screened)
         self._parsing = [each for each in rules if each.rule.reads_syntax]
-        self._unscreened = [each for each in rules if not each.rule.screen]
+        self._unscreened = [each for each in rules if not (each.rule.screen or each.rule.needs_a_secret)]
 
     def screen(self, change: Change) -> Screened:
         """A rule passes if its required text is in none of the lines that it reads."""
-        runs = change.runs() if self._screens else None
+        runs = change.runs() if self._screened else None
         if runs is None:
             return (), self.rules
-        unparsable = []  # These have to say that they skipped the file.
+        suspected = []
         if self._parsing and language_of(change.path) is None:
-            unparsable = self._parsing
+            suspected += self._parsing  # These have to say that they skipped the file.
+        if self._on_secrets:
+            watchdog.watch(self._on_secrets[0].rule.label, change.path)
+            if secrets_in(change):
+                suspected += self._on_secrets
+            watchdog.rest()
         differing = "".join([text for side in runs for _, text in side])
-        return self._screen(differing, [side for side in change.sides() if isinstance(side, str)], unparsable)
+        return self._screen(differing, [side for side in change.sides() if isinstance(side, str)], suspected)
 
     def screen_command(self, command: str) -> Screened:
         if not self._screens:
@@ -50,8 +58,9 @@ class RuleSet:
                 suspects.add(each)
         if not suspects:
             return self._screened_labels, self._unscreened
-        cleared = tuple(each.rule.label for each, _, _ in self._screens if each not in suspects)
-        return cleared, [each for each in self.rules if not each.rule.screen or each in suspects]
+        cleared = tuple(each.rule.label for each in self._screened if each not in suspects)
+        suspects.update(self._unscreened)
+        return cleared, [each for each in self.rules if each in suspects]
 
 
 def rules_by_path(rules: list[RuleInForce], paths: list[str], folding: Folding) -> dict[str, RuleSet]:

@@ -52,6 +52,7 @@ class Rule(Struct, frozen=True, eq=False, dict=True, kw_only=True):
     paths: Scope
     path_literal: str  # Text that every path in scope holds.
     screen: Screen | None  # If the lines that differ, or the commands run, lack it, the rule passes.
+    needs_a_secret: bool = False  # If the lines that differ hold none, the rule passes.
     reads_text: bool
     reads_syntax: bool = False
     reads_history: bool

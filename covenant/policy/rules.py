@@ -11,7 +11,7 @@ from covenant.policy.declared.compiling import compile_declaration
 from covenant.policy.faults import Node
 from covenant.policy.model import Example, Rule, RuleNotes, stored
 from covenant.policy.short.compiling import FILE_KEYS, compile_short_rule
-from covenant.policy.shortcuts import path_literal, with_shortcuts
+from covenant.policy.shortcuts import needs_a_secret, path_literal, with_shortcuts
 from covenant.rules.relations import Covered
 from covenant.rules.sources.base import Need
 
@@ -86,6 +86,7 @@ def finished_rule(rule: Node, body: RuleBody, terms: RuleTerms) -> Rule:
         paths=body.paths + terms.excepted,
         path_literal=path_literal(body.paths),
         screen=screen,
+        needs_a_secret=needs_a_secret(plan),
         reads_text=Need.TEXT in needs,
         reads_syntax=Need.SYNTAX in needs,
         runs_command=Need.PROGRAM in needs,

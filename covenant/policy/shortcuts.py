@@ -15,6 +15,7 @@ from covenant.rules.sources.base import Need
 from covenant.rules.sources.code import CodeSource
 from covenant.rules.sources.declared import CommandSource, SideSource
 from covenant.rules.sources.differing import DifferingSource
+from covenant.rules.sources.secrets import SecretsSource
 from covenant.rules.sources.transcript import TranscriptSource
 from covenant.rules.sources.within import WithinSource
 from covenant.rules.steps import AnyStep
@@ -52,6 +53,10 @@ def with_shortcuts(plan: RulePlan) -> tuple[RulePlan, Screen | None]:
         leading_steps.append(step)
     trial = {name: _on_differing_lines(extraction) for name, extraction in extract.items()}
     return replace(quick, trial=trial), _screen_of(leading_steps)
+
+
+def needs_a_secret(plan: RulePlan) -> bool:
+    return all(isinstance(extraction.head, SecretsSource) for extraction in plan.extract.values())
 
 
 def path_literal(scope: Scope) -> str:

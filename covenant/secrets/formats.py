@@ -20,6 +20,9 @@ class Format(msgspec.Struct, frozen=True, eq=False, dict=True):
     clues: dict[str, int]
     pattern: str = ""
     lead: tuple[int, int] = (0, 0)  # How far into the match the clue lies, at least and at most.
+    text: str = ""  # Every match holds this too, in lower case.
+    run: int = 0  # And a run of this length.
+    width: int = 0  # No match is longer, if there is a limit.
     anywhere: bool = False  # Otherwise the clue is in a long run, or just in front of one.
     # It counts only near other parts, such as an account's id. For each part, texts of which it holds one.
     beside: tuple[tuple[str, ...], ...] = ()

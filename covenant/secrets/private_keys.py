@@ -9,8 +9,8 @@ from covenant.secrets.harmless import reads_as_words
 _LABEL = r"(?:[A-Z0-9]{2,12} ){0,3}PRIVATE KEY(?: BLOCK)?|OpenVPN [\w -]{0,30}key[\w ]{0,4}"
 # Each header, under a part of it that is quick to find.
 _HEADERS = {
-    "BEGIN ": rf"BEGIN (?<=--[- ]BEGIN )(?:{_LABEL}) ?----+",  # PEM has five dashes. SSH2 has four and a space.
-    "Private-Lines: ": r"Private-Lines: \d+",  # PuTTY.
+    "BEGIN": rf"BEGIN (?<=--[- ]BEGIN )(?:{_LABEL}) ?----+",  # PEM has five dashes. SSH2 has four and a space.
+    "Private-L": r"Private-Lines: \d+",  # PuTTY.
 }
 _END = r"---- ?-?(?:END|BEGIN) |Private-MAC"
 _FIELD = r"(?:Version|Comment|Subject|Proc-Type|DEK-Info): (?:(?!\\n)[^\n]){0,120}?(?=\\n|\n| [A-Za-z0-9+/]{40})"

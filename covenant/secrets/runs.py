@@ -19,6 +19,10 @@ def is_base64(data: bytes) -> bool:
     return not data.translate(None, _BASE64)
 
 
+def has_run(data: bytes, length: int) -> bool:
+    return b"x" * length in data.translate(_AS_X)
+
+
 def long_runs(data: bytes, regions: list[Span]) -> list[Span]:
     runs = []
     for start, end in regions:

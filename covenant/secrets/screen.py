@@ -13,11 +13,13 @@ from msgspec import Struct
 
 from covenant.core.credentials import Span
 from covenant.secrets.formats import Format, all_formats
-from covenant.secrets.runs import LONG_RUN, REACH, is_base64, widened
+from covenant.secrets.runs import LONG_RUN, REACH, has_run, is_base64, widened
 
 COMPANION_REACH = 16_384  # How far from a key its account's id is looked for.
 _LONGEST_MATCH = 4096
 _BLOB_EDGE = 256
+_LAYOUT = b" \t\r\n\"'(),=[]{};#*<>"  # Half of source code, and next to nothing of any clue.
+_LOWER = bytes(range(256)).lower()
 _ESCAPE = re.compile(rb"(?:\\[nrt]|%[0-9A-Fa-f]{2}|_)\Z")
 _REST_OF_TOKEN = re.compile(rb"[\w-]*")
 
@@ -31,14 +33,13 @@ class Shape(Struct, frozen=True):
 
 def shapes(data: bytes, regions: list[Span], runs: list[Span], path: str) -> Iterator[Shape]:
     """`runs` are the long runs of the regions."""
-    lowered = data.lower()
     tried_to: dict[Format, int] = {}
     windows = widened(_without_blobs(data, runs), REACH, 2 * LONG_RUN)
-    for position, each in sorted([*_clues_in(lowered, windows), *_loose_clues(lowered, regions)], key=itemgetter(0)):
+    for position, each in sorted([*_clues_in(data, windows), *_loose_clues(data, regions, path)], key=itemgetter(0)):
         if position < tried_to.get(each, 0) or (each.path and not re.search(each.path, path)):
             continue
-        shape = _shape_at(data, position, each)
-        if shape and _has_companions(lowered, position, each):
+        shape = _shape_at(data, position, each) if _has_room(data, position, each) else None
+        if shape and _has_companions(data, position, each):
             tried_to[each] = shape.value[1]
             yield shape
 
@@ -54,23 +55,32 @@ def _without_blobs(data: bytes, runs: list[Span]) -> list[Span]:
     return kept
 
 
-def _clues_in(lowered: bytes, windows: list[Span]) -> Iterator[tuple[int, Format]]:
+def _clues_in(data: bytes, windows: list[Span]) -> Iterator[tuple[int, Format]]:
     for start, end in windows:
-        search = _any_clue().search
-        while found := search(lowered, start, end):
-            start = found.start() + 1
+        window = data[start:end].lower()
+        found = _any_clue().search(window)
+        while found:
             for each in _formats_by_clue(found[0]):
-                yield found.start(), each
+                yield start + found.start(), each
+            found = _any_clue().search(window, found.start() + 1)
 
 
-def _loose_clues(lowered: bytes, regions: list[Span]) -> Iterator[tuple[int, Format]]:
-    """Those of the few formats that need no long run."""
+def _loose_clues(data: bytes, regions: list[Span], path: str) -> Iterator[tuple[int, Format]]:
+    """Those of the few formats that need no long run. Each costs a pass, so the passes are over a shorter text."""
+    by_stem = _formats_for_anywhere(tuple(each for each, paths in _formats_for_some_paths() if paths.search(path)))
     for start, end in regions:
-        region = lowered[start:end]
-        for clue in filter(region.__contains__, _formats_for_anywhere()):
-            for each in _formats_for_anywhere()[clue]:
-                for found in re.finditer(_source(clue, each.clues[clue.decode()]), region):
+        squeezed = data[start:end].translate(_LOWER, _LAYOUT)
+        for stem in filter(squeezed.__contains__, by_stem):
+            region = data[start:end].lower()
+            for finder, each in by_stem[stem]:
+                for found in finder.finditer(region):
                     yield start + found.start(), each
+
+
+def _has_room(data: bytes, position: int, each: Format) -> bool:
+    """Whether the text there has the plain parts of a match. That spares compiling most patterns."""
+    near = data[max(position - each.lead[1], 0) : position + min(each.width or _LONGEST_MATCH, _LONGEST_MATCH)]
+    return has_run(near, each.run) and each.text.encode() in near.lower()
 
 
 def _shape_at(data: bytes, position: int, each: Format) -> Shape | None:
@@ -90,20 +100,27 @@ def _shape_at(data: bytes, position: int, each: Format) -> Shape | None:
     return Shape(each, whole, (offset + first, offset + last), follows_escape)
 
 
-def _has_companions(lowered: bytes, position: int, each: Format) -> bool:
-    def is_near(text: str) -> bool:
-        return lowered.find(text.encode(), max(position - COMPANION_REACH, 0), position + COMPANION_REACH) >= 0
-
-    return all(any(map(is_near, texts)) for texts in each.beside)
+def _has_companions(data: bytes, position: int, each: Format) -> bool:
+    near = data[max(position - COMPANION_REACH, 0) : position + COMPANION_REACH].lower() if each.beside else b""
+    return all(any(text.encode() in near for text in texts) for texts in each.beside)
 
 
 @functools.cache
-def _formats_for_anywhere() -> dict[bytes, list[Format]]:
-    by_clue: dict[bytes, list[Format]] = {}
-    for each in all_formats():
-        for clue in each.clues if each.anywhere else ():
-            by_clue.setdefault(clue.encode(), []).append(each)
-    return by_clue
+def _formats_for_some_paths() -> list[tuple[Format, re.Pattern[str]]]:
+    return [(each, re.compile(each.path)) for each in all_formats() if each.anywhere and each.path]
+
+
+@functools.cache
+def _formats_for_anywhere(for_this_path: tuple[Format, ...]) -> dict[bytes, list[tuple[re.Pattern[bytes], Format]]]:
+    """By the shortest clue that is part of theirs, as it stands in squeezed text."""
+    formats = [each for each in all_formats() if each.anywhere and not each.path]
+    clues = [(clue.encode(), run, each) for each in (*formats, *for_this_path) for clue, run in each.clues.items()]
+    stems = sorted((clue.translate(None, _LAYOUT) for clue, _, _ in clues), key=len)
+    by_stem: dict[bytes, list[tuple[re.Pattern[bytes], Format]]] = {}
+    for clue, run, each in clues:
+        stem = next(filter(clue.translate(None, _LAYOUT).__contains__, stems))
+        by_stem.setdefault(stem, []).append((re.compile(_source(clue, run)), each))
+    return by_stem
 
 
 @functools.cache

@@ -1,12 +1,13 @@
 """The secrets in the lines that a change adds or removes, and in its commit messages."""
 
+import functools
 from collections.abc import Iterator
 
 from msgspec.structs import replace
 
 from covenant.core.credentials import Span
 from covenant.core.diff import Run
-from covenant.core.observation import Change, Observation
+from covenant.core.observation import Change, CommitMessage
 from covenant.rules.items import Item, Place, Skip
 from covenant.rules.sources.base import Need, SideName, Source
 from covenant.rules.subject import Subject
@@ -34,19 +35,18 @@ class SecretsSource(Source, frozen=True, kw_only=True):
     kind: SecretKind
 
     def look(self, subject: Subject) -> list[Item]:
-        change, memo = subject.change, subject.observation.memo
-        # One search serves both sides and every kind. Subjects are judged one after the other.
-        if SecretsSource not in memo or memo[SecretsSource][0] is not change:
-            if change is None:
-                memo[SecretsSource] = change, _in_messages(subject.observation)
-            else:
-                memo[SecretsSource] = change, _in_file(change)
-        return list(memo[SecretsSource][1].get((self.side, self.kind), ()))
+        if subject.change:
+            found = secrets_in(subject.change)
+        else:
+            found = _in_messages(tuple(subject.observation.messages()))
+        return list(found.get((self.side, self.kind), ()))
 
 
-def _in_messages(observation: Observation) -> _Found:
+# One search serves both sides and every kind, since subjects are judged one after the other.
+@functools.lru_cache(1)
+def _in_messages(messages: tuple[CommitMessage, ...]) -> _Found:
     items: _Found = {}
-    for message in observation.messages():
+    for message in messages:
         secrets = confirmed(suspects(message.text), "")
         for kind, item in _placed(secrets, message.text, Place("-", removed=False)):
             assert item.place is not None
@@ -56,7 +56,8 @@ def _in_messages(observation: Observation) -> _Found:
     return items
 
 
-def _in_file(change: Change) -> _Found:
+@functools.lru_cache(1)
+def secrets_in(change: Change) -> _Found:
     runs = change.runs()
     if runs is None:
         raise Skip
