@@ -9,6 +9,8 @@ from msgspec.structs import replace
 from covenant.core.errors import Failure
 from covenant.core.files import relative, within
 from covenant.core.observation import Observation
+from covenant.core.patterns import escape
+from covenant.core.scopes import ScopeRow
 from covenant.core.verdict import names_of
 from covenant.policy.model import Policy, Rule
 from covenant.rules.sources.base import Need
@@ -54,9 +56,19 @@ def only_rules(policies: Sequence[Policy], names: Sequence[str]) -> list[Policy]
 
 def rules_on_files(policies: Sequence[Policy]) -> list[Policy]:
     """With the rules on content and names alone. The others are about a change, and the project is none."""
-    return [
-        replace(each, rules=list(filter(_is_on_files, each.rules)), protected=[], lookalikes=[]) for each in policies
-    ]
+    narrowed = []
+    for policy in policies:
+        rules = [_sparing_its_config(rule, policy) for rule in policy.rules if _is_on_files(rule)]
+        narrowed.append(replace(policy, rules=rules, protected=[], lookalikes=[]))
+    return narrowed
+
+
+def _sparing_its_config(rule: Rule, policy: Policy) -> Rule:
+    """A rule that spells out the text which it forbids would find itself, and its examples."""
+    if rule.defined_by_pack or not rule.compares_lines:
+        return rule
+    own_files = [ScopeRow(f"^{escape(name)}$", "", admits=False) for name in policy.files]
+    return replace(rule, paths=(*rule.paths, (ScopeRow("", "", admits=True), *own_files)))
 
 
 def _is_on_files(rule: Rule) -> bool:

@@ -1,6 +1,7 @@
 """From a check's request to what it shows the judge."""
 
 import functools
+import os
 from contextlib import ExitStack
 
 from covenant.check.request import CheckRequest, Domain
@@ -21,10 +22,16 @@ class _Draft(DiskObservation):
     def __init__(self, project: Project, path: str) -> None:
         super().__init__(project, Stage.GIT)
         self.base = "HEAD"
+        self._is_merge = os.path.basename(path) == "MERGE_MSG"
         self._read = functools.cache(lambda: drafted_message(project.git, path))
 
     def messages(self) -> list[CommitMessage]:
         return [self._read()]
+
+    def branches(self) -> list[str]:
+        """Git runs no pre-commit hook for a merge that it commits by itself."""
+        branch = self._is_merge and self.project.git.branch()
+        return [branch] if branch else []
 
 
 def observe(

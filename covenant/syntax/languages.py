@@ -100,6 +100,7 @@ GRAMMARS = {
 }
 BY_EXTENSION = {extension: name for name, grammar in GRAMMARS.items() for extension in grammar.extensions.split()}
 _BY_FILE_NAME = {"Gemfile": "ruby", "Rakefile": "ruby"}
+PROSE = "markdown"  # Unknown to a rule that is not about it in particular.
 SCRIPTS = ("javascript", "typescript", "tsx")
 _FAMILIES = (SCRIPTS, ("c", "cpp"))
 

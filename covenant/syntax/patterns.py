@@ -12,8 +12,7 @@ from msgspec import Struct
 
 from covenant.syntax import astgrep
 from covenant.syntax.languages import SCRIPTS
-
-AstRule = dict[str, object]  # An ast-grep rule object.
+from covenant.syntax.shapes import AstRule, other_shapes
 
 METAVARIABLE = re.compile(r"\$\$\$(?:[A-Z_][A-Z0-9_]*)?|\$\$?[A-Z_][A-Z0-9_]*")
 # Where `$` cannot be part of a name, ast-grep replaces it with one of these before it parses.
@@ -36,6 +35,8 @@ class _Setting(Struct, frozen=True):
 
 
 _ALONE = _Setting("…")
+_NAME = r"^\w+$"
+_TYPE = r"^[\w.:]+( \w+)*(<.*>)?$"
 _SCRIPT_SETTINGS = (
     _ALONE,
     _Setting("(…)", r"^(\{|(async )?function\b)"),
@@ -57,6 +58,8 @@ _C_SETTINGS = (
     _Setting("void f() {\n…;\n}", "^[^#]"),
     _Setting("…\n", r"^#|\}$"),
     _Setting("void f() { try {} … }", r"^catch\b"),
+    _Setting("…;", _NAME),
+    _Setting("… x;", _TYPE),
 )
 _CLASS_SETTINGS = (
     _Setting("class C { void f() {\n…;\n} }", r"^(?!import|package|namespace|using [^(]*$)"),
@@ -66,6 +69,7 @@ _CLASS_SETTINGS = (
     _Setting("class C {\n…;\n}", r"^(public|protected|private|internal|static)\b"),
     _Setting("…\nclass C {}", r"^[@\[]"),
     _Setting("class C { void f() { try {} … } }", r"^(catch|finally)\b"),
+    _Setting("… x;", _TYPE),
 )
 _SETTINGS: dict[str, tuple[_Setting, ...]] = {
     "c": _C_SETTINGS,
@@ -76,13 +80,18 @@ _SETTINGS: dict[str, tuple[_Setting, ...]] = {
     "go": (
         _Setting("func f() {\n…\n}", r"^(?!(import|package)\b)"),
         _Setting("…\n", r"^(func|import|package)\b"),
-        _Setting("var x …\n", r"^(interface|map|chan|struct|any|\[|\*)"),
+        _Setting("var x …\n", r"^(interface|map|chan|struct|\[|\*|[\w.]+$)"),
         _Setting("var x = T{…}\n", r"^[\w$]+:[^=]"),
     ),
     "java": _CLASS_SETTINGS,
     "javascript": _SCRIPT_SETTINGS,
     "json": (_ALONE, _Setting("{…}", '^".*:')),
-    "kotlin": (_Setting("…\n", "^[^@]"), _Setting("…\nclass C\n", "^@"), _Setting("try {} …\n", r"^catch\b")),
+    "kotlin": (
+        _Setting("…\n", "^[^@]"),
+        _Setting("…\nclass C\n", "^@"),
+        _Setting("try {} …\n", r"^catch\b"),
+        _Setting("val x: …\n", _TYPE),
+    ),
     "php": (
         _Setting("…;", "^[^#]"),
         _Setting("class C {\n…\n}", r"^(public|protected|private)\b"),
@@ -97,10 +106,12 @@ _SETTINGS: dict[str, tuple[_Setting, ...]] = {
         _Setting("f(…)", r"^[\w$]+=[^=]"),
     ),
     "ruby": (_ALONE, _Setting("begin\n…\nend", r"^(rescue|ensure)\b"), _Setting("f(…)", r"^[\w$]+: ")),
-    "rust": (_Setting("fn f() {\n…;\n}", "^[^#]"), _Setting("…", r"^#|\}$")),
+    "rust": (_Setting("fn f() {\n…;\n}", "^[^#]"), _Setting("…", r"^#|\}$"), _Setting("let _: …;", _TYPE)),
     "solidity": (_Setting("contract C { function f() public {\n…;\n} }"), _Setting("contract C {\n…\n}", r"\}$")),
+    "swift": (_ALONE, _Setting("let x: …", _TYPE)),
     "tsx": _TYPE_SETTINGS,
     "typescript": _TYPE_SETTINGS,
+    "yaml": (_ALONE, _Setting("{…}", r"^[\w$-]+: .")),
     "zig": (_Setting("fn f() void {\n…;\n}"), _Setting("…", r"\}$")),
 }
 
@@ -109,13 +120,31 @@ _SINGLE_QUOTES = (r'"([^"\'\\]*)"', r"'\1'")
 _DOUBLE_QUOTES = (r"'([^\"'\\]*)'", r'"\1"')
 # No further arguments are any number of them too, but then the comma is not there.
 _WITHOUT_COMMAS = ((r",\s*\$\$\$(?=\s*[])}])", ""), (r"(?<=[([{])\s*\$\$\$,\s*", ""))
-_RESPELLINGS = {
-    **dict.fromkeys(SCRIPTS, (_SINGLE_QUOTES, _DOUBLE_QUOTES, (r"^import \{\s*(\w+)\s*\}", r"import {$$$, \1, $$$}"))),
-    "php": (_SINGLE_QUOTES, _DOUBLE_QUOTES),
-    "python": (_SINGLE_QUOTES, _DOUBLE_QUOTES, (r"^((?:from \S+ )?import) ([\w.]+)$", r"\1 $$$, \2")),
+_WITH_ARGUMENTS = (r"^@[\w.]+$", r"\g<0>($$$)")
+_SCRIPT_RESPELLINGS = (
+    (r"\b(from|import) (\$[A-Z_]+)$", r'\1 "\2"'),
+    (r"^import \{\s*(\w+)\s*\}", r"import {$$$, \1, $$$}"),
+    _WITH_ARGUMENTS,
+    _SINGLE_QUOTES,
+    _DOUBLE_QUOTES,
+)
+_RESPELLINGS: dict[str, tuple[tuple[str, str], ...]] = {
+    **dict.fromkeys(SCRIPTS, _SCRIPT_RESPELLINGS),
+    "cpp": ((r"^\w+\(", r"std::\g<0>"),),
+    "csharp": ((r"^\[([\w.]+)\]$", r"[\1($$$)]"),),
+    "java": (_WITH_ARGUMENTS,),
+    "php": ((r"^\w+\(", r"\\\g<0>"), _SINGLE_QUOTES, _DOUBLE_QUOTES),
+    "python": (
+        (r"^((?:from \S+ )?import) ([\w.]+)$", r"\1 $$$, \2"),
+        (r"^(from \S+ )?import (\$\$\$, )?[\w.]+$", r"\g<0> as $_"),
+        _WITH_ARGUMENTS,
+        _SINGLE_QUOTES,
+        _DOUBLE_QUOTES,
+    ),
     "ruby": (_SINGLE_QUOTES, _DOUBLE_QUOTES, (r"^([\w$.:]+[?!]?)\((.+)\)$", r"\1 \2")),
 }
-_CALL_KINDS = {"python": "call", **dict.fromkeys(SCRIPTS, "call_expression")}
+# These are PHP's own, although they look like metavariables.
+_SUPERGLOBAL = re.compile(r"\$(?:_(?:GET|POST|REQUEST|SERVER|COOKIE|FILES|SESSION|ENV)|GLOBALS)\b")
 
 
 class _TreeNode(Struct, frozen=True):
@@ -131,18 +160,25 @@ def readings(pattern: str, language: str, strictness: str | None = None) -> list
     if "\0" in pattern:
         return []
     pattern = _completed(pattern, language)
+    if language == "php" and _SUPERGLOBAL.fullmatch(pattern):
+        return [{"kind": "variable_name", "regex": f"^{re.escape(pattern)}$"}]
+    if METAVARIABLE.fullmatch(pattern):
+        return [{"pattern": pattern}]
     spellings = [pattern]
     for spelling, other in (*_RESPELLINGS.get(language, ()), *_WITHOUT_COMMAS):
         spellings += [re.sub(spelling, other, each) for each in spellings]
     found: list[AstRule] = []
     for spelling in dict.fromkeys(spellings):
-        for kind, context in _contexts(spelling, language).items():
+        for kind, context in _contexts(spelling, language):
             reading = {"context": context, "selector": kind}
             if strictness:
                 reading["strictness"] = strictness
             found.append({"pattern": reading})
     if found:
-        found += _other_shapes(pattern, language)
+        found += other_shapes(pattern, language)
+    if found and language == "php" and _SUPERGLOBAL.search(pattern):
+        names = [{"regex": rf"{re.escape(name)}\b"} for name in _SUPERGLOBAL.findall(pattern)]
+        return [{"any": found, "all": names}]
     return found
 
 
@@ -156,24 +192,12 @@ def _completed(pattern: str, language: str) -> str:
     return pattern.removesuffix(";")
 
 
-def _other_shapes(pattern: str, language: str) -> list[AstRule]:
-    """Code that reads the same, and whose tree no pattern can share."""
-    call = re.fullmatch(r"([\w$.]+)\(\$\$\$\)", pattern)
-    if call and language in _CALL_KINDS:  # With type arguments, or with a generator as the only argument.
-        return [{"kind": _CALL_KINDS[language], "has": {"field": "function", "pattern": call[1]}}]
-    package = re.fullmatch(r'import (".*")', pattern)
-    if package and language == "go":  # One of a group.
-        grouped = {"kind": "import_spec", "inside": {"kind": "import_spec_list"}}
-        return [grouped | {"has": {"field": "path", "pattern": package[1]}}]
-    return []
-
-
-def _contexts(pattern: str, language: str) -> dict[str, str]:
-    """For each kind of node that the pattern can be, code in which it is the first of that kind."""
+def _contexts(pattern: str, language: str) -> list[tuple[str, str]]:
+    """For each tree that the pattern can be: its kind, and code in which it is the first of that kind."""
     sigil = _SIGILS.get(language, "$")
     parsable = METAVARIABLE.sub(lambda variable: variable[0].replace("$", sigil), pattern)
     variables = {name.replace("$", sigil).encode() for name in METAVARIABLE.findall(pattern)}
-    contexts: dict[str, str] = {}
+    contexts: dict[tuple[str, ...], tuple[str, str]] = {}
     for setting in _SETTINGS.get(language, (_ALONE,)):
         if not re.search(setting.fits, pattern, re.DOTALL):
             continue
@@ -184,10 +208,12 @@ def _contexts(pattern: str, language: str) -> dict[str, str]:
             continue
         if any(node.kind == pattern for node in tree):  # A keyword, which is a node of no kind that can be named.
             tree = _tree(code, language, "ast")
-        kind = _kind_at(tree, code, len(before), len(code) - len(after))
+        start, end = len(before), len(code) - len(after)
+        kind = _kind_at(tree, code, start, end)
         if kind:
-            contexts.setdefault(kind, before + pattern + after)
-    return contexts
+            parts = [node.kind for node in tree if start < node.start < node.end <= end]
+            contexts.setdefault((kind, *parts), (kind, before + pattern + after))
+    return list(contexts.values())
 
 
 def _is_faulty(node: _TreeNode, code: bytes, variables: set[bytes]) -> bool:

@@ -73,11 +73,38 @@ def scans(monkeypatch):
         ("a.rb", "puts($$$)", "puts 1\nputs(2)\n", [1, 2]),
         ("a.php", "var_dump($$$)", "<?php\nvar_dump($a);\n", [2]),
         ("a.kt", "$X!!", "val a = b!!\n", [1]),
-        ("a.yml", "run: $X", "a:\n  run: b\n", [2]),
+        ("a.yml", "run: $X", "a:\n  run: b\nc: {run: d}\n", [2, 3]),
+        ("a.go", "unsafe.Pointer", "package a\nvar p unsafe.Pointer\nvar q = unsafe.Pointer(p)\n", [2, 3]),
+        ("a.c", "float", "float a;\ndouble b;\n", [1]),
+        ("a.c", "errno", "int f() {\nreturn errno; }\n", [2]),
+        ("a.cpp", "std::auto_ptr<$T>", "std::auto_ptr<int> a;\nstd::vector<int> b;\n", [1]),
+        ("a.cpp", "catch (...) { $$$ }", "void f() { try {}\ncatch (A a) {}\ncatch (...) { g(); } }\n", [3]),
+        ("a.cpp", "system($$$)", "void f() {\nstd::system(a);\nmy::system(a); }\n", [2]),
+        ("a.java", "Vector", "class A {\nVector<B> a;\nList<B> b; }\n", [2]),
+        ("a.java", "@Disabled", 'class A {\n@Disabled("x") void f() {}\n@Disabled void g() {} }\n', [2, 3]),
+        ("a.cs", "ArrayList", "class A {\nArrayList a;\nList b; }\n", [2]),
+        ("a.swift", "AnyView", "let a: AnyView\nlet b: View\n", [1]),
+        ("a.rs", "Box<dyn Error>", "type A = Box<dyn Error>;\ntype B = Box<u8>;\n", [1]),
+        ("a.rs", "$X.unwrap()", 'fn f() {\nm!("a.unwrap()", unwrap(), a.unwrap(1));\nm!(g(a.unwrap())); }\n', [3]),
+        ("a.rs", "dbg!($X)", "fn f() {\ndbg!(a.b + 1,);\ndbg!(a, b);\ndbg!();\nm!(dbg!(a));\nm!(dbg(a)); }\n", [2, 5]),
+        ("a.rs", "env::var($$$)", "fn f() {\nm!(env::var(a));\nm!(my::var(a), var(a)); }\n", [2]),
+        ("a.php", "$_GET", "<?php\nf($_GET);\nf($_POST);\n", [2]),
+        ("a.php", "$_GET[$K]", "<?php\nf($_GET['a']);\nf($row['a']);\n", [2]),
+        ("a.php", "dd($$$)", "<?php\n\\dd($a);\n", [2]),
+        ("a.py", "import pdb", "import pdb as p\nimport a, pdb as p\nimport a as pdb\n", [1, 2]),
+        ("a.py", "@mark.skip", "@mark.skip(a=1)\n@mark.skip\n@mark.skipif(a)\ndef f(): pass\n", [1, 2]),
+        ("a.ts", "export * from $M", "export * from 'a'\nexport { b } from 'a'\n", [1]),
+        ("a.ts", "import $X from $M", "import a from 'a'\n", [1]),
+        ("a.ts", "new Promise($$$)", "new Promise<void>(a)\nnew Promise(a)\nPromise(a)\n", [1, 2]),
     ],
 )
 def test_a_pattern_means_what_its_author_expects(name, pattern, text, lines):
     assert lines_found(name, text, forbidCode=pattern) == lines
+
+
+@pytest.mark.parametrize("rule", [{"forbidCode": "print($$$)"}, {"forbid": "print", "within": "code"}])
+def test_prose_is_no_code(rule):
+    assert [row[0] for row in rows(verdict_of(short(**rule), {"a.md": (None, "print(1)\n")}))] == ["skipped"]
 
 
 def test_a_whole_rule_with_constraints_and_utils():

@@ -155,6 +155,7 @@ def test_the_schema_and_the_engine_know_the_same_names():
         ({"forbidcode": "a()"}, "did you mean 'forbidCode'?"),
         ({"requirePrecedent": {"reads": "a"}}, "did you mean 'read'?"),
         ({"forbid": "a", "by": "make"}, ".by: goes only with the key 'generated'"),
+        ({"changesWith": "{dir}/../README"}, "as in {1}/{2}/"),
         ({"forbidRead": "../keys"}, "start with ~/"),
     ],
 )

@@ -63,6 +63,18 @@ def test_a_branch_is_judged_at_the_commit_and_skipped_in_a_range(project):
     assert project.run("pdks check --range HEAD~..HEAD").rows == [("skipped", "topic", "-")]
 
 
+def test_a_merge_is_a_commit_on_its_branch_and_a_fast_forward_is_none(project):
+    project.adopt({"disciplines": [BRANCH]})
+    project.sh("git switch -qc my/topic; git commit -qm a --allow-empty; git switch -q main; pdks init git")
+    assert "the branch main matches" in project.run("git merge --no-ff --no-edit my/topic").said
+    assert project.run("git merge --abort; git merge my/topic").exit == 0
+
+
+def test_a_byte_order_mark_is_no_part_of_a_message(project):
+    project.adopt({"disciplines": [{"id": "r", "commitMessage": {"require": "^feat$"}}]}, {"m": "\ufefffeat\r\n"})
+    assert project.run("pdks check --message m").rows == [("passed", "r", "-")]
+
+
 def test_examples_can_hold_a_message_a_branch_or_several_files(project):
     code, log = {"path": "src/a", "post": ""}, {"path": "CHANGES", "post": ""}
     together = {"id": "log", "in": "src/", "changesWith": "CHANGES"}

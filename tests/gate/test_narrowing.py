@@ -31,6 +31,11 @@ def test_all_shows_old_debt_and_records_nothing(indebted):
     assert "src/a:1: block wip: has 'WIP'" in result.err and "the project has 3 blocking findings" in result.err
 
 
+def test_a_rule_does_not_find_itself_in_the_whole_project(project):
+    project.adopt({"disciplines": [{"id": "wip", "enforce": "block", "forbid": "WIP"}]}, {"src/a": "WIP\n"})
+    assert "the project has 1 blocking finding" in project.run("pdks check --all").err
+
+
 def test_paths_count_from_the_current_folder(indebted):
     assert places(indebted.run("cd src; pdks check --all deep --rule wip")) == ["src/deep/b:2"]
     assert "does not exist" in indebted.run("pdks check --all scr").err

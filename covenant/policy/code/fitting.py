@@ -9,7 +9,8 @@ from typing import Any
 
 from covenant.policy.faults import Node
 from covenant.syntax import astgrep
-from covenant.syntax.patterns import METAVARIABLE, AstRule, readings
+from covenant.syntax.patterns import METAVARIABLE, readings
+from covenant.syntax.shapes import AstRule, loose_shapes
 
 _NOTHING: AstRule = {"any": []}
 _INNER_RULES = ("not", "has", "inside", "precedes", "follows", "stopBy")
@@ -58,7 +59,7 @@ class _Fitter:
             config: dict[str, Any] = {"rule": self._fitted(rule)}
             for part in parts:
                 config[part.name] = {each.name: self._fitted(each) for each in part.children()}
-            if isinstance(rule.value, str) and "any" in config["rule"] and rule.value.isprintable():
+            if isinstance(rule.value, str) and rule.value.isprintable() and _has_code(rule.value):
                 return config, None  # Reading the pattern has shown all that asking again would.
             objection = astgrep.objection(self.language, config)
             unknown = re.search(r"Kind `(.*)` is invalid", objection or "")
@@ -68,9 +69,9 @@ class _Fitter:
 
     def _fitted(self, rule: Node) -> AstRule:
         if isinstance(rule.value, str):
-            return self._pattern(rule)
+            return self._pattern(rule, is_whole_rule=True)
         if isinstance(rule.value, list):
-            return {"any": [self._pattern(each) for each in rule.children()]}
+            return {"any": [self._pattern(each, is_whole_rule=True) for each in rule.children()]}
         fitted = rule_keys(rule.value)
         first = []  # ast-grep tries these before the other keys, which can depend on what they capture.
         if "pattern" in rule:
@@ -88,22 +89,26 @@ class _Fitter:
             fitted["all"] = first + [self._fitted(each) for each in rule["all"].children()]
         return fitted
 
-    def _pattern(self, pattern: Node) -> AstRule:
+    def _pattern(self, pattern: Node, *, is_whole_rule: bool = False) -> AstRule:
         if "selector" in pattern:  # Its author has said how to read it.
             if pattern["selector"].value in self._unknown_kinds:
                 return self._misfit(pattern["selector"])
             return {"pattern": pattern.value}
         code = pattern["context"].value or pattern.value
-        if METAVARIABLE.fullmatch(code):
-            return {"pattern": code}
         found = readings(code, self.language, pattern["strictness"].value)
         if not found:
             return self._misfit(pattern)
+        if is_whole_rule:
+            return {"any": found + loose_shapes(code.strip().removesuffix(";"), self.language)}
         return {"any": found}
 
     def _misfit(self, node: Node) -> AstRule:
         self.misfits[node.path] = node
         return _NOTHING
+
+
+def _has_code(pattern: str) -> bool:
+    return bool(METAVARIABLE.sub("", pattern).strip(" ;"))
 
 
 def _is_void(rule: dict[str, Any]) -> bool:

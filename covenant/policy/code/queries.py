@@ -40,7 +40,7 @@ def compile_queries(code: Node, in_scope: Sequence[str], owing: SideName) -> tup
 def _check_wildcards(pattern: Node) -> None:
     """These parse, and would then match next to nothing."""
     code = re.sub(r"\"[^\"]*\"|'[^']*'", "", pattern.value)
-    if re.search(r"[(,]\s*\.\.\.\s*[,)]", code):
+    if re.search(r"[(,]\s*\.\.\.\s*[,)]", code) and not code.startswith("catch"):
         pattern.fault("write $$$ for any arguments; for a real `...`, put the pattern under the key `pattern`")
     elif re.search(r"\w\$[A-Z]", code):
         pattern.fault("$NAME stands for a whole name; to ask for a part, give it a `regex` under `constraints`")

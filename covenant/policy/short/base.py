@@ -98,6 +98,8 @@ def _read(declared: object, node: Node) -> object:
 
 def _check_placeholders(node: Node) -> None:
     for glob in node.one_or_many():
+        if ".." in glob.value.strip().split("/"):
+            glob.fault("no path holds `..`; name the folders from the top, as in {1}/{2}/")
         for name in re.findall(r"(?<![{\\])\{(\w+)\}", glob.value):
             if name not in PLACEHOLDERS:
                 glob.unknown("placeholder", name, PLACEHOLDERS)

@@ -10,6 +10,7 @@ from covenant.rules.relations import Covered
 from covenant.rules.sources.base import SideName
 from covenant.rules.sources.code import CodeSource
 from covenant.rules.sources.parsed import other_side
+from covenant.syntax.languages import PROSE
 
 _SHOWN_CHARACTERS = 80
 
@@ -43,6 +44,8 @@ class KeepCode(ShortRule, frozen=True):
 def _sides(code: Node, owing: SideName) -> list[Extraction]:
     languages = tuple(languages_in_scope(code.beside("in")))
     queries = compile_queries(code, languages, owing)
+    if not any(PROSE in query.languages for query in queries):
+        languages = tuple(each for each in languages if each != PROSE)
     sides = (owing, other_side(owing))
     return [Extraction(CodeSource(side=side, owing=owing, queries=queries, languages=languages)) for side in sides]
 

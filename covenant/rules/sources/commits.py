@@ -37,16 +37,17 @@ class MessageFaultsSource(Source, frozen=True):
         return items
 
     def _faults(self, message: CommitMessage) -> Iterator[tuple[str, str]]:
-        lines = message.text.splitlines() or [""]
+        text = message.text.removeprefix("\ufeff")  # Git keeps the mark that an editor put there.
+        lines = text.splitlines() or [""]
         if not message.is_whole:
             yield from self._certain_faults(lines)
             return
-        if self.require and not _BY_GIT.match(lines[0]) and not _has_match(self.require, message.text, lines):
+        if self.require and not _BY_GIT.match(lines[0]) and not _has_match(self.require, text, lines):
             yield f"does not match /{self.require}/", lines[0]
         if self.forbid:
             forbidden = pattern(self.forbid)
             matching = [line for line in lines if forbidden.test(line)]
-            if not matching and forbidden.test(message.text):
+            if not matching and forbidden.test(text):
                 matching = [lines[0]]
             for line in matching:
                 yield f"matches /{self.forbid}/", line
