@@ -44,7 +44,7 @@ def committed_policies(project: Project, blobs: Blobs, revision: str, folders: l
 
 def config_folders(project: Project) -> list[str]:
     """Every folder below the root that holds a config which git does not ignore."""
-    if project.repository is None:
+    if project.repository is None or project.git.is_bare:
         return []
     patterns = [f":(top,glob){_escaped(project.prefix)}*/**/{name}" for name in CONFIG_NAMES]
     listed = fields(project.git.run("ls-files", "-z", "-c", "-o", "--exclude-standard", "--", *patterns))

@@ -14,12 +14,13 @@ class Repository:
     def __init__(self, top: str, git_dir: str) -> None:
         self.top = top
         self.git_dir = git_dir
+        self.is_bare = top == git_dir
         self.common_dir = _pointer(git_dir, "commondir") or git_dir
         self.env = caller.program_environment()
         if "GIT_DIR" in self.env:
             # With GIT_DIR alone, as hooks get it, git would take any folder that the hook entered for the top.
             self.env["GIT_DIR"] = git_dir
-            if top != git_dir:
+            if not self.is_bare:
                 self.env["GIT_WORK_TREE"] = top
 
     def with_env(self, **env: str) -> "Repository":

@@ -49,7 +49,7 @@ class InstallPlan:
         self._outcomes: dict[Path, str] = {}
 
     def need_repository(self) -> Repository:
-        if self.repository is None or self.repository.top == self.repository.git_dir:
+        if self.repository is None or self.repository.is_bare:
             raise refuse("this is not the work tree of a git repository")
         return self.repository
 

@@ -50,6 +50,16 @@ def test_a_secret_that_a_later_commit_removes_is_found_in_its_commit(clone):
     assert clone.run("pdks check --range main...HEAD a").exit == 0
 
 
+def test_a_bare_repository_judges_what_it_receives(clone):
+    hook = "#!/bin/sh\nread old new ref; exec pdks check --range $old..$new\n"
+    clone.write({"../origin/hooks/pre-receive": hook, "../origin/polydeukes.config.yaml": POLICY})
+    clone.commit({"b": "fine\n"})
+    clone.sh("chmod +x ../origin/hooks/pre-receive; git push -q --no-verify origin HEAD:main")
+    clone.commit({"b": "WIP\n"})
+    result = clone.run("git push --no-verify origin HEAD:main")
+    assert result.exit != 0 and "b:1: block wip" in result.err
+
+
 def test_a_secret_that_stays_is_one_finding(clone):
     clone.commit({"b": f"{TOKEN}\n"})
     clone.commit({"b": None, "c": f"x\n{TOKEN}\n"})
