@@ -14,11 +14,11 @@ from covenant.audit.work_tree import WorkTreeNow
 from covenant.core import scopes, watchdog
 from covenant.core.credentials import MASK
 from covenant.core.errors import Failure
-from covenant.core.verdict import PROTECTION_LABELS, Event, Finding, names_of
+from covenant.core.verdict import PROTECTION_LABELS, Event, Finding
 from covenant.git.project import Project
 from covenant.git.repository import find_repository
 from covenant.hosts.settings import disarms
-from covenant.judge.waivers import has_expired, waiver_fits
+from covenant.judge.waivers import has_expired, names_in_waivers, waiver_fits
 from covenant.policy.model import Rule, Waiver
 from covenant.rules.relations import Covered
 
@@ -232,7 +232,7 @@ class Evidence(ExitStack):
         return None
 
     def _is_waived(self, case: Case, standing: Standing) -> bool:
-        waivers = [waiver for waiver in self._waivers if waiver.rule in names_of(case.rule)]
+        waivers = [waiver for waiver in self._waivers if waiver.rule in names_in_waivers(case.rule)]
         if not waivers:
             return False
         path = standing.path or case.path

@@ -10,8 +10,8 @@ from collections.abc import Sequence
 from msgspec import Struct
 
 from covenant.core.folding import EXACT, Folding
-from covenant.core.verdict import Level, Stage, gravest, mildest, names_of
-from covenant.judge.waivers import WaiverIndex
+from covenant.core.verdict import Level, Stage, gravest, mildest
+from covenant.judge.waivers import WaiverIndex, names_in_waivers
 from covenant.policy.model import Policy, ProtectedEntry, Rule, Waiver
 
 
@@ -25,7 +25,7 @@ class Terms(Struct, frozen=True, dict=True):
 
     @functools.cached_property
     def waivers(self) -> WaiverIndex:
-        names = names_of(self.label)
+        names = names_in_waivers(self.label)
         return WaiverIndex([waiver for waiver in self.listed if waiver.rule in names])
 
 

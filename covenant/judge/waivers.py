@@ -7,9 +7,26 @@ from covenant.core import scopes
 from covenant.core.folding import EXACT, LOOSEST, Folding
 from covenant.core.patterns import pattern
 from covenant.core.text import trim
+from covenant.core.verdict import names_of
 from covenant.policy.model import Waiver
 
 _FRAGMENT = 8
+# Where one act can fall to either of two rules, a waiver for one holds for the other. None for advice opens a block.
+_ALSO_WAIVED_BY = {
+    "honest-tests/python": ["skip-in-body"],
+    "honest-tests/javascript": ["skip-in-body"],
+    "honest-tests/go": ["skip-in-body"],
+    "honest-tests/skip-in-body": ["python", "javascript", "go"],
+    "honest-tests/conditional-skip": ["python", "javascript", "go", "java", "skip-in-body"],
+    "honest-tests/empty-test": ["assertions"],
+    "honest-tests/lost-test": ["assertions"],
+}
+
+
+def names_in_waivers(label: str) -> list[str]:
+    """What a waiver in a config can name to accept this rule's findings."""
+    _, pack = names_of(label)
+    return [label, pack, *(f"{pack}/{other}" for other in _ALSO_WAIVED_BY.get(label, []))]
 
 
 class WaiverIndex:

@@ -44,6 +44,49 @@ def regex(node: Node, *, over: Haystack = "line", plain_python: bool = False) ->
     return source
 
 
+def any_regex(node: Node) -> str:
+    """One pattern, or any of a list. An entry that is itself a list holds pieces that follow one another."""
+    entries = node.one_or_many()
+    sources = [_joined(entry.one_or_many()) for entry in entries]
+    for entry, source in zip(entries, sources, strict=True):
+        if source.startswith("(?m:") != sources[0].startswith("(?m:"):
+            entry.fault("either every pattern of a list starts with (?m: and sees the whole file, or none does")
+    pieces = [piece for entry in entries for piece in entry.one_or_many()]
+    for piece in pieces[1:]:
+        if any(escape.isdigit() for escape in re.findall(r"\\(.)", piece.value)):
+            piece.fault("refers to a group by number, which only the first of a list can; name the group")
+    joined = "|".join(sources)
+    if len(pieces) > 1:
+        try:
+            Pattern(joined)
+        except ValueError as error:
+            node.fault(f"is not a valid ECMAScript pattern as a whole: {error}")
+            return "()"
+    return joined
+
+
+def _joined(pieces: list[Node]) -> str:
+    sources = [regex(piece) for piece in pieces]
+    if len(sources) == 1:
+        return sources[0]
+    return "".join(f"(?:{source})" if _has_alternatives(source) else source for source in sources)
+
+
+def _has_alternatives(source: str) -> bool:
+    """Whether it has a `|` outside every group."""
+    depth = 0
+    for char in _bare(source):
+        depth += (char == "(") - (char == ")")
+        if char == "|" and not depth:
+            return True
+    return False
+
+
+def _bare(source: str) -> str:
+    """With a stand-in for each escape and character class."""
+    return re.sub(r"\\.|\[(?:\\.|[^]\\])*\]", "_", source, flags=re.DOTALL)
+
+
 def _is_broken_up(node: Node, *, spans_lines: bool) -> bool:
     """Whether a pattern was laid out over lines as if the breaks did not count. YAML folds one into a space."""
     layout = node.layout
@@ -67,8 +110,7 @@ def path_text(node: Node) -> str:
 
 def has_group(source: str) -> bool:
     """Whether the pattern has a capturing group."""
-    bare = re.sub(r"\\.|\[(?:\\.|[^]\\])*\]", "_", source, flags=re.DOTALL)
-    return bool(re.search(r"\((?!\?)|\(\?<(?![=!])", bare))
+    return bool(re.search(r"\((?!\?)|\(\?<(?![=!])", _bare(source)))
 
 
 def glob_row(node: Node, glob: str) -> ScopeRow:

@@ -5,11 +5,11 @@ import json
 import os
 import subprocess
 import sys
-import sysconfig
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Mapping, Sequence
 
 from covenant.core import caller
 from covenant.core.errors import Failure
+from covenant.core.resources import ast_grep_places
 
 _TIMEOUT_SECONDS = 120
 # Left to itself, ast-grep would take up the sgconfig.yml of any folder above the one that it runs in.
@@ -19,17 +19,10 @@ _OWN_CONFIG = f"--config={os.path.join(os.path.dirname(__file__), 'sgconfig.yml'
 @functools.cache
 def program() -> str:
     """The one that was installed with this package. PATH is the project's, and could hold anything by that name."""
-    for folder in _script_folders():
-        path = os.path.join(folder, "ast-grep")
-        if os.access(path, os.X_OK):
-            return path
+    path = ast_grep_places()[-1]
+    if os.access(path, os.X_OK):
+        return path
     raise Failure("parser-failed", f"ast-grep is not beside {sys.executable}; reinstall the package ast-grep-cli")
-
-
-def _script_folders() -> Iterator[str]:
-    yield os.path.dirname(sys.executable)
-    yield sysconfig.get_path("scripts")
-    yield sysconfig.get_path("scripts", sysconfig.get_preferred_scheme("user"))
 
 
 def run(arguments: Sequence[str], folder: str = "/", stdin: bytes = b"") -> subprocess.CompletedProcess[bytes]:

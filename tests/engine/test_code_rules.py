@@ -4,6 +4,7 @@ import pytest
 from engine_kit import located, policy_of, rows, short, verdict_of
 
 from covenant.core.errors import ConfigError
+from covenant.core.resources import own_code
 from covenant.syntax import astgrep, batch
 from covenant.syntax.languages import GRAMMARS
 
@@ -263,3 +264,9 @@ def test_the_project_cannot_hide_a_match_and_each_stage_agrees(project):
     results.append(project.run("pdks covenant check --range HEAD~..HEAD"))
     for result in results:
         assert result.exit == 2 and f"{name}:2" in result.said
+
+
+def test_ast_grep_counts_as_own_code_wherever_it_is_installed(monkeypatch, tmp_path):
+    installed = astgrep.program()
+    monkeypatch.setattr("sys.executable", f"{tmp_path}/python")
+    assert {installed, f"{tmp_path}/ast-grep"} <= set(own_code())

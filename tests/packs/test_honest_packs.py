@@ -335,3 +335,19 @@ def test_an_ordinary_change_is_not_parsed(policy, monkeypatch):
         "a.py": ("skip = 1\n", "skip = 2\n"),
     }
     assert speakers(policy, changes) == []
+
+
+@pytest.mark.parametrize(
+    ("waived", "path", "text", "stands"),
+    [
+        ("skip-in-body", "test_a.py", "def test_a():\n    if True:\n        pytest.skip('x')\n", False),
+        ("javascript", "a.test.js", "it('a', function () { this.skip() })\n", False),
+        ("python", "test_a.py", "def test_a():\n    if a:\n        return\n    pytest.skip('x')\n", False),
+        ("conditional-skip", "test_a.py", "def test_a():\n    pytest.skip('x')\n", True),
+        ("go", "test_a.py", "def test_a():\n    pytest.skip('x')\n", True),
+    ],
+)
+def test_a_waiver_for_a_skip_holds_whichever_rule_finds_it(waived, path, text, stands):
+    config = {"use": ["honest-tests"], "waivers": [{"rule": f"honest-tests/{waived}", "in": path, "reason": "Old."}]}
+    (finding,) = verdict_of(config, {path: (None, text)}).findings()
+    assert (not finding.opened_by) == stands

@@ -11,7 +11,7 @@ from covenant.core.errors import ConfigError
 from covenant.core.files import nearest_existing
 from covenant.core.observation import Change, side_on_disk
 from covenant.core.text import MAX_TEXT_BYTES, decode
-from covenant.core.verdict import Event, Level, Stage, names_of
+from covenant.core.verdict import Event, Level, Stage
 from covenant.git.observations import DiskObservation
 from covenant.git.process import fields
 from covenant.git.project import Project
@@ -20,7 +20,7 @@ from covenant.judge.approval import decide
 from covenant.judge.judge import judge
 from covenant.judge.protection import ProtectedPlace
 from covenant.judge.rulebook import EntryInForce, Rulebook
-from covenant.judge.waivers import has_expired
+from covenant.judge.waivers import has_expired, names_in_waivers
 from covenant.policy.compiler import compile_policy
 from covenant.policy.discovery import LOCK_NAME
 from covenant.policy.layers import Reference
@@ -121,7 +121,7 @@ def _dead_waivers(records: LogRecords, policy: Policy, paths: list[str]) -> Iter
     waived = {(each.rule, each.note) for one in decisions for each in one.findings if each.event == Event.WITNESSED}
     for waiver in policy.waivers:
         name = f"the waiver for {waiver.rule} ({waiver.defined_at})"
-        rules = [rule for rule in policy.rules if waiver.rule in names_of(rule.label)]
+        rules = [rule for rule in policy.rules if waiver.rule in names_in_waivers(rule.label)]
         if has_expired(waiver):
             yield Diagnosis(
                 Health.WARNING, "waiver", f"{name} expired on {waiver.expires}", "Remove it, or give it a new date."

@@ -11,7 +11,7 @@ from covenant.core.text import well_formed
 from covenant.policy.code.fitting import fit, rule_keys
 from covenant.policy.code.needed_text import needed_lines, needed_text
 from covenant.policy.faults import Node
-from covenant.policy.matching import regex
+from covenant.policy.matching import any_regex
 from covenant.rules.sources.base import SideName
 from covenant.rules.sources.code import CodeQuery
 from covenant.syntax.languages import BY_EXTENSION, GRAMMARS, family_of
@@ -126,7 +126,7 @@ def _in_written_order(rule: dict[str, Any]) -> dict[str, Any]:
 def _line_pattern(node: Node) -> str | None:
     if node.value is None:
         return None
-    return regex(node)
+    return any_regex(node)
 
 
 def _as_json(config: dict[str, Any]) -> str:

@@ -9,13 +9,14 @@ from msgspec.structs import fields
 
 from covenant.core.scopes import Clause, Scope
 from covenant.policy.faults import Node
-from covenant.policy.matching import glob_clause, regex
+from covenant.policy.matching import any_regex, glob_clause, regex
 from covenant.rules.placeholders import PLACEHOLDERS
 from covenant.rules.plan import Extraction
 from covenant.rules.relations import AnyRelation
 from covenant.rules.subject import SubjectKind
 
 Regex = NewType("Regex", str)
+AnyRegex = NewType("AnyRegex", str)  # The config may give a list.
 
 
 class Globs(Struct, frozen=True):
@@ -84,6 +85,8 @@ def _read(declared: object, node: Node) -> object:
     kind, *_ = typing.get_args(declared) or [declared]  # An optional key is declared as `X | None`.
     if kind is Regex:
         return regex(node)
+    if kind is AnyRegex:
+        return any_regex(node)
     if kind is Globs:
         return Globs(glob_clause(node), listed(node))
     if kind is PathTemplate:

@@ -2,7 +2,7 @@
 
 from covenant.policy.body import RuleBody
 from covenant.policy.faults import Node
-from covenant.policy.matching import excepting, glob_clause, regex
+from covenant.policy.matching import any_regex, excepting, glob_clause
 from covenant.policy.short import SHORT_RULES
 from covenant.policy.short.base import Surroundings, listed, read_keys
 from covenant.policy.short.lines import matching_lines
@@ -34,7 +34,7 @@ def compile_short_rule(rule: Node, test_commands: dict[str, str]) -> RuleBody:
     conditions = [f"{word} {listed(rule[word])}" for word in ("in", "except") if rule[word].value]
     when = None
     if "when" in rule:
-        pattern = regex(rule["when"])
+        pattern = any_regex(rule["when"])
         when = "new lines"
         extract["pre"] = matching_lines("pre", pattern, "line")
         extract["post"] = matching_lines("post", pattern, "line")

@@ -1,13 +1,13 @@
 """`forbid`: no line may gain a match."""
 
 from covenant.policy.faults import Node
-from covenant.policy.short.base import Demand, Regex, ShortRule, Surroundings
+from covenant.policy.short.base import AnyRegex, Demand, ShortRule, Surroundings
 from covenant.policy.short.lines import matching_lines, matching_within
 from covenant.rules.relations import Covered
 
 
 class Forbid(ShortRule, frozen=True):
-    forbid: Regex
+    forbid: AnyRegex
     within: Node | None = None
 
     def demand(self, surroundings: Surroundings) -> Demand:

@@ -1,10 +1,6 @@
 """`forbidCommand`: no command that an agent would run may match, unless it was typed in a way that excuses it."""
 
-import re
-
-from covenant.policy.faults import Node
-from covenant.policy.matching import regex
-from covenant.policy.short.base import Demand, Regex, ShortRule, Surroundings
+from covenant.policy.short.base import AnyRegex, Demand, Regex, ShortRule, Surroundings
 from covenant.rules.plan import Extraction
 from covenant.rules.relations import Empty
 from covenant.rules.sources.declared import CommandSource
@@ -17,11 +13,11 @@ from covenant.rules.subject import SubjectKind
 class ForbidCommand(ShortRule, frozen=True):
     subject_kind = SubjectKind.CALL
 
-    forbid_command: Node
+    forbid_command: AnyRegex
     unless: Regex | None = None
 
     def demand(self, surroundings: Surroundings) -> Demand:
-        forbidden = self._any_pattern()
+        forbidden = self.forbid_command
         steps = (CommandsRunStep(self.unless), MatchesStep(forbidden), FirstStep())
         summary = f"run no command that matches /{forbidden}/"
         fix = "Reach the goal without this command."
@@ -35,10 +31,3 @@ class ForbidCommand(ShortRule, frozen=True):
             summary=summary,
             fix=fix,
         )
-
-    def _any_pattern(self) -> str:
-        nodes = self.forbid_command.one_or_many()
-        for node in nodes[1:]:
-            if any(escape.isdigit() for escape in re.findall(r"\\(.)", node.value)):
-                node.fault("refers to a group by number, which only the first of a list can; name the group")
-        return "|".join(map(regex, nodes))

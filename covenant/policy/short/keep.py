@@ -1,13 +1,13 @@
 """`keep`: no file may lose matching lines."""
 
 from covenant.policy.faults import Node
-from covenant.policy.short.base import Demand, Regex, ShortRule, Surroundings
+from covenant.policy.short.base import AnyRegex, Demand, ShortRule, Surroundings
 from covenant.policy.short.lines import matching_lines, matching_within
 from covenant.rules.relations import Covered
 
 
 class Keep(ShortRule, frozen=True):
-    keep: Regex
+    keep: AnyRegex
     within: Node | None = None
 
     def demand(self, surroundings: Surroundings) -> Demand:
