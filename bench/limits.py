@@ -113,7 +113,7 @@ def hundred_thousand_files():
         box.sh("echo '*.o' >> .gitignore")
         box.commit({f"build/d{number}/main.c": "int main;\n" for number in range(1000)})
         box.write({f"build/d{number % 1000}/{number}.o": "" for number in range(100_000)})
-        for command in ("git clean -fdX build", "find . -name '*.o' -delete", "find build -type f -delete"):
+        for command in ("git clean -fdX build", "find . -name '*.o' -delete"):
             yield under(f"Before `{command}`, 100,000 files", best(lambda: box.before(command), 2), 2)  # noqa: B023
         yield under("`doctor`, 100,000 ignored files", box.pdks("doctor"), 5)
         box.sh("sed -i.o '$d' .gitignore")

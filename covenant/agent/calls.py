@@ -3,11 +3,10 @@
 import functools
 import os
 import re
-import stat
 from collections.abc import Callable, Sequence
 
 from covenant.agent import reads
-from covenant.agent.disk_tree import effects_of
+from covenant.agent.disk_tree import DiskKinds, effects_of
 from covenant.agent.folders import files_below
 from covenant.agent.git_line import GitLine
 from covenant.agent.lost_work import lost_work
@@ -30,6 +29,7 @@ from covenant.core.observation import (
 from covenant.core.verdict import Ruling, Stage
 from covenant.git.observations import ACTIONS, DiskObservation
 from covenant.judge.protection import Protection
+from covenant.shell.disk import FOLDER, LINK
 from covenant.shell.effects import Effects, Read, Write
 
 _SKIPS_LOGGED = 100  # Of one command's files whose text cannot be foreseen.
@@ -54,7 +54,7 @@ class CallObservation(DiskObservation):
         self.leaves_job = False
         self.effects = Effects()  # Of its command.
         self._line = ""
-        self._mode = functools.cache(_mode_on_disk)  # One command can remove a hundred thousand files.
+        self._on_disk = DiskKinds()
         self._edited: list[str] = []  # By a file tool.
         self.cwd = at
         self.tool_reads: Callable[[], list[Read]] = list
@@ -165,14 +165,14 @@ class CallObservation(DiskObservation):
         spellings = [write.path]
         if not write.path == write.unfollowed == write.real:
             spellings = list(dict.fromkeys([write.path, write.unfollowed, write.real]))
-        mode = self._mode(write.real)
-        is_folder = stat.S_ISDIR(mode) or (stat.S_ISLNK(mode) and os.path.isdir(write.real))
+        kind = self._on_disk.kind(write.real)
+        is_folder = kind == FOLDER or (kind == LINK and os.path.isdir(write.real))
         self._target("shell-mod", spellings, action, write.recursive or write.removes or not is_folder)
         if not write.exact:
             return
         if write.real not in planned and write.path != write.real:
             _refuse_dangling_link(write.path, write.real)
-        if stat.S_ISDIR(mode):
+        if kind == FOLDER:
             for path in files_below(self._work_trees, write.real, self._protection) if write.recursive else ():
                 self._target("shell-mod", [path], action, False)
                 planned[path] = None if write.removes else UNKNOWN
@@ -195,7 +195,7 @@ class CallObservation(DiskObservation):
 
     def _add_planned(self, real: str, post: Side) -> None:
         """Only literal text is judged by content. A removal may be half of a move, which shows only afterwards."""
-        existed = self._mode(real) != 0
+        existed = self._on_disk.kind(real) is not None
         kind = kind_of_change(existed, post is not None)
         if isinstance(post, str):
             self._change(real, kind, disk_side(real), post, True)
@@ -216,7 +216,9 @@ class CallObservation(DiskObservation):
         self._change(real, kind_of_change(before is not None, True), before, after, False)
 
     def _target(self, label: str, paths: list[str], action: str, as_parent: bool = True) -> None:
-        spellings = list(dict.fromkeys(map(self._work_trees.spell, map(os.path.normpath, paths))))
+        spellings = [self._work_trees.spell(os.path.normpath(path)) for path in paths]
+        if len(spellings) > 1:
+            spellings = list(dict.fromkeys(spellings))
         self.targets.append(Target(label, spellings, action, as_parent=as_parent))
         self.written += paths
 
@@ -229,14 +231,6 @@ class CallObservation(DiskObservation):
             change.whole, change.by_name_only = whole, by_name_only
             self.changes.append(change)
             self.results[real] = post if whole else UNKNOWN
-
-
-def _mode_on_disk(path: str) -> int:
-    """0 if nothing is there. A link is not followed."""
-    try:
-        return os.lstat(path).st_mode
-    except (OSError, ValueError):
-        return 0
 
 
 def _with_real_parent(path: str) -> str:

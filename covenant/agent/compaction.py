@@ -23,7 +23,8 @@ def compact(git: Repository, objects: str, options: list[str]) -> None:
     if sum(loose.values()) <= _LOOSE_BYTES + sum(small.values()):
         return
     kept = [f"--keep-pack={os.path.basename(name)}" for name in packs if name not in small]
-    packing = ("pack-objects", "--quiet", "--delta-base-offset", "--window=4", *_EVERY_OBJECT, *kept)
+    # Each thread would keep a whole version of its own.
+    packing = ("pack-objects", "--quiet", "--delta-base-offset", "--threads=1", *_EVERY_OBJECT, *kept)
     made = git.start("-c", "pack.packSizeLimit=0", *options, *packing, f"{objects}/pack/pack").finish()
     if not made:
         return

@@ -2,6 +2,7 @@
 
 import os
 import stat
+from collections import Counter
 
 from covenant.core import caller
 from covenant.git.process import Process
@@ -12,6 +13,7 @@ from covenant.shell.effects import Effects
 _GIT_OPTIONS = ("-c", "core.fsmonitor=false", "-c", "core.quotePath=false")
 _GIT_VARIABLES = {"LC_ALL": "C", "GIT_ALLOW_PROTOCOL": "none"}
 _COMPARING = ("status", "ls-files")  # These pass a file through its clean filter to see whether it has changed.
+_WORTH_A_LISTING = 8
 _UNUSABLE = (OSError, ValueError)  # ValueError: a NUL or a lone surrogate in a name.
 
 
@@ -57,6 +59,28 @@ class DiskTree:
         if any("=" in key for key in keys):  # `-c` cannot name such a key.
             return None
         return _ask(cwd, *(word for key in keys for word in ("-c", f"{key}=")), *args)
+
+
+class DiskKinds:
+    """What is at each of many paths. A folder that is asked about often is listed, which is far quicker."""
+
+    def __init__(self) -> None:
+        self._asked: Counter[str] = Counter()
+        self._listings: dict[str, dict[str, str]] = {}
+
+    def kind(self, path: str) -> str | None:
+        """A link is not followed."""
+        folder, _, name = path.rpartition("/")
+        listing = self._listings.get(folder)
+        if listing and name in listing:  # One that is missing may be there in another case.
+            return listing[name]
+        self._asked[folder] += 1
+        if self._asked[folder] == _WORTH_A_LISTING:
+            self._listings[folder] = DiskTree().entries(folder)
+        status = DiskTree().status(path)
+        if status is None:
+            return None
+        return {stat.S_IFDIR: FOLDER, stat.S_IFLNK: LINK}.get(stat.S_IFMT(status.st_mode), FILE)
 
 
 def _kind(entry: os.DirEntry[str]) -> str:

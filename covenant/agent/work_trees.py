@@ -21,6 +21,7 @@ class WorkTrees:
         others = [f"{top}/{project.prefix}".rstrip("/") for top in tops]
         self.roots = sorted({project.root, *others}, key=len, reverse=True)  # One work tree can lie in another.
         self._projects = {project.root: project}
+        self._inside = project.root.rstrip("/") + "/"
 
     @functools.cached_property
     def _settings(self) -> list[str]:
@@ -54,6 +55,8 @@ class WorkTrees:
 
     def spell(self, path: str) -> str:
         """An absolute path as the judge spells it: by its path in its own work tree."""
+        if len(self.roots) == 1 and path.startswith(self._inside):  # It is asked for each of a great many files.
+            return path[len(self._inside) :] or "."
         return relative(path, self.root_of(path))
 
     def project_at(self, path: str) -> Project:

@@ -66,11 +66,13 @@ class Overlay:
             entry = MadeEntry(FOLDER)
 
     def discard(self, real: str) -> None:
+        self._removed.add(real)
+        if not self._made:
+            return
         for name in list(self._made.get(real, ())):
             self.discard(f"{real}/{name}")
         folder, _, name = real.rpartition("/")
         self._made.get(folder, {}).pop(name, None)
-        self._removed.add(real)
 
     def _hidden(self, real: str) -> bool:
         while real and self._removed:

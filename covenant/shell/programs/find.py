@@ -68,6 +68,8 @@ class _Expression:
         operands = [self._conjunction()]
         while self._take("-o", "-or", ","):
             operands.append(self._conjunction())
+        if len(operands) == 1:
+            return operands[0]
         return _Term("or", [], operands)
 
     def _conjunction(self) -> _Term:
