@@ -215,3 +215,9 @@ def test_a_frozen_file_is_the_agents_to_edit_in_the_turn_that_made_it(adopted):
 def test_a_link_counts_as_it_stands_when_the_write_happens(adopted, command, expected):
     adopted.sh("ln -s ops/vault short")
     assert stopped_by(adopted.hook("Bash", {"command": command})) == expected
+
+
+def test_among_many_removals_in_one_folder_a_folder_still_takes_its_files_along(project):
+    project.adopt({"protectedPaths": ["*.pem"]}, {f"d/{number}": "" for number in range(20)} | {"d/z/key.pem": ""})
+    assert project.hook("Bash", {"command": "rm -r d/[0-9]*"}).exit == 0
+    assert "d/z/key.pem" in project.hook("Bash", {"command": "rm -r d/*"}).said

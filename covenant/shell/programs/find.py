@@ -34,12 +34,12 @@ class _Term(Struct):
     harmless: bool = False
 
 
-def _delete(call: Invocation, paths: list[str]) -> None:
+def _delete(call: Invocation, paths: list[str], folders: set[str]) -> None:
     """A folder goes only once it is empty. One that goes stands for all that was in it, which keeps the list short."""
     going: dict[str, None] = {}
     emptied = set()
     for path in reversed(paths):
-        if call.kind(path, follow=False) != FOLDER:
+        if path not in folders or call.kind(path, follow=False) != FOLDER:
             going[path] = None
             continue
         is_empty = all(join(path, name) in going for name in call.overlay.entries(call.real(path)))
@@ -119,6 +119,7 @@ class _Walk:
         self.deepest = min(integer(expression.setting("-maxdepth", str(_MAX_DEPTH))) or 0, _MAX_DEPTH)
         self.prints_all = not expression.named("-delete", *_RUNNERS, *_PRINTERS, *_TO_FILE)
         self.printed: list[str] = []
+        self.folders: set[str] = set()  # Those that it has come to.
         self.exact = not expression.named("-quit")
         self.runs_tests = False  # Whether the status of `-exec grep -q ...` decides what is written.
         self._pruned = False
@@ -138,6 +139,8 @@ class _Walk:
         if kind == LINK and self.follows:
             real = overlay.resolve(real)
             kind = overlay.kind(real) or LINK
+        if kind == FOLDER:
+            self.folders.add(path)
         if depth >= self.shallowest:
             answer = self._holds(self.expression.root, path, kind, certain=True)
             if answer is not False and self.prints_all:
@@ -238,7 +241,7 @@ def find(call: Invocation) -> None:
         walk.start(roots, walk.follows or "-H" in flags)
         call.print(lambda: join_lines(walk.printed, separator="", exact=walk.exact))
         for term in actions:
-            _perform(call, term)
+            _perform(call, term, walk.folders)
 
     if walk.runs_tests:
         act()
@@ -246,11 +249,11 @@ def find(call: Invocation) -> None:
         print_on_demand(call, act, runs_commands=bool(actions))
 
 
-def _perform(call: Invocation, term: _Term) -> None:
+def _perform(call: Invocation, term: _Term, folders: set[str]) -> None:
     paths = term.reached
     argv = term.args[:-1]
     if term.name == "-delete":
-        _delete(call, paths)
+        _delete(call, paths, folders)
     elif term.name.endswith("dir"):
         for path in paths:
             call.run([arg.replace("{}", f"./{basename(path)}") for arg in argv], cwd=path.rpartition("/")[0])
