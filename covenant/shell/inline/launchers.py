@@ -6,7 +6,7 @@ from covenant.shell.inline.scripts import TokenScript
 from covenant.shell.invocation import Invocation
 from covenant.shell.options import Options
 from covenant.shell.programs.archives import extract, members
-from covenant.shell.programs.tools import unknown_program
+from covenant.shell.programs.tools import project_script
 from covenant.shell.programs.wrappers import run_subcommand
 from covenant.shell.registry import program
 from covenant.shell.values import UNKNOWN, first_index
@@ -23,7 +23,7 @@ def _script(call: Invocation, given: list[str], operands: list[str]) -> tuple[st
     name, *args = operands or ["-"]
     code = call.text_from_line(name)
     if code is None or code.strip() == UNKNOWN:
-        unknown_program(call, args)
+        project_script(call, name, args)
         return None, args
     return code, args
 

@@ -3,6 +3,7 @@
 When the target of one cannot be worked out, or the code may do anything, its strings count as handed over.
 """
 
+import re
 from functools import cached_property
 from itertools import chain
 
@@ -18,6 +19,7 @@ _READERS = ("readFile", "readFileSync", "existsSync", "statSync", "read", "load_
 _JOINERS = ("join", "resolve", "catfile")
 _STREAMS = ("stdout", "$stdout", "STDOUT", "stderr", "$stderr", "STDERR")
 _MAX_VALUES = 200
+_IDENTIFIER = re.compile(r"\w+")
 _NOTHING = Token(WORD, "")
 _BUN_HARMLESS = "YAML TOML JSON5 JSONC Glob env argv version sleep stdin stdout stderr inspect deepEquals hash which"
 
@@ -29,7 +31,8 @@ class TokenScript:
         self.args = args
         self.tokens = tokenize(code, dialect.comment, quote_words=call.name == "perl")
         self.variables: dict[str, list[str]] = {}
-        self.read: set[Token] = set()  # Those that only name a file to read.
+        self.read: set[Token] = set()  # Those that only name a file to read, or are printed.
+        self.bound: set[Token] = set()  # A variable where it is set, and the strings that it is set to.
         self.lost = "$^I" in code or any(token.text == UNKNOWN and token.kind != STRING for token in self.tokens)
 
     def _at(self, index: int) -> Token:
@@ -46,9 +49,17 @@ class TokenScript:
             elif self._hides_call(token):
                 self.lost = True
         if self.lost:
-            strings = [each.text for each in self.tokens if each.kind == STRING and each not in self.read]
-            built = [value for values in self.variables.values() for value in values]
-            self.call.unknown(strings + built + self.args, f"the code given to {self.call.name} cannot be followed")
+            self.call.unknown(self._free_texts() + self.args, f"the code given to {self.call.name} cannot be followed")
+
+    def _free_texts(self) -> list[str]:
+        """Those that may reach any call: all but what is only read or printed, itself or through a variable."""
+        free = [token for token in self.tokens if token not in self.read and token not in self.bound]
+        texts = [token.text for token in free if token.kind == STRING]
+        named = set(_IDENTIFIER.findall(" ".join(token.text for token in free)))  # Also in a template.
+        for name, values in self.variables.items():
+            if name.lstrip("$@") in named:
+                texts += values
+        return texts
 
     def _hides_call(self, token: Token) -> bool:
         """A call inside a template, or by a computed name."""
@@ -62,7 +73,11 @@ class TokenScript:
         following = self._at(index + 1)
         action = self.dialect.actions.get(word.removesuffix("Sync"))
         if following.is_one_of("=", "of"):
-            values = self._values(expression_at(self.tokens, index + 2, (*_ENDS, ",")))
+            expression = expression_at(self.tokens, index + 2, (*_ENDS, ","))
+            values = self._values(expression)
+            is_declared = self._at(index - 1).is_one_of("const", "let") and not self._at(index - 2).is_one_of("export")
+            if is_declared and all(map(known, values)):
+                self.bound.update([self.tokens[index], *(each for each in expression if each.kind == STRING)])
             earlier = self.variables.get(word, [])  # Branches are not told apart.
             self.variables[word] = (values + earlier)[:_MAX_VALUES]
         elif word in ("forEach", "map", "each", "for", "foreach"):
@@ -73,6 +88,8 @@ class TokenScript:
             self._act(action, self._arguments(index))
         elif word == "Bun" and following.is_one_of("."):
             self._bun(index + 2)
+        elif word == "console" and following.is_one_of("."):
+            self._reads([each for each in self._arguments(index + 2) if len(each) == 1], content=False)
         elif word in _READERS:
             self._reads(self._arguments(index)[:1], content=word not in ("existsSync", "statSync"))
         elif word in self.dialect.opaque or (word == "fs" and following.is_one_of("[")):
@@ -105,6 +122,8 @@ class TokenScript:
                 target = self._arguments(index)[:1]
                 if not all(known(name) for each in target for name in self._values(each)):
                     return True
+            elif token.is_one_of("delete", "unlink") and self._arguments(index):
+                continue  # That of a set or of `fs`, since a file's takes no argument.
             elif not owner.is_one_of(*_STREAMS):
                 return True
         return False

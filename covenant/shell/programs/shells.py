@@ -3,7 +3,7 @@
 from covenant.shell.invocation import Invocation
 from covenant.shell.options import Options
 from covenant.shell.overlay import basename
-from covenant.shell.programs.tools import unknown_program
+from covenant.shell.programs.tools import project_script, unknown_program
 from covenant.shell.registry import program
 from covenant.shell.state import options_of
 from covenant.shell.syntax.nodes import Simple, plain
@@ -35,7 +35,7 @@ def shell(call: Invocation) -> None:
         _run_input(call, code, [first, *rest])
     else:
         call.read([first])
-        unknown_program(call, rest)
+        project_script(call, first, rest)
 
 
 def _run_input(call: Invocation, code: str, arguments: list[str]) -> None:
@@ -81,7 +81,7 @@ def execute_file(call: Invocation) -> None:
     if "/" in call.program:
         code = call.text_from_line(call.program)
     if code is None:
-        unknown_program(call, call.args, why=f"what {call.program} writes is not known")
+        project_script(call, call.program, call.args, why=f"what {call.program} writes is not known")
         return
     interpreter = []
     if code.startswith("#!"):

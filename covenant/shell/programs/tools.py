@@ -6,6 +6,7 @@ write files that are not known.
 """
 
 import re
+from itertools import pairwise
 
 from covenant.shell.disk import FILE
 from covenant.shell.invocation import Invocation
@@ -23,7 +24,8 @@ TRANSFERS = "transfers"  # Copies to its last operand, which is somewhere else i
 REMOTE = "remote"  # As RUNS, and its operands mean files somewhere else.
 MIGRATES = "migrates"  # As RUNS when it is told to apply or show migrations; otherwise it may write some.
 
-_REPORTS = "o|output|output-file|out|outfile|out-file|report|junitxml|junit-xml|log-file|out-dir|outdir|output-dir>"
+_REPORTS = """o|output|output-file|outputFile|out|outfile|outFile|out-file|out-dir|outdir|outDir|output-dir>
+    report|report-path|report-file|reporter-outfile|junitxml|junit-xml|log-file|-coverprofile>"""
 _ROWS = {
     "pdks, polydeukes": (READS, ""),
     "yq, tomlq, xq": (READS, "EDIT|i|inplace|in-place MORE|s|split-exp from-file= o|output-format= p= I|indent= arg="),
@@ -49,23 +51,28 @@ _ROWS = {
     ),
     "rubocop": (RUNS, f"EDIT|a|A|autocorrect|auto-correct|autocorrect-all c|config= {_REPORTS}"),
     "pytest, py.test": (RUNS, "junitxml|junit-xml|log-file|basetemp|html> k= m= o= c= p="),
-    """unittest, doctest, py_compile, compileall, http.server, mypy, pyright, pylint, flake8, pyflakes, pycodestyle,
-    bandit, semgrep, gitleaks, trufflehog, zizmor, checkov, tflint, tfsec, trivy, sqlfluff, check-jsonschema, ajv,
-    jsonlint, js-yaml, yaml-lint, action-validator, act, jest, vitest, mocha, phpunit, rspec, tox, nox, go test, go vet,
-    cargo test, cargo check, pre-commit validate-config, dotenv-linter check, uvicorn, gunicorn, flask run,
-    terraform validate, terraform plan, terraform show, tofu validate, tofu plan, kubectl apply, kubectl diff,
-    kubectl create, helm lint, helm template, docker build, docker compose, docker-compose, kill, pkill, open,
-    code, xdg-open, pbcopy, xclip, gh, glab""": (RUNS, f"{_REPORTS} -out>"),
-    """basedpyright, ty, pyre, pyrefly, pytype, mypyc, tsc, tsgo, vue-tsc, flow, phpstan, psalm, pest, bats, ava, tap,
-    karma, jasmine, cypress, ctest, ginkgo, gotestsum, nose2, behave, robot, vulture, radon, deptry, knip, madge,
-    safety, snyk, grype, syft, gosec, brakeman, ggshield, conftest, kubeconform, kubeval, squawk, vale, cspell, lychee,
-    ssh-add, ssh-copy-id, sftp""": (RUNS, f"EDIT|fix|write {_REPORTS} outFile|outDir>"),
+    # Test runners.
+    """unittest, doctest, tox, nox, nose2, behave, robot, jest, vitest, mocha, ava, tap, karma, jasmine, cypress,
+    phpunit, pest, rspec, cucumber, bats, prove, pg_prove, busted, ctest, ginkgo, gotestsum, go test, cargo test,
+    cargo nextest, npm t, pnpm t, act""": (RUNS, _REPORTS),
+    # Type checkers, linters and auditors.
+    """py_compile, compileall, mypy, mypyc, pyright, basedpyright, ty, pyre, pyrefly, pytype, tsc, tsgo, vue-tsc, flow,
+    phpstan, psalm, srb tc, mix dialyzer, mix credo, go vet, cargo check, pylint, flake8, pyflakes, pycodestyle,
+    vulture, radon, deptry, knip, madge, bandit, semgrep, trufflehog, zizmor, checkov, tflint, tfsec, trivy, safety,
+    snyk, grype, syft, gosec, brakeman, retire, ggshield, conftest, kubeconform, kubeval, squawk, sqlfluff, vale,
+    cspell, lychee, check-jsonschema, ajv, jsonlint, js-yaml, yaml-lint, action-validator, pre-commit validate-config,
+    dotenv-linter check""": (RUNS, f"EDIT|fix|autofix|write {_REPORTS}"),
+    "gitleaks": (RUNS, "r|report-path>"),
+    # Servers, deployment and the desktop.
+    """http.server, uvicorn, gunicorn, flask run, terraform validate, terraform plan, terraform show, tofu validate,
+    tofu plan, kubectl apply, kubectl diff, kubectl create, helm lint, helm template, docker build, docker compose,
+    docker-compose, ssh-add, ssh-copy-id, sftp, kill, pkill, open, code, xdg-open, pbcopy, xclip, gh,
+    glab""": (RUNS, f"{_REPORTS} -out>"),
     "coverage run, coverage report": (RUNS, "data-file> o>"),
     """docker exec, docker logs, docker inspect, podman exec, podman logs, kubectl exec, kubectl logs, kubectl run,
     kubectl debug, oc exec, oc rsh, heroku run, adb shell, multipass exec, lxc exec, incus exec""": (REMOTE, ""),
     "docker cp, podman cp, kubectl cp, gsutil cp, aws s3": (TRANSFERS, "exclude= include= profile= region= acl= c= n="),
     "migrate, goose, dbmate, flyway, sql-migrate": (MIGRATES, ""),
-    "npm t, pnpm t, cargo nextest": (RUNS, ""),
     "psql": (RUNS, "o|output> L|log-file> f|file= c|command="),
     "mysql, mariadb": (RUNS, "tee> e|execute="),
     "pg_dump, mysqldump": (RUNS, "f|file|r|result-file>"),
@@ -76,7 +83,9 @@ _ROWS = {
 }
 _TOOLS = {name.strip(): row for names, row in _ROWS.items() for name in names.split(",")}
 _TOOL_NAMES = {name.split()[0] for name in _TOOLS}
-_OPAQUE = ("pdks init", "pdks verify", "gh run download", "gh release download", "gh repo clone", "docker compose cp")
+# Subcommands that the row of their program does not describe.
+_OPAQUE = """pdks init, pdks verify, gh run download, gh release download, gh repo clone, docker compose cp,
+    tox exec"""
 _APPLYING = frozenset(("up", "down", "redo", "status", "version", "info", "validate", "migrate"))
 _EXPRESSIONS = {"yq": 1, "tomlq": 1, "xq": 1, "recode": 1, "sd": 2}  # How many operands come before the files.
 
@@ -92,6 +101,7 @@ _SUBJECTS = ("add", "new", "create", "delete", "remove", "install", "init")  # `
 _RUN_WORDS = ("run", "run-script", "task")
 # What follows `--` is for a script of the project.
 _TASK_RUNNERS = "npm pnpm yarn bun deno cargo go dotnet make gmake just task rake composer mix gradle mvn"
+_TEST_SCRIPT = re.compile(r"(run[-_]?)?tests?(\.\w+)?")
 _ASSIGNMENT = re.compile(r"[A-Z_][A-Z0-9_]*=")
 _PROGRAM_NAME = re.compile(r"[A-Za-z_][\w+-]*(\.\d+)*")
 
@@ -105,13 +115,13 @@ def tool(call: Invocation, args: list[str] | None = None) -> None:
     name = "pdks" if call.name == "polydeukes" else call.name
     args = args or call.args
     words = [name, *(arg for arg in args[:6] if not arg.startswith("-"))]
-    subcommand = " ".join(words[:2])
-    if " ".join(words).startswith(_OPAQUE):
-        call.unknown()
-    elif subcommand != name and subcommand in _TOOLS:
-        _follow_row(call, *_TOOLS[subcommand], skipped=1)
+    verbs = [verb for verb in _possible_verbs(args) if f"{name} {verb}" in _TOOLS]
+    if any(" ".join(words).startswith(each.strip()) for each in _OPAQUE.split(",")):
+        unknown_program(call, args)
+    elif verbs:
+        _follow_row(call, *_TOOLS[f"{name} {verbs[0]}"], verb=verbs[0])
     elif name in _TOOLS:
-        if subcommand == "pdks sync":
+        if words[:2] == ["pdks", "sync"]:
             call.write("polydeukes.lock.yaml")
         _follow_row(call, *_TOOLS[name])
     elif "ssh" in words[1:3] and "--" not in args[: args.index("ssh")]:  # As in `gcloud compute ssh`.
@@ -120,8 +130,28 @@ def tool(call: Invocation, args: list[str] | None = None) -> None:
         unknown_program(call, args, name=name)
 
 
+def _possible_verbs(args: list[str]) -> list[str]:
+    """The operands that can be the subcommand or task. One that follows an option may only be its value."""
+    verbs: list[str] = []
+    for previous, arg in pairwise(["", *args]):
+        if arg == "--" and verbs:
+            break
+        if arg.startswith(("-", "+")):
+            continue
+        verbs.append(arg)
+        if not previous.startswith("-") or "=" in previous:
+            break
+    return verbs
+
+
+def project_script(call: Invocation, path: str, args: list[str], why: str = "") -> None:
+    """Its name says little, since `check.py` may well mend what it finds. `run-tests.sh` is taken at its word."""
+    runs_tests = _TEST_SCRIPT.fullmatch(basename(path))
+    unknown_program(call, args, "test" if runs_tests else "", why)
+
+
 def unknown_program(call: Invocation, args: list[str], name: str = "", why: str = "") -> None:
-    """A program without a row, or with no `name` a script of the project. It may write the paths that it is given."""
+    """A program without a row. It may write the paths that it is given, unless its `name` or task says otherwise."""
     own_args, command = _split_at_command(call, args)
     if command and _is_known(command[0]):
         call.unknown(own_args + [arg for arg in command if _ASSIGNMENT.match(arg)], why)
@@ -140,9 +170,12 @@ def unknown_program(call: Invocation, args: list[str], name: str = "", why: str 
 
 def _split_at_command(call: Invocation, args: list[str]) -> tuple[list[str], list[str]]:
     """The program's own arguments, and the command that it may run after `--`."""
-    if "--" not in args[:-1] or call.name in _TASK_RUNNERS.split():
+    if "--" not in args[:-1]:
         return args, []
     cut = args.index("--")
+    sets_environment = any(arg.endswith("env") and "." not in arg for arg in args[:cut])  # As `with-env` does.
+    if call.name in _TASK_RUNNERS.split() and not sets_environment:
+        return args, []
     first = args[cut + 1]
     if _ASSIGNMENT.match(first):
         return args[:cut], ["env", *args[cut + 1 :]]
@@ -158,12 +191,16 @@ def _is_known(program: str) -> bool:
 
 
 def _only_checks(call: Invocation, name: str, args: list[str]) -> bool:
-    operands = [arg for arg in args if not arg.startswith("-") and arg not in _RUN_WORDS]
-    task, verb, *_ = [*operands, "", ""]
-    if "/" in task or "." in task:  # It is a path, and says nothing of the program.
-        task = ""
-    title = re.findall("[a-z0-9]+", f"{name} {task}".lower())
-    if task.startswith("test:"):
+    words = [arg for arg in args if arg not in _RUN_WORDS]
+    possible = _possible_verbs(words)
+    tasks = [word for word in possible if "/" not in word and "." not in word]  # A path says nothing of the program.
+    operands = [word for word in words if not word.startswith(("-", "+"))]
+    runs_tasks = call.name in _TASK_RUNNERS.split()
+    following = operands[len(possible) :][:1]  # As in `audit fix`.
+    if runs_tasks and "test" in tasks:  # There it selects tests by name.
+        following = []
+    title = re.findall("[a-z0-9]+", " ".join([name, *tasks]).lower())
+    if any(task.startswith("test:") for task in tasks):
         title = [word for word in title if word not in _SUBJECTS]
     if any(_CHANGING_OPTION.fullmatch(arg) and not arg.endswith(_SWITCHED_OFF) for arg in args):
         return False
@@ -171,14 +208,16 @@ def _only_checks(call: Invocation, name: str, args: list[str]) -> bool:
         return True
     if not any(word in _CHECKING.split() or word.endswith(_CHECKING_ENDINGS) for word in title):
         return False
-    if any(word in _CHANGING.split() for word in [*title, verb]):
+    if any(word in _CHANGING.split() for word in title + following):
         return False
-    return call.name in _TASK_RUNNERS.split() or not {"-w", "-i"}.intersection(args)
+    return runs_tasks or not {"-w", "-i"}.intersection(args)
 
 
-def _follow_row(call: Invocation, kind: str, spec: str, skipped: int = 0) -> None:
+def _follow_row(call: Invocation, kind: str, spec: str, verb: str | None = None) -> None:
     options = call.options(spec)
-    operands = options.operands[skipped:]
+    operands = options.operands
+    if verb in operands:
+        operands = operands[operands.index(verb) + 1 :]
     call.state.status = MAYBE
     if kind not in (READS, SECOND) or options.has("MORE"):
         call.shell.note(f"what {call.name} writes is not known")

@@ -55,7 +55,8 @@ _RUNNERS = {
 RUNNING_VERBS = {name: verbs.split() for verbs, names in _RUNNERS.items() for name in names.split()}
 _DETACHING = ("nohup", "setsid")
 _FETCHING = ("npx", "pnpx", "bunx", "uvx")
-_RUNNER_OPTIONS = """FOLDER|directory|C|cwd|dir= project= with= p|python|package= env-file= extra= group= n|name=
+_FROM_NPM = ("dotenv", "cross-env", "env-cmd")
+_RUNNER_OPTIONS = """FOLDER|directory|C|cwd|cd|dir= project= with= p|python|package= env-file= extra= group= n|name=
     w|workspace= F|filter= prefix= spec= CODE|call|command="""
 _RTK_PASSING = ("proxy", "run", "err", "test", "summary")
 _RTK_READING = ("read", "smart", "json", "log", "deps")
@@ -172,6 +173,8 @@ def run_subcommand(call: Invocation) -> None:
     spec = _RUNNER_OPTIONS
     if call.name in ("mise", "npm", "infisical"):
         spec += " CODE|c="
+    elif call.name == "doppler":
+        spec += " c|config="
     if call.name in _ENDING_WITH_DASHES and "--" in rest:
         inner = Options(rest[: rest.index("--")], spec)
         argv = rest[rest.index("--") + 1 :]
@@ -188,9 +191,9 @@ def run_subcommand(call: Invocation) -> None:
 
 
 def _run_other_verb(call: Invocation, operands: list[str], folder: str) -> None:
-    """`pnpm vitest` and `yarn run eslint` start the installed tool, if no script has its name."""
+    """`pnpm vitest` and `yarn run dotenv` start the installed tool, if no script has its name."""
     argv = _after(operands, "run")
-    if call.name in ("pnpm", "yarn", "bun") and argv and has_row(argv[0]):
+    if call.name in ("pnpm", "yarn", "bun") and argv and (has_row(argv[0]) or argv[0] in _FROM_NPM):
         call.shell.note(f"what {call.name} {argv[0]} runs is not known")
         call.run(argv, folder)
     else:
