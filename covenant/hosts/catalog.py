@@ -19,7 +19,9 @@ class HookManager(msgspec.Struct, frozen=True, forbid_unknown_fields=True):
     files: list[str]
     install: str
     folder: str | None = None  # For one that keeps a shell script for each hook there, and has none of the below.
-    snippets: dict[str, str] = {}  # The template for each hook.
+    overrides: list[str] = []  # Patterns for a person's own files, which can switch a job off.
+    snippets: dict[str, str] = {}  # The template of the entry for each hook,
+    keys: list[str] = []  # and the keys that it goes below.
     arguments: dict[str, str] = {}  # How it hands on each hook's arguments.
     prefix: str = ""  # What each command starts with.
     where: str = ""

@@ -104,6 +104,9 @@ class HostSettings(_HostData, frozen=True):
     types: JsonObject = {}  # A sample value for each key whose wrong type makes the host ignore the file.
     disabled_list: str | None = None
     comments: bool = False
+    known_events: list[str] = []  # If any are given, another name makes the host ignore the file.
+    follows_links: bool = True
+    editor_files: dict[str, list[str]] = {}  # Open to agents, but for the keys that turn hooks off when false.
 
     def relocated(self, name: str) -> list[str]:
         """Where a file of the user's is when the environment moves the host's folder."""

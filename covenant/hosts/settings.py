@@ -27,11 +27,26 @@ def guarded_paths() -> list[str]:
     return paths
 
 
+def editor_paths() -> list[str]:
+    """The project's settings that agents edit in their ordinary work, and that can also switch hooks off."""
+    return [name for host in hosts().values() for name in host.settings.editor_files]
+
+
+def editor_switches(path: str, text: str) -> list[str] | None:
+    """The keys with which this text would switch hooks off. None if the path is none of `editor_paths`."""
+    for host in hosts().values():
+        for name, keys in host.settings.editor_files.items():
+            if f"/{path}".endswith(f"/{name}"):
+                settings = _without_comments(text)  # Not parsed, since an editor obeys even a file with faults.
+                return [key for key in keys if re.search(rf'"{re.escape(key)}"\s*:\s*false', settings)]
+    return None
+
+
 def installed_paths() -> list[str]:
     """The project's files that some `pdks init` writes or gives lines for, less the hook whose folder git chooses."""
     paths = [STARTER_CONFIG, ".gitignore", WORKFLOW]
     for manager in hook_managers():
-        paths += manager.files
+        paths += manager.files + [pattern.replace("*", "yml") for pattern in manager.overrides]
     for host in hosts().values():
         registration = host.registration
         paths += [registration.delegator, *registration.files, *registration.documents]
@@ -42,7 +57,8 @@ def gate_keys(path: str, data: bytes) -> str | None:
     """A text that changes only with what can disarm the gate. None if the path is no host's settings file."""
     host, name = _identify(path)
     if host is None:
-        return None
+        switches = editor_switches(path, data.decode(errors="replace"))
+        return None if switches is None else " ".join(switches)
     try:
         document = parse(host, name, data)
     except ValueError:
@@ -61,7 +77,7 @@ def disarms(path: str, reader: Host | None = None) -> str | None:
     path = os.path.abspath(os.path.expanduser(path))
     host, name = _identify(path)
     if host is None:
-        return None
+        return _editor_disarms(path)
     host = reader or host
     try:
         document = parse(host, name, read_bytes(path) or b"")
@@ -77,8 +93,35 @@ def disarms(path: str, reader: Host | None = None) -> str | None:
     mistyped = _mistyped(host.settings, document)
     if mistyped:
         return f"{path} gives {mistyped[0]} a value of the wrong type, so {host.title} ignores the whole file"
-    problem = _dropped(host, path.removesuffix(name), name, document)
+    root = path.removesuffix(name)
+    problem = _rejected(host, root, name, document) or _dropped(host, root, name, document)
     return problem and f"{path} {problem}"
+
+
+def _editor_disarms(path: str) -> str | None:
+    if not os.path.isfile(path):
+        return None
+    switches = editor_switches(path, (read_bytes(path) or b"").decode(errors="replace"))
+    if not switches:
+        return None
+    return f"{path} switches the editor's hooks off with {switches[0]}: false"
+
+
+def _rejected(host: Host, root: str, name: str, document: JsonObject) -> str | None:
+    """Why a strict host does not load a file that parses."""
+    settings = host.settings
+    if not settings.follows_links and os.path.realpath(root + name) != os.path.join(os.path.realpath(root), name):
+        return f"lies behind a symbolic link, so {host.title} does not load it"
+    events = document.get("hooks")
+    if settings.known_events and isinstance(events, dict):
+        for event in events:
+            if event not in settings.known_events:
+                return f"names the unknown event {event}, so {host.title} ignores the whole file"
+    return None
+
+
+def _without_comments(text: str) -> str:
+    return re.sub(_STRING_OR_COMMENT, lambda found: found[1] or " ", text, flags=re.DOTALL)
 
 
 def parse(host: Host, name: str, data: bytes) -> JsonObject:
@@ -87,7 +130,7 @@ def parse(host: Host, name: str, data: bytes) -> JsonObject:
     if name.endswith(".toml"):
         return tomllib.loads(text)
     if host.settings.comments:
-        text = re.sub(_STRING_OR_COMMENT, lambda found: found[1] or " ", text, flags=re.DOTALL)
+        text = _without_comments(text)
     if not text.strip():
         return {}
     document = jsontext.loads(text)

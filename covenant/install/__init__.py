@@ -14,17 +14,15 @@ from covenant.install.scaffold import scaffold
 
 __all__ = ["run_init", "targets"]
 
-_WIRINGS = {"git": wire_git, "github": wire_github}
-
 
 def targets() -> list[str]:
-    return [*_WIRINGS, *senders()]
+    return ["git", "github", *senders()]
 
 
 def run_init(target: str | None, cwd: str) -> str:
     """Wire one target, or all that the project uses, and return the report to print.
 
-    Raises Failure, with nothing written, if any part cannot be done.
+    Only the latter adds to a hook manager's config. Raises Failure, with nothing written, if any part cannot be done.
     """
     if target is not None and target not in targets():
         raise Failure("usage", f"there is no init target {target!r}; choose from {', '.join(targets())}")
@@ -36,8 +34,10 @@ def run_init(target: str | None, cwd: str) -> str:
         plan = InstallPlan(project)
         scaffold(plan)
         for name in chosen:
-            if name in _WIRINGS:
-                _WIRINGS[name](plan)
+            if name == "git":
+                wire_git(plan, edits_manager=target is None)
+            elif name == "github":
+                wire_github(plan)
             else:
                 wire_agent(plan, hosts()[name])
         earlier = earlier_hooks(project.root, project.repository)

@@ -7,13 +7,13 @@ from pathlib import Path
 from covenant.core.files import read_bytes
 from covenant.git.repository import Repository
 from covenant.hosts.catalog import hosts
+from covenant.install.hook_reading import THROUGH_NODE
 from covenant.install.hook_setup import hooks_folder
 from covenant.install.managers import find_manager_config
 
 REMOVE_THEM = "Remove those, or each change is judged twice, and refused once the Node package is gone."
 
-_THROUGH_NODE = r"(node_modules/\.bin/|\b(npx|bunx|yarn|pnpm|npm) +((exec|dlx|run|-[\w-]*) +)*)(pdks|polydeukes)\b"
-_EARLIER_CALL = re.compile(rf"^[^#\n]*(covenant-pretooluse\.mjs|{_THROUGH_NODE})".encode(), re.MULTILINE)
+_EARLIER_CALL = re.compile(rf"^[^#\n]*(covenant-pretooluse\.mjs|{THROUGH_NODE})".encode(), re.MULTILINE)
 
 
 def earlier_hooks(root: str, repository: Repository | None) -> str | None:

@@ -1,4 +1,4 @@
-"""`pdks init git`: the three hooks, or the lines to add to whatever is there already."""
+"""`pdks init git`: the three hooks, or the lines that whatever is there already needs."""
 
 import os
 import shlex
@@ -11,8 +11,9 @@ from covenant.install.finding import remember_pdks, search_script
 from covenant.install.hook_reading import calls_pdks, gates
 from covenant.install.hook_setup import configured_commands, hooks_folder, hooks_path_setting, is_shared
 from covenant.install.managers import ManagerConfig, find_manager_config
+from covenant.install.merging import with_entry, with_script_lines
 from covenant.install.plan import EXECUTABLE, InstallPlan, refuse, template
-from covenant.install.snippets import manager_lines, script_lines
+from covenant.install.snippets import manager_entry, manager_lines, script_lines
 from covenant.policy.discovery import CONFIG_NAMES, config_name
 
 _NOT_GATED = {
@@ -22,7 +23,7 @@ _NOT_GATED = {
 }
 
 
-def wire_git(plan: InstallPlan) -> None:
+def wire_git(plan: InstallPlan, *, edits_manager: bool = False) -> None:
     repository = plan.need_repository()
     remember_pdks(plan)
     folder = hooks_folder(repository)
@@ -47,6 +48,8 @@ def wire_git(plan: InstallPlan) -> None:
         else:
             _write_hook(plan, path, shared)
     if managed and deferred:
+        for path in deferred if edits_manager else []:
+            _add_to_manager(plan, managed, path.name)
         _defer_to(plan, managed, deferred)
 
 
@@ -106,6 +109,20 @@ def _fault_of(folder: Path, shared: bool) -> str | None:
     return None
 
 
+def _add_to_manager(plan: InstallPlan, managed: ManagerConfig, hook: str) -> None:
+    config = Path(plan.need_repository().top, managed.file(hook))
+    found = plan.read(config)
+    if gates(found, hook, plan.folder()):
+        return
+    text = (found or b"").decode(errors="surrogateescape")
+    if managed.manager.folder:
+        merged: str | None = with_script_lines(text, script_lines(hook, plan.folder()))
+    else:
+        merged = with_entry(config.name, text, managed.keys(hook), manager_entry(managed, hook, plan.folder()))
+    if merged:
+        plan.write(config, merged.encode(errors="surrogateescape"), EXECUTABLE)
+
+
 def _defer_to(plan: InstallPlan, managed: ManagerConfig, paths: list[Path]) -> None:
     manager, top = managed.manager, plan.need_repository().top
     missing = []
@@ -123,12 +140,15 @@ def _defer_to(plan: InstallPlan, managed: ManagerConfig, paths: list[Path]) -> N
     elif missing:
         advice = f"{_NOT_GATED[missing[0]]}: {cause}. Add this {manager.where} {managed.marker}:"
         _advise(plan, advice, "\n".join(manager_lines(managed, hook, plan.folder()) for hook in missing))
-        if manager.caution:
-            plan.next_steps.append(manager.caution)
     absent = [path.name for path in paths if not managed.is_installed(path, plan.read(path))]
     if absent:
+        effect = _NOT_GATED[absent[0]]
+        if absent == ["commit-msg", "pre-push"]:
+            effect = "Commit messages and pushes are not gated yet"
         cause = f"this clone has no {absent[0]} hook from {manager.name}"
-        plan.next_steps.append(f"{_NOT_GATED[absent[0]]}: {cause}. Run: {manager.install}")
+        plan.next_steps.append(f"{effect}: {cause}. Run: {manager.install}")
+    if manager.caution and (missing or absent):
+        plan.next_steps.append(manager.caution)
 
 
 def _advise(plan: InstallPlan, advice: str, lines: str) -> None:

@@ -6,6 +6,9 @@ import os
 import re
 import shlex
 
+# How a hook calls the original Polydeukes, whose commands have the same names.
+THROUGH_NODE = r"(node_modules/\.bin/|\b(npx|bunx|yarn|pnpm|npm) +((exec|dlx|run|-[\w-]*) +)*)(pdks|polydeukes)\b"
+
 _CHECK = re.compile(r"[^#]*\b(?:covenant|pdks\W?|polydeukes|judge) check\b(.*)")
 _PUBLISHED = re.compile(r"[^#]*\bid\W+pdks(-[\w-]+)?(?![\w-])")
 _FOLDER = re.compile(r"""(?:\bcd\s+|^folder=|^\s*root:\s*)((?:'[^']*'|"[^"]*"|\\.|[^\s;&|)'"])+)""")
@@ -32,7 +35,7 @@ def _checked_folders(text: bytes | None, hook: str) -> list[str]:
         check = _CHECK.match(line)
         published = _PUBLISHED.match(line)
         if check:
-            if _hook_of(check[1]) == hook:
+            if _hook_of(check[1]) == hook and not re.search(THROUGH_NODE, line):
                 checked.append(here or current)
         elif published:
             ids += _hook_of(published[1] or "") == hook

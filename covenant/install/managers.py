@@ -17,6 +17,9 @@ class ManagerConfig(msgspec.Struct, frozen=True):
     def file(self, hook: str) -> str:
         return f"{self.marker}/{hook}" if self.manager.folder else self.marker
 
+    def keys(self, hook: str) -> list[str]:
+        return [key.replace("@HOOK@", hook) for key in self.manager.keys]
+
     def is_installed(self, path: Path, script: bytes | None) -> bool:
         """Whether the hook that git will run is this manager's."""
         if script is None:

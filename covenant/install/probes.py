@@ -62,7 +62,7 @@ def wired_hosts(root: str) -> list[str]:
 def disarmed(name: str, root: str) -> list[str]:
     """Each reason why this host's settings, the user's included, would keep it from asking us."""
     host = hosts()[name]
-    files = host.settings.files + host.settings.borrowed_files
+    files = [*host.settings.files, *host.settings.borrowed_files, *host.settings.editor_files]
     reasons = [disarms(os.path.join(root, os.path.expanduser(file)), host) for file in files]
     return [reason for reason in reasons if reason]
 

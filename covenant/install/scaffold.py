@@ -29,6 +29,7 @@ def _starter(plan: InstallPlan) -> str:
     asked = {os.path.dirname(WORKFLOW): "A workflow runs with the project's secrets."}
     if managed:
         asked[managed.marker] = "It decides which checks a commit must pass."
+        asked |= dict.fromkeys(managed.manager.overrides, "It can switch a commit's checks off.")
 
     lines = [f"  - {WORKFLOW}"]
     for name, why in asked.items():

@@ -6,6 +6,7 @@ import shlex
 
 from covenant.git.hooks import REMEMBERED_COMMAND
 from covenant.install.managers import ManagerConfig
+from covenant.install.merging import nested
 from covenant.install.plan import template, yaml_text
 
 # The lines may be committed, so they name no machine's path. A desktop client's PATH is bare.
@@ -31,6 +32,14 @@ def script_lines(hook: str, folder: str, *, only_with: str | None = None) -> str
 
 
 def manager_lines(managed: ManagerConfig, hook: str, folder: str) -> str:
+    """For a person to add. The entry of a list needs no keys above it."""
+    entry = manager_entry(managed, hook, folder)
+    if entry.startswith("- "):
+        return entry
+    return nested(managed.keys(hook), entry)
+
+
+def manager_entry(managed: ManagerConfig, hook: str, folder: str) -> str:
     manager = managed.manager
     snippet = manager.snippets[hook]
     command = manager.prefix + shlex.join(["sh", "-c", _command(hook, folder)])

@@ -42,6 +42,11 @@ def test_the_hooks_of_polydeukes_are_named(project, init):
     assert named in project.run("pdks doctor").out
 
 
+def test_a_hook_that_runs_polydeukes_does_not_count_as_wired(project, init):
+    project.write({".git/hooks/pre-commit": "#!/bin/sh\nnpx polydeukes covenant check\n"})
+    assert "Commits are not gated yet: there is another hook" in init("git")
+
+
 def test_a_list_stays_on_its_line_while_it_fits():
     assert laid_out({"a": ["x" * 68], "b": {}}, "  ") == f'{{\n  "a": ["{"x" * 68}"],\n  "b": {{}}\n}}'
     assert laid_out({"a": ["x" * 69], "b": []}, "  ").count("\n") == 5

@@ -10,6 +10,8 @@ CONFIG = "polydeukes.config.yaml"
     [
         (".github/workflows/ci.yml", True),
         ("lefthook.yml", True),
+        ("lefthook-local.yml", True),
+        (".config/lefthook-local.toml", True),
         (".claude/settings.json", True),
         (".github/workflows/pdks.yml", False),
         (CONFIG, False),

@@ -3,6 +3,10 @@ from pathlib import Path
 
 import pytest
 
+from covenant.hosts.catalog import hosts
+from covenant.hosts.model import EventKind
+from covenant.install.commands import command
+
 RELEASED = Path(__file__).with_name("released")
 HOOKS = [
     ("codex", ".codex/hooks/covenant-pretooluse", "delegator-0.1"),
@@ -44,6 +48,18 @@ def test_a_released_command_is_replaced_when_cursor_is_wired(project):
         assert json.loads((project.root / f".claude/{name}.json").read_text()) == current
     [own] = json.loads((project.root / ".cursor/hooks.json").read_text())["hooks"]["preToolUse"]
     assert own["failClosed"] and own["command"] == current["hooks"]["PreToolUse"][0]["hooks"][0]["command"]
+
+
+@pytest.mark.parametrize("name", ["codex", "copilot", "gemini", "grok"])
+def test_each_hosts_released_command_is_replaced(project, init, name):
+    released = json.loads((RELEASED / "commands-0.1.json").read_text())[name]
+    host = hosts()[name]
+    init(name)
+    file = project.root / host.registration.file
+    current = file.read_text()
+    file.write_text(current.replace(json.dumps(command(host, EventKind.BEFORE)), json.dumps(released)))
+    assert f"updated  {host.registration.file}" in init(name)
+    assert file.read_text() == current
 
 
 def test_the_released_skill_is_replaced_unless_edited(project):

@@ -70,10 +70,17 @@ def missing_hooks(git: Repository, policy: Policy, *, gates_commits: bool) -> It
     on_messages = [rule.label for rule in policy.rules if rule.subject_kind is SubjectKind.MESSAGE]
     if on_messages and not _runs_pdks(git, "commit-msg"):
         message = f"no commit-msg hook runs pdks, so a commit is not held to {', '.join(on_messages)}"
-        yield Diagnosis(Health.WARNING, SUBJECT, message, _INIT)
+        yield Diagnosis(Health.WARNING, SUBJECT, message, _how_to_add(git, "commit-msg"))
     if gates_commits and policy.rules and not _runs_pdks(git, "pre-push"):
         message = "no pre-push hook runs pdks, so what a rebase or a cherry-pick made can leave unjudged"
-        yield Diagnosis(Health.WARNING, SUBJECT, message, _INIT)
+        yield Diagnosis(Health.WARNING, SUBJECT, message, _how_to_add(git, "pre-push"))
+
+
+def _how_to_add(git: Repository, hook: str) -> str:
+    managed = find_manager_config(git)
+    if managed and calls_pdks(files.read_bytes(f"{git.top}/{managed.file(hook)}"), hook):
+        return f"Run `{managed.manager.install}`."
+    return _INIT
 
 
 def _runs_pdks(git: Repository, hook: str) -> bool:
