@@ -38,7 +38,10 @@ def human_says_yes(prompt: Prompt, what: str, tokens: Sequence[str]) -> bool | N
     answer = prompt(f"{what}Type the witness token '{printable(tokens[0])}' to approve, or press Enter to refuse: ")
     if answer is None:
         return None
-    return trim(answer) in map(trim, tokens)
+    is_token = trim(answer) in map(trim, tokens)
+    if trim(answer) and not is_token:
+        caller.current.write(2, b"pdks: that is not the token, so it counts as no.\n")
+    return is_token
 
 
 def ask_terminal(question: str) -> str | None:

@@ -6,7 +6,7 @@ import time
 from msgspec import Struct
 from msgspec.structs import replace
 
-from covenant.approvals.contents import UNKNOWN_CONTENT, content_of_change
+from covenant.approvals.contents import UNKNOWN_CONTENT, content_of_change, content_on_disk
 from covenant.approvals.questions import collect_answers
 from covenant.approvals.refusals import Things, by_file, by_path, listed, refusal_of
 from covenant.approvals.store import Records, Refusal, editing, has_records
@@ -117,7 +117,7 @@ def ask_human(
         elif standing and tokens:
             origin = Refusal(things=[], findings=[], source=f"a {action}", time=time.time(), root=project.root)
             origin = replace(origin, session=session, by_agent=bool(agent_variable()))
-            records.add_refusals(_refusals(request, standing, waiting, origin))
+            records.add_refusals(_refusals(request, project, standing, waiting, origin))
         if agent_variable() and verdict.exit_code:
             records.leave(thing for finding, thing in standing.items() if finding.level == Level.ASK)
         if not verdict.exit_code:
@@ -135,13 +135,19 @@ def _question(action: str, standing: Things) -> str:
     return heading + "".join(lines)
 
 
-def _refusals(request: CheckRequest, standing: Things, waiting: Waiting, origin: Refusal) -> list[Refusal]:
+def _refusals(
+    request: CheckRequest, project: Project, standing: Things, waiting: Waiting, origin: Refusal
+) -> list[Refusal]:
     refusals = []
     for path, things in by_file(standing).items():
         refusal = refusal_of(things, origin)
         if path != "-":
             refusal.path = os.path.join(origin.root, path)
             refusal.blobs = waiting.blobs.get(path)
-            refusal.is_staged = request.domain == Domain.STAGED and path in waiting.blobs
+        if request.domain == Domain.STAGED and path in waiting.blobs:
+            # `git commit -a` and `git commit PATH` stage from the disk into an index that goes with the refused commit.
+            refusal.is_staged = os.path.basename(project.git.index_file) == "index"
+            if not refusal.is_staged:
+                refusal.stands_while = [content_on_disk(project, refusal.path).digest]
         refusals.append(refusal)
     return refusals

@@ -15,7 +15,7 @@ from covenant.core.verdict import GRAVITY, Level
 from covenant.judge.rulebook import EntryInForce, Rulebook
 
 _WORTH_A_SIEVE = 16
-WHY_PROTECTED = "Only a human may change a protected path."
+WHY_PROTECTED = "A change to a protected path needs a human's approval."
 _WHY_ASKED = "An agent needs a human's yes to change this path."
 _WHY_ALWAYS = "The gate's own files and records are protected from agents, whatever the config lists."
 

@@ -70,6 +70,7 @@ def test_one_of_several_can_be_approved_and_a_wrong_answer_approves_none(gated):
     assert gated.check({"infra/a": "2\n", "vault/k": None}).exit == 2
     code, screen = approve(gated, answer="yes\n")
     assert code == 2 and "1. From a commit" in screen and "(the file is deleted)" in screen
+    assert "not the token" in screen and "not the token" not in approve(gated, answer="\n")[1]
     assert "no refusal 3" in approve(gated, 3)[1]
     assert "infra/a" not in approve(gated, 2)[1]
     assert sorted(gated.check().rows) == [("blocked", "self-mod", "infra"), ("witnessed", "self-mod", "vault")]
@@ -82,6 +83,22 @@ def test_a_refusal_that_was_overtaken_no_longer_stands(gated):
     gated.sh("git restore -S -W vault")
     code, screen = approve(gated)
     assert code == 0 and "no refusal is waiting" in screen
+
+
+@pytest.mark.parametrize("commit", ["git commit -qam k", "git commit -qm k vault/k", "git commit -qim k vault/k"])
+@pytest.mark.parametrize("text", ["2\n", None])
+def test_a_commit_that_stages_for_itself_can_be_approved(gated, commit, text):
+    gated.write({"vault/k": text})
+    assert gated.run(commit).exit == 1
+    assert "approved 1 refusal" in approve(gated)[1]
+    assert gated.run(commit).exit == 0
+
+
+def test_such_a_refusal_stands_only_while_the_disk_holds_the_change(gated):
+    gated.write({"vault/k": "2\n"})
+    assert gated.run("git commit -qam k").exit == 1
+    gated.sh("git restore vault")
+    assert "no refusal is waiting" in approve(gated)[1]
 
 
 def test_a_binary_that_a_script_changed_is_approved_by_its_content(gated):
