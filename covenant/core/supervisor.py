@@ -199,8 +199,7 @@ class Worker(Generic[T]):
     def _out_of_time(self) -> Failure:
         rule = self._board.read(Board.RULE)
         where = f", last at {rule}" if rule else ""
-        late = f"no verdict within {watchdog.DEADLINE_SECONDS} s{where}"
-        return Failure("deadline", f"{late}; try again, or run `pdks doctor`")
+        return Failure("deadline", f"no verdict in time{where}; try again, or run `pdks doctor`")
 
 
 def as_failure(error: BaseException) -> Failure:

@@ -121,7 +121,10 @@ _DOUBLE_QUOTES = (r"'([^\"'\\]*)'", r'"\1"')
 # No further arguments are any number of them too, but then the comma is not there.
 _WITHOUT_COMMAS = ((r",\s*\$\$\$(?=\s*[])}])", ""), (r"(?<=[([{])\s*\$\$\$,\s*", ""))
 _WITH_ARGUMENTS = (r"^@[\w.]+$", r"\g<0>($$$)")
+_NULL_SAFE = (r"^(\$[A-Z_]+)\.(?=\w)", r"\1?.")
 _SCRIPT_RESPELLINGS = (
+    (r"^((?:export |default |async )*function\b[^{]*\)) \{", r"\1: $_ {"),
+    _NULL_SAFE,
     (r"\b(from|import) (\$[A-Z_]+)$", r'\1 "\2"'),
     (r"^import \{\s*(\w+)\s*\}", r"import {$$$, \1, $$$}"),
     _WITH_ARGUMENTS,
@@ -131,8 +134,9 @@ _SCRIPT_RESPELLINGS = (
 _RESPELLINGS: dict[str, tuple[tuple[str, str], ...]] = {
     **dict.fromkeys(SCRIPTS, _SCRIPT_RESPELLINGS),
     "cpp": ((r"^\w+\(", r"std::\g<0>"),),
-    "csharp": ((r"^\[([\w.]+)\]$", r"[\1($$$)]"),),
+    "csharp": ((r"^\[([\w.]+)\]$", r"[\1($$$)]"), _NULL_SAFE),
     "java": (_WITH_ARGUMENTS,),
+    "kotlin": (_NULL_SAFE,),
     "php": ((r"^\w+\(", r"\\\g<0>"), _SINGLE_QUOTES, _DOUBLE_QUOTES),
     "python": (
         (r"^((?:from \S+ )?import) ([\w.]+)$", r"\1 $$$, \2"),
@@ -142,6 +146,11 @@ _RESPELLINGS: dict[str, tuple[tuple[str, str], ...]] = {
         _DOUBLE_QUOTES,
     ),
     "ruby": (_SINGLE_QUOTES, _DOUBLE_QUOTES, (r"^([\w$.:]+[?!]?)\((.+)\)$", r"\1 \2")),
+    "rust": (
+        (r"^([\w$.:]+)(\([^()]*\))$", r"\1::<$$$>\2"),
+        (r"^((?:\w+ )*fn [^{]*\)) \{", r"\1 -> $_ {"),
+        (r"^(?:unsafe |async )?(?:fn|static|struct|enum) ", r"pub \g<0>"),
+    ),
 }
 # These are PHP's own, although they look like metavariables.
 _SUPERGLOBAL = re.compile(r"\$(?:_(?:GET|POST|REQUEST|SERVER|COOKIE|FILES|SESSION|ENV)|GLOBALS)\b")

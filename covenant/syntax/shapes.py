@@ -24,12 +24,18 @@ def other_shapes(pattern: str, language: str) -> list[AstRule]:
 
 
 def loose_shapes(pattern: str, language: str) -> list[AstRule]:
-    """These capture nothing, so they are only for a pattern that is the whole rule.
+    """A call in a macro, which has no tree. These capture nothing, so they are for a pattern that is the whole rule."""
+    if language == "rust":
+        return _among_tokens(pattern)
+    call = re.fullmatch(r"(\w+)\(\$\$\$[A-Z_]*\)", pattern)
+    if call and language in ("c", "cpp"):
+        return [{"kind": "preproc_arg", "regex": rf'^([^"/]*[^\w."/>:])?{call[1]}\s*\('}]
+    return []
 
-    The arguments of a Rust macro are bare tokens, among which a call has to be told by its name and its brackets.
-    """
+
+def _among_tokens(pattern: str) -> list[AstRule]:
     call = _RUST_CALL.fullmatch(pattern)
-    if language != "rust" or call is None:
+    if call is None:
         return []
     arguments = _bracketed(call["arguments"])
     *path, name = call["name"].split("::")
