@@ -17,10 +17,11 @@ _CAUSES = "(?:command )?not found|No such file or directory|Permission denied"
 _NOT_FOUND = re.compile(rf"(?m)^{SHELL_NAME}: (?:line )?(?:\d+: )?(.*: (?:{_CAUSES}))$")
 _BREAKDOWN = re.compile(
     r"""(?:[\w./-]+:\ )?\[?(?i:fatal|panic|(?:internal\ )?error|cannot|could\ not|failed\ to|unable\ to)\b
-      | [\w.]*(?:Error|Exception)\b | Traceback\ \( | (?:---\ )?FAIL(?:ED)?\b | level=(?:error|fatal)
+      | [\w.]*(?:Error|Exception)\b | (?:---\ )?FAIL(?:ED)?\b | level=(?:error|fatal)
       | .*\b(?:crashed|panicked|Segmentation\ fault|Something\ went\ wrong|No\ such\ file|Permission\ denied)\b""",
     re.VERBOSE,
 )
+_RAISED = re.compile(r"(?m)^Traceback \(.*\n(?: .*\n)*+(.+)")  # Python names the cause last.
 # A total, or a launcher such as yarn that passes on the checker's status.
 _SUMMARY = re.compile(
     r"(?i)\b\d+ (?:\w+ )?(?:error|warning|problem|issue|offense|violation)s?\b|\bexit(?:ed with)? (?:code|status)\b"
@@ -62,7 +63,7 @@ class Output:
     def other_failures(self, given: Collection[str]) -> str:
         """What went wrong besides the complaints. Most other lines are their context, or totals."""
         lines = self._text.split("\n")
-        failures = []
+        failures = _RAISED.findall(self._text)
         for line, following in zip(lines, [*lines[1:], ""], strict=True):
             start = line[:_LONGEST_PATH]
             name, _, said = start.partition(": ")
@@ -71,7 +72,7 @@ class Output:
                 continue
             if not self._located(line) and not self._located(_after_arrow(following)):
                 failures.append(line)
-        return _shortened(failures)
+        return _shortened(list(dict.fromkeys(failures)))
 
     def excerpt(self) -> str:
         return _shortened(self._text.split("\n"))

@@ -228,14 +228,14 @@ def test_the_end_of_a_turn_has_more_time_than_a_call(project):
 
 
 def test_a_crash_is_not_forgiven_with_the_old_lines_beside_it(project):
-    project.adopt(running("grep -Hn teh {files}; echo 'fatal: no config'; exit 2"), {"a.txt": "teh\n"} | IGNORED)
-    assert "failed (exit 2): fatal: no config" in project.check({"a.txt": "new\nteh\n"}).err
+    crash = f"{sys.executable} -c 'raise StopIteration(7)'"
+    project.adopt(running(f"grep -Hn teh {{files}}; {crash}"), {"a.txt": "teh\n"} | IGNORED)
+    assert "failed (exit 1): StopIteration: 7" in project.check({"a.txt": "new\nteh\n"}).err
 
 
 @pytest.mark.parametrize(
     ("line", "is_failure"),
     [
-        ("Traceback (most recent call last):", True),
         ("json.JSONDecodeError: no value", True),
         ("lint: error: unknown option", True),
         ("thread 'main' panicked at src/x.rs", True),
