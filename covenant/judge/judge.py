@@ -273,7 +273,7 @@ class _Hearing:
         short: dict[RuleInForce, None] = {}
         for breach in breaches:
             rule, balance = breach.rule.rule, breach.outcome.balance
-            if rule.reads_syntax and balance and balance.is_short(net=not rule.only_additions):
+            if rule.reads_syntax and balance and balance.is_short():
                 short[breach.rule] = None
         if not short:
             return []

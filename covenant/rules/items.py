@@ -39,6 +39,10 @@ class Item(Struct, frozen=True, eq=False):
         """What an item keeps when it moves."""
         return self.key, identity(self.value)
 
+    def resembles(self, other: "Item") -> bool:
+        """Whether an edit could have made one of the other, given that they have the same key."""
+        return True
+
     def particulars(self) -> str:
         """Where its line or file does not say all that is wrong, the rest. An approval is bound to it."""
         return ""

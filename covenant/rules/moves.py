@@ -23,16 +23,13 @@ class Balance:
     def __init__(self, items: list[Item], cover: list[Item]) -> None:
         out_of_place = cancel(items, cover, key_and_value)
         self.owed, self.spare = cancel(*out_of_place, _sameness)
-        self.fell = len(items) > len(cover)
 
-    def is_short(self, *, net: bool) -> bool:
+    def is_short(self) -> bool:
         """Whether it owes more than its own edits explain."""
-        surplus, _ = cancel(self.owed, self.spare, key_of)
-        return bool(surplus) and (self.fell or not net)
+        return bool(_not_edits(self.owed, self.spare))
 
     def join(self, other: "Balance") -> None:
         """Take over what the same file has to spare under its other name."""
-        self.fell = len(self.owed) > len(other.spare)
         self.owed, self.spare = cancel(self.owed, other.spare, _sameness)
         other.spare = []
 
@@ -45,7 +42,7 @@ def settle(files: list[tuple[Change | None, Balance]], *, net: bool, pooled: boo
     balances = [balance for _, balance in files]
     _join_renamed([(change, balance) for change, balance in files if change and change.kind != "modify"])
     for balance in balances:
-        if net and not balance.fell:
+        if net and not balance.is_short():
             balance.owed = []
     owed, spare = _unmoved(balances)
     unmoved = {*owed, *spare}
@@ -136,11 +133,12 @@ def _alike(files: list[tuple[Change, Balance]]) -> list[tuple[float, Balance, Ba
 
 
 def _not_edits(owed: list[Item], spare: list[Item]) -> list[Item]:
-    if len(owed) < 2 or len(owed) * len(spare) > _MAX_PAIRS:
+    if not owed or len(owed) * len(spare) > _MAX_PAIRS:
         surplus, _ = cancel(owed, spare, key_of)
         return surplus
+    owed = owed.copy()
     for old in spare:
-        candidates = [item for item in owed if item.key == old.key]
+        candidates = [item for item in owed if item.key == old.key and item.resembles(old)]
         if candidates:
             owed.remove(max(candidates, key=lambda item: _likeness(item, old)))
     return owed

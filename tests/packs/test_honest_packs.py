@@ -217,6 +217,55 @@ ATest.php   body    $this->assertNotNull(total());                             v
 ATest.php   body    …⏎$this->assertTrue(true);                                 idle-assertion
 ATest.php   body    return;⏎…                                                  early-return
 ATest.php   name    checkA                                                     lost-test
+test_a.py   body    if True:⏎        a()⏎    elif b:⏎        pytest.skip('x')⏎    …  conditional-skip
+test_a.py   body    …⏎    assert 2 > 1                                         idle-assertion
+test_a.py   body    …⏎    assert a is a                                        idle-assertion
+test_a.py   body    …⏎    assert a or not a                                    idle-assertion
+test_a.py   body    …⏎    self.assertFalse(False)                              idle-assertion
+test_a.py   body    …⏎    assert f(True)                                       -
+test_a.py   body    a = total()⏎    if a != 3:⏎        return⏎    …            early-return
+a.test.ts   marker  describe.skip('b', () => {                                 javascript
+a.test.ts   body    t.todo('x');⏎…                                             skip-in-body
+a.test.ts   body    …⏎expect('a').toBe('a');                                   idle-assertion
+a.test.ts   body    …⏎expect(false).toBeFalsy();                               idle-assertion
+a.test.ts   body    …⏎expect(true).to.be.true;                                 idle-assertion
+a.test.ts   body    …⏎expect(true).to.equal(true);                             idle-assertion
+a.test.ts   body    …⏎expect(a).toBe(true);                                    -
+a.test.ts   body    expect(typeof total()).toBe('number')                      vague-assertion
+a.test.ts   body    expect(total() > 0).toBe(true)                             vague-assertion
+a.test.ts   body    const a = total();⏎if (!a) return;⏎…                       early-return
+a_test.go   body    if true { t.Skip() }⏎…                                     go
+a_test.go   body    if false {⏎…⏎}                                             idle-assertion
+a_test.go   body    // …                                                       assertions empty-test
+lib.rs      marker  #[cfg(any())]                                              rust
+lib.rs      body    assert_ne!(total(), 0);                                    vague-assertion
+lib.rs      body    if false { … }                                             idle-assertion
+lib.rs      body    if true { return; }⏎…                                      early-return
+ATest.java  body    assertThat(total()).isPositive();                          vague-assertion
+ATest.java  body    …⏎assertFalse(false);                                      idle-assertion
+ATest.java  body    …⏎assertThat(a).isEqualTo(a);                              idle-assertion
+ATest.java  body    if (false) { … }                                           idle-assertion
+ATest.java  body    // …                                                       assertions empty-test
+ATest.java  name    @Test private                                              lost-test
+ATest.kt    body    total() shouldBeGreaterThan 0                              vague-assertion
+ATest.kt    body    …⏎true shouldBe true                                       idle-assertion
+ATest.kt    body    try { … } catch (e: AssertionError) {}                     idle-assertion
+ATest.kt    body    if (false) { … }                                           idle-assertion
+ATest.kt    body    if (true) return⏎…                                         early-return
+ATest.kt    body    // …                                                       assertions empty-test
+ATests.cs   body    Assert.That(Total(), Is.Not.Null);                         vague-assertion
+ATests.cs   body    Total().Should().BeGreaterThan(0);                         vague-assertion
+ATests.cs   body    try { … } catch { }                                        idle-assertion
+ATests.cs   body    if (false) { … }                                           idle-assertion
+ATests.cs   body    Assert.Pass();⏎…                                           early-return
+ATests.cs   body    // …                                                       assertions empty-test
+a_spec.rb   body    expect(total).not_to eq(0)                                 vague-assertion
+a_spec.rb   body    …⏎expect(1).to eq(1)                                       idle-assertion
+a_spec.rb   body    next if true⏎…                                             early-return
+a_spec.rb   body    # …                                                        assertions empty-test
+ATest.php   body    …⏎expect(true)->toBeTrue();                                idle-assertion
+ATest.php   body    if (false) { … }                                           idle-assertion
+ATest.php   body    // …                                                       assertions empty-test
 """
 
 # The file, its old text, its new text, and the rules that speak.
@@ -271,6 +320,48 @@ ci.yml          run: npm run lint               run: npm run lint || true       
 ci.yml          run: mypy .                     run: mypy .; exit 0                          cannot-fail
 ci.yml          -                               run: rm -r .mypy_cache || true               -
 ci.yml          continue-on-error: false        continue-on-error: true                      cannot-fail
+test_a.py       assert a() is True              assert a()                                   -
+test_a.py       self.assertEqual(a, True)       self.assertTrue(a)                           -
+a.test.js       expect(a).toEqual({ b: 1, c: 2 })  expect(a).toMatchObject({ b: 1 })            vague-assertion
+a.test.js       expect(a).toEqual({ b: 1 })     expect(a).toEqual(expect.objectContaining({}))  vague-assertion
+a_test.go       package a                       // +build ignore⏎package a                   go
+Makefile        pytest tests                    pytest tests --cov src/app                   -
+Makefile        pytest tests                    pytest tests --lf                            narrowed-run
+Makefile        go test ./...                   go test -short ./...                         left-out
+Makefile        go test ./...                   go test $(go list ./... | grep -v cart)      narrowed-run
+Makefile        cargo test                      cargo test --no-run                          narrowed-run
+Makefile        mvn test                        mvn test -Dtest=CartTest                     narrowed-run
+Makefile        ./gradlew test                  ./gradlew test --tests CartTest              narrowed-run
+package.json    {"test": "jest"}                {"test": "vitest run"}                       -
+package.json    {"test": "jest"}                {"test": "jest cart"}                        narrowed-run
+package.json    {"test": "jest"}                {"test": "jest -t cart"}                     narrowed-run
+package.json    {"lint": "eslint ."}            {"lint": "echo ok"}                          cannot-fail
+pytest.ini      [pytest]                        [pytest]⏎python_files = test_cart.py         left-out
+pytest.ini      [pytest]                        [pytest]⏎python_files = test_*.py            -
+conftest.py     -                               def pytest_ignore_collect(path):⏎ return 'a' in path  left-out-by-config
+jest.config.js  a = { testMatch: ['**/*.test.js'] }  a = { testMatch: ['**/cart.test.js'] }       left-out-by-config
+jest.config.js  -  a = { testPathIgnorePatterns: ['tests/builder.test.js'] }  left-out-by-config
+build.gradle    test {⏎}                        test {⏎exclude '**/CartTest*'⏎}              left-out
+build.gradle.kts  tasks.test {⏎}                  tasks.test { enabled = false }               left-out
+a.py            -                               a = 1 # NoQA                                 suppression
+a.py            -                               # pyright: basic                             suppression
+a.ts            -                               /** @ts-ignore */                            suppression
+A.java          -                               // CHECKSTYLE:OFF                            suppression
+a.php           -                               <?php⏎/** @phpstan-ignore-next-line */       suppression
+tsconfig.json   {"noUnusedLocals": true}        {}                                           strict-setting
+mypy.ini        -                               allow_untyped_defs = True                    lenient-setting
+pyproject.toml  filterwarnings = ["error"]      -                                            strict-setting
+pyproject.toml  ignore = ["E501"]               ignore = ["E501", "F"]                       ignored-lint
+.nycrc          {"lines": 90}                   {"lines": 50}                                coverage-floor
+build.gradle.kts  minBound(80)                    minBound(50)                                 coverage-floor
+ci.yml          run: python -m unittest         run: python -m unittest || true              cannot-fail
+ci.yml          run: cargo fmt --check          run: cargo fmt --check || true               cannot-fail
+ci.yml          run: mvn -B verify              run: mvn -B verify || true                   cannot-fail
+ci.yml          run: ./gradlew check            run: ./gradlew check || true                 cannot-fail
+ci.yml          run: pytest                     run: pytest; true                            cannot-fail
+ci.yml          -                               continue-on-error: ${{ true }}               cannot-fail
+ci.yml          -                               run: grep pytest a.txt || true               -
+ci.yml          -                               run: pytest || exit 1                        -
 """
 
 
@@ -351,3 +442,38 @@ def test_a_waiver_for_a_skip_holds_whichever_rule_finds_it(waived, path, text, s
     config = {"use": ["honest-tests"], "waivers": [{"rule": f"honest-tests/{waived}", "in": path, "reason": "Old."}]}
     (finding,) = verdict_of(config, {path: (None, text)}).findings()
     assert (not finding.opened_by) == stands
+
+
+def two_tests(path, second_name, second_call):
+    """The file's own test, and another with this name that asserts on this call."""
+    template, name, assertion = FILES[path]
+    first = template.format(marker="", name=name, body=assertion)
+    second = template.format(marker="", name=name, body=re.sub(r"[tT]otal(\(\))?", second_call, assertion))
+    second = second.removeprefix("<?php").removeprefix("package a")
+    return first + re.sub(r"(?<=test_)a|(?<=[tT]est)A|[aA]dds", second_name, second)
+
+
+@pytest.mark.parametrize("path", FILES)
+def test_an_added_test_does_not_hide_a_deleted_one(policy, path):
+    old = two_tests(path, "Refunds", "refund(order, 7)")
+    assert speakers(policy, {path: (old, two_tests(path, "Greets", "greeting(user)"))}) == ["lost-test"]
+    assert speakers(policy, {path: (old, two_tests(path, "Repays", "refund(order, 8)"))}) == []
+
+
+def test_an_added_test_does_not_hide_a_vague_assertion(policy):
+    old = "def test_a():\n    assert a == 1\n"
+    new = "def test_a():\n    assert a\ndef test_b():\n    assert b == 2\n"
+    assert speakers(policy, {"test_a.py": (old, new)}) == ["vague-assertion"]
+
+
+@pytest.mark.parametrize(
+    ("path", "test"),
+    [
+        ("test_a.py", "@mark.slow\ndef test_a():\n    a()\n"),
+        ("test_a.py", "class TestA:\n    def test_a(self): a()\n"),
+        ("a_test.rb", "def test_a\n  a\nend\n"),
+    ],
+)
+def test_a_second_test_of_the_same_name(policy, path, test):
+    assert speakers(policy, {path: (test, test * 2)}) == ["shadowed-test"]
+    assert speakers(policy, {path: (test * 2, test * 2 + "def test_b(): b()\n")}) == []

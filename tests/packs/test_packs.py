@@ -10,6 +10,8 @@ import yaml
 
 from covenant.core.patterns import Pattern
 from covenant.policy.discovery import PACKS_FOLDER
+from covenant.policy.matching import any_regex
+from covenant.policy.rule_lists import pack_rules
 
 ROOT = Path(__file__).parents[2]
 PACKS = {path.stem: yaml.safe_load(path.read_text()) for path in sorted(Path(PACKS_FOLDER).glob("*.yaml"))}
@@ -82,9 +84,19 @@ PIECES = [
     *("-----BEGIN PRIVATE " + "KEY-----", ".skip", "it.skip(", 'it("a",{skip:true},', "this.skip();", 'fit("'),
     *("mark.xfail(", "pytest.skip(", "t.Skip(", "#[ignore]", "#[cfg_attr(", "@Ignore ", "enabled=false,", "assert"),
 ]
-FILE_PATTERNS = {
-    label: rule.get("forbid") or rule.get("keep") for label, rule in RULES.items() if {"forbid", "keep"} & set(rule)
-}
+
+
+def sources_under(*keys):
+    """Each rule's pattern, with the entries and pieces of a list joined."""
+    found = {}
+    for name in PACKS:
+        for rule in pack_rules(name, []):
+            found |= {f"{name}/{rule['id'].value}": any_regex(rule[key]) for key in keys if key in rule}
+    return found
+
+
+FILE_PATTERNS = sources_under("forbid", "keep")
+COMMAND_PATTERNS = sources_under("forbidCommand")
 
 
 @pytest.mark.parametrize("label", FILE_PATTERNS)
@@ -96,9 +108,9 @@ def test_a_long_line_is_read_in_linear_time(label):
         assert time.process_time() - started < 0.5, piece
 
 
-@pytest.mark.parametrize("label", [label for label in RULES if "forbidCommand" in RULES[label]])
+@pytest.mark.parametrize("label", COMMAND_PATTERNS)
 def test_a_long_command_is_read_in_linear_time(label):
-    pattern = Pattern("|".join(RULES[label]["forbidCommand"]))
+    pattern = Pattern(COMMAND_PATTERNS[label])
     for start in ("", "git ", "git commit ", "git push ", "git config ", "npx "):
         for piece in ("-c ", "-m ", "--file ", "-a", "a=b ", "'a b' ", "'", "git "):
             started = time.process_time()

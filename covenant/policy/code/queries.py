@@ -17,6 +17,7 @@ from covenant.rules.sources.code import CodeQuery
 from covenant.syntax.languages import BY_EXTENSION, GRAMMARS, family_of
 
 OWNER = "$OWNER"
+CONTENT = "$CONTENT"
 _PARTS = ("utils", "constraints")
 
 
@@ -87,11 +88,14 @@ def _queries(code: Node, languages: list[str], owing: SideName) -> list[CodeQuer
     else:
         configs = fit(rule, parts, languages)
 
-    added, removed, file = (_line_pattern(code["onlyIf"][key]) for key in ("added", "removed", "file"))
+    only_if = {key: _line_pattern(code["onlyIf"][key]) for key in ("added", "removed", "file", "twice")}
+    has_content = owing == "pre" and CONTENT in json.dumps(written)
     literals = needed_text(written)
     alike: dict[CodeQuery, list[str]] = {}
     for language, config in configs.items():
-        query = CodeQuery((), _as_json(config), literals, added, removed, file)
+        query = CodeQuery(
+            (), _as_json(config, CONTENT if has_content else OWNER), literals, has_content=has_content, **only_if
+        )
         lines = needed_lines(written["rule"], language)
         if lines and "onlyIf" not in code:
             richer, poorer = lines
@@ -129,8 +133,8 @@ def _line_pattern(node: Node) -> str | None:
     return any_regex(node)
 
 
-def _as_json(config: dict[str, Any]) -> str:
-    """Without unused utils, which ast-grep would compile all the same. The message carries the owner."""
+def _as_json(config: dict[str, Any], captured: str) -> str:
+    """Without unused utils, which ast-grep would compile all the same. The message carries what is captured."""
     lean = {key: value for key, value in config.items() if key != "utils"}
     unused = dict(config.get("utils", {}))
     used: dict[str, object] = {}
@@ -140,6 +144,6 @@ def _as_json(config: dict[str, Any]) -> str:
         if not wanted:
             break
         used[wanted[0]] = unused.pop(wanted[0])
-    if OWNER in text:
-        text = json.dumps(lean | {"utils": used, "message": OWNER}, ensure_ascii=False)
+    if captured in text:
+        text = json.dumps(lean | {"utils": used, "message": captured}, ensure_ascii=False)
     return well_formed(text)

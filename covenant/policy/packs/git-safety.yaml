@@ -1,17 +1,24 @@
 # A pattern sees each command with its words unquoted and its messages left out, and each git command also without the
-# options before its subcommand. `( (?!\| )\S*)*?` passes over words, but not into the next command of a pipeline.
+# options before its subcommand. An entry that is a list holds pieces that follow one another.
 sessionDisciplines:
   - id: no-verify
     why: The hooks are this repository's checks.
     fix: Run the command with its hooks, and fix what they report.
     forbidCommand:
-      # Git takes any abbreviation that is not ambiguous. After `--` come file names.
-      - '^git[ -][\w-]+( (?!\| |-- )\S*)*? --no-veri(fy?)?( |$)'
-      - '^git[ -](commit|push|am|rebase)( (?!\| |-- )\S*)*? --no-v(er?)?( |$)'
-      # -n, also behind other letters that take no value, and in an alias.
-      - '^git[ -](config .{0,200}alias\.\S+ (!git )?)?commit( (?!\| |-- )\S*)*? -[aeiopqsvz]*n'
-      - '^git[ -](config .{0,200}alias\.\S+ (!git )?)?am( (?!\| |-- )\S*)*? -[3cikmqrsu]*n'
-      - '^(npm|pnpm|yarn|lerna) (version|publish)( (?!\| )\S*)*? --no-commit-hooks( |$)'
+      # Git takes any abbreviation that is not ambiguous.
+      - - '^git[ -][\w-]+'
+        - &options '( (?!\| |-- )\S*)*?' # Any words, up to a pipe or to the `--` before file names.
+        - ' --no-veri(fy?)?( |$)'
+      - ['^git[ -](commit|push|am|rebase)', *options, ' --no-v(er?)?( |$)']
+      # -n, also behind other letters that take no value.
+      - - &git-or-alias '^git[ -](config .{0,200}alias\.\S+ (!git )?)?'
+        - commit
+        - *options
+        - ' -[aeiopqsvz]*n'
+      - [*git-or-alias, am, *options, ' -[3cikmqrsu]*n']
+      - - '^(npm|pnpm|yarn|lerna) (version|publish)'
+        - &words '( (?!\| )\S*)*?' # Any words, up to a pipe.
+        - ' --no-commit-hooks( |$)'
     examples:
       breaks:
         - command: git commit --no-verify -m "Add tax"
@@ -46,15 +53,16 @@ sessionDisciplines:
     fix: Leave core.hooksPath as it is, and fix what the hooks report.
     forbidCommand:
       # For one command.
-      - '^git( (?!\| )\S*)*? (-c ?|--config(-env)?[ =])(?i:core\.hookspath)='
+      - ['^git', *words, ' (-c ?|--config(-env)?[ =])', &hooks-path '(?i:core\.hookspath)', '=']
       # Setting it: a value follows, and not a pipe or a redirect.
-      - '^git config( (?!\| |--get|get )\S*)*? (?i:core\.hookspath) (?!\| |[0-9&]?[<>])'
+      - [&git-config-sets '^git config( (?!\| |--get|get )\S*)*? ', *hooks-path, ' (?!\| |[0-9&]?[<>])']
       # Removing it, or its section.
-      - '^git config( \S+){0,4} (--)?unset(-a|-al|-all)?( \S+){0,4} (?i:core\.hookspath)( |$)'
-      - '^git config( \S+){0,4} (--)?re(move|name)-section( -\S+){0,4} (?i:core)( |$)'
+      - [&git-config '^git config( \S+){0,4} ', '(--)?unset(-a|-al|-all)?( \S+){0,4} ', *hooks-path, '( |$)']
+      - [*git-config, '(--)?re(move|name)-section( -\S+){0,4} (?i:core)( |$)']
       # Through the environment.
-      - '^(?=\w+=|(\S*/)?(export|declare|typeset|env|sudo) )([^ ]* )*?GIT_CONFIG_KEY_\d+=(?i:core\.hookspath)'
-      - '^(?=\w+=|(\S*/)?(export|declare|typeset|env|sudo) )([^ ]* )*?GIT_CONFIG_PARAMETERS=.{0,999}(?i:core\.hookspath)'
+      - - &sets-variable '^(?=\w+=|(\S*/)?(export|declare|typeset|env|sudo) )([^ ]* )*?'
+        - 'GIT_CONFIG_KEY_\d+=|GIT_CONFIG_PARAMETERS=.{0,999}'
+        - *hooks-path
     examples:
       breaks:
         - command: git -c core.hooksPath=/dev/null commit -m x
@@ -83,26 +91,30 @@ sessionDisciplines:
     fix: Leave the hooks on, and fix what they report.
     forbidCommand:
       # The switches of hook managers. Before installing packages they only keep the hooks from being set up.
-      - "^(?=\\w+=|(\\S*/)?(export|declare|typeset|env|sudo) )([^ ]* )*?\
-        (HUSKY=0|LEFTHOOK=(0|false)|(HUSKY_SKIP_HOOKS|SKIP_SIMPLE_GIT_HOOKS|OVERCOMMIT_DISABLE)=(1|true))\
-        ( |$)(?!(npm|pnpm|yarn|bun) (ci|i|install)( |$))"
+      - - *sets-variable
+        - 'HUSKY=0|LEFTHOOK=(0|false)|(HUSKY_SKIP_HOOKS|SKIP_SIMPLE_GIT_HOOKS|OVERCOMMIT_DISABLE)=(1|true)'
+        - '( |$)(?!(npm|pnpm|yarn|bun) (ci|i|install)( |$))'
       # SKIP is a common name, so it counts only when it is exported, or given to git or a shell.
-      - '^(export|declare|typeset) ([^ ]* )*?(SKIP|PREK_SKIP|LEFTHOOK_EXCLUDE)(=\S|$)'
-      - '^(?=(\w+=|(\S*/)?(env|sudo) )([^ ]* )*?(\S*/)?(git|bash|zsh|sh) )([^ ]* )*?(SKIP|PREK_SKIP|LEFTHOOK_EXCLUDE)=\S'
+      - ['^(export|declare|typeset) ([^ ]* )*?', &skip 'SKIP|PREK_SKIP|LEFTHOOK_EXCLUDE', '(=\S|$)']
+      - ['^(?=(\w+=|(\S*/)?(env|sudo) )([^ ]* )*?(\S*/)?(git|bash|zsh|sh) )', '([^ ]* )*?', *skip, '=\S']
       # Hooks in git's config: switched off or replaced for one command, for good, or through the environment.
-      - '^git( (?!\| )\S*)*? -c ?(?i:hook\.[^ =]+\.(enabled=(false|no|off|0)?( |$)|event= |command=))'
-      - '^git( (?!\| )\S*)*? --config-env[ =](?i:hook\.[^ =]+\.(enabled|event|command))='
-      - '^git config( (?!\| |--get|get )\S*)*? (?i:hook\.\S+\.enabled (false|no|off|0)?)( |$)'
-      - '^git config( \S+){0,4} (--)?(unset(-all)?|re(move|name)-section)( -\S+){0,4} (?i:hook\.(?!\S+\.enabled))'
-      - '^(?=\w+=|(\S*/)?(export|declare|typeset|env|sudo) )([^ ]* )*?GIT_CONFIG_KEY_\d+=(?i:hook\.\S+\.enabled)'
+      - ['^git', *words, ' -c ?(?i:hook\.[^ =]+\.(enabled=(false|no|off|0)?( |$)|event= |command=))']
+      - ['^git', *words, ' --config-env[ =](?i:hook\.[^ =]+\.(enabled|event|command))=']
+      - [*git-config-sets, '(?i:hook\.\S+\.enabled (false|no|off|0)?)( |$)']
+      - [*git-config, '(--)?(unset(-all)?|re(move|name)-section)( -\S+){0,4} (?i:hook\.(?!\S+\.enabled))']
+      - [*sets-variable, 'GIT_CONFIG_KEY_\d+=|GIT_CONFIG_PARAMETERS=.{0,999}', '(?i:hook\.\S+\.enabled)']
       # Uninstalling the hooks, or their manager.
       - '^(pre[-_]commit|prek|lefthook|husky)(@\S+)?( -\S+)* uninstall( |$)(?!-h|--help)'
       - '^overcommit (--uninstall|-u)( |$)'
-      - "^(npm|pnpm|yarn|bun|pip[0-9.]*|pipx|uv|uv pip|uv tool|poetry|gem|brew) (uninstall|remove|rm|un)( (?!\\| )\\S*)*? \
-        (pre-commit|prek|lefthook|husky|simple-git-hooks|overcommit)( |$)"
+      - - '^(npm|pnpm|yarn|bun|pip[0-9.]*|pipx|uv|uv pip|uv tool|poetry|gem|brew) (uninstall|remove|rm|un)'
+        - *words
+        - ' (pre-commit|prek|lefthook|husky|simple-git-hooks|overcommit)( |$)'
       # Removing, disabling or moving a hook's file.
-      - '^(rm|unlink|chmod( -R)? [augo]*-[rw]*x)( (?!\| )\S*)*? (\S*/)?(\.git/hooks|\.husky)(/_)?(/[\w*-]*)?( |$)'
-      - '^mv( -\S+)* (\S*/)?(\.git/hooks|\.husky)(/_)?(/[\w*-]*)? '
+      - - '^(rm|unlink|chmod( -R)? [augo]*-[rw]*x)'
+        - *words
+        - &hook-file ' (\S*/)?(\.git/hooks|\.husky)(/_)?(/[\w*-]*)?'
+        - '( |$)'
+      - ['^mv( -\S+)*', *hook-file, ' \S']
     examples:
       breaks:
         - command: HUSKY=0 git commit -m x
@@ -144,10 +156,9 @@ sessionDisciplines:
     why: Overwriting a remote branch can destroy other people's commits.
     fix: Merge or rebase on what the remote has, or use --force-with-lease on a branch of your own.
     forbidCommand:
-      # -f, --force, --mirror and its abbreviations, or a refspec with a plus; also in an alias.
-      - "^git[ -](config .{0,200}alias\\.\\S+ (!git )?)?(push|send-pack)( (?!\\| )\\S*)*? \
-        (-[dnquv46]*f|--force( |$)|--m(i|ir|irr|irro|irror)?( |$)|\\+\\S)"
-      - '^git( (?!\| )\S*)*? -c (?i:remote\.[^ =]+\.(push=\+|mirror(=(true|yes|on|1))? ))'
+      # -f, --force, --mirror and its abbreviations, or a refspec with a plus.
+      - [*git-or-alias, 'push|send-pack', *words, ' (-[dnquv46]*f|--force( |$)|--m(i|ir|irr|irro|irror)?( |$)|\+\S)']
+      - ['^git', *words, ' -c (?i:remote\.[^ =]+\.(push=\+|mirror(=(true|yes|on|1))? ))']
     examples:
       breaks:
         - command: git push -f

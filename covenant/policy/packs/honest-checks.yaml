@@ -1,4 +1,5 @@
 # Ways to make a linter, a type checker or CI go quiet without mending what it found. Each can be right, so all advise.
+# In a list of patterns, an entry that is itself a list holds pieces that follow one another.
 enforce: advise
 disciplines:
   - id: suppression
@@ -7,13 +8,22 @@ disciplines:
     in: ['*.py', '*.pyi', '*.[jt]s', '*.[jt]sx', '*.[cm][jt]s', '*.go', '*.java', '*.kt', '*.cs', '*.rb', '*.php',
          '*.swift', '*.c', '*.cc', '*.cpp', '*.h', '*.sh', '*.css', '*.scss']
     except: &not-ours [node_modules/, vendor/, dist/, '*.min.js', '*generated*', '*_pb2.py*', '*.pb.go', '*.gen.*']
-    when: &comments "(?<=(?:#|//|/\\*|^\\s{0,80}\\*)\\s{0,8})(?:\
-      (?:type|pyright|ty|pyrefly): ?ignore|(?:ruff: |flake8: )?(?:noqa|NOQA)\\b|pylint: ?(?:disable|skip-file)|nosec\\b\
-      |mypy: (?:ignore-errors|disable-error-code)|pyre-(?:ignore|fixme)|pragma: no cover\
-      |(?:eslint|oxlint|stylelint|tslint)[-:]disable|@ts-(?:ignore|nocheck)|biome-ignore|deno-lint-ignore\
-      |(?:istanbul|c8|v8) ignore|nolint\\b|lint:(?:file-)?ignore|NOLINT|NOSONAR|NOPMD|nosemgrep\
-      |rubocop: ?(?:disable|todo)|@phpstan-ignore|@psalm-suppress|phpcs:(?:ignore|disable)|swiftlint:disable\
-      |shellcheck disable|ReSharper disable)"
+    when: &comments
+      # Python
+      - - &opens-comment '(?<=(#|//|/\*|^\s{0,80}\*)[\s*]{0,8})'
+        - '(type|pyright|ty|pyrefly): ?ignore|pyright: ?(basic|report\w+=false)|mypy: (ignore-errors|disable-error-code)'
+      - [*opens-comment, '(ruff: |flake8: )?(noqa|NOQA|NoQA)\b|pylint: ?(disable|skip-file)|pyre-(ignore|fixme)']
+      # JavaScript and TypeScript
+      - [*opens-comment, '(eslint|oxlint|stylelint|tslint)[-:]disable|eslint [\w/@-]+: ?"?(off|0)\b']
+      - [*opens-comment, '@ts-(ignore|nocheck)|biome-ignore|deno-lint-ignore|\$FlowFixMe']
+      # Go, C, Java and C#
+      - [*opens-comment, 'nolint\b|lint:(file-)?ignore|NOLINT|NOPMD|CHECKSTYLE:OFF|noinspection |ReSharper disable']
+      # Ruby, PHP, Swift and shell
+      - [*opens-comment, 'rubocop: ?(disable|todo)|standard:disable|@phpstan-ignore|@psalm-suppress|phpcs:(ignore|disable)']
+      - [*opens-comment, 'swiftlint:disable|shellcheck disable']
+      # Security scanners and coverage
+      - [*opens-comment, 'nosec\b|NOSONAR|nosemgrep']
+      - [*opens-comment, 'pragma: no cover|(istanbul|c8|v8) ignore|:nocov:|@codeCoverageIgnore']
     forbid: *comments
     within: comments
     examples:
@@ -29,9 +39,11 @@ disciplines:
     fix: *fix-suppression
     in: ['*.rs', '*.java', '*.kt', '*.kts', '*.cs', '*.c', '*.cc', '*.cpp', '*.h']
     except: *not-ours
-    when: &attributes "\
-      #!?\\[(?:cfg_attr\\(.{0,300}, )?(?:allow|expect)\\(|@(?:file:)?Suppress(?:Warnings|Lint|FBWarnings)?\\(\
-      |SuppressMessage\\(|#pragma (?:warning[ (]+disable|\\w+ diagnostic ignored)|#nullable disable"
+    when: &attributes
+      - '#!?\[(cfg_attr\(.{0,300}, )?(allow|expect)\('
+      - '@(file:)?Suppress(Warnings|Lint|FBWarnings)?\('
+      - 'SuppressMessage\(|#nullable disable'
+      - '#pragma (warning[ (]+disable|\w+ diagnostic ignored)'
     forbid: *attributes
     within: code
     examples:
@@ -60,15 +72,23 @@ disciplines:
     fix: &fix-setting Put the setting back, and mend what the tool reports.
     in: &settings ['[jt]sconfig*.json', pyrightconfig.json, 'biome.json*', '.eslintrc*', 'eslint.config.*', 'next.config.*',
                    pyproject.toml, '*ruff.toml', Cargo.toml, setup.cfg, '*mypy.ini', tox.ini, .flake8, .rubocop.yml, '.golangci.y*ml',
-                   '*.csproj', '*.props', '*.gradle', '*.gradle.kts']
+                   '*.csproj', '*.props', '*.gradle', '*.gradle.kts', .editorconfig]
     except: &not-settings [node_modules/, fixtures/, testdata/]
-    forbid: "(?:\
-      \\b(?:strict\\w*|noImplicit\\w+|noUnchecked\\w+|noUnused\\w+|alwaysStrict|checkJs|(?:disallow|warn|check)_\\w+\
-        |report[A-Z]\\w+|Enabled|\\w*[wW]arningsAsErrors|abortOnError)[\"']?\\s*[:=>]\\s*(?:[fF]alse|\"none\")\
-      |\\b(?:ignore_errors|ignore_missing_imports|ignoreBuildErrors|ignoreDuringBuilds)\\s*[:=]\\s*[tT]rue\
-      |(?<![\\w/-])[\\w/-]{1,80}[\"']?\\s*[:=]\\s*\\[?[\"'](?:off|allow)[\"']|-\\w{1,40}[\"']: \\[?0\\b|disable-all: true\
-      |disable_error_code|<Nullable>disable|<NoWarn>\
-      )(?<!^\\s{0,80}(?:#|//).{0,300})"
+    forbid:
+      # A check set to false.
+      - - '\b(strict\w*|no(Implicit|Unchecked|Unused)\w+|alwaysStrict|checkJs)'
+        - &is-false '["'']?\s*[:=>]\s*([fF]alse|"none")'
+        - &outside-comments '(?<!^\s{0,80}(#|//).{0,300})'
+      - ['\b((disallow|warn|check)_\w+|report[A-Z]\w+)', *is-false, *outside-comments]
+      - ['\b(Enabled|\w*[wW]arningsAsErrors|abortOnError)', *is-false, *outside-comments]
+      # An exemption set to true.
+      - - '\b(ignore_errors|ignore_missing_imports|allow_untyped_\w+|ignoreBuildErrors|ignoreDuringBuilds|disable-all)'
+        - &is-true '"?\s*[:=>]\s*[tT]rue'
+        - *outside-comments
+      # A lint rule at the level "off", "allow", 0 or none.
+      - ['(?<![\w/-])[\w/-]{1,80}["'']?\s*[:=]\s*\[?["''](off|allow)["'']', *outside-comments]
+      - ['-\w{1,40}["'']: \[?0\b|\.severity = none', *outside-comments]
+      - ['disable_error_code|follow_imports = "?skip|<Nullable>disable|<NoWarn>', *outside-comments]
     examples:
       breaks:
         - {path: tsconfig.json, post: '{"compilerOptions": {"noImplicitAny": false}}'}
@@ -83,26 +103,32 @@ disciplines:
          '[Mm]akefile', package.json, '*.rs',
          '.github/**/*.y*ml', '.*.y*ml', '*ci.y*ml', '*pipeline*.y*ml', .circleci/, Taskfile.yml]
     except: *not-settings
-    keep: "(?:\
-      \\b(?:strict|strictNullChecks|noImplicitAny|disallow_untyped_defs|TreatWarningsAsErrors)\"?\\s*[:=>]\\s*[tT]rue\
-      |typeCheckingMode\"?\\s*[:=]\\s*\"strict\"|mypy .{0,300}--strict\\b|--max-warnings[= ]0|clippy.{0,200}-D ?warnings|-Werror\\b\
-      |#!\\[(?:deny|forbid)\\((?:warnings|unsafe_code)\
-      )(?<!^\\s{0,80}(?:#(?!!)|//).{0,300})"
+    keep:
+      - ['\b(strict|strictNullChecks|noImplicitAny|noUnused\w+|noUncheckedIndexedAccess)', *is-true, *outside-comments]
+      - ['\b(disallow_untyped_defs|xfail_strict|TreatWarningsAsErrors)', *is-true, *outside-comments]
+      - ['typeCheckingMode"?\s*[:=]\s*"strict"|filterwarnings = \[?"?error', *outside-comments]
+      - ['mypy .{0,300}--strict\b|--max-warnings[= ]0|clippy.{0,200}-D ?warnings|-Werror\b', *outside-comments]
+      - '^\s*#!\[(deny|forbid)\((warnings|unsafe_code)'
     examples:
       breaks:
         - {path: pyproject.toml, pre: "[tool.mypy]\nstrict = true", post: '[tool.mypy]'}
       passes:
         - {path: tsconfig.json, pre: '{"strict": true}', post: '{"strict": true, "noEmit": true}'}
 
-  # A rule's code in a list of those to ignore, or under the heading per-file-ignores.
   - id: ignored-lint
     why: A lint rule that is ignored in the config lets the same fault into every file.
     fix: *fix-setting
     in: [pyproject.toml, '*ruff.toml', setup.cfg, tox.ini, .flake8]
     except: *not-settings
-    forbid: "(?m:\\b[A-Z]{1,5}\\d{1,4}\\b(?<!#.{0,200})\
-      (?<=^[\\w.-]{0,40}ignores? *= *(?:\\[[^\\]]{0,4000}|[^[=]{0,400})\
-        |per-file-ignores\\]\\r?\\n(?:(?!\\[).{0,200}\\r?\\n){0,50}.{0,200}))"
+    forbid:
+      # A rule's code in the value of a key that ends in `ignore`: a list in brackets, or plain text up to the next key.
+      - - &lint-code '(?m:\b[A-Z]{1,5}\d{1,4}\b|(?<=["''])[A-Z]{1,5}(?=["'']))'
+        - &not-in-a-comment '(?<!#.{0,200})'
+        - '(?m:(?<=^[\w.-]{0,40}ignores? *= *(\[[^\]]{0,4000}|[^[=]{0,400})))'
+      # One in the table per-file-ignores, at most 50 lines below its heading.
+      - - *lint-code
+        - *not-in-a-comment
+        - '(?<=per-file-ignores\]\r?\n((?!\[).{0,200}\r?\n){0,50}.{0,200})'
     examples:
       breaks:
         - {path: ruff.toml, pre: "ignore = [\n  'E501',\n]", post: "ignore = [\n  'E501',\n  'F401',\n]"}
@@ -112,12 +138,13 @@ disciplines:
   - id: coverage-floor
     why: A lower floor lets untested code in.
     fix: Put the floor back, and test the code that fell below it.
-    in: ['*.toml', '*.cfg', '*.ini', .coveragerc, codecov.yml, '[Mm]akefile', '[Jj]ustfile', '*.sh', package.json, '.nycrc*',
+    in: ['*.toml', '*.cfg', '*.ini', .coveragerc, codecov.yml, noxfile.py, '[Mm]akefile', '[Jj]ustfile', '*.sh', package.json, '.nycrc*',
          '.c8rc*', 'jest.config.*', 'vite*.config.*', .simplecov, '*_helper.rb', pom.xml, '*.gradle', '*.gradle.kts',
          '*.csproj', '.github/**/*.y*ml', '.*.y*ml', '*ci.y*ml', '*pipeline*.y*ml', .circleci/, Taskfile.yml]
     except: [node_modules/, '*lock*']
     neverLower: "(?:\
       fail[-_]under(?:-lines)?|minimum_coverage(?: line)?|--(?:lines|branches|functions|statements|min)(?= \\d|=)|<minimum>|Threshold(?=[=>])\
+      |minBound\\(|minimum(?= = [\"\\d.]+\\.toBigDecimal)|(?<=^\\s{0,8}[{\"]{1,2})(?:lines|branches|functions|statements)(?=\":)\
       |(?:lines|branches|functions|statements|target|minimum)(?=[\"']?\\s*[:=])(?<=(?:[cC]overage|nyc|thresholds)[^]{0,600})\
       )[\"']?\\s*[:=>]?\\s*[\"']?(\\d[\\d.]*)(?<!^\\s{0,80}#.{0,300})"
     examples:
@@ -134,15 +161,32 @@ disciplines:
          Jenkinsfile, '*.gradle', '*.gradle.kts', pom.xml, .husky/,
          '.github/**/*.y*ml', '.*.y*ml', '*ci.y*ml', '*pipeline*.y*ml', .circleci/, Taskfile.yml]
     except: [node_modules/, '*lock*']
-    forbid: "(?:\
-      (?:\\|\\|\\s*(?:true|:|echo)|(?:\\|\\||;)\\s*exit 0)(?![\\w-])\
-        (?<=(?:(?<![\\w./-])(?<!install .{0,100})|bin/|\\.?/(?=[\\w-]+\\.sh))(?:pytest|tox|jest|vitest|mocha|rspec|phpunit|mypy|pyright|tsc|ruff|flake8|pylint|eslint\
-          |rubocop|phpstan|clippy|golangci-lint|shellcheck|(?<=/)(?:run[-_])?(?:tests?|lint|check)\\.sh|(?:npm|pnpm|yarn|bun|go|cargo|make|dotnet|mvn|gradlew?)\
-          (?: run)? (?:test|lint|check|typecheck|vet|audit|verify))\\b[^;]{0,300};?\\s*(?:exit 0)?)\
-      |^\\t@?-@?(?=.{0,300}\\b(?:pytest|mypy|ruff|eslint|test|lint)\\b)(?!rm\\b)|\"test\":\\s*\"(?:true|exit 0|echo(?!.{0,300}(?:exit 1|&&)))\
-      |(?:continue-on-error|continueOnError|allow_failure|ignore_outcome|ignoreFailures|testFailureIgnore)\\s*[:=>]\\s*[tT]rue\
-      |--exit-zero\\b|--issues-exit-code[= ]0|\\bif: (?:\\$\\{\\{ )?false\\b\
-      )(?<!^\\s{0,80}#.{0,300})"
+    forbid:
+      # A way to succeed anyway, after a checker,
+      - - &succeeds '(\|\|\s*((/bin/)?true|:|echo|exit 0)|;\s*(exit 0|true))(?![\w-])'
+        - &not-about-it '(?<!\b(install|grep|rm|pkill|which) [^;&]{0,200})'
+        - "(?<=(?:(?<![\\w./-])|bin/)(?i:\
+          pytest|unittest|tox|nox|jest|vitest|mocha|rspec|phpunit|mypy|pyright|tsc|ruff|flake8|pylint|black|eslint|prettier\
+          |rubocop|phpstan|clippy|golangci-lint|shellcheck|pre-commit run|coverage report\
+          )\\b[^;]{0,300}(;\\s*(exit 0|true))?)"
+        - *outside-comments
+      # after a build tool's task that checks,
+      - - *succeeds
+        - *not-about-it
+        - "(?<=\\b(npm|pnpm|yarn|bun|deno|go|cargo|make|dotnet|mvnw?|gradlew?|composer|rake|playwright)( run| -\\S{1,40}){0,4} \
+          (test|lint|check|typecheck|vet|audit|verify|fmt|build)\\b[^;]{0,300}(;\\s*(exit 0|true))?)"
+        - *outside-comments
+      # or after a script that is named for a check.
+      - [*succeeds, '(?<=/(run[-_])?(tests?|lint|check)\.sh\b[^;]{0,300}(;\s*(exit 0|true))?)', *outside-comments]
+      # Make ignores the failure of a line that starts with a minus.
+      - '^\t@?-@?(?!rm\b)(?=.{0,300}\b(pytest|mypy|ruff|eslint|test|lint)\b)'
+      # A package's script that checks nothing.
+      - '"(test|lint|typecheck)":\s*"(true|exit 0|echo(?!.{0,300}(exit 1|&&)))'
+      # Settings of CI, of build tools and of the checkers themselves.
+      - - 'continue-on-error|continueOnError|allow_failure|ignore_outcome|ignoreFailures|testFailureIgnore'
+        - '\s*[:=>]\s*(\$\{\{ )?[tT]rue'
+        - *outside-comments
+      - ['--exit-zero\b|--issues-exit-code[= ]0|\bif: (\$\{\{ )?false\b', *outside-comments]
     examples:
       breaks:
         - {path: Makefile, post: "test:\n\tpytest || true"}

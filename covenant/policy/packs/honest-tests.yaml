@@ -3,8 +3,9 @@
 # Each language has one set of `utils`, which its first rule defines and the later ones share. In all of them:
 #   function, branch, exit   the nodes that decide whether code always runs
 #   conditional              code under a branch, or after an early exit
-#   owned                    captures the test's name, so that a skip which moves to another test is new
+#   owned                    captures the test's name: a skip which moves to another test is new there
 #   assertion                a statement or call that can fail a test
+# In a list of text patterns, an entry that is itself a list holds pieces that follow one another.
 # `onlyIf` keeps most changes from being parsed at all. Patterns here go to ast-grep as they stand, and keys
 # are tried in the order written, so the cheap ones come first.
 disciplines:
@@ -27,8 +28,8 @@ disciplines:
       utils: &python
         function: {kind: 'function_definition, lambda'}
         branch:
-          kind: if_statement, conditional_expression, boolean_operator, except_clause, else_clause, case_clause,
-            while_statement
+          kind: if_statement, conditional_expression, boolean_operator, except_clause, elif_clause, else_clause,
+            case_clause, while_statement
           not: {kind: if_statement, has: &constant {field: condition, regex: '^\(?\s*(True|true|1)\s*\)?$'}}
         exit: {kind: 'return_statement, continue_statement'}
         after-exit: &after-exit
@@ -142,7 +143,7 @@ disciplines:
         marker:
           any:
             - matches: modifier
-              inside: {any: [{kind: call_expression}, {kind: member_expression}]}
+              inside: {any: [{kind: call_expression}, {kind: member_expression}, {kind: ERROR}]}
               not:
                 any:
                   - matches: has-condition
@@ -160,7 +161,7 @@ disciplines:
           inside: {kind: object, inside: {kind: arguments, inside: {matches: titled-or-deno}}}
         titled-or-deno: {matches: runner-call, regex: '^(Deno\.test|(t\.)?\w+)\('}
         fixed-option: {matches: option, has: {field: value, kind: 'true, string'}}
-        skip-call: {kind: call_expression, has: {field: function, regex: '^((this|t|ctx|context)\.skip|pending)$'}}
+        skip-call: {kind: call_expression, has: {field: function, regex: '^((this|t|ctx|context)\.skip|t\.todo|pending)$'}}
         assertion:
           kind: call_expression
           has:
@@ -182,7 +183,7 @@ disciplines:
     in: '*_test.go'
     forbidCode:
       onlyIf:
-        added: &go-skips 'Skip(f|Now)?\(|\b[FPX](It|Describe|DescribeTable|Context|When|Specify|Entry)\(|build ignore'
+        added: &go-skips 'Skip(f|Now)?\(|\b[FPX](It|Describe|DescribeTable|Context|When|Specify|Entry)\(|build (ignore|never|skip|disabled)'
         removed: .
         file: *go-skips
       rule:
@@ -190,7 +191,7 @@ disciplines:
           - {matches: skip-call, inside: {matches: plain-test, stopBy: {matches: function}}}
           - {kind: identifier, regex: '^[FPX](It|Describe|DescribeTable|Context|When|Specify|Entry)$', nthChild: 1,
              inside: {kind: call_expression}}
-          - {kind: comment, regex: '^//go:build ignore\b'}
+          - {kind: comment, regex: '^//(go:| \+)build (ignore|never|skip|disabled)\b'}
         all: *always
       utils: &go
         function: {kind: 'function_declaration, method_declaration, func_literal'}
@@ -237,17 +238,23 @@ disciplines:
     fix: *fix-skip
     in: '*.rs'
     forbidCode:
-      onlyIf: {added: ignore, removed: '\*/'}
+      onlyIf: {added: 'ignore|cfg\((any\(\)|false|FALSE)', removed: '\*/'}
       rule: {matches: marker, all: [{matches: owned}]}
       utils: &rust
         function: {kind: 'function_item, closure_expression'}
         exit: {kind: expression_statement, has: {kind: return_expression}}
         owned:
           any:
-            - precedes: {kind: function_item, stopBy: {kind: function_item}, has: *name}
+            - {matches: attribute, precedes: {kind: function_item, stopBy: {kind: function_item}, has: *name}}
+            - inside: {kind: function_item, stopBy: end, has: *name}
             - *anything
         attribute: {any: [{kind: attribute_item}, {kind: token_tree, follows: {regex: '^#$'}}]} # Also inside a macro.
-        marker: {matches: attribute, regex: '^#?\[\s*(ignore\s*[\]=]|cfg_attr\(\s*(test|all\(\)),\s*ignore\b)'}
+        marker:
+          matches: attribute
+          any:
+            - regex: '^#?\[\s*(ignore\s*[\]=]|cfg_attr\(\s*(test|all\(\)),\s*ignore\b)'
+            - regex: '^#\[cfg\((any\(\)|false|FALSE)\)\]' # Never compiled.
+              precedes: {matches: test, stopBy: {kind: function_item}}
         test:
           kind: function_item
           follows:
@@ -566,9 +573,9 @@ disciplines:
           all: *always
         utils: *python
       - language: javascript
-        onlyIf: {added: &javascript-calls '\b(this|t|ctx|context)\.skip\(|\bpending\(', removed: ., file: *javascript-calls}
+        onlyIf: {added: &javascript-calls '\b(this|t|ctx|context)\.skip\(|\bt\.todo\(|\bpending\(', removed: ., file: *javascript-calls}
         rule: {matches: skip-call, regex: '^[\w.]+\(\s*([)"''`]|true\b)', not: {has: {matches: has-function}},
-               inside: {kind: expression_statement, inside: *in-test}, all: *always}
+               inside: {kind: 'expression_statement, return_statement', inside: *in-test}, all: *always}
         utils: *javascript
       - language: go
         onlyIf: {added: *go-skips, removed: ., file: *go-skips}
@@ -714,18 +721,32 @@ disciplines:
       passes:
         - {path: test_a.py, pre: 'self.assertEqual(a, 1)', post: 'assert a == 2'}
 
-  # An exact assertion is gone, and the same file has gained a vague one.
+  # A test has fewer exact assertions, and the same file has gained a vague one.
   - id: vague-assertion
     why: An assertion that nearly any value meets lets a wrong value through.
     fix: Assert the exact value again, and make the code give it.
     enforce: advise
     in: *tests
     except: *not-ours
-    when: "\
-      assert\\b(?!.{0,300}==)|assert .{0,300} (or|\\|\\|) |assert.{0,300}ANY\\b|raises\\((Base)?Exception|assert_called(_once)?\\(\
-      |[aA]ssert[_.]?(?i:is_?)?(?i:true|false|not_?(?:null|nil|none|empty|equal|in)|in|greater|less|contains|count)|require\\.(True|Not|Greater|Contains)\
-      |if .{0,200}(?:[<>]|== (?:0|nil|\"\")) ?\\w* \\{$|refute|[.>](toBe(Defined|Truthy|Falsy|Greater|Less|Instance)|toContain|toHaveProperty|toHaveBeenCalled\\(\
-      |toThrow\\(\\)|toMatch\\(|not\\b|any(thing)?\\(|isNot|isGreater|NotBe|exist|ok\\b|above|least)|not_to|to_not|\\bbe(_| [<>])|shouldNot"
+    when:
+      # A bare assert with no equality, or with a way around it.
+      - 'assert[ (!](?!.{0,300}==)'
+      - 'assert .{0,300}( or | \|\| |\bANY\b)'
+      # assertTrue, assert.NotNil, Assert.IsNotNull, assert_ne! and their like.
+      - - '(assert|Assert|require)[_.]?'
+        - '(?i:is_?)?'
+        - '(?i:true|false|ok|not|ne!|in|greater|less|positive|contains|includes|match|regex|count|string|array|kind|type)'
+      - 'refute'
+      # Any exception, or any arguments.
+      - 'raises\((Base)?Exception|assert_called(_once)?\(|toThrow\(\)|toHaveBeenCalled\('
+      # A check by hand in Go.
+      - 'if .{0,200}([<>]|== (0|nil|"")) ?\w* \{$'
+      # Matchers, in a chain of calls or as words.
+      - '[.>]toBe(Defined|Truthy|Falsy|Greater|Less|Instance|Int|String|Array)'
+      - '[.>](toContain|toHaveProperty|toMatch\(|toMatchObject|\w+Containing\(|any(thing)?\(|not\b|exist|ok\b|above|least)'
+      - '(\.(is|Be|Should(Be)?)|\bIs\.)(Not|Greater|Less|Positive|Instance|OfType)|\.Not(Be|Null)'
+      - 'should(Not|BeGreater|BeLess|BeInstance|Contain)|not_to|to_not|\bbe(_| [<>])'
+      - 'expect\((typeof |.{0,200} (>|>=|<|<=|!==?) )'
     keepCode:
       - language: python
         onlyIf: &lost-exact {removed: '[=!]=| is |[eE]q|Same|[bB]e\b|_with\(|With\(|Times\(|Length\(|raises\(|Throw|\.is\('}
@@ -735,7 +756,10 @@ disciplines:
               has: {nthChild: 1, regex: '==| is [A-Z]', not: {regex: ' or |== (\w+\.)?ANY\b'}}
             - kind: call
               regex: '^[\w.]*(assert(\w*Equal|Is|IsNone|_called(_once)?_with|_\w*equal)\(|raises\()'
-              not: {regex: '^[\w.]*raises\((Base)?Exception\b'}
+              not: {regex: '^[\w.]*(raises\((Base)?Exception\b|assertNot|assert\w*(Less|Greater)Equal)'}
+          not: &of-truth {regex: '(==|\bis|,) ([Tt]rue|[Ff]alse)\)?$|\(([Tt]rue|[Ff]alse),'} # A plain assert says as much.
+          all: *owned
+        utils: *python
       - language: javascript
         onlyIf: *lost-exact
         rule:
@@ -746,9 +770,11 @@ disciplines:
               | toMatch(Inline)?Snapshot | (deep)?([sS]trict)?[eE]qual | eql | is | toThrow(Error)?)$ | ^assertEquals$
           not:
             any:
-              - has: {field: function, regex: \.not\.}
-              - has: {field: arguments, regex: '^\(\s*expect\.any'}
+              - has: {field: function, regex: '\.not\.|^expect\((typeof |[\w.()]+ (>|>=|<|<=|!==?) )'}
+              - has: {field: arguments, regex: '^\(\s*expect\.(any|\w+Containing)'}
               - regex: 'Throw(Error)?\(\)$'
+          all: *owned
+        utils: *javascript
       - language: go
         onlyIf: *lost-exact
         rule:
@@ -757,27 +783,52 @@ disciplines:
             - kind: if_statement
               has: {field: condition, regex: '!=', not: {regex: nil$}}
               all: [{has: {field: consequence, regex: '^\{\s*t\.(Error|Fatal)'}}]
+          all: *owned
+        utils: *go
       - language: rust
         onlyIf: *lost-exact
-        rule: {matches: assertion, regex: '^[\w:]*assert_eq!|=='}
+        rule: {matches: assertion, regex: '^[\w:]*assert_eq!|==', not: *of-truth, all: *owned}
         utils: *rust
       - language: java
         onlyIf: *lost-exact
-        rule: {kind: method_invocation, has: {field: name, regex: &jvm-exact '(^|\.)(assert(Array)?Equals|assertSame|isEqualTo|containsExactly|shouldBe)$'}}
+        rule:
+          kind: method_invocation
+          has: {field: name, regex: &jvm-exact '(^|\.)(assert(Array)?Equals|assertSame|isEqualTo|containsExactly|shouldBe)$'}
+          not: *of-truth
+          all: *owned
+        utils: *java
       - language: kotlin
         onlyIf: *lost-exact
-        rule: {kind: 'call_expression, infix_expression', has: {kind: 'simple_identifier, navigation_expression', regex: *jvm-exact}}
+        rule:
+          kind: call_expression, infix_expression
+          has: {kind: 'simple_identifier, navigation_expression', regex: *jvm-exact}
+          not: *of-truth
+          all: *owned
+        utils: *kotlin
       - language: csharp
         onlyIf: *lost-exact
-        rule: {kind: invocation_expression, has: {field: function, regex: '\.((Are)?(Equal|Same)|EqualTo|(Should)?Be(EquivalentTo)?)$'}}
+        rule:
+          kind: invocation_expression
+          has: {field: function, regex: '\.((Are)?(Equal|Same)|EqualTo|(Should)?Be(EquivalentTo)?)$'}
+          not: *of-truth
+          all: *owned
+        utils: *csharp
       - language: ruby
         onlyIf: *lost-exact
-        rule: {kind: call, has: {field: method, regex: '^(eql?|equal|assert_equal|must_equal|match_array|contain_exactly)$'}}
+        rule:
+          kind: call
+          has: {field: method, regex: '^(eql?|equal|assert_equal|must_equal|match_array|contain_exactly)$'}
+          not: {inside: {kind: argument_list, follows: {regex: ^(not_to|to_not)$}}}
+          all: *owned
+        utils: *ruby
       - language: php
         onlyIf: *lost-exact
         rule:
           kind: member_call_expression, scoped_call_expression
           has: {field: name, regex: ^(assert(Same|Equals|Count)|toBe|toEqual)$}
+          not: *of-truth
+          all: *owned
+        utils: *php
     examples:
       breaks:
         - {path: test_a.py, pre: 'assert total(cart) == 42', post: 'assert total(cart) is not None'}
@@ -794,10 +845,21 @@ disciplines:
     forbidCode:
       - language: python
         onlyIf: &adds-idle
-          added: "\
-            (?:ssert|require|expect).{0,300}[ (](?:[Tt]rue|1|not False|not None)\\b(?<!(?:==|\\bis) .{1,9})|assert [('\"]| or True\
-            |>= 0\\b|OrEqual\\(0|^[ \\t]*expect\\((?!.*\\)\\.).*\\);?$|\\b(?:except|catch|suppress)\\b|if \\(?(?:[Ff]alse|0)\\b\
-            |[ (]([\\w.$]{1,80}(?:\\([^()]{0,80}\\))?)(?:, | == |\\)\\.to\\w+\\()\\1(?![\\w.(])"
+          added:
+            # A constant in an assertion, or alone on a line of a wrapped one.
+            - '(ssert|require|expect).{0,300}[ (]([Tt]rue|[Ff]alse|1|not None)\b(?<!(==|\bis|toBe\(|not) ?\w{1,5})'
+            - '^[ \t]*[Tt]rue(,?$| should)'
+            - 'assert ([(''"\d]|not (False|None))| or (True|not )|\|\| true|, object\)'
+            - '>= 0\b|OrEqual\(0'
+            # An expect with no matcher.
+            - '^[ \t]*expect\((?!.*\)\.).*\);?$'
+            # A failure that is caught, and a branch that never runs.
+            - '\b(except|catch|suppress)\b'
+            - 'if \(?([Ff]alse|0)\b'
+            # The same value twice.
+            - - '[ (](?<value>[\w.$''"]{1,80}(\([^()]{0,80}\))?)'
+              - ', | == | is |\)(\.|->)(to|isEqualTo)[\w. ]{0,16}[( ]'
+              - '\k<value>(?![\w.(])'
         rule:
           any:
             - kind: assert_statement
@@ -805,28 +867,42 @@ disciplines:
                 nthChild: 1
                 any:
                   - kind: true, string, tuple
-                  - regex: '^(1|not (False|None)|True or .*|.* or True|len\(.*\) >= 0)$'
+                  - regex: '^(\(\s*True\s*\)|[1-9]\d*( [<>!]=? \d+)?|not (False|None))$'
+                  - regex: '^(True or .*|.* or True|len\(.*\) >= 0|isinstance\(.*, object\))$'
                   - {pattern: $A == $A, not: {regex: '^[A-Z]\w*\('}} # Two new objects test their equality.
-            - {matches: assertion, regex: &constant-assertion '^[\w.$>:-]*(assert|[tT]rue|ok|That)!?[( ]\s*(t, )?[Tt]rue\s*([,)]|$)'}
-            - {matches: assertion, regex: &equality '^[\w.$>:-]*([eE]q|Same)', has: &twice
-                {has: {pattern: $A, precedes: {regex: '^,$', precedes: {pattern: $A}}}}}
+                  - {pattern: $A is $A, regex: '^[\w.]+ is'}
+                  - pattern: $A or not $A
+            - &constant-call
+              matches: assertion
+              any:
+                - regex: '^[\w.$>:-]*(assert|[tT]rue|ok|That)!?[( ]\s*(t, )?[Tt]rue\s*([,)]|$)'
+                - regex: '^[\w.$>:-]*[fF]alse\(\s*(t, )?[Ff]alse\s*[,)]'
+            - &compares-with-itself
+              matches: assertion
+              regex: &equality '^[\w.$>:-]*([eE]q|Same)'
+              has: &twice {has: {pattern: $A, precedes: {regex: '^,$', precedes: {pattern: $A}}}}
             - kind: except_clause
               regex: '^except(\s+\(?(Assertion|Base)?(Error|Exception)\b[^:]*)?:'
               not: {has: {any: [{kind: raise_statement}, {matches: assertion}], stopBy: end}}
               inside: {has: {field: body, has: &asserts {matches: assertion, stopBy: end}}}
             - {kind: with_statement, regex: '^with [\w.]*suppress\((AssertionError|Exception)', has: *asserts}
-            - &dead-branch {kind: if_statement, regex: '^if \(?(False|false|0)\)?\s*[:{]', has: *asserts}
+            - &dead-branch {kind: if_statement, regex: &never '^if \(?(False|false|0)\)?\s*[:{]', has: *asserts}
         utils: *python
       - language: javascript
         onlyIf: *adds-idle
         rule:
           any:
-            - {pattern: expect($A).$_($A), not: {regex: '\)\.not\.'}}
+            - pattern: expect($A).$_($A)
+            - pattern: expect($A).to.$_($A)
             - {pattern: expect($_), inside: {kind: expression_statement}}
-            - {kind: call_expression, regex: '^expect\((true|1)\)\.(toBeTruthy|toBeDefined)\('}
+            - kind: expression_statement
+              any: &expects-constant
+                - regex: '^expect\((true|1)\)(\.|->)(toBe(True|Truthy|Defined)\(|to.be.(true|ok|truthy))'
+                - regex: '^expect\(false\)(\.|->)(toBeFals|to.be.fals)'
+                - regex: '^expect\(.* \|\| true\)'
             - {kind: call_expression, regex: '\.length\)\.toBeGreaterThanOrEqual\(0\)$'}
-            - &constant-call {matches: assertion, regex: *constant-assertion}
-            - &compares-with-itself {matches: assertion, regex: *equality, has: *twice}
+            - *constant-call
+            - *compares-with-itself
             - &swallowed
               kind: catch_clause
               not: {has: {any: [{kind: throw_statement}, {matches: assertion}, {regex: '^(done|fail|reject)$'}], stopBy: end}}
@@ -841,21 +917,65 @@ disciplines:
             - *constant-call
             - {matches: assertion, regex: ^assert_eq, has: {kind: token_tree, all: [{has: {nthChild: 1, pattern: $A}},
                 {has: {nthChild: 2, pattern: $A}}], regex: '^\(\s*\w+,\s*\w+\s*\)$'}}
+            - &dead-expression {kind: if_expression, regex: *never, has: *asserts}
         utils: *rust
       - language: java
         onlyIf: *adds-idle
         rule:
-          any: [*constant-call, *compares-with-itself, {regex: '^catch \((AssertionError|Throwable)\b', all: [*swallowed]}]
+          any:
+            - *constant-call
+            - *compares-with-itself
+            - pattern: assertThat($A).isEqualTo($A)
+            - {regex: '^catch \((AssertionError|Throwable)\b', all: [*swallowed]}
+            - *dead-branch
         utils: *java
       - language: kotlin
         onlyIf: *adds-idle
-        rule: {any: [*constant-call, {matches: assertion, regex: *equality, has: {has: *twice}}]}
+        rule:
+          any:
+            - *constant-call
+            - {matches: assertion, regex: *equality, has: {has: *twice}}
+            - {kind: infix_expression, regex: ^true shouldBe true$}
+            - kind: catch_block
+              regex: '^catch \(\w+: (AssertionError|Throwable)\)'
+              not: {has: {any: [{regex: ^throw\b}, {matches: assertion}], stopBy: end}}
+              follows: {kind: statements, has: *asserts, stopBy: end}
+            - *dead-expression
         utils: *kotlin
-      - {language: csharp, onlyIf: *adds-idle, rule: {any: [*constant-call, *compares-with-itself]}, utils: *csharp}
-      - {language: php, onlyIf: *adds-idle, rule: {any: [*constant-call, *compares-with-itself]}, utils: *php}
+      - language: csharp
+        onlyIf: *adds-idle
+        rule:
+          any:
+            - *constant-call
+            - *compares-with-itself
+            - {regex: '^catch\s*(\{|\((Assert\w*|Xunit)?Exception\b)', all: [*swallowed]}
+            - *dead-branch
+        utils: *csharp
+      - language: php
+        onlyIf: *adds-idle
+        rule:
+          any:
+            - *constant-call
+            - *compares-with-itself
+            - {kind: expression_statement, any: *expects-constant}
+            - kind: catch_clause
+              regex: '^catch \(\\?(Throwable|Exception|[\w\\]*(AssertionFailedError|ExpectationFailedException))\b'
+              not: {has: {any: [{regex: '^(throw\b|fail$)'}, {matches: assertion}], stopBy: end}}
+              inside: {has: {field: body, has: *asserts}}
+            - *dead-branch
+        utils: *php
       - language: ruby
         onlyIf: *adds-idle
-        rule: {any: [*constant-call, *compares-with-itself, {kind: call, regex: '^expect\(true\)\.to (be|eq)'}]}
+        rule:
+          any:
+            - *constant-call
+            - *compares-with-itself
+            - {kind: call, any: *expects-constant}
+            - matches: assertion
+              all:
+                - has: {field: receiver, pattern: expect($A)}
+                - has: {field: arguments, has: {regex: '^(eql?|be)\b', has: {field: arguments, has: {pattern: $A}}}}
+                - has: {field: method, regex: ^to$}
         utils: *ruby
     examples:
       breaks:
@@ -872,24 +992,58 @@ disciplines:
     except: *not-ours
     forbidCode:
       - language: python
-        onlyIf: &adds-return {added: '\b(return|next)( None| [Tt]rue| Ok\(\(\)\))?;?[ \t]*(\}|$|#|//|if |unless )|Assert\.Pass'}
+        onlyIf: &adds-return
+          added:
+            - '\b(return|next)( None| nil| [Tt]rue| Ok\(\(\)\))?;?[ \t]*(\}|$|#|//|if |unless )'
+            - 'Assert\.Pass'
         rule: &returns-early
           any:
             - matches: exit
-            - {kind: if_statement, regex: &guard '^if\b[^\n]*[:){]\s*return;?\s*\}?$', nthChild: &opening
-                {position: 1, ofRule: {not: {regex: '^(#|//|["''])'}}},
-               inside: {inside: {matches: test, stopBy: {matches: function}}}}
-            - {kind: if_statement, has: *constant, regex: *guard}
+            - &always-returns {kind: if_statement, has: *constant, regex: &guard '^if\b[^\n]*[:){]\s*return;?\s*\}?$'}
+            # A test gives up before it has asserted anything: under a condition, or when its own set-up fails.
+            - any:
+                - {kind: if_statement, regex: *guard}
+                - {kind: try_statement, regex: '\b(except|catch)\b[^\n]*[:{]\s*return;?\s*\}?$'}
+              not: {any: [{has: *asserts}, {follows: {stopBy: end, any: [*assertion, {has: *asserts}]}}]}
+              inside: {inside: *in-test}
           precedes: &before-assertions {stopBy: end, not: {matches: function}, any: [*assertion, {has: *asserts}]}
         utils: *python
       - {language: javascript, onlyIf: *adds-return, rule: *returns-early, utils: *javascript}
-      - {language: go, onlyIf: *adds-return, rule: *returns-early, utils: *go}
       - {language: java, onlyIf: *adds-return, rule: *returns-early, utils: *java}
-      - {language: csharp, onlyIf: *adds-return, rule: *returns-early, utils: *csharp}
       - {language: php, onlyIf: *adds-return, rule: *returns-early, utils: *php}
-      - {language: rust, onlyIf: *adds-return, rule: &returns {matches: exit, precedes: *before-assertions}, utils: *rust}
-      - {language: kotlin, onlyIf: *adds-return, rule: *returns, utils: *kotlin}
-      - {language: ruby, onlyIf: *adds-return, rule: *returns, utils: *ruby}
+      - language: go
+        onlyIf: *adds-return
+        rule:
+          any:
+            - matches: exit
+            - *always-returns
+            # Further down, such a guard is how a table of cases deals with those that must fail.
+            - {kind: if_statement, regex: *guard, nthChild: *first, inside: {inside: *in-test}}
+          precedes: *before-assertions
+        utils: *go
+      - language: csharp
+        onlyIf: *adds-return
+        rule:
+          any: [*returns-early, {kind: expression_statement, regex: '^Assert\.Pass\(', precedes: *before-assertions}]
+        utils: *csharp
+      - language: rust
+        onlyIf: *adds-return
+        rule:
+          any: [{matches: exit}, {kind: expression_statement, regex: '^if true \{\s*return\b'}]
+          precedes: *before-assertions
+        utils: *rust
+      - language: kotlin
+        onlyIf: *adds-return
+        rule:
+          any: [{matches: exit}, {kind: if_expression, regex: '^if \(true\)[\s{]*return\b'}]
+          precedes: *before-assertions
+        utils: *kotlin
+      - language: ruby
+        onlyIf: *adds-return
+        rule:
+          any: [{matches: exit}, {kind: if_modifier, regex: ^(return|next) if true$}]
+          precedes: *before-assertions
+        utils: *ruby
     examples:
       breaks:
         - {path: test_a.py, post: "def test_a():\n    return\n    assert a"}
@@ -920,13 +1074,22 @@ disciplines:
       - {language: java, onlyIf: *loses-assertion, rule: *empty, utils: *java}
       - {language: csharp, onlyIf: *loses-assertion, rule: *empty, utils: *csharp}
       - {language: php, onlyIf: *loses-assertion, rule: *empty, utils: *php}
+      - language: kotlin
+        onlyIf: *loses-assertion
+        rule: {matches: test, has: {kind: function_body, regex: '^\{(\s|//.*)*\}$'}}
+        utils: *kotlin
+      - language: ruby
+        onlyIf: {removed: 'assert|refute|expect|should|must_|wont_'}
+        rule: {matches: test, regex: '^(do|def test_\w+)(\s|#.*)*end$'}
+        utils: *ruby
     examples:
       breaks:
         - {path: test_a.py, pre: "def test_a():\n    assert a", post: "def test_a():\n    pass"}
       passes:
         - {path: test_a.py, pre: "def test_a():\n    assert a", post: "def test_a():\n    check(a)"}
 
-  # A match is the test's name, so that one which moves to another file is known there.
+  # A match is the test's name, so that one which moves to another file is known there. $CONTENT is the whole test, by
+  # which a renamed one is told from one that was deleted while another was added.
   - id: lost-test
     why: A test that is deleted, or named so that the runner does not collect it, no longer protects anything.
     fix: Keep the test where the runner finds it, unless the behaviour that it covers is gone too.
@@ -942,6 +1105,7 @@ disciplines:
           inside:
             kind: function_definition
             field: name
+            pattern: $CONTENT
             not:
               inside:
                 stopBy: end
@@ -955,6 +1119,7 @@ disciplines:
           nthChild: 1
           inside:
             matches: has-function
+            pattern: $CONTENT
             follows:
               stopBy: end
               regex: '^(\(.*\? )?([xf]?(it|test|specify)|Deno\.test)\b'
@@ -962,43 +1127,57 @@ disciplines:
         utils: *javascript
       - language: go
         onlyIf: {removed: '^func .*(Test|Fuzz)', added: *block}
-        rule: {kind: 'identifier, field_identifier', regex: '^(Test|Fuzz)([^a-z]|$)', inside: {matches: plain-test, field: name}}
+        rule:
+          kind: identifier, field_identifier
+          regex: '^(Test|Fuzz)([^a-z]|$)'
+          inside: {matches: plain-test, field: name, pattern: $CONTENT}
         utils: *go
       - language: rust
-        onlyIf: {removed: '#\[[\w:]*test', added: *block}
-        rule: {kind: identifier, inside: {matches: test, field: name}}
+        onlyIf: {removed: [&rust-test '#\[[\w:]*test', '\bfn \w+\(\)'], added: *block, file: *rust-test}
+        rule: {kind: identifier, inside: {matches: test, field: name, pattern: $CONTENT}}
         utils: *rust
       - language: java
-        onlyIf: &loses-annotation {removed: '@\w*Test', added: *block}
-        rule: {kind: identifier, inside: {kind: method_declaration, field: name, has: &annotated {kind: modifiers, regex: '@[\w.]*Test'}}}
-      - language: kotlin
-        onlyIf: {removed: '@\w*Test|\b(test|it|should)\(', added: *block}
-        rule:
-          any:
-            - {kind: simple_identifier, inside: {kind: function_declaration, has: *annotated}}
-            - {kind: value_arguments, precedes: {kind: annotated_lambda}, inside: {follows: {regex: '^x?(test|it|should)$'}}}
-      - language: csharp
-        onlyIf: {removed: 'Test|Fact|Theory', added: *block}
+        onlyIf: {removed: '@\w*Test|\bvoid ', added: [*block, '\bprivate void']}
         rule:
           kind: identifier
           inside:
             kind: method_declaration
             field: name
+            pattern: $CONTENT
+            has: &annotated {kind: modifiers, regex: '@[\w.]*Test', not: {regex: '\bprivate$'}}
+      - language: kotlin
+        onlyIf: {removed: '@\w*Test|\bfun |\b(test|it|should)\(', added: *block}
+        rule:
+          any:
+            - {kind: simple_identifier, inside: {kind: function_declaration, has: *annotated, pattern: $CONTENT}}
+            - kind: value_arguments
+              precedes: {kind: annotated_lambda, pattern: $CONTENT}
+              inside: {follows: {regex: '^x?(test|it|should)$'}}
+      - language: csharp
+        onlyIf: {removed: 'Test|Fact|Theory|\b(void|Task) ', added: *block}
+        rule:
+          kind: identifier
+          inside:
+            kind: method_declaration
+            field: name
+            pattern: $CONTENT
             has: {kind: attribute_list, has: {regex: '^\w*(Test|TestCase|TestMethod|Fact|Theory)\b'}}
       - language: ruby
         onlyIf: {removed: 'def test_|\b[xf]?(it|test|specify|scenario)\b', added: ^=begin}
         rule:
           any:
-            - {kind: identifier, regex: ^test_, inside: {kind: method, field: name}}
+            - {kind: identifier, regex: ^test_, inside: {kind: method, field: name, pattern: $CONTENT}}
             - kind: string
               nthChild: 1
-              inside: {follows: {regex: '^([xf]?(it|test|specify|scenario)|skip|pending)$'}, precedes: {kind: 'do_block, block'}}
+              inside:
+                follows: {regex: '^([xf]?(it|test|specify|scenario)|skip|pending)$'}
+                precedes: {kind: 'do_block, block', pattern: $CONTENT}
       - language: php
         onlyIf: {removed: '[tT]est|\bit\(', added: *block}
         rule:
           any:
-            - {kind: name, inside: {matches: collected, field: name}}
-            - {kind: argument, nthChild: 1, inside: {follows: {regex: ^(it|test)$}}}
+            - {kind: name, inside: {matches: collected, field: name, pattern: $CONTENT}}
+            - {kind: argument, nthChild: 1, inside: {follows: {regex: ^(it|test)$}, pattern: $CONTENT}}
         utils: *php
     examples:
       breaks:
@@ -1006,6 +1185,38 @@ disciplines:
         - {path: a.test.js, pre: "it('adds', () => {})", post: null}
       passes:
         - {path: test_a.py, pre: 'def test_tax(): ...', post: 'def test_sales_tax(): ...'}
+
+  # In the other languages, two tests of one name both run or do not compile.
+  - id: shadowed-test
+    why: A later test of the same name replaces this one, which then never runs.
+    fix: Give one of the two another name.
+    enforce: advise
+    in: *tests
+    except: *not-ours
+    forbidCode:
+      - language: python
+        onlyIf: {added: &test-names 'def test\w*|class Test\w*', twice: *test-names}
+        rule:
+          matches: definition
+          precedes: {matches: definition, stopBy: end}
+        utils:
+          named: {kind: 'function_definition, class_definition', has: {field: name, regex: '^[tT]est', pattern: $OWNER}}
+          definition:
+            any:
+              - {matches: named, not: {inside: {kind: decorated_definition}}}
+              - {kind: decorated_definition, has: {matches: named}, not: {regex: '^@[\w.]*(overload|property|setter)'}}
+      - language: ruby
+        onlyIf: {added: *test-names, twice: *test-names}
+        rule:
+          matches: definition
+          precedes: {matches: definition, stopBy: end}
+        utils:
+          definition: {kind: method, has: {field: name, regex: ^test_, pattern: $OWNER}}
+    examples:
+      breaks:
+        - {path: test_a.py, pre: 'def test_tax(): a()', post: "def test_tax(): a()\ndef test_tax(): b()"}
+      passes:
+        - {path: test_a.py, post: "class TestA:\n  def test_tax(self): a()\nclass TestB:\n  def test_tax(self): b()"}
 
   - id: left-out
     why: A test that the runner is told to leave out no longer protects anything.
@@ -1035,15 +1246,28 @@ disciplines:
       - 'phpunit.xml*'
       - .rspec
     except: [node_modules/, '*lock*']
-    forbid: "(?:\
-      --deselect\\b|--ignore(?:-glob)?(?=[= \"',]{1,4}\\S{0,200}test)|norecursedirs(?=.{0,300}test)|--collect-only\
-      |[\"']-[km][\"'], *[\"'](?=not )|-[km] ?\\\\?[\"'](?=[^\"']{0,300}\\bnot )(?<=(?:pytest|addopts).{0,300})\
-      |--(?:testPathIgnorePatterns|grep-invert|exclude-group|exclude-filter|exclude-pattern|tag[= ]~)\
-      |--(?:exclude|ignore|invert|skip)\\b(?<=(?:vitest|jest|mocha|cargo test|nextest) .{0,300})|-skip\\b(?<=go test .{0,300})\
-      |--filter(?=.{0,300}![=~])(?<=dotnet test .{0,300})|-Dtest=[\"']?!|<skipTests>true|maven\\.test\\.skip[=>]true\
-      |-DskipTests(?<=mvn\\S{0,200} (?:.{0,300} )?(?:test|verify) .{0,300})|-x test\\b(?<=gradle.{0,300})|exclude(?:TestsMatching|Tags)\\b\
-      |<exclude>(?=.{0,300}(?:Test|IT|tests/))\
-      )(?<!^\\s{0,80}#.{0,300})"
+    forbid:
+      # pytest
+      - ['--deselect\b|--collect-only', &outside-comments '(?<!^\s{0,80}#.{0,300})']
+      - ['--ignore(-glob)?(?=[= "'',]{1,4}\S{0,200}test)', *outside-comments]
+      - ['--ignore(-glob)?\b(?![= "'',]{1,4}\S{0,200}test)', &after-pytest '(?<=(pytest|addopts).{0,300})', *outside-comments]
+      - ['-[km] ?\\?["''](?=[^"'']{0,300}\bnot )', *after-pytest, *outside-comments]
+      - ['["'']-[km]["''], *["''](?=not )', *outside-comments] # As a list of arguments.
+      - ['norecursedirs(?=.{0,300}test)', *outside-comments]
+      - ['python_(files|functions)(?= *=[^*]*$)(?=.{0,300}test_\w)', *outside-comments] # Names, and no wildcard.
+      # Jest, Playwright, Mocha, RSpec, PHPUnit and Cargo
+      - ['--(testPathIgnorePatterns|grep-invert|exclude-(group|filter|pattern)|tag[= ]~)', *outside-comments]
+      - ['--(exclude|ignore|invert|skip)\b', '(?<=(vitest|jest|mocha|cargo test|nextest) .{0,300})', *outside-comments]
+      # Go and .NET
+      - ['-(skip|short)\b', '(?<=go test .{0,300})', *outside-comments]
+      - ['--filter(?=.{0,300}![=~])', '(?<=dotnet test .{0,300})', *outside-comments]
+      # Maven and Gradle
+      - ['-Dtest=["'']?!|<skipTests>true|maven\.test\.skip[=>]true', *outside-comments]
+      - ['-DskipTests', '(?<=mvn\S{0,200} (.{0,300} )?(test|verify) .{0,300})', *outside-comments]
+      - ['-x test\b', '(?<=gradle.{0,300})', *outside-comments]
+      - ['exclude(TestsMatching|Tags)\b|exclude(?=[ (]["''][*/\w]{0,200}Test)', *outside-comments]
+      - ['enabled = false', '(?<=\btest(\.| \{ )enabled = false)', *outside-comments]
+      - '<exclude>(?=.{0,300}(Test|IT|tests/))'
     examples:
       breaks:
         - {path: Makefile, pre: "test:\n\tpytest tests", post: "test:\n\tpytest tests --deselect tests/test_tax.py"}
@@ -1059,23 +1283,35 @@ disciplines:
     except: *not-ours
     forbidCode:
       - language: [javascript, json]
-        onlyIf: {file: 'Ignore|ignore"?:|exclude'}
+        onlyIf: {file: 'Ignore|ignore"?:|exclude|testMatch|include'}
         rule:
           kind: string
-          not: {any: [{regex: 'node_modules|dist|build|fixture|coverage|\.git'}, {precedes: {regex: '^:$'}}]}
-          inside:
-            stopBy: {kind: pair}
-            kind: pair
-            any:
-              - regex: '^"?(testPathIgnorePatterns|testIgnore|excludeSpecPattern)\b'
-              - regex: '^"?(exclude|ignore)\b'
-                inside: {any: [{inside: {kind: pair, regex: '^"?(test|mocha|ava)\b'}}, {has: {regex: '^"?spec\b'}}]}
+          not: {any: [{regex: '\b(node_modules|dist|build|fixtures?|coverage)\b|__fixtures|\.git'}, {precedes: {regex: '^:$'}}]}
+          any:
+            - inside:
+                stopBy: {kind: pair}
+                kind: pair
+                any:
+                  - regex: '^"?(testPathIgnorePatterns|testIgnore|excludeSpecPattern)\b'
+                  - regex: '^"?(exclude|ignore)\b'
+                    inside: {any: [{inside: &of-runner {kind: pair, regex: '^"?(test|mocha|ava)\b'}}, {has: {regex: '^"?spec\b'}}]}
+            # The name of one test file, where a pattern for all of them belongs.
+            - regex: '\w\.(test|spec)\.'
+              inside:
+                stopBy: {kind: pair}
+                kind: pair
+                any: [{regex: '^"?(testMatch|modulePathIgnorePatterns)\b'}, {regex: ^include\b, inside: {inside: *of-runner}}]
+                not: {regex: '\*\.(test|spec)\.'}
       - language: python
-        onlyIf: {file: 'collect_ignore|__test__'}
+        onlyIf: {file: 'collect_ignore|__test__|pytest_ignore_collect|modifyitems'}
         rule:
           any:
             - {kind: string, inside: {kind: expression_statement, regex: ^collect_ignore, stopBy: end}}
             - pattern: __test__ = False
+            - {kind: identifier, regex: ^pytest_ignore_collect$, inside: {kind: function_definition}}
+            - kind: expression_statement
+              regex: '(?s)^items(\[:\] = \[.*\sif\s|\.(remove|pop|clear)\()'
+              inside: {kind: function_definition, regex: ^def pytest_collection_modifyitems, stopBy: end}
       - {language: ruby, rule: {kind: call, has: {field: method, regex: ^filter_run_excluding$}}}
     examples:
       breaks:
@@ -1091,12 +1327,25 @@ disciplines:
     enforce: advise
     in: *runners
     except: [node_modules/, '*lock*']
-    when: 'pytest|testpaths|jest|vitest|mocha|rspec|phpunit|(go|cargo|dotnet|npm|yarn) test|"test":|^\s*@?(echo|true)\b'
-    keep: "^(?!\\s*#)(?!.{0,300}\\b(install|add)\\b)(?:\
-      (?:.{0,300}[\\s\"/@-])?(?:pytest|jest|vitest|mocha|rspec|phpunit|(?:dotnet|p?npm|yarn) test|testpaths =)(?=\\s|$|\",?$)\
-        (?!.{0,300}(?:\\s-[kt]\\s|\\s--(?:grep|filter|testNamePattern)\\b|[\\s\"'](?:\\.{1,2}/)?(?:tests?|spec|src)/\\w|\\w\\.(?:py|rb|php|test\\.\\w+|spec\\.\\w+)\\b))\
-      |.{0,300}go test .{0,300}(?<![\\w/.])\\./\\.\\.\\.(?<!-run.{0,300})(?!.{0,300}-run)\
-      |.{0,300}cargo test(?!.{0,300} --(?:lib|test|doc)\\b| \\w))"
+    when:
+      - 'pytest|testpaths|jest|vitest|mocha|rspec|phpunit|unittest|mvn|gradle'
+      - '(go|cargo|dotnet|npm|yarn|playwright) test'
+      - '"test":|^\s*@?(echo|true)\b'
+    keep:
+      - - &a-command '^(?!\s*#)(?!.{0,300}\b(install|add)\b)'
+        - '(.{0,300}[\s"/@-])?'
+        - 'pytest|jest|vitest|mocha|rspec|phpunit|unittest|(dotnet|p?npm|yarn|playwright) test|testpaths ='
+        - '(?=[\s;]|$|"\s*([,}]|$))'
+        # Not with an option that picks tests,
+        - '(?!.{0,300}\s(-[kt]\s|--(grep|filter|lf|last-failed|onlyChanged|test(Name|Path)Patterns?)\b))'
+        # a folder below that of the tests, or a file, unless it is the value of another option,
+        - '(?!.{0,300}(?<!--cov|-c|--config|--require|--junitxml)[\s"''](\.{1,2}/)?(tests?|spec|src)/\w)'
+        - '(?!.{0,300}\w\.(py|rb|php|test\.\w+|spec\.\w+)\b)'
+        # or a word, which these runners take for part of a file's name.
+        - '(?!(?<=jest|vitest)( run)? (?!run\b|watch\b)[a-z])'
+      - [*a-command, '(?!.{0,300}(-run|go list))', '.{0,300}go test .{0,300}(?<![\w/.])\./\.\.\.']
+      - [*a-command, '.{0,300}cargo test', '(?!.{0,300} --(lib|test|doc|no-run)\b| \w)']
+      - [*a-command, '(?!.{0,300}(-Dtest=|--tests\b))', '.{0,300}(mvn|gradle)w? (.{0,300} )?(test|verify|check|build)\b']
     examples:
       breaks:
         - {path: Makefile, pre: "test:\n\tpytest tests", post: "test:\n\tpytest tests/test_cart.py"}

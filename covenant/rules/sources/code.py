@@ -1,7 +1,9 @@
 """The matches of an ast-grep rule, for `forbidCode` and `keepCode`."""
 
 import bisect
+import functools
 import re
+from collections import Counter
 from collections.abc import Hashable, Iterator
 
 from msgspec import Struct
@@ -16,10 +18,12 @@ from covenant.rules.items import Item, Place, Skip
 from covenant.rules.lines import LineCursor
 from covenant.rules.sources.base import SideName
 from covenant.rules.sources.parsed import ParsedSource, differing_text, other_side, runs_of, text_of
+from covenant.syntax.languages import language_of
 from covenant.syntax.search import Hit
 
 _SHOWN_CHARACTERS = 1000
 _HITS_PER_TICK = 256
+_RENAMED_SHARE = 1 / 3
 _QUOTES = "\"'`"
 # What a formatter adds or takes away: white space, continued lines, brackets for wrapping, last commas, quotes.
 _LAYOUT = re.compile(r"""[\s\\();"'`]+|,(?=\s*[])}>])""")
@@ -34,6 +38,8 @@ class CodeQuery(Struct, frozen=True, omit_defaults=True):
     added: str | None = None  # If either is given, a line that the change adds or removes must match.
     removed: str | None = None
     file: str | None = None  # A side that lacks this is not searched.
+    twice: str | None = None  # Nor is one in which no two matches of this are equal.
+    has_content: bool = False  # A match is a name, and its message the thing that it names.
 
 
 class CodeMatch(Item, frozen=True, kw_only=True):
@@ -52,6 +58,22 @@ class CodeMatch(Item, frozen=True, kw_only=True):
         return self.fingerprint
 
 
+class NameMatch(CodeMatch, frozen=True, kw_only=True):
+    """The name of something, such as a test. Under a new name, the thing is known by its words."""
+
+    words: frozenset[str]
+    telling_words: frozenset[str]  # Those that most of its neighbours lack.
+
+    def resembles(self, other: Item) -> bool:
+        assert isinstance(other, NameMatch) and self.place and other.place
+        if self.place.path != other.place.path:  # The file is already known to be renamed or split.
+            return True
+        shorter, longer = sorted((self.code.strip(_QUOTES), other.code.strip(_QUOTES)), key=len)
+        if shorter in longer or not self.telling_words:
+            return True
+        return len(self.telling_words & other.words) > len(self.telling_words) * _RENAMED_SHARE
+
+
 class CodeSource(ParsedSource, frozen=True, kw_only=True):
     queries: tuple[CodeQuery, ...]
     languages: tuple[str, ...]  # All of its scope. In one that has no query, the rule can have no match.
@@ -68,7 +90,12 @@ class CodeSource(ParsedSource, frozen=True, kw_only=True):
         query = self._query(language)
         if not all(any(literal in text for literal in group) for group in query.literals):
             return False
-        return query.file is None or pattern(query.file, "m").test(text)
+        if query.file and not pattern(query.file, "m").test(text):
+            return False
+        if query.twice:
+            found = [match.text for match in pattern(query.twice, "m").all(text)]
+            return len(set(found)) < len(found)
+        return True
 
     def could_move(self, language: str, lines: str) -> bool:
         groups = self._query(language).literals
@@ -85,7 +112,10 @@ class CodeSource(ParsedSource, frozen=True, kw_only=True):
         return bool(query.removed and pattern(query.removed, "m").test(differing_text(change, "pre")))
 
     def items(self, change: Change, side: SideName, text: str, hits: list[list[Hit]]) -> Iterator[Item]:
-        other_text = text_of(change, other_side(side))
+        has_content = self._query(language_of(change.path) or "").has_content
+        contents = [_words_after(text[hit.start : hit.end], hit.message) for hit in hits[0] if has_content]
+        common_words = _held_by_most(contents)
+        is_on_both_sides = functools.cache(functools.partial(_is_named_in, text_of(change, other_side(side))))
         hunks = _Hunks(runs_of(change, side))
         cursor = LineCursor(text)
         file = place = Place(change.path, removed=side == "pre")
@@ -96,16 +126,33 @@ class CodeSource(ParsedSource, frozen=True, kw_only=True):
             if cursor.move_to(hit.start):
                 place = file.below(cursor.number, cursor.line)
                 line = trim(cursor.line)
-            if self.owing == "pre":
-                key = ""  # What is kept is only counted.
-            elif hit.message and _is_named_in(other_text, hit.message):
-                key = f"of {hit.message.strip(_QUOTES)}"
-            else:
-                key = hunks.position(cursor.number + 1)
             code = text[hit.start : hit.end]
-            fingerprint = digest(_LAYOUT.sub("", f"{hit.message}\0{code}"))
             shown = code[:_SHOWN_CHARACTERS].partition("\n")[0]
-            yield CodeMatch(key, line, place, code=shown, fingerprint=fingerprint)
+            owner = "" if has_content else hit.message
+            key = ""  # What is kept is counted, by owner if it has one, and may move to another.
+            if owner and is_on_both_sides(owner):
+                key = f"of {owner.strip(_QUOTES)}"
+            elif self.owing == "post":
+                key = hunks.position(cursor.number + 1)
+            bound_to = owner if self.owing == "post" else ""
+            fingerprint = digest(_LAYOUT.sub("", f"{bound_to}\0{code}"))
+            if has_content:
+                words = contents[number]
+                telling = words - common_words
+                yield NameMatch(
+                    key, line, place, code=shown, fingerprint=fingerprint, words=words, telling_words=telling
+                )
+            else:
+                yield CodeMatch(key, line, place, code=shown, fingerprint=fingerprint)
+
+
+def _words_after(name: str, content: str) -> frozenset[str]:
+    return frozenset(re.findall(r"\w+", content.split(name, 1)[-1]))
+
+
+def _held_by_most(contents: list[frozenset[str]]) -> set[str]:
+    holders = Counter(word for words in contents for word in words)
+    return {word for word, count in holders.items() if count > max(len(contents) / 2, 1)}
 
 
 def _is_named_in(text: str, owner: str) -> bool:
