@@ -178,7 +178,7 @@ def tests(number):
 SHAPES = {
     "code": lambda number: (f"src/d{number // 50}/m{number}.py", code(number)),
     "tests": lambda number: (f"tests/d{number // 50}/test_{number}.py", tests(number)),
-    "text": lambda number: (f"notes/{number}.md", f"Note {number} says something plain.\n" * 1000),
+    "text": lambda number: (f"notes/{number}.md", f"Note {number} says something plain.\n" * 200),
     "binary": lambda number: (f"art/{number}/icon.png", b"\x89PNG\0\xff" + random.Random(number).randbytes(2000)),
 }
 

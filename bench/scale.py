@@ -6,7 +6,14 @@ Each figure is processor time, children included, and the peak memory of the lar
 import sys
 
 from growth import GROWTH
-from limits import LIMITS
+from limits import LIMITS, Row
+
+
+def rows_of(workload):
+    try:
+        yield from workload()
+    except RuntimeError as wrong_verdict:
+        yield Row(workload.__name__, f"{wrong_verdict}\n", "the right verdict", False)
 
 
 def main(names):
@@ -16,7 +23,7 @@ def main(names):
     missed = 0
     print(f"{'':7}{'Work':62}{'Figure':48}Must be")
     for name in names or workloads:
-        for row in workloads[name]():
+        for row in rows_of(workloads[name]):
             print(f"{'met' if row.is_met else 'MISSED':7}{row.work:62}{row.figure:48}{row.must_be}", flush=True)
             missed += not row.is_met
     return int(missed > 0)
