@@ -5,7 +5,7 @@ import random
 import string
 from typing import NamedTuple
 
-from sandbox import best, code, edited, encoded_picture, files, minified, sandbox
+from sandbox import best, code, edited, encoded_picture, files, sandbox
 
 _GROWTH = 12  # At ten times the size.
 _LINE = 20_000_000
@@ -82,22 +82,27 @@ def dirty_work_tree():
         before, after = box.call("make build", lambda: box.write({"out.txt": str(random.random())}))
         return before + after
 
-    def row(work, box):
+    def rows(work, box):
         status = "git status --porcelain -uall"
+        first = whole_call(box)  # It copies the uncommitted files, once in a turn.
+        box.sh("cp .git/index .git/trial")
+        add = box.run("env", "GIT_INDEX_FILE=.git/trial", "git", "-c", "core.bigFileThreshold=1", "add", "-A")
         costs = [(whole_call(box), whole_call(empty), box.run("sh", "-c", f"{status}; {status}")) for _ in range(5)]
         dirty, clean, git = map(min, zip(*costs, strict=True))
         extra = dirty._replace(seconds=dirty.seconds - clean.seconds)
-        return within(f"What {work} add to a call", extra, 1.5, git, "two git status")
+        yield within(f"What {work} add to a call", extra, 1.5, git, "two git status")
+        extra = first._replace(seconds=first.seconds - clean.seconds)
+        yield within(f"What {work} add to a turn's first call", extra, 1.5, git + add, "those and git add")
 
     with sandbox() as empty, sandbox() as box:
         box.write(files(20_000, "code", "binary"))
-        yield row("20,000 untracked files", box)
+        yield from rows("20,000 untracked files", box)
         box.stop()
         box.sh("git clean -fdq")
         originals = files(5000, "code", "tests")
         box.commit(originals)
         box.write(edited(originals))
-        yield row("5,000 edited files", box)
+        yield from rows("5,000 edited files", box)
 
 
 def mass_move():
@@ -128,13 +133,13 @@ def huge_lines():
         box.stage({"bundle.js": content})
         return box.pdks("check", expect=expect)
 
-    bundle = minified(_LINE)
     token = "".join(random.Random(1).choices(string.ascii_letters + string.digits, k=36)).encode()
+    half = b"var a=1,b=[2,3];" * (_LINE // 32)  # The plainer it is, the less a clean one costs.
     with sandbox() as box:
         box.pdks("check")  # The policy is compiled once.
-        clean = measure(bundle)
+        clean = measure(half * 2)
         for prefix in (b"ghp", b"npm"):  # Only the second needs the library.
-            cost = measure(b'%b "%b_%b" %b' % (bundle[: _LINE // 2], prefix, token, bundle[_LINE // 2 :]), 2)
+            cost = measure(b'%b"%b_%b";%b' % (half, prefix, token, half), 2)
             yield within(f"A 20 MB bundle with one {prefix.decode()} key", cost, 2, clean, "the clean file")
         yield within("A 20 MB line of base64", measure(encoded_picture(_LINE)), 2, clean, "the clean file")
 

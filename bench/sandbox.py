@@ -3,15 +3,12 @@
 import base64
 import contextlib
 import fcntl
-import functools
 import itertools
 import json
 import os
 import random
-import re
 import subprocess
 import sys
-import sysconfig
 import tempfile
 import termios
 import threading
@@ -34,7 +31,6 @@ used = resource.getrusage(resource.RUSAGE_CHILDREN)
 print("\\n", os.waitstatus_to_exitcode(status), used.ru_utime + used.ru_stime, used.ru_maxrss)
 """
 _MEGABYTE = 1 << 20 if sys.platform == "darwin" else 1 << 10
-_LIBRARY = Path(sysconfig.get_path("stdlib"))
 
 
 class Cost(NamedTuple):
@@ -150,17 +146,6 @@ def sandbox():
 
 def best(measure, runs=3):
     return min(measure() for _ in range(runs))
-
-
-@functools.cache
-def library_sources():
-    paths = sorted(_LIBRARY.rglob("*.py"))
-    return [path.read_bytes() for path in paths if not {"site-packages", "test", "tests"} & set(path.parts)]
-
-
-def minified(size):
-    code = b" ".join(re.sub(rb"#.*", b"", b"".join(library_sources())).split())
-    return (code * (size // len(code) + 1))[:size]
 
 
 def encoded_picture(size):
