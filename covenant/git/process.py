@@ -11,6 +11,8 @@ from covenant.core.errors import Failure
 
 # Replace refs would show commits other than those that a push sends; optional locks would write to the index.
 _GLOBAL_OPTIONS = ("--no-replace-objects", "--no-optional-locks")
+# Without it, glibc takes and gives back zlib's memory for each object that git writes, which doubles the time.
+_ROOM_FOR_ZLIB = {"MALLOC_TOP_PAD_": str(4 << 20)}
 
 
 class Process:
@@ -21,6 +23,7 @@ class Process:
         pipe = subprocess.PIPE
         if env is None:
             env = caller.program_environment()
+        env = _ROOM_FOR_ZLIB | dict(env)
         try:
             self._process = subprocess.Popen(command, stdin=pipe, stdout=pipe, stderr=pipe, env=env)
         except FileNotFoundError:
