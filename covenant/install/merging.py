@@ -30,7 +30,7 @@ def with_entry(name: str, text: str, keys: list[str], entry: str) -> str | None:
             result = _checked(yaml.safe_load, text, nested(keys, entry), _inserted(text, keys, entry))
         else:
             return None
-    except (yaml.YAMLError, tomllib.TOMLDecodeError):
+    except (yaml.YAMLError, ValueError):
         return None
     return result and result.replace("\n", newline)
 

@@ -7,7 +7,7 @@ from msgspec import Struct
 
 from covenant.shell.data_words import spellings, without_prose
 from covenant.shell.interpreter import Interpreter
-from covenant.shell.state import ShellState
+from covenant.shell.state import ZSH, ShellState
 from covenant.shell.streams import Stream
 from covenant.shell.syntax.nodes import (
     Assignment,
@@ -35,9 +35,15 @@ class _Typed(Struct, frozen=True, eq=False):
 
 @functools.lru_cache(maxsize=1)  # Each rule asks about the same line.
 def _traced(command: str) -> list[tuple[_Typed, str]]:
-    tracer = _Tracer()
-    tracer.run_line(command, "/")
-    return [(typed, _shown(text)) for typed, text in tracer.commands if text]
+    environments: list[dict[str, str]] = [{}]
+    if "=(" in command:  # The shell is not known here, and in zsh `$name` is the whole array.
+        environments.append({"SHELL": ZSH})
+    found = []
+    for env in environments:
+        tracer = _Tracer(env)
+        tracer.run_line(command, "/")
+        found += [(typed, _shown(text)) for typed, text in tracer.commands if text]
+    return found
 
 
 def commands_run(command: str, is_excused: Callable[[str], bool] | None = None) -> list[str]:
@@ -59,7 +65,7 @@ def without_heredoc_data(command: str) -> str:
         return command
     parser = Parser(command)
     parser.script()
-    tracer = _Tracer()
+    tracer = _Tracer({})
     tracer.run_line(command, "/")
     code = "\n".join(each if isinstance(each, str) else each.text() for each in tracer.code)
     if len(code) * len(parser.heredocs) > _MAX_SEARCHED:
@@ -101,8 +107,8 @@ def _redirect(node: Redirect) -> list[str]:
 
 
 class _Tracer(Interpreter):
-    def __init__(self) -> None:
-        super().__init__(None, {})
+    def __init__(self, env: dict[str, str]) -> None:
+        super().__init__(None, env)
         self.commands: list[tuple[_Typed, str]] = []
         self._typed = _Typed("")
         self.code: list[Stream | str] = []

@@ -193,3 +193,8 @@ def test_zsh(reached, command, paths):
     assert reached(command, shell="/bin/zsh") == paths
     if "'" not in command:
         assert reached(f"zsh -c '{command}'") == paths
+
+
+def test_an_array_hides_no_flag_in_either_shell():
+    assert "git push origin --force" in commands_run("rest=(origin --force); git push $rest")
+    assert "git push origin" in commands_run("rest=(origin --force); git push $rest")
