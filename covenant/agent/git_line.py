@@ -6,7 +6,7 @@ from msgspec import Struct
 
 from covenant.agent.commit_messages import planned_message
 from covenant.agent.disk_tree import DiskTree
-from covenant.agent.pushes import Push, PushSettings, pushes_of
+from covenant.agent.pushes import PlannedPush, PushSettings, pushes_of
 from covenant.core.files import nearest_existing, within
 from covenant.core.observation import CommitMessage
 from covenant.git.repository import Repository, find_repository
@@ -19,7 +19,7 @@ _SWITCH = "b|B|c|C|orphan|create|force-create= d|detach t|track? p|patch conflic
 _WITHOUT_COMMIT = ("dry-run", "no-commit", "abort", "quit", "h", "help", "short", "porcelain", "show-current-patch")
 
 
-class _Checkout(Struct):
+class _WorkTreeSoFar(Struct):
     """A work tree, as the commands so far have left it."""
 
     folder: str  # One in which git can be asked now.
@@ -40,10 +40,10 @@ class GitLine:
 
     def __init__(self, effects: Effects, repository: Repository | None) -> None:
         self.messages: list[CommitMessage] = []
-        self.pushes: list[Push] = []
+        self.pushes: list[PlannedPush] = []
         self._branches: list[str] = []
         self._effects, self._repository = effects, repository
-        self._checkouts: dict[str, _Checkout] = {}  # By the top of the work tree.
+        self._checkouts: dict[str, _WorkTreeSoFar] = {}  # By the top of the work tree.
         self._new_branches: list[str] = []
         self._new_tags: list[str] = []
         if any(_makes_commit(run) or run.name == "git push" for run in effects.commands):
@@ -99,21 +99,21 @@ class GitLine:
             folder = os.path.basename(folder.rstrip("/")).removesuffix(".git")
         top = os.path.normpath(os.path.join(run.cwd, folder))
         if not os.path.lexists(f"{top}/.git"):
-            self._checkouts[top] = _Checkout(os.devnull, UNKNOWN, is_ours=False)
+            self._checkouts[top] = _WorkTreeSoFar(os.devnull, UNKNOWN, is_ours=False)
 
-    def _checkout_at(self, cwd: str) -> _Checkout | None:
+    def _checkout_at(self, cwd: str) -> _WorkTreeSoFar | None:
         if not known(cwd):
-            return _Checkout(os.devnull, UNKNOWN, is_ours=False)
+            return _WorkTreeSoFar(os.devnull, UNKNOWN, is_ours=False)
         if self._repository is None:
-            return self._checkouts.setdefault("/", _Checkout(os.devnull, UNKNOWN))
+            return self._checkouts.setdefault("/", _WorkTreeSoFar(os.devnull, UNKNOWN))
         found = find_repository(nearest_existing(cwd))
         if found and found.top not in self._checkouts:
             is_ours = found.common_dir == self._repository.common_dir
-            self._checkouts[found.top] = _Checkout(found.top, found.branch() or _DETACHED, is_ours)
+            self._checkouts[found.top] = _WorkTreeSoFar(found.top, found.branch() or _DETACHED, is_ours)
         tops = [top for top in self._checkouts if within(cwd, top) or (found and top == found.top)]
         return self._checkouts.get(max(tops, key=len, default=""))
 
-    def _switch(self, checkout: _Checkout, options: Options, *, takes_paths: bool) -> None:
+    def _switch(self, checkout: _WorkTreeSoFar, options: Options, *, takes_paths: bool) -> None:
         target = options.operand(0)
         has_paths = len(options.operands) > 1 or (options.after_dashes == 0 and target)
         if options.has("b"):
@@ -138,14 +138,14 @@ class GitLine:
         if target:
             checkout.last_message = UNKNOWN
 
-    def _is_branch(self, checkout: _Checkout, name: str) -> bool:
+    def _is_branch(self, checkout: _WorkTreeSoFar, name: str) -> bool:
         """Git makes a branch from a remote's of that name."""
         if name in self._new_branches:
             return True
         refs = checkout.ask("for-each-ref", "--format=%(refname)", f"refs/heads/{name}", f"refs/remotes/*/{name}")
         return any(ref.endswith(f"/{name}") for ref in refs.split("\n"))
 
-    def _branch(self, checkout: _Checkout, options: Options) -> None:
+    def _branch(self, checkout: _WorkTreeSoFar, options: Options) -> None:
         if options.has("m") and options.operands:
             *old, new = options.operands
             self._new_branches.append(new)
@@ -154,16 +154,16 @@ class GitLine:
         elif options.only("f force t track no-track q"):
             self._new_branches += options.operands[:1]
 
-    def _add_work_tree(self, checkout: _Checkout, cwd: str, options: Options) -> None:
+    def _add_work_tree(self, checkout: _WorkTreeSoFar, cwd: str, options: Options) -> None:
         top = os.path.normpath(os.path.join(cwd, options.operand(0)))
         start = options.operand(1)
         branch = options.get("b") or start or os.path.basename(top)
         if options.has("d") or (start and not options.has("b") and not self._is_branch(checkout, start)):
             branch = _DETACHED
-        self._checkouts[top] = _Checkout(checkout.folder, branch, checkout.is_ours, last_message=UNKNOWN)
+        self._checkouts[top] = _WorkTreeSoFar(checkout.folder, branch, checkout.is_ours, last_message=UNKNOWN)
 
 
-def _previous_branch(checkout: _Checkout) -> str:
+def _previous_branch(checkout: _WorkTreeSoFar) -> str:
     if checkout.previous != UNKNOWN:
         return checkout.previous
     return checkout.ask("rev-parse", "--symbolic-full-name", "@{-1}").removeprefix("refs/heads/")

@@ -14,7 +14,7 @@ _HEADS = "refs/heads/"
 _USUAL_DEFAULTS = ("main", "master")
 
 
-class Push(Struct, frozen=True):
+class PlannedPush(Struct, frozen=True):
     remote: str
     branch: str  # As the remote names it.
     is_default: bool
@@ -72,7 +72,7 @@ class PushSettings:
         return [remote, *(key.removeprefix("remote.").removesuffix(".url") for key in keys)]
 
 
-def pushes_of(args: list[str], settings: PushSettings) -> list[Push]:
+def pushes_of(args: list[str], settings: PushSettings) -> list[PlannedPush]:
     options = Options(args, _OPTIONS)
     if options.has("n"):
         return []
@@ -90,7 +90,7 @@ def pushes_of(args: list[str], settings: PushSettings) -> list[Push]:
         prunes = mirrors or options.has("prune")
         for branch, deletes in _destinations(refspec.removeprefix("+"), settings, remote, prunes):
             is_forced = forces or refspec.startswith("+") or branch in leased
-            pushes.append(Push(remote, branch, branch in defaults, deletes, is_forced))
+            pushes.append(PlannedPush(remote, branch, branch in defaults, deletes, is_forced))
     return pushes
 
 
