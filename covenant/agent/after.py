@@ -16,7 +16,7 @@ from covenant.agent.outcomes import Outcome, end_call, judge_result, outcomes, p
 from covenant.agent.session import Session
 from covenant.agent.snapshots import locked
 from covenant.agent.turn import Blame, TurnStep
-from covenant.agent.undo import old_fingerprint
+from covenant.agent.undo import old_fingerprint, settings_command
 from covenant.agent.watched import NO_FILE, Fingerprints, package_changes
 from covenant.core import files
 from covenant.core.verdict import Finding, Stage, Verdict
@@ -41,7 +41,7 @@ def after_call(session: Session, call: OpenCall | None) -> Reply:
         verdict += _judge_by_fingerprints(session, call)
     session.policy.follow_pull()
     if call and call.leaves_job:
-        _watch_job(session, call)
+        jobs.note_job(session.project, event.session_id, "shell")
     session.watched.save()
     if call is None or len(compared) == sum(map(session.work_trees.has, call.before)):
         files.remove(path)  # Otherwise the end of the turn tries again.
@@ -52,9 +52,8 @@ def after_call(session: Session, call: OpenCall | None) -> Reply:
 def after_interruption(session: Session) -> Reply:
     """No closing event will come for the calls in flight. They end here, and the end of the turn judges them."""
     for path, call in jobs.unchecked_calls(session.project, session.event).items():
-        if path != jobs.job_call_file(session.project, session.event.session_id):
-            call.has_run = True
-            _end(session, call, path)
+        call.has_run = True
+        _end(session, call, path)
     return reply(session.event, notice=could_not_check(session.unchecked))
 
 
@@ -77,6 +76,8 @@ def _approved(session: Session, verdict: Verdict, *, is_on_disk: bool = True) ->
 
 def _judge(session: Session, call: OpenCall, outcome: Outcome) -> Verdict:
     session.unchecked += outcome.unchecked
+    for path in outcome.restored:
+        session.undo.forget(path)
     own = [entry for entry in outcome.own if outcome.absolute(entry.path) not in outcome.restored]
     judged = [_judge_entries(session, outcome, own)]
     judged += [_judge_out_of_sight(session, outcome, result) for result in outcome.out_of_sight]
@@ -94,10 +95,12 @@ def _judge(session: Session, call: OpenCall, outcome: Outcome) -> Verdict:
     broken = [entry for entry in own if outcome.absolute(entry.path) in whole_files][:FINDINGS_PER_RULE]
     _offer_undo(session, call, outcome, {outcome.absolute(e.path): old_fingerprint(outcome.store, e) for e in broken})
 
+    step = outcome.step()
+    unsure = set(map(outcome.store.project.from_git, step.unsure))
     step = replace(
-        outcome.step(),
+        step,
         protected=protected,
-        blamed=[Blame.of(finding) for finding in by_rules.findings()],
+        blamed=[Blame.of(finding) for finding in by_rules.findings() if finding.path not in unsure],
         is_unjudged=None in judged,
     )
     outcome.remember(step, hid_protected=bool(verdict.exit_code))
@@ -150,6 +153,8 @@ def _offer_undo(session: Session, call: OpenCall, outcome: Outcome, changed: Fin
         session.undo.remember(path, [*call.may_restore.get(path, []), was])
         if path in own and len(commands) < FINDINGS_PER_RULE:
             commands[path] = session.undo.command(outcome.store, own[path], outcome.before.refs.head, session.event.cwd)
+        elif path not in own:
+            commands[path] = settings_command(path, was)
     return commands
 
 
@@ -172,11 +177,3 @@ def _judge_by_fingerprints(session: Session, call: OpenCall | None) -> Verdict:
     if verdict.exit_code or faults:
         session.turn.add(TurnStep(time=time.time(), protected=changed if verdict.exit_code else {}, unchecked=faults))
     return verdict + Verdict((unseen_effect(),))
-
-
-def _watch_job(session: Session, call: OpenCall) -> None:
-    """A job goes on writing after its call has returned. The end of the turn looks again, from here."""
-    jobs.extend_shell_job(session.project, session.event.session_id)
-    path = jobs.job_call_file(session.project, session.event.session_id)
-    if not files.modified_at(path):
-        files.save_state(path, OpenCall(call.id, None, time.time(), session.work_trees.roots, call.after))

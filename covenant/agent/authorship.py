@@ -6,23 +6,27 @@ anything, so a parent counts for a file only if it brings that file nearer to ho
 """
 
 import os
+import re
 from collections import Counter
 from collections.abc import Callable, Iterable, Iterator
 
 from msgspec import Struct
 from msgspec.structs import replace
 
+from covenant.agent.call_text import CallText
 from covenant.agent.history import CommitHistory
 from covenant.agent.snapshots import OPTIONS, Snapshot, Store, terminated
 from covenant.agent.watched import is_older
 from covenant.core import files
 from covenant.core.scratch import scratch_folder
+from covenant.git.process import fields
 from covenant.git.trees import ABSENT, GITLINK, DiffEntry, diff_trees
 
 Version = tuple[str, str]  # A file's mode and blob.
 
 MERGED = "merged"  # The status of an entry whose old side is no longer the file before the call.
 _CONFLICT_MARKERS = (b"<<<<<<<", b"|||||||", b"=======", b">>>>>>>")
+_CONFLICT = re.compile(rb"^<{7} [^\n]*\n(.*?)^={7}\r?\n(.*?)^>{7} [^\n]*\n", re.MULTILINE | re.DOTALL)
 _MAX_GUESSES = 30
 _MAX_OUT_OF_SIGHT = 16
 
@@ -91,14 +95,30 @@ class Remainder:
         if not self.entries or base == commit:
             return
         ours = self._tree_so_far()
-        merged = self._merged(base, ours, commit)
-        offered = dict(_new_versions(diff_trees(self._git, ours, merged) if merged else []))
-        if merged is None:  # Git before 2.38 cannot merge trees, so it is given the benefit of the doubt.
+        merged, *conflicted = self._merged(base, ours, commit) or [""]
+        if merged:
+            offered = dict(_new_versions(diff_trees(self._git, ours, merged)))
+        else:  # Git before 2.38 cannot merge trees, so it is given the benefit of the doubt.
             offered = self._presumed(self._differences(base, commit), is_guess=conflicts is not None)
+        for theirs in diff_trees(self._git, base, commit) if conflicted else ():
+            mine = self.entries.get(theirs.path)
+            if theirs.path in conflicted and mine is None:
+                offered.pop(theirs.path, None)  # It was settled for our side.
+            elif theirs.path in conflicted and mine and self._took_a_side(mine, theirs, offered.get(mine.path)):
+                offered[mine.path] = mine.new_mode, mine.new
         nearer = self.nearer(offered.items(), is_parent=conflicts is None)
         if conflicts is None or offered.keys() <= nearer.keys() | conflicts:
             self.assume(nearer)
             self.parents += [commit] if nearer else []
+
+    def _took_a_side(self, mine: DiffEntry, theirs: DiffEntry, marked: Version | None) -> bool:
+        """As `--theirs` does for a whole file, and `-X ours` or `-X theirs` for each of its conflicts."""
+        if mine.result == theirs.result:
+            return True
+        if marked is None or not {ABSENT, GITLINK}.isdisjoint((marked[0], mine.new_mode)):
+            return False
+        text = self._store.blobs.find(marked[1]) or b""
+        return self._store.blobs.find(mine.new) in (_CONFLICT.sub(rb"\1", text), _CONFLICT.sub(rb"\2", text))
 
     def _presumed(self, theirs: list[DiffEntry], *, is_guess: bool) -> dict[str, Version]:
         versions = dict(_new_versions(theirs))
@@ -122,8 +142,8 @@ class Remainder:
             git.run(*OPTIONS, "update-index", "--replace", "-z", "--index-info", stdin=terminated(rows))
             return git.run(*OPTIONS, "write-tree", "--missing-ok").decode().strip()
 
-    def _merged(self, base: str, ours: str, theirs: str) -> str | None:
-        """Git before 2.40 cannot be told a merge base, so it is given commits that have this one."""
+    def _merged(self, base: str, ours: str, theirs: str) -> list[str]:
+        """The tree, then the files in conflict. Git before 2.40 takes no merge base, so commits are made for one."""
 
         def commit(tree: str, *parent: str) -> str:
             command = ("commit-tree", "--no-gpg-sign", "-m", "snapshot", *parent, f"{tree}^{{tree}}")
@@ -131,8 +151,8 @@ class Remainder:
 
         root = commit(base)
         sides = commit(ours, "-p", root), commit(theirs, "-p", root)
-        _, output = self._git.start(*OPTIONS, "merge-tree", "--write-tree", "--name-only", *sides).communicate()
-        return output.partition(b"\n")[0].decode() or None
+        merge = ("merge-tree", "--write-tree", "--name-only", "--no-messages", "-z", *sides)
+        return fields(self._git.start(*OPTIONS, *merge).communicate()[1])
 
 
 def _new_versions(entries: list[DiffEntry]) -> Iterator[tuple[str, Version]]:
@@ -142,8 +162,8 @@ def _new_versions(entries: list[DiffEntry]) -> Iterator[tuple[str, Version]]:
 class Authorship:
     """Of all that changed in one work tree between two snapshots."""
 
-    def __init__(self, store: Store, history: CommitHistory, before: Snapshot, after: Snapshot) -> None:
-        self._store, self._git = store, store.git
+    def __init__(self, store: Store, history: CommitHistory, before: Snapshot, after: Snapshot, text: CallText) -> None:
+        self._store, self._git, self._text = store, store.git, text
         self._history, self._before, self._after = history, before, after
         self._old_head = history.before.head
         self._conflicts = {path for path, blobs in after.conflicts.items() if before.conflicts.get(path) != blobs}
@@ -264,7 +284,7 @@ class Authorship:
 
     def _explain_by_search(self, remainder: Remainder, head: str | None) -> None:
         """A cherry-pick, a squash or an applied stash names no parent, so one is looked for by its content."""
-        if not remainder.entries or self._old_head is None:
+        if not remainder.entries or self._old_head is None or self._text.surely_merges_nothing():
             return
         history, made = self._history, self._history.made_below(head)
         may_have_merged = bool(made) or self._has_merged() or os.path.exists(f"{self._git.git_dir}/SQUASH_MSG")
@@ -277,7 +297,7 @@ class Authorship:
 
         foundations = history.foundations(head)
         elsewhere = [commit for commit in history.elsewhere(foundations) if commit.parents]
-        copied = {commit.origin for commit in history.describe(made, "--no-walk")} if made else set()
+        copied = history.origins(made)
         for commit in elsewhere:
             if commit.origin in copied and not commit.paths.isdisjoint(remainder.entries):
                 remainder.merge(commit.parents[0], commit.id)

@@ -9,6 +9,7 @@ from msgspec.structs import replace
 
 from covenant.agent import jobs, reads
 from covenant.agent.answers import answer, record_aside
+from covenant.agent.call_text import CallText
 from covenant.agent.calls import CallObservation
 from covenant.agent.disk_tree import effects_of
 from covenant.agent.lineage import Lineage
@@ -46,6 +47,8 @@ def before_call(session: Session) -> Reply:
     if error and session.policy.trusted and _only_looks(session, effects):
         advice = config_fault(error)
         error = None
+    if error and session.policy.trusted and call.restored and not (call.targets or call.unjudged):
+        error = None  # It only takes back the agent's own change, which may be what broke the config.
     verdict = _judge_unless_faulty(session, call, error)
     if session.is_probe:
         return answer(session, verdict)
@@ -104,7 +107,9 @@ def _observe(session: Session, effects: Effects | None) -> CallObservation:
             call.add_edit(edit.path, edit.pre, edit.post, whole=edit.whole)
         else:
             call.add_edit(edit.path, UNKNOWN, UNKNOWN, whole=edit.whole)
-    if effects:
+    if effects and session.undo.restores_settings(event.command or ""):
+        call.may_write_more = True
+    elif effects:
         call.add_command(event.command or "", effects)
     elif event.action in (Action.FOREIGN_SHELL, Action.MCP):
         call.command = event.command
@@ -191,9 +196,10 @@ def _open_call(session: Session, call: CallObservation) -> None:
     if not call.may_write_more:
         return
     transcript = event.transcript_path if event.has_history else None
-    kept = jobs.OpenCall(event.call_id, transcript, time.time(), work_trees.roots)
+    text = CallText(event.command or "", event.cwd, list(event.mentions))
+    kept = jobs.OpenCall(event.call_id, text, transcript, time.time(), work_trees.roots)
     kept.has_run = event.is_unclosed  # Nothing will say so later.
-    kept.leaves_job = event.background or call.leaves_job
+    kept.leaves_job = call.leaves_job
     kept.may_restore = session.undo.all_earlier_states()
     package_changes(session.project, None)
     roots = [call.project.root, *map(work_trees.root_of, call.results), *work_trees.named_in(call.command or "")]

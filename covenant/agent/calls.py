@@ -161,6 +161,8 @@ class CallObservation(DiskObservation):
         is_known = write.removes or write.copy_of or (write.text is not None and not write.append)
         if self._undo and write.exact and is_known and self._restores(write.real, write.text, write.copy_of):
             return
+        if self._undo and write.exact and write.removes and self._removes_own_folder(write.real):
+            return
         action = "is removed" if write.removes else "is written"
         spellings = [write.path]
         if not write.path == write.unfollowed == write.real:
@@ -192,6 +194,17 @@ class CallObservation(DiskObservation):
             return False
         self.restored.append(real)
         return True
+
+    def _removes_own_folder(self, folder: str) -> bool:
+        """Whether it holds nothing but files that the agent has made, and may take back."""
+        has_files = False
+        for parent, folders, names in os.walk(folder):
+            if any(os.path.islink(f"{parent}/{name}") for name in folders):
+                return False
+            if not all(self._restores(f"{parent}/{name}", None) for name in names):
+                return False
+            has_files |= bool(names)
+        return has_files and not os.path.islink(folder)
 
     def _add_planned(self, real: str, post: Side) -> None:
         """Only literal text is judged by content. A removal may be half of a move, which shows only afterwards."""

@@ -88,12 +88,16 @@ class CommitHistory:
         return any(cause.startswith(("reset", "rebase (abort)")) for _, cause in self._new_moves)
 
     @functools.cached_property
+    def _created(self) -> set[str]:
+        return {commit for commit, cause in self._new_moves if _MAKES_A_COMMIT.search(cause)}
+
+    @functools.cached_property
     def _other_branches(self) -> list[str]:
-        """The new tips of the branches that no work tree has checked out. Somebody else works on those that one has."""
+        """The new tips of the branches that no work tree has checked out, and commits that were pushed or tagged."""
         if set(self.after.tips) <= {*self._existing, self.after.head}:
             return []
         listed = self.git.ask("for-each-ref", "--format=%(objectname)%(worktreepath)", "refs/heads") or ""
-        return sorted(set(listed.split("\n")).intersection(self.after.tips).difference(self._existing))
+        return sorted(self._created.union(listed.split("\n")).intersection(self.after.tips).difference(self._existing))
 
     @functools.cached_property
     def made(self) -> dict[str, list[str]]:
@@ -101,10 +105,9 @@ class CommitHistory:
         tips = [tip for tip in (self.after.head, *self._other_branches) if tip and tip not in self._existing]
         new = self._walk(tips, self._existing) if tips else {}
         fetched = self._walk(["FETCH_HEAD"], self._existing, "--remotes") if new else {}
-        created = {commit for commit, cause in self._new_moves if _MAKES_A_COMMIT.search(cause)}
         made: dict[str, list[str]] = {}
         for commit, parents in new.items():
-            if commit in created or commit not in fetched or any(parent in made for parent in parents):
+            if commit in self._created or commit not in fetched or any(parent in made for parent in parents):
                 made[commit] = parents
         return made
 
@@ -137,8 +140,18 @@ class CommitHistory:
         """Where two commits parted, or the empty tree."""
         return (one and self.git.ask("merge-base", one, other)) or self.git.empty_tree()
 
-    def between(self, old: str | None, tips: list[str]) -> list[str]:
-        return list(self._walk(tips, [old] if old else []))
+    def brought_in_any(self, commits: list[str], parents: list[str]) -> bool:
+        """Whether the call's parents hold one of these commits, or a copy that a rebase has made of one."""
+        arrived = list(self._walk(parents, [self.before.head] if self.before.head else []))
+        if not (arrived and commits):
+            return False
+        if not set(arrived).isdisjoint(commits):
+            return True
+        return not self.origins(arrived).isdisjoint(self.origins(commits))
+
+    def origins(self, commits: list[str]) -> set[str]:
+        latest = commits[-_SEARCHED_COMMITS:]
+        return {commit.origin for commit in self.describe(latest, "--no-walk")} if latest else set()
 
     def elsewhere(self, foundations: list[str]) -> list[Commit]:
         """The latest commits that existed or were fetched and are not below these, oldest first."""

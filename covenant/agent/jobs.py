@@ -1,10 +1,12 @@
 """Whether an agent can be at work in a project: its calls in flight, and the jobs that it has left running."""
 
+import os
 import subprocess
 import time
 
 from msgspec import Struct
 
+from covenant.agent.call_text import CallText
 from covenant.agent.history import Refs
 from covenant.agent.snapshots import Snapshot, empty_stores, locked
 from covenant.agent.transcript import was_denied
@@ -33,6 +35,7 @@ class OpenCall(Struct):
     """A call that may write more than can be foreseen, from its start until it has been checked."""
 
     id: str
+    text: CallText
     transcript: str | None
     time: float
     roots: list[str]  # Every work tree that there was.
@@ -63,11 +66,6 @@ def unclosed_calls(project: Project, event: HookEvent) -> dict[str, OpenCall]:
     return {path: call for path, call in calls.items() if call and not call.after}
 
 
-def job_call_file(project: Project, session: str) -> str:
-    """What a job writes is looked at like a call that never ended."""
-    return f"{project.state}/calls/{short_name(session)}-job"
-
-
 def note_that_call_ran(path: str) -> OpenCall | None:
     """If its check then runs out of time, the end of the turn knows whose changes those are."""
     call = files.load_state(path, OpenCall)
@@ -86,7 +84,7 @@ def unchecked_calls(project: Project, event: HookEvent) -> dict[str, OpenCall]:
             files.remove(path)
         elif call:
             is_over = path.startswith(f"{session}-main-") and not event.background_running
-            if is_over or call.has_run or path == f"{session}-job":
+            if is_over or call.has_run:
                 calls[path] = call
     return calls
 
@@ -102,9 +100,8 @@ def note_job(project: Project, session: str, starter: str) -> None:
     files.save_state(path, (first, now))
 
 
-def extend_shell_job(project: Project, session: str) -> None:
-    if files.modified_at(_job_file(project, session, "shell")):
-        note_job(project, session, "shell")
+def has_job(project: Project, session: str) -> bool:
+    return any(os.path.exists(_job_file(project, session, starter)) for starter in ("host", "shell"))
 
 
 def forget_host_jobs(project: Project, session: str) -> None:
@@ -122,7 +119,7 @@ def had_job(project: Project, moment: float) -> bool:
 
 def had_call(project: Project, moment: float) -> bool:
     started = _started(project, "calls").items()
-    recent = [path for path, start in started if moment - start <= _CALL_SECONDS and not path.endswith("-job")]
+    recent = [path for path, start in started if moment - start <= _CALL_SECONDS]
     calls = [files.load_state(path, OpenCall) for path in recent]
     return not all(call and (call.after or _was_denied(call)) for call in calls)
 

@@ -6,6 +6,7 @@ from collections.abc import Iterable, Iterator
 
 from msgspec.structs import replace
 
+from covenant.agent import jobs
 from covenant.agent.authorship import Authorship, Remainder
 from covenant.agent.history import CommitHistory, Refs, RefsReader
 from covenant.agent.jobs import Moment, OpenCall
@@ -14,13 +15,13 @@ from covenant.agent.observations import ResultObservation, disk_side
 from covenant.agent.session import Session, policies_below
 from covenant.agent.snapshots import Snapshot, is_binary
 from covenant.agent.turn import AgentsWork, TurnStep, text_digest
-from covenant.agent.undo import is_same, old_fingerprint
+from covenant.agent.undo import old_fingerprint
 from covenant.agent.watched import (
     Fingerprints,
     changed_git_settings,
     differences,
     fingerprint,
-    is_git_config,
+    moved,
 )
 from covenant.core import files
 from covenant.core.errors import Failure
@@ -44,6 +45,11 @@ def take_moment(session: Session, root: str, earlier: Snapshot | None = None) ->
 
 def end_call(session: Session, call: OpenCall) -> None:
     """Take the moments after it, also of the work trees that it has made."""
+    old_root, root = next(iter(call.before), ""), session.project.root
+    if old_root and root not in call.roots and not os.path.lexists(old_root):  # The folder was renamed meanwhile.
+        moment = call.before[old_root]
+        call.before = {root: replace(moment, fingerprints=moved(moment.fingerprints, old_root, root))}
+        call.roots = session.work_trees.roots
     first = next(iter(call.before.values()), None)
     for root in session.work_trees.roots:
         repository = session.work_trees.project_at(root).repository if root not in call.roots else None
@@ -74,12 +80,12 @@ class Outcome:
         self.root, self.store = root, session.store(root)
         self.before, self.after = call.before[root], call.after[root]
         self._history = CommitHistory(self.store.git, self.before.refs, self.after.refs)
-        authorship = Authorship(self.store, self._history, self.before.snapshot, self.after.snapshot)
+        authorship = Authorship(self.store, self._history, self.before.snapshot, self.after.snapshot, call.text)
         result = authorship.in_work_tree(self._is_protected, self._explain_by_other_calls)
         self.restored = {
             path
             for path, earlier in call.may_restore.items()
-            if any(is_same(fingerprint(path), state) for state in earlier)
+            if fingerprint(path).meaning in {state.meaning for state in earlier}
         }
         self.result = result
         too_large = self._too_large_to_check()
@@ -145,7 +151,7 @@ class Outcome:
             del changed[path]
         for step in self._session.turn.steps_of_all_sessions() if changed else ():
             for path in step.protected.keys() - own.keys() if step.ended >= self._call.time else ():
-                if self._session.undo.earlier_states(path):  # It is still as that other call left it.
+                if self._session.undo.standing_change(path):
                     changed.pop(path, None)
         for path, entry in (self.protected_among(self.result.own) | self._unseen_commits_brought_in()).items():
             if path not in before and path not in changed:
@@ -174,8 +180,8 @@ class Outcome:
         """For the turn, with nothing blamed yet."""
         work = self._agents_work
         changed_by_git = {self.store.project.from_git(entry.path): entry for entry in self.result.by_git}
-        brought_in = self._history.between(self.before.refs.head, self.result.parents) if work.blamed else []
-        travelled = [] if set(brought_in).isdisjoint(work.commits) else work.blamed
+        has_travelled = work.blamed and self._history.brought_in_any(work.commits, self.result.parents)
+        travelled = work.blamed if has_travelled else []
         followed = {blame.path for blame in work.blamed if travelled or blame.path in changed_by_git}
         if not all(os.path.lexists(f"{self.root}/{path}") for path in followed):
             followed = set(changed_by_git)  # Git may have carried a blamed line into a renamed file.
@@ -185,13 +191,25 @@ class Outcome:
             time=self._call.time,
             ended=self.after.snapshot.time,
             head=self.before.refs.head,
+            tree=self.before.snapshot.tree,
             changes=self.own,
             aside=[entry for result in self.out_of_sight for entry in result.own],
             passing=[*passing, *self.result.by_others],
+            by_git=[entry.path for entry in self.result.by_git],
+            unsure=self._unsure(),
             committed=self._committed_first(),
             travelled=travelled,
             unchecked=self.unchecked,
         )
+
+    def _unsure(self) -> list[str]:
+        """Beside a job, or with no event to say when the call ended, only the files that it names are certain."""
+        call, paths = self._call, {self.absolute(entry.path): entry.path for entry in self.own}
+        if not paths or (call.has_run and not jobs.has_job(self._session.project, self._session.event.session_id)):
+            return []
+        if not (call.has_run or call.transcript):  # Nothing would show that the user has refused it.
+            return list(paths.values())
+        return [paths[path] for path in call.text.unnamed(list(paths))]
 
     def _committed_first(self) -> list[str]:
         head = self.after.refs.head
@@ -205,8 +223,7 @@ class Outcome:
 
     def remember(self, step: TurnStep, *, hid_protected: bool) -> None:
         """Add it to the turn, and keep what must outlive that."""
-        if replace(step, root="", time=0, ended=0, head=None) != TurnStep():
-            self._session.turn.add(step)
+        self._session.turn.add(step)
         if self._call.has_run:
             self._note_lineage()
         commits = []
@@ -267,7 +284,7 @@ def protected_verdict(
     for path, was in changed.items():
         name = session.work_trees.spell(path)
         entry = (protection or session.protection).covering(name)
-        settings = changed_git_settings(path, was) if is_git_config(path) else []
+        settings = changed_git_settings(path, was)
         subject = f"git's setting {', '.join(settings)}" if settings else "this protected file"
         level, why = (entry.level, entry.why) if entry else (Level.BLOCK, WHY_PROTECTED)
         if settings:

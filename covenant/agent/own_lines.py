@@ -42,8 +42,10 @@ class OwnLines:
         }
         self._has_unjudged_call = any(step.is_unjudged for step in self._steps)
         self._entries: dict[str, list[DiffEntry]] = {}
-        for entry in (entry for step in self._steps for entry in (*step.changes, *step.aside)):
-            self._entries.setdefault(self._project.from_git(entry.path), []).append(entry)
+        for step in self._steps:
+            unsure = set(step.unsure)
+            for entry in [each for each in step.changes if each.path not in unsure] + step.aside:
+                self._entries.setdefault(self._project.from_git(entry.path), []).append(entry)
         # Findings come file by file, so only the latest file's lines are kept.
         self._by_calls = functools.lru_cache(2)(self._net_of_calls)
         self._in_turn = functools.lru_cache(2)(self._lines_of_turn)

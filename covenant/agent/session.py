@@ -83,7 +83,7 @@ class Session:
 
     @functools.cached_property
     def undo(self) -> Undo:
-        return Undo(self.project)
+        return Undo(self.project, self.event.session_id)
 
     def store(self, root: str) -> Store:
         if root not in self._stores:

@@ -17,12 +17,12 @@ from covenant.agent.session import Session
 from covenant.agent.snapshots import Store, locked
 from covenant.agent.turn import Blame, ToolEdit, TurnStep
 from covenant.agent.turn_commands import require_caller_for_commands, run_at_end_of_turn
-from covenant.agent.watched import Fingerprints, fingerprint
+from covenant.agent.watched import Fingerprints, fingerprint, is_older
 from covenant.core import files
 from covenant.core.errors import Failure
 from covenant.core.observation import Change, Side, kind_of_change
 from covenant.core.verdict import Finding, Passes, Stage, Verdict
-from covenant.git.trees import ABSENT, DiffEntry, Tree
+from covenant.git.trees import ABSENT, DiffEntry, Tree, diff_trees
 from covenant.hosts.replies import Reply, reply
 from covenant.report import agent
 
@@ -45,7 +45,7 @@ def end_of_turn(session: Session) -> Reply:
             session.unchecked.append(str(error))
     verdict = session.approvals.afterwards(verdict, unchecked_ids)
 
-    told = {path: was for step in reversed(turn.steps) for path, was in step.protected.items() if path not in untold}
+    told = {path: was for path, was in turn.changed_protected().items() if path not in untold}
     reminders = session.approvals.unapproved(
         protected_verdict(session, _still_changed(session, told), "during this turn")
     )
@@ -82,9 +82,11 @@ def _check_open_calls(session: Session) -> Fingerprints:
             protected = outcome.changed_protected()
             if call.has_run:
                 untold = protected | untold
+            if call.has_run or len(step.unsure) < len(step.changes):
                 step = replace(step, protected=protected, is_unjudged=True)
             else:
-                step = TurnStep(step.root, step.time, passing=step.changes + step.passing, protected=protected)
+                passing = step.changes + step.passing
+                step = TurnStep(step.root, step.time, tree=step.tree, passing=passing, protected=protected)
             outcome.remember(step, hid_protected=call.has_run)
         files.remove(path)
     return untold
@@ -119,9 +121,13 @@ def _judge_work_tree(session: Session, store: Store) -> tuple[Verdict, list[Find
 def _since_first_touch(session: Session, store: Store) -> list[Change]:
     touches = session.turn.first_touches(store.project.root)
     listing = {}
-    if any(isinstance(touch, DiffEntry) for touch in touches.values()):
+    calls = [step for step in session.turn.steps if step.root == store.project.root and step.tree]
+    if calls:
         with locked(session.project):
-            listing = Tree(store.git, store.take(session.watched).tree).listing()
+            now = store.take(session.watched).tree
+        touches = {entry.path: entry for entry in _between_calls(store, calls, now)} | touches
+        if any(isinstance(touch, DiffEntry) for touch in touches.values()):
+            listing = Tree(store.git, now).listing()
 
     def edited(path: str, touch: ToolEdit) -> tuple[Side, Side]:
         return first_side(store, session.turn, path, touch), disk_side(f"{store.git.top}/{path}")
@@ -130,8 +136,8 @@ def _since_first_touch(session: Session, store: Store) -> list[Change]:
     for path, touch in sorted(touches.items()):
         exists = os.path.lexists(f"{store.git.top}/{path}")
         if isinstance(touch, ToolEdit):
-            first, now = edited(path, touch)
-            if first != now:
+            first, last = edited(path, touch)
+            if first != last:
                 kind = kind_of_change(touch.existed, exists)
                 changes.append(Change(store.project.from_git(path), kind, functools.partial(edited, path, touch)))
         elif path in listing or not exists:  # Otherwise git ignores it by now.
@@ -139,3 +145,14 @@ def _since_first_touch(session: Session, store: Store) -> list[Change]:
             if mode != touch.old_mode or (mode != ABSENT and blob != touch.old):
                 changes.append(blob_change(store, replace(touch, new_mode=mode, new=blob)))
     return changes
+
+
+def _between_calls(store: Store, calls: list[TurnStep], now: str) -> list[DiffEntry]:
+    """Uncommitted work since the turn's first call, less what git did for its calls."""
+    if calls[0].tree == now:
+        return []
+    git = store.git
+    uncommitted = {entry.path for entry in diff_trees(git, git.commit("HEAD") or git.empty_tree(), now)}
+    uncommitted.difference_update(*(call.by_git for call in calls))
+    changed = [entry for entry in diff_trees(git, calls[0].tree, now) if entry.path in uncommitted]
+    return [entry for entry in changed if not is_older(f"{git.top}/{entry.path}", calls[0].time)]

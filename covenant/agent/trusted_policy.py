@@ -168,11 +168,13 @@ def _was_pulled(project: Project, policy: Policy) -> bool:
             arrival = cause
         else:
             return False
-    if not _PULLS.match(arrival):
-        return False
-    upstream = git.ask("rev-parse", "--symbolic-full-name", "@{upstream}") or ""
-    team = [*_DEFAULT_BRANCHES, upstream] if upstream.startswith("refs/remotes/") else _DEFAULT_BRANCHES
     paths = [project.prefix + name for name in policy.files if not name.startswith(("/", "../"))]
+    team = list(_DEFAULT_BRANCHES)
+    if _PULLS.match(arrival):
+        upstream = git.ask("rev-parse", "--symbolic-full-name", "@{upstream}") or ""
+        team += [upstream] if upstream.startswith("refs/remotes/") else []
+    elif git.ask("--literal-pathspecs", "rev-list", earlier, *team, "^HEAD", "--", *paths) != "":
+        return False  # A checkout or reset counts only if it leaves no change of the policy behind.
     changing = ("--literal-pathspecs", "rev-list", f"{earlier}..HEAD")
     commits = (git.ask(*changing, "--", *paths) or "").split()
     is_from_team = git.ask(*changing, "--not", *team, "--", *paths) == ""

@@ -51,10 +51,13 @@ class TurnStep(Struct, frozen=True, omit_defaults=True):
     time: float = 0
     ended: float = 0
     head: str | None = None
+    tree: str = ""  # The snapshot before the call.
     changes: list[DiffEntry] = []  # What a call answers for.
     aside: list[DiffEntry] = []  # The same, in a branch or stash that is not checked out.
     edits: dict[str, ToolEdit] = {}
     passing: list[DiffEntry] = []  # Changes to look at, although no call of this turn certainly made them.
+    by_git: list[str] = []  # Files that changed through git's work alone.
+    unsure: list[str] = []  # Those of `changes` that a background job or the human may have made instead.
     committed: list[str] = []  # Files that the call has committed for the first time.
     protected: Fingerprints = {}  # Changed protected files, as they were.
     blamed: list[Blame] = []
@@ -114,6 +117,14 @@ class Turn:
         for name in files.names_in(self._turns):
             if f"{self._turns}/{name}" != self._folder:
                 yield from _read_steps(f"{self._turns}/{name}")
+
+    def changed_protected(self) -> Fingerprints:
+        """As the turn first found them. Those that other sessions changed meanwhile are among them."""
+        if not self.steps:
+            return {}
+        since = self.steps[0].time
+        steps = [step for step in self.steps_of_all_sessions() if max(step.time, step.ended) >= since]
+        return {path: was for step in reversed(steps) for path, was in step.protected.items()}
 
     def end(self) -> None:
         """Its steps stay while another session's call, which may have seen them happen, is in flight."""

@@ -8,7 +8,7 @@ import stat
 from msgspec import Struct
 
 from covenant.agent.snapshots import Store
-from covenant.agent.watched import NO_FILE, Fingerprint, fingerprint, of_content
+from covenant.agent.watched import NO_FILE, Fingerprint, changed_git_settings, fingerprint, of_content
 from covenant.core import files
 from covenant.git.project import Project
 from covenant.git.repository import find_repository
@@ -17,32 +17,45 @@ from covenant.git.trees import ABSENT, DiffEntry
 
 class _AgentsChange(Struct):
     path: str
+    session: str
     left: Fingerprint  # As the agent's last call left it.
     earlier: list[Fingerprint]  # As each of its calls found it.
 
 
 class Undo:
-    def __init__(self, project: Project) -> None:
-        self._folder = f"{project.state}/undo"
+    def __init__(self, project: Project, session: str) -> None:
+        self._folder, self._session = f"{project.state}/undo", session
         self.is_in_use = bool(files.names_in(self._folder))
 
     def _file(self, path: str) -> str:
         return f"{self._folder}/{files.digest(path)}"
 
+    def standing_change(self, path: str) -> _AgentsChange | None:
+        """Of any session, if the file is still as that left it."""
+        record = files.load_state(self._file(path), _AgentsChange)
+        now = fingerprint(path, record.left) if record else NO_FILE
+        return record if record and (record.left.content, record.left.meaning) == (now.content, now.meaning) else None
+
     def earlier_states(self, path: str) -> list[Fingerprint]:
         """What the file may be put back to."""
-        record = files.load_state(self._file(path), _AgentsChange)
-        if record is None or not is_same(record.left, fingerprint(path, record.left)):
-            return []
-        return record.earlier
+        record = self.standing_change(path)
+        return record.earlier if record and record.session == self._session else []
 
     def all_earlier_states(self) -> dict[str, list[Fingerprint]]:
         names = [name for name in files.names_in(self._folder) if "." not in name]
         records = filter(None, (files.load_state(f"{self._folder}/{name}", _AgentsChange) for name in names))
-        states = {record.path: self.earlier_states(record.path) for record in records}
-        for path in [path for path in states if not states[path]]:
-            self.forget(path)
-        return {path: earlier for path, earlier in states.items() if earlier}
+        states = {}
+        for record in records:
+            if self.standing_change(record.path) is None:
+                self.forget(record.path)
+            elif record.session == self._session:
+                states[record.path] = record.earlier
+        return states
+
+    def restores_settings(self, command: str) -> bool:
+        """Whether it is the very command that was offered for one of git's configs."""
+        states = self.all_earlier_states().items() if command.startswith("git config") else ()
+        return any(command == settings_command(path, was) for path, earlier in states for was in earlier)
 
     def is_restored_by(self, path: str, text: str | None, copy_of: str = "") -> bool:
         """Whether a write of that text, or of a copy of that file or blob, or a removal takes a change back."""
@@ -55,7 +68,7 @@ class Undo:
         return ("" if text is None else files.digest(text)) in earlier
 
     def remember(self, path: str, earlier: list[Fingerprint]) -> None:
-        files.save_state(self._file(path), _AgentsChange(path, fingerprint(path), earlier))
+        files.save_state(self._file(path), _AgentsChange(path, self._session, fingerprint(path), earlier))
 
     def forget(self, path: str) -> None:
         files.remove(self._file(path))
@@ -78,8 +91,14 @@ class Undo:
         return f"cp -- {shlex.quote(copy)} {name}"
 
 
-def is_same(one: Fingerprint, other: Fingerprint) -> bool:
-    return (one.content, one.meaning) == (other.content, other.meaning)
+def settings_command(path: str, was: Fingerprint) -> str:
+    """The one that puts back the settings in a config of git's that can switch its hooks off. Otherwise empty."""
+    scope = () if path.endswith("/.git/config") else ("--file", path)
+    commands = []
+    for key, value in changed_git_settings(path, was).items():
+        setting = ("--unset", key) if value is None else (key, value)
+        commands.append(shlex.join(("git", "config", *scope, *setting)))
+    return " && ".join(commands)
 
 
 def old_fingerprint(store: Store, entry: DiffEntry) -> Fingerprint:

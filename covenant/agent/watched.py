@@ -4,6 +4,7 @@ Watched are each entry as it stands at the root, the tracked files that match an
 configs, and the hosts' settings. A file is read only when its status has changed.
 """
 
+import json
 import os
 import stat
 import time
@@ -70,7 +71,7 @@ class Watched:
         self._earlier: Fingerprints = {}
         self._excused: dict[str, float] = {}
         if self._saved:
-            self._earlier = _moved(self._saved.files, self._saved.root, self._project.root)
+            self._earlier = moved(self._saved.files, self._saved.root, self._project.root)
             self._excused = {path: until for path, until in self._saved.excused.items() if until > self._time}
         self._now: Fingerprints | None = None
 
@@ -165,7 +166,7 @@ def _files_of(path: str) -> list[str]:
     return [path]
 
 
-def _moved(fingerprints: Fingerprints, old_root: str, root: str) -> Fingerprints:
+def moved(fingerprints: Fingerprints, old_root: str, root: str) -> Fingerprints:
     """For a project whose folder was renamed. What lay outside it may or may not have come along."""
     if old_root == root:
         return fingerprints
@@ -271,19 +272,25 @@ def _real_config(path: str) -> str:
 
 
 def _disarming_settings(path: str) -> str:
-    """A line for each, with its key and a digest of its value."""
+    """As JSON, or empty if there are none."""
     listed = query("/", "config", "--file", path, "--list", "-z")
     if listed is None:
         return "unreadable"
-    lines = []
+    settings: dict[str, list[str]] = {}
     for setting in fields(listed):
         key, _, value = setting.partition("\n")
         skips_hooks = key.startswith("alias.") and ("no-verify" in value or "hookspath" in value.lower())
         if skips_hooks or disarms(key, value):
-            lines.append(f"{files.digest(value)} {_GIT_SPELLINGS.get(key, key)}")
-    return "\n".join(lines)
+            settings.setdefault(_GIT_SPELLINGS.get(key, key), []).append(value)
+    return json.dumps(settings) if settings else ""
 
 
-def changed_git_settings(path: str, was: Fingerprint) -> list[str]:
-    lines = set(was.meaning.splitlines()) ^ set(fingerprint(path).meaning.splitlines())
-    return sorted({line.partition(" ")[2] for line in lines} - {""})
+def changed_git_settings(path: str, was: Fingerprint) -> dict[str, str | None]:
+    """With the values that they had. Empty for any file but a config of git's."""
+    if not is_git_config(path):
+        return {}
+    try:
+        old, new = (json.loads(each.meaning or "{}") for each in (was, fingerprint(path)))
+    except ValueError:
+        return {}
+    return {key: old.get(key, [None])[-1] for key in sorted(old | new) if old.get(key) != new.get(key)}

@@ -160,3 +160,45 @@ def test_a_long_turn_keeps_only_what_differs_and_still_knows_its_lines(pair):
     assert sum(path.stat().st_size for path in kept) < 3_000_000  # Ten whole versions take twice that.
     assert not any(path.stat().st_mode & 0o077 for path in kept)
     assert "TBD" in pair.stop().said
+
+
+def test_beside_a_job_only_the_files_that_a_call_names_hold_the_turn(pair):
+    pair.types("make watch", run_in_background=True)
+    pair.project.hook(**MAKE)
+    pair.human("echo TBD > src/generated")
+    pair.project.hook(**MAKE, event="PostToolUse")
+    pair.script("echo TBD >> src/a")
+    held = pair.stop()
+    assert "src/a:13" in held.err and "src/generated" not in held.err and "src/generated" in held.out
+
+
+def test_a_call_with_no_closing_event_holds_the_turn_for_the_files_that_it_names(pair):
+    pair.project.write({"../gen": "echo TBD >> src/a"})
+    pair.project.hook("Bash", {"command": "sh ../gen"})
+    pair.human("sh ../gen; echo TBD > src/mine")
+    held = pair.stop()
+    assert "src/a:13" in held.err and "src/mine" not in held.err
+
+
+def test_a_finding_between_calls_is_shown_in_a_file_that_no_call_touched(pair):
+    pair.human("echo TBD > src/earlier")
+    pair.script("true")
+    pair.human("echo TBD >> src/a")
+    notice = pair.notice()
+    assert "src/a:13" in notice and "src/earlier" not in notice
+
+
+def test_another_sessions_protected_change_is_shown(pair):
+    pair.project.hook(**MAKE)
+    pair.script("echo 2 > deps.lock", session_id="other")
+    assert pair.project.hook(**MAKE, event="PostToolUse").exit == 0
+    assert "deps.lock" in pair.notice()
+
+
+def test_the_folder_may_be_renamed_during_a_call(pair):
+    pair.human("echo 1 > .env")
+    pair.project.hook(**MAKE)
+    pair.project.root = pair.project.root.rename(pair.project.folder / "renamed")
+    pair.human("echo TBD >> src/a")
+    said = pair.project.hook(**MAKE, event="PostToolUse").err
+    assert "src/a:13" in said and ".env" not in said

@@ -30,7 +30,7 @@ WAYS = [
     (f"{DIVERGED}\necho 2 > deps.lock", "git commit -qam wip; git switch -q side"),
     (CONFLICTING, "git merge side"),
     (CONFLICTING, "git merge --squash side"),
-    (f"{CONFLICTING}\ngit checkout HEAD~ ci; git commit -qm back", "git merge -q -X theirs side"),
+    (CONFLICTING, "git merge -q -X theirs side"),
     (CONFLICTING, "git rebase side"),
     (CONFLICTING, "git cherry-pick side~"),
     (f"{CONFLICTING}\ngit merge side || true", "git merge --abort"),
@@ -41,6 +41,10 @@ WAYS = [
     ("echo TBD >> src/a; git commit -qam x", "git reset -q --soft HEAD~; echo fine >> src/a"),
     ("echo TBD >> src/a; git commit -qam x", "echo fine >> src/a; git commit -qa --amend -m y"),
     ("echo test_new >> src/a", "git checkout -q -- src/a"),
+    (CONFLICTING, "git rebase -q -X ours side"),
+    (CONFLICTING, "git merge -q --squash -X theirs side"),
+    (CONFLICTING, "git merge side; git checkout --theirs ci/job src/a; git commit -qam theirs"),
+    (DIVERGED, "git cherry-pick -n side; git commit -qm picked"),
 ]
 
 
@@ -74,6 +78,9 @@ def test_an_old_git_that_cannot_merge_trees_still_blames_nobody_for_a_merge(pair
         ("echo TBD >> src/a; git stash -q", "echo TBD >> src/a", "src/a"),
         (DIVERGED, "git checkout side -- ci/job", "ci/job"),
         (DIVERGED, "git merge -q side; sed -i.bak /test_main/d src/a; rm src/a.bak", "test_main"),
+        (DIVERGED, "echo 'TBD second' > src/b; git add -A; git commit -qm same", "src/b"),
+        (CONFLICTING, "git merge -q -X theirs side; sed -i.bak /main/d ci/job; rm ci/job.bak", "ci/job"),
+        ("", "git switch -q --detach; echo TBD >> src/a; git commit -qam x; git tag t; git switch -q main", "src/a"),
         ("echo mine > deps.lock", "git checkout -- deps.lock", "deps.lock"),
         ("", "echo TBD >> src/a; git stash -q", "src/a"),
         ("", "echo TBD > src/n; git stash -qu", "src/n"),
@@ -109,3 +116,19 @@ def test_the_agents_line_stays_its_own_when_a_merge_carries_it_into_a_renamed_fi
     pair.script("echo TBD >> src/a; git commit -qam x")
     assert pair.types("git merge -q side").said == ""
     assert "src/renamed:13" in pair.stop().err
+
+
+def test_the_agents_commit_stays_its_own_when_a_human_has_rebased_it(pair):
+    pair.script("git switch -qc work; echo TBD >> src/a; git commit -qam x; git switch -q main")
+    assert pair.notice() == ""
+    pair.human("echo 2 > other; git add other; git commit -qm other; git rebase -q main work; git switch -q main")
+    pair.types("git merge -q work")
+    assert "src/a:13" in pair.stop().err
+
+
+def test_a_typed_pop_brings_back_a_humans_protected_edit_but_not_the_agents(pair):
+    pair.human(STASHED)
+    assert pair.types("git stash pop -q").said == ""
+    pair.human("git add -A; git commit -qm mine")
+    pair.script("echo 2 > deps.lock; git stash -q")
+    assert "deps.lock" in pair.types("git stash pop -q").err

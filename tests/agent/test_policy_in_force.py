@@ -112,13 +112,25 @@ RELAXED = f"git clone -q ../team.git ../mate; cd ../mate; {DISARM}; git commit -
 
 
 @pytest.mark.parametrize(
-    "pull", ["git pull -q --no-rebase", "git pull -q --rebase", "git switch -qc x; git fetch; git merge origin/main"]
+    "pull",
+    [
+        "git pull -q --no-rebase",
+        "git pull -q --rebase",
+        "git switch -qc x; git fetch; git merge origin/main",
+        "git fetch; git switch -qc x origin/main",
+    ],
 )
 def test_a_policy_that_is_pulled_from_the_team_replaces_the_earlier_one(adopted, pull):
     adopted.sh(f"{TEAM}; {RELAXED}")
     adopted.commit({"a": "local"})
     assert adopted.agent_runs(pull).said == ""
     assert not still_guarded(adopted)
+
+
+def test_a_checkout_of_a_teammates_branch_brings_no_policy(adopted):
+    adopted.sh(f"{TEAM}; {RELAXED} origin main:lax")
+    assert adopted.agent_runs("git fetch -q; git switch -q lax").exit == 0
+    assert still_guarded(adopted)
 
 
 def test_also_when_the_human_pulls_it_beside_a_job(adopted):

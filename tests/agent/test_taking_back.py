@@ -63,3 +63,39 @@ def test_a_frozen_file_can_be_put_back_too(pair):
     assert pair.script("echo 2 >> db/1").exit == 2
     assert pair.types("git checkout -- db/1").said == ""
     assert pair.notice() == ""
+
+
+@pytest.mark.parametrize("setup", ["true", "git config core.hooksPath 'my hooks'"])
+def test_a_git_setting_can_be_put_back(pair, setup):
+    pair.human(setup)
+    before = pair.human("git config --list")
+    command = offered(pair.script("git config core.hooksPath .husky/_"))
+    assert pair.types("git config core.hooksPath elsewhere").exit == 2
+    assert pair.types(command).said == ""
+    assert pair.human("git config --list") == before
+
+
+def test_a_config_that_the_agent_broke_can_be_put_back(pair):
+    command = offered(pair.script("echo 'use: [' >> polydeukes.config.yaml"))
+    assert pair.types(f"{command}; make").exit == 2
+    assert pair.types(command).exit == 0
+    assert pair.types("touch a").exit == 0
+
+
+@pytest.mark.parametrize(("since", "code"), [("true", 0), ("echo mine > ci/new/mine", 2)])
+def test_a_new_folder_can_be_removed_if_all_in_it_is_the_agents(pair, since, code):
+    pair.script("mkdir ci/new; echo 1 > ci/new/job")
+    pair.human(since)
+    assert pair.types("rm -r ci/new").exit == code
+
+
+def test_another_sessions_change_is_not_the_agents_to_take_back(pair):
+    command = offered(pair.script("echo 2 >> deps.lock", session_id="other"))
+    assert pair.types(command).exit == 2
+
+
+def test_a_change_is_taken_back_only_once(pair):
+    command = offered(pair.script("echo 2 >> deps.lock"))
+    assert pair.types(command).exit == 0
+    pair.human("echo 2 >> deps.lock")
+    assert pair.types(command).exit == 2

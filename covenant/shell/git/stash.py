@@ -71,9 +71,5 @@ def _bring_back(call: Invocation, repository: GitView, name: str) -> None:
             undone = set(steps[-1].stashed)
             writes = call.shell.effects.writes
             writes[:] = [write for write in writes if write not in undone]
-    elif commit := repository.commit(name):
-        overwrite(call, repository.between(f"{commit}^", commit, []))
-        if untracked := repository.commit(f"{commit}^3"):
-            overwrite(call, repository.paths(["ls-tree", "-rz", "--name-only", "--full-tree", untracked], []))
-    else:
-        call.unknown([], f"what {name} holds is not known")
+    else:  # As with a merge, the check after the call tells whose work comes back.
+        call.unknown([], f"what {name} brings back is not known")
