@@ -1,6 +1,5 @@
 """After a call: judge what really happened. Nothing is ever undone."""
 
-import contextlib
 import os
 import time
 
@@ -14,7 +13,6 @@ from covenant.agent.jobs import OpenCall
 from covenant.agent.observations import ResultObservation, blob_change, new_in_turn, turn_so_far
 from covenant.agent.outcomes import Outcome, end_call, judge_result, outcomes, protected_verdict
 from covenant.agent.session import Session
-from covenant.agent.snapshots import locked
 from covenant.agent.turn import Blame, TurnStep
 from covenant.agent.undo import old_fingerprint, settings_command
 from covenant.agent.watched import NO_FILE, Fingerprints, package_changes
@@ -33,10 +31,11 @@ def after_call(session: Session, call: OpenCall | None) -> Reply:
     compared = []
     if call and call.before:
         _end(session, call, path)
-        compared = list(outcomes(session, call))
+        compared = outcomes(session, call)
         for outcome in compared:
             verdict += _judge(session, call, outcome)
-        verdict += _approved(session, _judge_package(session, call))
+        package = package_changes(session.project, call.time)
+        verdict += _approved(session, protected_verdict(session, package, "during this call"))
     if not compared:
         verdict += _judge_by_fingerprints(session, call)
     session.policy.follow_pull()
@@ -65,8 +64,7 @@ def end_unclosed_calls(session: Session) -> None:
 
 
 def _end(session: Session, call: OpenCall, path: str) -> None:
-    with contextlib.suppress(OSError), locked(session.project):
-        end_call(session, call)
+    end_call(session, call)
     files.save_state(path, call)
 
 
@@ -84,7 +82,11 @@ def _judge(session: Session, call: OpenCall, outcome: Outcome) -> Verdict:
     by_rules = _approved(session, sum(filter(None, judged), Verdict()))
 
     protected = outcome.changed_protected()
-    verdict = _approved(session, _protected_verdict(session, outcome, protected))
+    verdict = Verdict()
+    if protected:
+        head = outcome.before.refs.head
+        verdict = protected_verdict(session, protected, "during this call", protection=outcome.protection, base=head)
+        verdict = _approved(session, verdict)
     refused = {os.path.join(finding.root, finding.path) for finding in verdict.refusals()}
     protected = {path: was for path, was in protected.items() if path in refused}
     verdict = _with_commands(verdict, _offer_undo(session, call, outcome, protected))
@@ -128,13 +130,6 @@ def _out_of_sight(result: Result) -> str:
     return f"in the commit {(result.commit or '')[:12]}, which this call made and left"
 
 
-def _protected_verdict(session: Session, outcome: Outcome, changed: Fingerprints) -> Verdict:
-    if not changed:
-        return Verdict()
-    head = outcome.before.refs.head
-    return protected_verdict(session, changed, "during this call", protection=outcome.protection, base=head)
-
-
 def _with_commands(verdict: Verdict, commands: dict[str, str]) -> Verdict:
     def with_command(finding: Finding) -> Finding:
         command = commands.get(os.path.join(finding.root, finding.path))
@@ -156,11 +151,6 @@ def _offer_undo(session: Session, call: OpenCall, outcome: Outcome, changed: Fin
         elif path not in own:
             commands[path] = settings_command(path, was)
     return commands
-
-
-def _judge_package(session: Session, call: OpenCall) -> Verdict:
-    changed = package_changes(session.project, call.time)
-    return protected_verdict(session, changed, "during this call") if changed else Verdict()
 
 
 def _judge_by_fingerprints(session: Session, call: OpenCall | None) -> Verdict:

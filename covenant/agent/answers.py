@@ -5,7 +5,7 @@ import time
 
 from msgspec.structs import replace
 
-from covenant.agent.session import Session
+from covenant.agent.session import Session, note_file
 from covenant.agent.watched import signature
 from covenant.core import files
 from covenant.core.verdict import Event, Passes, Ruling, Verdict
@@ -38,7 +38,7 @@ def answer(session: Session, verdict: Verdict, *, advice: str = "", notice: str 
     if not record(session, verdict, message.shown):
         return reply(event, advice=advice, notice=notice)
     if event.kind == EventKind.BEFORE and not (event.advises_before or session.is_probe):
-        files.save_state(_note_file(session.project, event, "advice", event.call_id), advice + message.text)
+        files.save_state(note_file(session.project, "advice", event.session_id, event.call_id), advice + message.text)
         return reply(event)
     return reply(event, advice=advice + message.text, notice=notice)
 
@@ -47,7 +47,7 @@ def take_advice(project: Project, event: HookEvent) -> str:
     """Advice from before the call, for a host that passes it on only afterwards."""
     if event.advises_before:
         return ""
-    path = _note_file(project, event, "advice", event.call_id)
+    path = note_file(project, "advice", event.session_id, event.call_id)
     advice = files.load_state(path, str)
     files.remove(path)
     return advice or ""
@@ -102,15 +102,11 @@ def _head(project: Project) -> str | None:
     return head
 
 
-def _note_file(project: Project, event: HookEvent, kind: str, key: str) -> str:
-    return f"{project.state}/notes/{files.digest(f'{kind} {event.session_id} {key}')}"
-
-
 def _is_echo(project: Project, event: HookEvent) -> bool:
     """Only Claude Code never runs two registrations."""
     if event.host == "claude-code":
         return False
-    marker, route = _note_file(project, event, event.kind, event.fingerprint), files.digest(event.route)
+    marker, route = note_file(project, event.kind, event.session_id, event.fingerprint), files.digest(event.route)
     try:
         if time.time() - files.modified_at(marker) > _ECHO_SECONDS:
             files.remove(marker)

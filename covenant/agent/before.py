@@ -44,11 +44,10 @@ def before_call(session: Session) -> Reply:
     effects = effects_of(event.command or "", event.cwd) if event.action == Action.SHELL else None
     call = _observe(session, effects)
     error, advice = session.policy.error, ""
-    if error and session.policy.trusted and _only_looks(session, effects):
-        advice = config_fault(error)
+    only_takes_back = call.restored and not (call.targets or call.unjudged)  # That may be what broke the config.
+    if error and session.policy.trusted and (only_takes_back or _only_looks(session, effects)):
+        advice = "" if only_takes_back else config_fault(error)
         error = None
-    if error and session.policy.trusted and call.restored and not (call.targets or call.unjudged):
-        error = None  # It only takes back the agent's own change, which may be what broke the config.
     verdict = _judge_unless_faulty(session, call, error)
     if session.is_probe:
         return answer(session, verdict)
@@ -103,10 +102,8 @@ def _observe(session: Session, effects: Effects | None) -> CallObservation:
     edits = predict(event) if event.action == Action.EDIT else []
     call = CallObservation(session.work_trees, session.protection, edits[0].path if edits else event.cwd, session.undo)
     for edit in edits:
-        if edit.known:
-            call.add_edit(edit.path, edit.pre, edit.post, whole=edit.whole)
-        else:
-            call.add_edit(edit.path, UNKNOWN, UNKNOWN, whole=edit.whole)
+        sides = (edit.pre, edit.post) if edit.known else (UNKNOWN, UNKNOWN)
+        call.add_edit(edit.path, *sides, whole=edit.whole)
     if effects and session.undo.restores_settings(event.command or ""):
         call.may_write_more = True
     elif effects:
@@ -181,8 +178,8 @@ def _add_to_turn(session: Session, call: CallObservation, verdict: Verdict) -> N
                 lineage.note_edit(real, result)
             digest = text_digest(result) if isinstance(result, str) else ""
             edits[path] = ToolEdit(change.kind != "create", digest, dict(net_lines(change)))
-    blamed = [Blame.of(finding) for finding in verdict.findings() if edits]
     if edits:
+        blamed = [Blame.of(finding) for finding in verdict.findings()]
         session.turn.add(TurnStep(root, time.time(), edits=edits, blamed=blamed))
 
 

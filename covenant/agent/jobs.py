@@ -58,12 +58,15 @@ def _unclosed_prefix(project: Project, event: HookEvent) -> str:
     return f"{project.state}/calls/{short_name(event.session_id)}-unclosed-{short_name(event.agent_id or 'main')}-"
 
 
+def _open_calls(project: Project, prefix: str) -> dict[str, OpenCall]:
+    calls = {path: files.load_state(path, OpenCall) for path in _started(project, "calls") if path.startswith(prefix)}
+    return {path: call for path, call in calls.items() if call}
+
+
 def unclosed_calls(project: Project, event: HookEvent) -> dict[str, OpenCall]:
     """This agent's calls, by file, whose end no event announces and which have not been ended yet."""
-    paths = (f"{project.state}/calls/{name}" for name in files.names_in(f"{project.state}/calls"))
-    prefix = _unclosed_prefix(project, event)
-    calls = {path: files.load_state(path, OpenCall) for path in paths if path.startswith(prefix)}
-    return {path: call for path, call in calls.items() if call and not call.after}
+    calls = _open_calls(project, _unclosed_prefix(project, event))
+    return {path: call for path, call in calls.items() if not call.after}
 
 
 def note_that_call_ran(path: str) -> OpenCall | None:
@@ -78,14 +81,11 @@ def note_that_call_ran(path: str) -> OpenCall | None:
 def unchecked_calls(project: Project, event: HookEvent) -> dict[str, OpenCall]:
     """The session's calls that are over when its turn is, by file. A subagent's may go on in the background."""
     session, calls = f"{project.state}/calls/{short_name(event.session_id)}", {}
-    for path in _started(project, "calls"):
-        call = files.load_state(path, OpenCall) if path.startswith(session) else None
-        if call and _was_denied(call):
+    for path, call in _open_calls(project, session).items():
+        if _was_denied(call):
             files.remove(path)
-        elif call:
-            is_over = path.startswith(f"{session}-main-") and not event.background_running
-            if is_over or call.has_run:
-                calls[path] = call
+        elif call.has_run or (path.startswith(f"{session}-main-") and not event.background_running):
+            calls[path] = call
     return calls
 
 
@@ -118,8 +118,7 @@ def had_job(project: Project, moment: float) -> bool:
 
 
 def had_call(project: Project, moment: float) -> bool:
-    started = _started(project, "calls").items()
-    recent = [path for path, start in started if moment - start <= _CALL_SECONDS]
+    recent = [path for path, start in _started(project, "calls").items() if moment - start <= _CALL_SECONDS]
     calls = [files.load_state(path, OpenCall) for path in recent]
     return not all(call and (call.after or _was_denied(call)) for call in calls)
 

@@ -78,17 +78,15 @@ class Lineage:
         return sources
 
     def _append(self, pairs: Iterable[tuple[str, str]]) -> None:
-        """One write, which parallel hooks cannot tear. What is forgotten for room counts as a human's work."""
+        """What is forgotten for room counts as a human's work."""
         rows = "".join(f"\n{result} {source}" for result, source in pairs).encode()
         if not rows:
             return
-        with contextlib.suppress(OSError, Failure):
-            os.makedirs(self._project.state, 0o700, exist_ok=True)
-            with open(os.open(self._file, os.O_RDWR | os.O_APPEND | os.O_CREAT, 0o600), "r+b", 0) as file:
-                file.write(rows)
-                if file.tell() > _MAX_BYTES:
-                    file.seek(-_MAX_BYTES // 2, os.SEEK_END)
-                    files.write_atomically(self._file, file.read())
+        with contextlib.suppress(OSError, Failure), files.open_to_append(self._file) as file:
+            file.write(rows)
+            if file.tell() > _MAX_BYTES:
+                file.seek(-_MAX_BYTES // 2, os.SEEK_END)
+                files.write_atomically(self._file, file.read())
 
 
 def _by_status(path: str) -> set[str]:

@@ -5,7 +5,7 @@ import os
 from collections.abc import Callable, Sequence
 
 from covenant.agent.snapshots import Store
-from covenant.agent.turn import ToolEdit, Turn
+from covenant.agent.turn import ToolEdit, Turn, existed
 from covenant.core import files
 from covenant.core.errors import Failure
 from covenant.core.observation import UNKNOWN, Change, Side, kind_of_change, side_on_disk
@@ -14,7 +14,7 @@ from covenant.core.verdict import Stage
 from covenant.git.observations import BlobChange, DiskObservation
 from covenant.git.project import Project
 from covenant.git.receipts import why_untested, work_tree_listing
-from covenant.git.trees import ABSENT, DiffEntry, Listing
+from covenant.git.trees import DiffEntry, Listing
 
 
 class ResultObservation(DiskObservation):
@@ -57,10 +57,6 @@ def first_side(store: Store, turn: Turn, path: str, touch: DiffEntry | ToolEdit)
         return None
     kept = files.read_bytes(turn.first_text_file(store.project.root, path))
     return UNKNOWN if kept is None else kept.decode(errors="surrogatepass")
-
-
-def existed(touch: DiffEntry | ToolEdit) -> bool:
-    return touch.old_mode != ABSENT if isinstance(touch, DiffEntry) else touch.existed
 
 
 def turn_so_far(store: Store, turn: Turn, changes: Sequence[Change]) -> list[Change]:

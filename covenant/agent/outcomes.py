@@ -2,7 +2,7 @@
 
 import functools
 import os
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable
 
 from msgspec.structs import replace
 
@@ -13,7 +13,7 @@ from covenant.agent.jobs import Moment, OpenCall
 from covenant.agent.lineage import Lineage
 from covenant.agent.observations import ResultObservation, disk_side
 from covenant.agent.session import Session, policies_below
-from covenant.agent.snapshots import Snapshot, is_binary
+from covenant.agent.snapshots import Snapshot, is_binary, locked
 from covenant.agent.turn import AgentsWork, TurnStep, text_digest
 from covenant.agent.undo import old_fingerprint
 from covenant.agent.watched import (
@@ -24,7 +24,6 @@ from covenant.agent.watched import (
     moved,
 )
 from covenant.core import files
-from covenant.core.errors import Failure
 from covenant.core.verdict import Event, Finding, Level, Ruling, Stage, Verdict
 from covenant.git import nested
 from covenant.git.trees import ABSENT, DiffEntry, Tree, diff_trees
@@ -58,18 +57,16 @@ def end_call(session: Session, call: OpenCall) -> None:
             call.before[root] = Moment(checkout, Refs(first.refs.head, first.refs.tips, first.refs.stashes), {})
     for root, before in call.before.items():
         if session.work_trees.has(root) and root not in call.after:
-            try:
+            with session.checking(), locked(session.project):
                 call.after[root] = take_moment(session, root, before.snapshot)
-            except (Failure, OSError) as error:
-                session.unchecked.append(str(error))
 
 
-def outcomes(session: Session, call: OpenCall) -> Iterator["Outcome"]:
+def outcomes(session: Session, call: OpenCall) -> list["Outcome"]:
+    found = []
     for root in filter(session.work_trees.has, call.after):
-        try:
-            yield Outcome(session, call, root)
-        except Failure as failure:
-            session.unchecked.append(str(failure))
+        with session.checking():
+            found.append(Outcome(session, call, root))
+    return found
 
 
 class Outcome:
@@ -81,16 +78,15 @@ class Outcome:
         self.before, self.after = call.before[root], call.after[root]
         self._history = CommitHistory(self.store.git, self.before.refs, self.after.refs)
         authorship = Authorship(self.store, self._history, self.before.snapshot, self.after.snapshot, call.text)
-        result = authorship.in_work_tree(self._is_protected, self._explain_by_other_calls)
+        self.result = authorship.in_work_tree(self._is_protected, self._explain_by_other_calls)
         self.restored = {
             path
             for path, earlier in call.may_restore.items()
             if fingerprint(path).meaning in {state.meaning for state in earlier}
         }
-        self.result = result
         too_large = self._too_large_to_check()
         self.unchecked = [f"{path} is too large" for path in sorted(too_large)]
-        self.own = [entry for entry in result.own if entry.path not in too_large]
+        self.own = [entry for entry in self.result.own if entry.path not in too_large]
         self.out_of_sight = [each for each in authorship.out_of_sight() if each.own]
 
     def absolute(self, path: str) -> str:
@@ -250,25 +246,20 @@ def _identity(entry: DiffEntry) -> str:
 
 
 def readable_policies_below(session: Session, root: str, paths: list[str]) -> list[Policy]:
-    try:
+    with session.checking():
         return policies_below(session.store(root).project, paths)
-    except Failure as failure:
-        session.unchecked.append(str(failure))
-        return []
+    return []
 
 
 def judge_result(session: Session, policies: list[Policy], observation: ResultObservation) -> Verdict | None:
-    """None if it cannot be judged. That must not hide what else has happened."""
+    """None if it cannot be judged."""
     if not observation.changes:
         return Verdict()
-    if session.runaway:
-        session.unchecked.append(str(session.runaway))
-        return None
-    try:
+    with session.checking():
+        if session.runaway:
+            raise session.runaway
         return decide(judge(observation.project.rulebook(policies, observation.stage), observation))
-    except Failure as failure:
-        session.unchecked.append(str(failure))
-        return None
+    return None
 
 
 def protected_verdict(

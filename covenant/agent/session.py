@@ -1,13 +1,14 @@
 """What the events of an agent's session share. Each part is built once, when an event first asks for it."""
 
+import contextlib
 import functools
 import os
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator
 
 from msgspec.structs import replace
 
 from covenant.agent.approval import SessionApprovals
-from covenant.agent.snapshots import Store
+from covenant.agent.snapshots import Store, locked
 from covenant.agent.transcript import Transcript
 from covenant.agent.trusted_policy import TrustedPolicy, governing_project
 from covenant.agent.turn import Turn
@@ -15,9 +16,11 @@ from covenant.agent.undo import Undo
 from covenant.agent.watched import Watched
 from covenant.agent.work_trees import WorkTrees
 from covenant.core import files
+from covenant.core.errors import Failure
 from covenant.core.verdict import Stage
 from covenant.git import nested
 from covenant.git.project import Project
+from covenant.git.trees import Tree
 from covenant.hosts.events import HookEvent
 from covenant.hosts.model import EventKind
 from covenant.judge.protection import Protection
@@ -37,19 +40,20 @@ def project_of(event: HookEvent, root: str | None) -> Project:
     return project
 
 
+def note_file(project: Project, *key: str) -> str:
+    """For a small fact that one event leaves for a later one."""
+    return f"{project.state}/notes/{files.digest(' '.join(key))}"
+
+
 def in_top_session(project: Project, event: HookEvent) -> HookEvent:
     """A subagent's subagent belongs to the human's session too. Its parent has passed here, to start it."""
-
-    def note(agent: str) -> str:
-        return f"{project.state}/notes/{files.digest(f'session of {agent}')}"
-
-    top = files.load_state(note(event.session_id), str) or event.session_id
-    files.save_state(note(event.agent_id or ""), top)
+    top = files.load_state(note_file(project, "session of", event.session_id), str) or event.session_id
+    files.save_state(note_file(project, "session of", event.agent_id or ""), top)
     return replace(event, session_id=top)
 
 
 class Session:
-    def __init__(self, event: HookEvent, project: Project, log: str | None, runaway: Exception | None = None) -> None:
+    def __init__(self, event: HookEvent, project: Project, log: str | None, runaway: Failure | None = None) -> None:
         """`runaway` is the rule that ended this event's first worker. No rule is judged after it."""
         self.event, self.project, self.runaway = event, project, runaway
         self.is_probe = event.session_id == PROBE_SESSION
@@ -84,6 +88,18 @@ class Session:
     @functools.cached_property
     def undo(self) -> Undo:
         return Undo(self.project, self.event.session_id)
+
+    @contextlib.contextmanager
+    def checking(self) -> Iterator[None]:
+        """A failure in here is told to the human, and must not hide what the other checks find."""
+        try:
+            yield
+        except (Failure, OSError) as error:
+            self.unchecked.append(str(error))
+
+    def tree_now(self, store: Store) -> Tree:
+        with locked(self.project):
+            return Tree(store.git, store.take(self.watched).tree)
 
     def store(self, root: str) -> Store:
         if root not in self._stores:

@@ -162,16 +162,16 @@ class Store:
 
     def _sort_by_bulk(
         self, paths: list[str], known: dict[str, str], with_binaries: bool
-    ) -> tuple[list[str], dict[str, str]]:
-        """The files to copy, smallest first, and the signatures of the others."""
-        wanted, left_out, sized = [], {}, []
+    ) -> tuple[dict[str, int], dict[str, str]]:
+        """The files to copy, with their sizes, and the signatures of the others. The smallest get the room."""
+        wanted, left_out, sized = {}, {}, []
         for path in paths:
             try:
                 status = os.lstat(f"{self.git.top}/{path}")
                 is_file = stat.S_ISREG(status.st_mode)
                 sized.append((status.st_size if is_file else 0, path))
             except OSError:
-                wanted.append(path)  # It has gone.
+                wanted[path] = 0  # It has gone.
         room = _MAX_NEW_BYTES
         for size, path in sorted(sized):
             absolute = f"{self.git.top}/{path}"
@@ -181,27 +181,19 @@ class Store:
             if is_bulky or (size > _SMALL_BYTES and not with_binaries and is_binary(absolute)):
                 left_out[path] = signature(absolute) or ""
             else:
-                wanted.append(path)
+                wanted[path] = size
                 room -= size
         return wanted, left_out
 
-    def _write_tree(self, changed: list[str], deleted: list[str]) -> str:
+    def _write_tree(self, changed: dict[str, int], deleted: list[str]) -> str:
         if deleted:
             self._staging.run(*OPTIONS, "update-index", "--force-remove", "-z", "--stdin", stdin=terminated(deleted))
         if changed:
-            is_much = len(changed) >= _MANY_FILES or _total_size(self.git.top, changed) > LARGE_BYTES
+            is_much = len(changed) >= _MANY_FILES or sum(changed.values()) > LARGE_BYTES
             packing = _INTO_ONE_PACK if is_much else ()
             update = ("update-index", "--add", "--remove", "--replace", "-z", "--stdin")
             self._staging.run(*OPTIONS, *packing, *update, stdin=terminated(sorted(changed)))
         return self._staging.run(*OPTIONS, "write-tree", "--missing-ok").decode().strip()
-
-
-def _total_size(top: str, paths: list[str]) -> int:
-    total = 0
-    for path in paths:
-        with contextlib.suppress(OSError):
-            total += os.lstat(f"{top}/{path}").st_size
-    return total
 
 
 def terminated(rows: list[str]) -> bytes:
@@ -224,8 +216,7 @@ def _stores(home: Project) -> str:
 @contextlib.contextmanager
 def locked(home: Project) -> Iterator[None]:
     """Parallel calls take turns at the state that they share."""
-    os.makedirs(home.state, 0o700, exist_ok=True)
-    with open(os.open(f"{home.state}/lock", os.O_WRONLY | os.O_CREAT, 0o600), "wb") as lock:
+    with files.open_to_append(f"{home.state}/lock") as lock:
         fcntl.flock(lock, fcntl.LOCK_EX)
         yield
 

@@ -1,6 +1,5 @@
 """At the end of a turn: judge its whole change. A finding that is certainly the agent's holds the turn, once."""
 
-import contextlib
 import functools
 import os
 import time
@@ -14,12 +13,11 @@ from covenant.agent.observations import ResultObservation, blob_change, disk_sid
 from covenant.agent.outcomes import end_call, judge_result, outcomes, protected_verdict, readable_policies_below
 from covenant.agent.own_lines import OwnLines
 from covenant.agent.session import Session
-from covenant.agent.snapshots import Store, locked
+from covenant.agent.snapshots import Store
 from covenant.agent.turn import Blame, ToolEdit, TurnStep
 from covenant.agent.turn_commands import require_caller_for_commands, run_at_end_of_turn
 from covenant.agent.watched import Fingerprints, fingerprint, is_older
 from covenant.core import files
-from covenant.core.errors import Failure
 from covenant.core.observation import Change, Side, kind_of_change
 from covenant.core.verdict import Finding, Passes, Stage, Verdict
 from covenant.git.trees import ABSENT, DiffEntry, Tree, diff_trees
@@ -37,12 +35,10 @@ def end_of_turn(session: Session) -> Reply:
     session.unchecked += [cause for step in turn.steps for cause in step.unchecked]
     doubtful: list[Finding] = []
     for root in filter(session.work_trees.has, dict.fromkeys(step.root for step in turn.steps)):
-        try:
+        with session.checking():
             own, others = _judge_work_tree(session, session.store(root))
             verdict += own
             doubtful += others
-        except (Failure, OSError) as error:
-            session.unchecked.append(str(error))
     verdict = session.approvals.afterwards(verdict, unchecked_ids)
 
     told = {path: was for path, was in turn.changed_protected().items() if path not in untold}
@@ -75,8 +71,7 @@ def _check_open_calls(session: Session) -> Fingerprints:
     """Add to the turn what no check after a call has. Returns the protected files that the agent changed untold."""
     untold: Fingerprints = {}
     for path, call in jobs.unchecked_calls(session.project, session.event).items():
-        with contextlib.suppress(OSError), locked(session.project):
-            end_call(session, call)
+        end_call(session, call)
         for outcome in outcomes(session, call):
             step = outcome.step()
             protected = outcome.changed_protected()
@@ -123,11 +118,10 @@ def _since_first_touch(session: Session, store: Store) -> list[Change]:
     listing = {}
     calls = [step for step in session.turn.steps if step.root == store.project.root and step.tree]
     if calls:
-        with locked(session.project):
-            now = store.take(session.watched).tree
-        touches = {entry.path: entry for entry in _between_calls(store, calls, now)} | touches
+        now = session.tree_now(store)
+        touches = {entry.path: entry for entry in _between_calls(now, calls)} | touches
         if any(isinstance(touch, DiffEntry) for touch in touches.values()):
-            listing = Tree(store.git, now).listing()
+            listing = now.listing()
 
     def edited(path: str, touch: ToolEdit) -> tuple[Side, Side]:
         return first_side(store, session.turn, path, touch), disk_side(f"{store.git.top}/{path}")
@@ -147,12 +141,12 @@ def _since_first_touch(session: Session, store: Store) -> list[Change]:
     return changes
 
 
-def _between_calls(store: Store, calls: list[TurnStep], now: str) -> list[DiffEntry]:
+def _between_calls(now: Tree, calls: list[TurnStep]) -> list[DiffEntry]:
     """Uncommitted work since the turn's first call, less what git did for its calls."""
-    if calls[0].tree == now:
+    git, first = now.repository, calls[0]
+    if now.commit is None or now.commit == first.tree:
         return []
-    git = store.git
-    uncommitted = {entry.path for entry in diff_trees(git, git.commit("HEAD") or git.empty_tree(), now)}
+    uncommitted = {entry.path for entry in diff_trees(git, git.commit("HEAD") or git.empty_tree(), now.commit)}
     uncommitted.difference_update(*(call.by_git for call in calls))
-    changed = [entry for entry in diff_trees(git, calls[0].tree, now) if entry.path in uncommitted]
-    return [entry for entry in changed if not is_older(f"{git.top}/{entry.path}", calls[0].time)]
+    changed = [entry for entry in diff_trees(git, first.tree, now.commit) if entry.path in uncommitted]
+    return [entry for entry in changed if not is_older(f"{git.top}/{entry.path}", first.time)]

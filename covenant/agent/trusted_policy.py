@@ -154,6 +154,10 @@ def committed_policy(project: Project, revision: str) -> Policy | None:
         return CommittedPolicy(project, blobs, revision).load()
 
 
+def paths_in_git(project: Project, policy: Policy) -> list[str]:
+    return [project.prefix + name for name in policy.files if not name.startswith(("/", "../"))]
+
+
 def _was_pulled(project: Project, policy: Policy) -> bool:
     """Whether HEAD got this policy by taking in the team's branch, in commits that no agent made."""
     git = project.repository
@@ -168,7 +172,7 @@ def _was_pulled(project: Project, policy: Policy) -> bool:
             arrival = cause
         else:
             return False
-    paths = [project.prefix + name for name in policy.files if not name.startswith(("/", "../"))]
+    paths = paths_in_git(project, policy)
     team = list(_DEFAULT_BRANCHES)
     if _PULLS.match(arrival):
         upstream = git.ask("rev-parse", "--symbolic-full-name", "@{upstream}") or ""

@@ -79,9 +79,8 @@ class Turn:
     def add(self, step: TurnStep) -> None:
         vars(self).pop("steps", None)
         with contextlib.suppress(OSError):
-            for folder in (self._turns, self._folder):
-                os.makedirs(folder, 0o700, exist_ok=True)
-            with open(os.open(f"{self._folder}/steps", os.O_WRONLY | os.O_APPEND | os.O_CREAT, 0o600), "wb", 0) as file:
+            os.makedirs(self._turns, 0o700, exist_ok=True)
+            with files.open_to_append(f"{self._folder}/steps") as file:
                 file.write(f"\n{json.dumps(msgspec.to_builtins(step))}".encode())  # Starts afresh after a torn line.
             os.utime(self._folder)
 
@@ -105,12 +104,11 @@ class Turn:
 
     def created(self, root: str) -> set[str]:
         """The files that were not there until a call of this turn made them."""
-        existed: dict[str, bool] = {}
+        first: dict[str, DiffEntry | ToolEdit] = {}
         for step in reversed(self.steps):
             if step.root == root:
-                existed.update((entry.path, entry.old_mode != ABSENT) for entry in step.changes)
-                existed.update((path, edit.existed) for path, edit in step.edits.items())
-        return {path for path in existed if not existed[path]}
+                first |= {entry.path: entry for entry in step.changes} | step.edits
+        return {path for path, touch in first.items() if not existed(touch)}
 
     def steps_of_all_sessions(self) -> Iterable[TurnStep]:
         yield from self.steps
@@ -133,6 +131,10 @@ class Turn:
             os.rename(self._folder, ended)
         for name in set(files.names_in(ended)) - {"steps"}:
             files.remove(f"{ended}/{name}")
+
+
+def existed(touch: DiffEntry | ToolEdit) -> bool:
+    return touch.old_mode != ABSENT if isinstance(touch, DiffEntry) else touch.existed
 
 
 def _read_steps(folder: str) -> list[TurnStep]:

@@ -5,13 +5,12 @@ from collections.abc import Sequence
 
 from covenant.agent.observations import ResultObservation
 from covenant.agent.session import Session, policies_below
-from covenant.agent.snapshots import Store, locked
-from covenant.agent.trusted_policy import committed_policy
+from covenant.agent.snapshots import Store
+from covenant.agent.trusted_policy import committed_policy, paths_in_git
 from covenant.agent.turn import AgentsWork
 from covenant.core import caller
-from covenant.core.errors import ConfigError, Failure
+from covenant.core.errors import ConfigError
 from covenant.git.project import Project
-from covenant.git.trees import Tree
 from covenant.policy.model import Policy
 from covenant.runner.running import commands_of, run_commands
 
@@ -23,7 +22,7 @@ def commands_committed_by_humans(project: Project, revision: str, home: Project)
         return set()
     by_agents = set(AgentsWork.load(home).commits)
     if by_agents:
-        paths = [project.prefix + name for name in policy.files if not name.startswith(("/", "../"))]
+        paths = paths_in_git(project, policy)
         unpublished = project.git.ask("--literal-pathspecs", "rev-list", revision, "--not", "--remotes", "--", *paths)
         if not by_agents.isdisjoint((unpublished or "").split()):
             return set()
@@ -49,15 +48,9 @@ def run_at_end_of_turn(session: Session, store: Store, policies: Sequence[Policy
             return commands_of(session.policy.trusted)
         return commands_committed_by_humans(project, seen.base or "HEAD", session.project)
 
-    def work_tree() -> Tree:
-        with locked(session.project):
-            return Tree(store.git, store.take(session.watched).tree)
-
-    try:
-        if not session.runaway:
-            run_commands(seen, policies, work_tree, allowed)
-    except (Failure, OSError) as error:  # It must not hide what the other rules find.
-        session.unchecked.append(str(error))
+    if not session.runaway:
+        with session.checking():
+            run_commands(seen, policies, lambda: session.tree_now(store), allowed)
     for request in seen.command_requests.values():
         if request.was_cut_short:
             session.unchecked.append(f"`{request.shown}` takes too long for the end of a turn; it runs at the commit")

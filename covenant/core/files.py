@@ -3,6 +3,7 @@
 import contextlib
 import fcntl
 import hashlib
+import io
 import json
 import os
 import shutil
@@ -58,6 +59,12 @@ def write_atomically(path: str, data: bytes, mode: int = 0o600) -> None:
     except BaseException:
         remove(draft)
         raise
+
+
+def open_to_append(path: str) -> io.FileIO:
+    """A private file. It has no buffer, so parallel writers cannot tear each other's writes."""
+    os.makedirs(os.path.dirname(path), 0o700, exist_ok=True)
+    return open(os.open(path, os.O_RDWR | os.O_APPEND | os.O_CREAT, 0o600), "r+b", 0)
 
 
 def remove(path: str) -> None:

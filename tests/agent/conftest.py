@@ -30,6 +30,12 @@ class Pair:
         self.project.write({"../script": script})
         return self.project.agent_runs("sh ../script", **extra)
 
+    def other_session(self, script):
+        call = {"tool": "Bash", "tool_input": {"command": "make"}, "session_id": "other"}
+        self.project.hook(**call)
+        self.human(script)
+        return self.project.hook(**call, event="PostToolUse")
+
     def stop(self, **fields):
         return self.project.hook(event="Stop", stop_hook_active=False, **fields)
 

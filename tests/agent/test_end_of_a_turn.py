@@ -74,7 +74,7 @@ def test_a_call_that_never_ended_is_shown_and_one_that_was_interrupted_holds(pai
     assert pair.project.hook(event="Interrupt").exit == 0
     pair.human("echo TBD > src/mine")
     held = pair.stop()
-    assert "src/b" in held.err and "src/mine" not in held.said
+    assert "src/b" in held.err and "src/mine" not in held.err
 
 
 def test_text_that_is_too_large_is_said_twice_and_hides_nothing_else(pair):
@@ -190,7 +190,7 @@ def test_a_finding_between_calls_is_shown_in_a_file_that_no_call_touched(pair):
 
 def test_another_sessions_protected_change_is_shown(pair):
     pair.project.hook(**MAKE)
-    pair.script("echo 2 > deps.lock", session_id="other")
+    pair.other_session("echo 2 > deps.lock")
     assert pair.project.hook(**MAKE, event="PostToolUse").exit == 0
     assert "deps.lock" in pair.notice()
 

@@ -79,7 +79,7 @@ def test_an_old_git_that_cannot_merge_trees_still_blames_nobody_for_a_merge(pair
         (DIVERGED, "git checkout side -- ci/job", "ci/job"),
         (DIVERGED, "git merge -q side; sed -i.bak /test_main/d src/a; rm src/a.bak", "test_main"),
         (DIVERGED, "echo 'TBD second' > src/b; git add -A; git commit -qm same", "src/b"),
-        (CONFLICTING, "git merge -q -X theirs side; sed -i.bak /main/d ci/job; rm ci/job.bak", "ci/job"),
+        (CONFLICTING, "git merge -q -X theirs side; sed -i.bak /5/d ci/job; rm ci/job.bak", "ci/job"),
         ("", "git switch -q --detach; echo TBD >> src/a; git commit -qam x; git tag t; git switch -q main", "src/a"),
         ("echo mine > deps.lock", "git checkout -- deps.lock", "deps.lock"),
         ("", "echo TBD >> src/a; git stash -q", "src/a"),

@@ -90,7 +90,7 @@ def test_a_new_folder_can_be_removed_if_all_in_it_is_the_agents(pair, since, cod
 
 
 def test_another_sessions_change_is_not_the_agents_to_take_back(pair):
-    command = offered(pair.script("echo 2 >> deps.lock", session_id="other"))
+    command = offered(pair.other_session("echo 2 >> deps.lock"))
     assert pair.types(command).exit == 2
 
 
