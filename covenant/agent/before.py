@@ -118,6 +118,7 @@ def _observe(session: Session, effects: Effects | None) -> CallObservation:
         call.history, call.read_sidecar = session.transcript, session.transcript.sidecar
     if call.targets:
         call.always_protected = session.work_trees.always_protected(session.log, event.record_path)
+        call.always_protected += call.disarmed_settings()
     return call
 
 

@@ -17,6 +17,7 @@ from covenant.core.errors import Failure
 from covenant.core.files import relative, within
 from covenant.core.observation import (
     UNKNOWN,
+    AlwaysProtected,
     Change,
     ChangeKind,
     CommitMessage,
@@ -28,6 +29,7 @@ from covenant.core.observation import (
 )
 from covenant.core.verdict import Ruling, Stage
 from covenant.git.observations import ACTIONS, DiskObservation
+from covenant.hosts.settings import editor_paths, editor_switches
 from covenant.judge.protection import Protection
 from covenant.shell.disk import FOLDER, LINK
 from covenant.shell.effects import Effects, Read, Write
@@ -116,6 +118,18 @@ class CallObservation(DiskObservation):
             if is_there and write.by_hand and not write.removes and write.program != "touch":
                 return True
         return False
+
+    def disarmed_settings(self) -> list[AlwaysProtected]:
+        """An editor's settings are protected from just the call that would switch its hooks off."""
+        protected = []
+        endings = tuple(f"/{name}" for name in editor_paths())
+        for real, post in self.results.items():
+            if isinstance(post, str) and real.endswith(endings):
+                pre = disk_side(real)
+                earlier = editor_switches(real, pre if isinstance(pre, str) else "") or []
+                if any(key not in earlier for key in editor_switches(real, post) or []):
+                    protected.append(AlwaysProtected(real, self._work_trees.spell(real), "", False))
+        return protected
 
     def _in_own_work_tree(self, path: str) -> str:
         """Where a file of any work tree lies in the one that the policy is read from."""

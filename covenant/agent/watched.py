@@ -20,7 +20,7 @@ from covenant.core.resources import PACKAGE
 from covenant.git.process import Process, fields, query
 from covenant.git.project import Project, is_record
 from covenant.git.settings import machine_configs
-from covenant.hosts.settings import gate_keys
+from covenant.hosts.settings import editor_paths, gate_keys
 from covenant.judge.protection import ProtectedPlace, Protection
 from covenant.shell.git.disarming import disarms
 
@@ -127,7 +127,7 @@ class Watched:
         return self.without_records(top, [files.relative(path, top) for path in dict.fromkeys(found)])
 
     def _paths(self, project: Project) -> list[str]:
-        paths = self._work_trees.settings(project.root)
+        paths = self._work_trees.settings(project.root) + [f"{project.root}/{name}" for name in editor_paths()]
         for place in self._work_trees.git_places(project.root):
             paths += [path for path in _files_of(place) if not path.endswith(".sample")]
             if os.path.islink(place) and os.path.isfile(place):

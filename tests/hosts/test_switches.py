@@ -33,3 +33,13 @@ def test_a_file_that_cursor_does_not_load(project, change, cause):
     assert disarmed("cursor", str(project.root)) == []
     project.sh(change)
     assert cause in disarmed("cursor", str(project.root))[0]
+
+
+def test_an_agent_may_edit_the_settings_of_vs_code_but_not_switch_its_hooks_off(project):
+    project.adopt({}, {VSCODE: "{}", "off": '{"chat.useHooks": false}', "on": '{"editor.tabSize": 2}'})
+    assert project.agent_writes(VSCODE, '{"editor.tabSize": 4}').exit == 0
+    assert project.agent_runs(f"sh -c 'sort on > {VSCODE}'").exit == 0
+    assert project.agent_writes(VSCODE, '{"chat.useHooks": false}').exit == 2
+    project.write({"tidy.sh": f"cp off {VSCODE}"})
+    result = project.agent_runs("sh tidy.sh")
+    assert result.exit == 2 and VSCODE in result.err
