@@ -11,6 +11,7 @@ _BLANKED = r"[xX]{8}|0{8}|\*{4}|\.\.\."
 _VARIABLE = r"\$[{(A-Za-z_]|\{\{|^[\"']?[{<\[%].*[}>\]%][\"']?$"
 _WORD = r"[A-Z]?[a-z]{2,}|[A-Z]{3,}(?![a-z])"
 _UNPRONOUNCEABLE = r"(?i)^[^aeiouy]+$|[^aeiouy]{5}|q[^ul]|^(?=.{13}).*[^aeiou]{4}|^akia"
+_RARE_LETTER = r"[jz]|q(?!u)|(?<!e)x"
 _FIREBASE_NAME = r"""(?i)(?:firebase[\w.-]*|(?<![\w-])(?:api_?key|current_key))(?:\W|key>|string>){1,40}$"""
 _FIREBASE_SETUP = r"(?i)firebase|auth_?domain|messaging_?sender_?id|mobilesdk_app_id|GCM_SENDER_ID"
 _SETUP_REACH = 800
@@ -39,7 +40,7 @@ def reads_as_words(value: str) -> bool:
     if len(letters) < 0.85 * sum(map(str.isalnum, value)) or len(re.findall(r"\d+[A-Za-z]", value)) > 1:
         return False
     vowels = sum(map(letters.count, "aeiou"))
-    rare = sum(map(letters.count, "jqxz"))
+    rare = len(re.findall(_RARE_LETTER, letters))
     return vowels >= 0.28 * len(letters) and rare <= len(value) // 22
 
 
