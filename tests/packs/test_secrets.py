@@ -79,6 +79,7 @@ HARMLESS = [
     "ghp_" + string.ascii_lowercase + "0123456789",
     "ghp_" + "YourPersonalAccessTokenGoesRightHere",
     "ASIA" + "PACIFICREGIONALS",
+    "ASIA" + "PACIFICEXPANSION",
     "ASIA" + "PACIFIC2019TOTAL",
     f"{drawn(30)}/{KEY_ID}/{drawn(30)}",
     f"sk_test_{drawn(24)}",

@@ -9,21 +9,17 @@ disciplines:
          '*.swift', '*.c', '*.cc', '*.cpp', '*.h', '*.sh', '*.css', '*.scss']
     except: &not-ours [node_modules/, vendor/, dist/, '*.min.js', '*generated*', '*_pb2.py*', '*.pb.go', '*.gen.*']
     when: &comments
-      # Python
-      - - &opens-comment '(?<=(#|//|/\*|^\s{0,80}\*)[\s*]{0,8})'
-        - '(type|pyright|ty|pyrefly): ?ignore|pyright: ?(basic|report\w+=false)|mypy: (ignore-errors|disable-error-code)'
-      - [*opens-comment, '(ruff: |flake8: )?(noqa|NOQA|NoQA)\b|pylint: ?(disable|skip-file)|pyre-(ignore|fixme)']
-      # JavaScript and TypeScript
-      - [*opens-comment, '(eslint|oxlint|stylelint|tslint)[-:]disable|eslint [\w/@-]+: ?"?(off|0)\b']
-      - [*opens-comment, '@ts-(ignore|nocheck)|biome-ignore|deno-lint-ignore|\$FlowFixMe']
-      # Go, C, Java and C#
-      - [*opens-comment, 'nolint\b|lint:(file-)?ignore|NOLINT|NOPMD|CHECKSTYLE:OFF|noinspection |ReSharper disable']
-      # Ruby, PHP, Swift and shell
-      - [*opens-comment, 'rubocop: ?(disable|todo)|standard:disable|@phpstan-ignore|@psalm-suppress|phpcs:(ignore|disable)']
-      - [*opens-comment, 'swiftlint:disable|shellcheck disable']
-      # Security scanners and coverage
-      - [*opens-comment, 'nosec\b|NOSONAR|nosemgrep']
-      - [*opens-comment, 'pragma: no cover|(istanbul|c8|v8) ignore|:nocov:|@codeCoverageIgnore']
+      # The start of a comment, tested once and cheaply first, since this runs at every place in a line.
+      - - '(?<=[\s#/*])(?<=(#|//|/\*|^\s{0,80}\*)[\s*]{0,8})'
+        # Two lines each for Python, for JavaScript, for the other languages, and for scanners and coverage.
+        - "(type|pyright|ty|pyrefly): ?ignore|pyright: ?(basic|report\\w+=false)|mypy: (ignore-errors|disable-error-code)\
+          |(ruff: |flake8: )?(noqa|NOQA|NoQA)\\b|pylint: ?(disable|skip-file)|pyre-(ignore|fixme)\
+          |(eslint|oxlint|stylelint|tslint)[-:]disable|eslint [\\w/@-]+: ?\"?(off|0)\\b\
+          |@ts-(ignore|nocheck)|biome-ignore|deno-lint-ignore|\\$FlowFixMe\
+          |nolint\\b|lint:(file-)?ignore|NOLINT|NOPMD|CHECKSTYLE:OFF|noinspection |ReSharper disable|shellcheck disable\
+          |(rubocop|standard|swiftlint): ?(disable|todo)|@phpstan-ignore|@psalm-suppress|phpcs:(ignore|disable)\
+          |nosec\\b|NOSONAR|nosemgrep\
+          |pragma: no cover|(istanbul|c8|v8) ignore|:nocov:|@codeCoverageIgnore"
     forbid: *comments
     within: comments
     examples:
@@ -142,6 +138,8 @@ disciplines:
          '.c8rc*', 'jest.config.*', 'vite*.config.*', .simplecov, '*_helper.rb', pom.xml, '*.gradle', '*.gradle.kts',
          '*.csproj', '.github/**/*.y*ml', '.*.y*ml', '*ci.y*ml', '*pipeline*.y*ml', .circleci/, Taskfile.yml]
     except: [node_modules/, '*lock*']
+    # A setting that can only mean coverage; one of Gradle's or of a .nycrc; a common word, after a word for coverage.
+    # Then the number, outside a comment.
     neverLower: "(?:\
       fail[-_]under(?:-lines)?|minimum_coverage(?: line)?|--(?:lines|branches|functions|statements|min)(?= \\d|=)|<minimum>|Threshold(?=[=>])\
       |minBound\\(|minimum(?= = [\"\\d.]+\\.toBigDecimal)|(?<=^\\s{0,8}[{\"]{1,2})(?:lines|branches|functions|statements)(?=\":)\
