@@ -19,6 +19,7 @@ def walk(depth):
 
 print(walk(40))
 EOF"""
+_COPY_INTO_GIT = "git -c core.bigFileThreshold=1 add -A; git write-tree"
 _WAIVERS = {
     "path": lambda number: {"in": f"src/d{number // 50}/m{number}.py"},
     "glob": lambda number: {"in": f"**/m{number}.p[yx]" if number % 2 else f"src/*/m{number}.*"},
@@ -86,13 +87,13 @@ def dirty_work_tree():
         status = "git status --porcelain -uall"
         first = whole_call(box)  # It copies the uncommitted files, once in a turn.
         box.sh("cp .git/index .git/trial")
-        add = box.run("env", "GIT_INDEX_FILE=.git/trial", "git", "-c", "core.bigFileThreshold=1", "add", "-A")
+        add = box.run("env", "GIT_INDEX_FILE=.git/trial", "sh", "-c", _COPY_INTO_GIT)
         costs = [(whole_call(box), whole_call(empty), box.run("sh", "-c", f"{status}; {status}")) for _ in range(5)]
         dirty, clean, git = map(min, zip(*costs, strict=True))
         extra = dirty._replace(seconds=dirty.seconds - clean.seconds)
         yield within(f"What {work} add to a call", extra, 1.5, git, "two git status")
         extra = first._replace(seconds=first.seconds - clean.seconds)
-        yield within(f"What {work} add to a turn's first call", extra, 1.5, git + add, "those and git add")
+        yield within(f"What {work} add to a turn's first call", extra, 1.5, git + add, "those, add and write-tree")
 
     with sandbox() as empty, sandbox() as box:
         box.write(files(20_000, "code", "binary"))
