@@ -421,6 +421,7 @@ def test_ast_grep_takes_every_rule_in_every_language(policy):
 def test_an_ordinary_change_is_not_parsed(policy, monkeypatch):
     monkeypatch.delattr(astgrep, "run")
     old = "@mark.skipif(A)\ndef test_a():\n    assert a == 1  # noqa\n"
+    old += "class TestA:\n    def test_a(self): a()\n"
     changes = {
         "tests/test_a.py": (old, f"{old}\ndef test_b():\n    assert b == 2\n"),
         "a.py": ("skip = 1\n", "skip = 2\n"),

@@ -38,7 +38,7 @@ class CodeQuery(Struct, frozen=True, omit_defaults=True):
     added: str | None = None  # If either is given, a line that the change adds or removes must match.
     removed: str | None = None
     file: str | None = None  # A side that lacks this is not searched.
-    twice: str | None = None  # Nor is one in which no two matches of this are equal.
+    twice: str | None = None  # If given, an added line must have a match of this that the file then holds twice.
     has_content: bool = False  # A match is a name, and its message the thing that it names.
 
 
@@ -90,12 +90,7 @@ class CodeSource(ParsedSource, frozen=True, kw_only=True):
         query = self._query(language)
         if not all(any(literal in text for literal in group) for group in query.literals):
             return False
-        if query.file and not pattern(query.file, "m").test(text):
-            return False
-        if query.twice:
-            found = [match.text for match in pattern(query.twice, "m").all(text)]
-            return len(set(found)) < len(found)
-        return True
+        return query.file is None or pattern(query.file, "m").test(text)
 
     def could_move(self, language: str, lines: str) -> bool:
         groups = self._query(language).literals
@@ -105,6 +100,8 @@ class CodeSource(ParsedSource, frozen=True, kw_only=True):
 
     def is_concerned(self, language: str, change: Change) -> bool:
         query = self._query(language)
+        if query.twice and not _adds_a_repeat(query.twice, change):
+            return False
         if not (query.added or query.removed):
             return True
         if query.added and pattern(query.added, "m").test(differing_text(change, "post")):
@@ -144,6 +141,15 @@ class CodeSource(ParsedSource, frozen=True, kw_only=True):
                 )
             else:
                 yield CodeMatch(key, line, place, code=shown, fingerprint=fingerprint)
+
+
+def _adds_a_repeat(source: str, change: Change) -> bool:
+    regex = pattern(source, "m")
+    added = {match.text for match in regex.all(differing_text(change, "post"))}
+    if not added:
+        return False
+    counts = Counter(match.text for match in regex.all(text_of(change, "post")))
+    return any(counts[text] > 1 for text in added)
 
 
 def _words_after(name: str, content: str) -> frozenset[str]:
