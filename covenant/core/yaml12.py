@@ -28,6 +28,7 @@ _HABITS = [
     (r"(^|[\s,])(//|/\*\s)|^\s*/\*", "a comment starts with #"),
     (r'"\s+"', "is a comma missing?"),
 ]
+_OPEN_QUOTE = re.compile(r"""[ -]*+[\w-]++: ++(?:'(?:[^']|'')*+|"(?:[^"\\]|\\.)*+)""")
 _SURROGATE_PAIR = re.compile(r"\\\\|\\ud[89ab][0-9a-f]{2}\\ud[c-f][0-9a-f]{2}", re.IGNORECASE)
 
 Path = Sequence[str | int]
@@ -247,7 +248,10 @@ def _syntax_error(error: yaml.MarkedYAMLError, text: str) -> YamlError:
     mark = error.problem_mark or error.context_mark
     line = mark.line if mark else 0
     problem = f"{error.problem} {error.context or ''}".strip()
-    nearby = "\n".join(text.split("\n")[max(line - 1, 0) : line + 1])
+    lines = text.split("\n")[: line + 1]
+    nearby = "\n".join(lines[max(line - 1, 0) :])
+    start = error.context_mark.line if error.context_mark else max(line - 1, 0)
+    left_open = [number for number, each in enumerate(lines[start:], start + 1) if _OPEN_QUOTE.fullmatch(each)]
     hints = [hint for habit, hint in _HABITS if re.search(habit, nearby, re.MULTILINE)]
     if hints:
         problem += f"; {hints[0]}"
@@ -255,6 +259,13 @@ def _syntax_error(error: yaml.MarkedYAMLError, text: str) -> YamlError:
         problem += "; put a pattern in single quotes"
     elif "alias" in problem:
         problem += "; quote text that starts with *"
-    elif error.context_mark and error.context_mark.line != line:
-        problem += f" that starts on line {error.context_mark.line + 1}"
+    else:
+        if error.context_mark and start != line:
+            problem += f" that starts on line {start + 1}"
+        if left_open:
+            problem += f"; is the quote on line {left_open[-1]} closed?"
+        elif "mapping values" in problem:
+            problem += "; quote text that holds a colon, or line this key up with the others"
+        elif "block mapping" in problem and lines[-1].lstrip().startswith("- "):
+            problem += "; is the key of this list missing above it, or commented out?"
     return YamlError(line + 1, problem)

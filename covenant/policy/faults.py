@@ -1,10 +1,28 @@
 """Collecting a config's faults, each with its file, line and key."""
 
 import difflib
-from collections.abc import Iterable
+from collections.abc import Collection, Iterable
 from typing import Any
 
 from covenant.core.yaml12 import Document, Layout
+
+# What people who know other tools write first. No spelling would lead from these to our word.
+_OTHER_WORDS = {
+    "disciplines": ("rules", "checks", "policies"),
+    "use": ("packs", "presets"),
+    "id": ("name",),
+    "in": ("files", "file", "paths", "path", "include", "glob", "globs", "scope"),
+    "except": ("exclude", "excludes", "ignore", "ignores"),
+    "why": ("reason", "description", "message"),
+    "enforce": ("level", "severity"),
+    "forbid": ("pattern", "regex", "deny"),
+    "breaks": ("invalid", "fails", "bad"),
+    "passes": ("valid", "good"),
+    "post": ("content", "after", "code"),
+    "pre": ("before",),
+    "block": ("error", "deny", "fail", "true"),
+    "advise": ("warn", "warning", "info", "false"),
+}
 
 
 class Node:
@@ -62,7 +80,7 @@ class Node:
 
     def unknown(self, what: str, name: object, known: Iterable[str]) -> None:
         known = list(known)
-        near = nearest(str(name), known, 0.5)
+        near = likely_meant(str(name), known, 0.6)
         if near:
             self.fault(f"unknown {what} '{name}'; did you mean '{near}'?")
         else:
@@ -87,6 +105,14 @@ def _member(value: object, part: str | int) -> object:
     if isinstance(value, dict):
         return value.get(part)
     return None
+
+
+def likely_meant(name: str, known: Collection[str], cutoff: float) -> str | None:
+    """Our word for it, or else the nearest spelling."""
+    for ours, others in _OTHER_WORDS.items():
+        if ours in known and name.lower() in others:
+            return ours
+    return nearest(name, known, cutoff)
 
 
 def nearest(name: str, known: Iterable[str], cutoff: float) -> str | None:

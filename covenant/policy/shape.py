@@ -2,6 +2,7 @@
 
 import functools
 import json
+import re
 from collections.abc import Iterator
 from pathlib import Path
 from typing import Any
@@ -9,7 +10,7 @@ from typing import Any
 from jsonschema import Draft202012Validator, validators
 
 from covenant.core.resources import data_path
-from covenant.policy.faults import Node, nearest
+from covenant.policy.faults import Node, likely_meant
 
 _KINDS = {
     "object": "a mapping",
@@ -54,7 +55,10 @@ def check_shape(root: Node) -> set[tuple[str | int, ...]]:
                 _report(node, error.validator, error.validator_value, error.message)
             spoiled.add(node.path[:2])
     for node, key, known in unknown:
-        node[key].unknown("key", key, known)
+        if node[key].value is None and not re.fullmatch(r"[\w-]+", key):  # The rest of `{post: f(a, b)}`.
+            node[key].fault(f"unknown key '{key}'; between braces, quote text that holds a comma")
+        else:
+            node[key].unknown("key", key, known)
         node.value.pop(key, None)
     return spoiled
 
@@ -64,7 +68,8 @@ def _is_misspelling(node: Node, keyword: str, schema: Any) -> bool:
     if keyword != "oneOf" or schema.get("additionalProperties") is not False:
         return False
     choices = [branch["required"][0] for branch in schema["oneOf"]]
-    meant = [nearest(str(key), schema["properties"], 0.7) for key in node.value if key not in schema["properties"]]
+    known = schema["properties"]
+    meant = [likely_meant(str(key), known, 0.7) for key in node.value if key not in known]
     return not any(key in node for key in choices) and any(key in choices for key in meant)
 
 
@@ -105,8 +110,12 @@ def _report(node: Node, keyword: str, wanted: Any, stock_message: str) -> None:
 
 def _wrong_type(node: Node, kinds: list[str]) -> None:
     wanted = " or ".join(_KINDS[kind] for kind in kinds)
-    if node.value is None:
+    if node.value is None and "string" in kinds:
+        node.fault(f"is empty, and must be {wanted}; quote text that starts with #")
+    elif node.value is None:
         node.fault(f"is empty, and must be {wanted}")
+    elif kinds == ["object"] and node.path[-3:-2] == ("examples",):
+        node.fault("must be a mapping, such as {path: a.py, post: TEXT} or {command: TEXT}")
     elif "string" in kinds and ("object" not in kinds or not isinstance(node.value, list)):
         node.fault(f"must be {wanted}; put it in quotes")
     else:

@@ -201,3 +201,28 @@ def test_the_memory_key_is_ignored():
 def test_same_keys_reads_lists_and_a_folder_per_language(files, messages):
     verdict = verdict_of(short(sameKeys="l/"), {path: (None, text) for path, text in files.items()})
     assert {finding.message for finding in verdict.findings()} == messages
+
+
+@pytest.mark.parametrize(
+    ("lines", "cure"),
+    [
+        ("forbid: a\nfiles: src/", "did you mean 'in'?"),
+        ("forbid: a\nreason: b", "did you mean 'why'?"),
+        ("forbid: a\nenforce: error", "did you mean 'block'?"),
+        ("pattern: a", "did you mean 'forbid'?"),
+        ("forbid: # noqa", "quote text that starts with #"),
+        ("forbid: except Exception:", "quote text that holds a colon"),
+        ("forbid: 'a\nin: src/\nwhy: Don't.", "is the quote on line 3 closed?"),
+        ('forbid: "a\nin: src/', "is the quote on line 3 closed?"),
+        ("forbidCommand: pip\nexamples: {breaks: [pip install]}", "{command: TEXT}"),
+        ("forbid: a\nexamples: {breaks: [{path: a, post: f(a, b)}]}", "quote text that holds a comma"),
+    ],
+)
+def test_a_slip_in_a_first_rule_is_told_once_with_its_cure(lines, cure):
+    told = fault("disciplines:\n  - id: r\n    " + lines.replace("\n", "\n    ") + "\n")
+    assert cure in told and "\n" not in told
+
+
+def test_rules_under_the_wrong_key_or_none_are_pointed_home():
+    assert "did you mean 'disciplines'?" in fault("rules: []")
+    assert "commented out" in fault("witness:\n  token: a\n# disciplines:\n  - id: r\n    forbid: a\n")
