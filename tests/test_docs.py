@@ -45,6 +45,7 @@ def test_every_page_is_a_topic_and_in_the_readme(project):
     for page in PAGES[1:]:
         assert f"  {page.stem} " in listed and f"docs/{page.name}" in PAGES[0].read_text()
     assert project.sh("pdks docs witness").splitlines()[-1].startswith("See also: pdks docs ")
+    assert project.sh("pdks docs rules").startswith("# Rules\n")
     unknown = project.run("pdks docs nope")
     assert (unknown.exit, unknown.out) == (2, "") and "install" in unknown.err
 

@@ -13,7 +13,9 @@ from covenant.git.blobs import Blobs
 from covenant.git.commits import PastCommit, is_cut_off, list_commits
 from covenant.git.project import Project
 from covenant.judge.masking import Mask
+from covenant.policy.model import Rule
 from covenant.report.text import distinct
+from covenant.rules.subject import SubjectKind
 
 _MESSAGE_CHARACTERS = 120
 _WORDS = {Event.BLOCKED: "would block", Event.ADVISED: "would advise on", Event.WITNESSED: "would waive"}
@@ -62,7 +64,7 @@ def replay(project: Project, span: str | None, limit: int | None, layer: str | N
     listed = list_commits(project.git, span, limit)
     cut_off = [commit.id for commit in listed if is_cut_off(project.git, commit)]
     commits = [commit for commit in listed if commit.id not in cut_off]
-    rules = {rule.label: RuleReplay(rule.label) for rule in policy.rules if Stage.GIT in rule.levels}
+    rules = {rule.label: RuleReplay(rule.label) for rule in policy.rules if _judges_commits(rule)}
     mask = Mask()
     blocked = advised = 0
     with Blobs(project.git) as blobs:
@@ -77,9 +79,13 @@ def replay(project: Project, span: str | None, limit: int | None, layer: str | N
         blocked=blocked,
         advised=advised,
         rules=list(rules.values()),
-        agent_only=[rule.label for rule in policy.rules if Stage.GIT not in rule.levels],
+        agent_only=[rule.label for rule in policy.rules if not _judges_commits(rule)],
         cut_off=cut_off,
     )
+
+
+def _judges_commits(rule: Rule) -> bool:
+    return Stage.GIT in rule.levels and rule.subject_kind not in (SubjectKind.CALL, SubjectKind.TOOL, SubjectKind.READ)
 
 
 def _count_commit(rules: dict[str, RuleReplay], commit: PastCommit, verdict: Verdict, mask: Mask) -> None:
@@ -122,7 +128,9 @@ def _flagged_lines(rule: RuleReplay) -> Iterator[str]:
         yield f"{plain_name(rule.rule)} {_WORDS[event]} {count(len(commits), 'commit')}:"
         for flagged in commits:
             first = flagged.first
-            example = f"{location(first.path, first.line)}: {shorten(first.message, _MESSAGE_CHARACTERS)}"
+            example = shorten(first.message, _MESSAGE_CHARACTERS)
+            if not example.startswith(f"{first.path} "):  # A protected path's message starts with its name.
+                example = f"{location(first.path, first.line)}: {example}"
             if flagged.findings > 1:
                 example += f" (and {flagged.findings - 1:,} more)"
             yield f"  {flagged.commit[:12]} {flagged.subject}"

@@ -85,6 +85,8 @@ def conclude(request: CheckRequest, checked: Checked) -> int:
         tell(text.approval_line([each for each in verdict.findings(Event.WITNESSED) if each not in waived]))
     elif checked.is_empty and not verdict.findings():
         tell(_nothing_judged(request))
+    elif request.rules and request.domain == Domain.ALL and not (verdict.passed or verdict.rulings):
+        tell("pdks: nothing was judged: no file is in the rule's scope, or it is not a rule on content or names.\n")
     elif caller.current.is_terminal(2) and request.domain != Domain.MESSAGE:  # The commit has had its line.
         tell(text.clean_line(verdict, checked.files))
     return verdict.exit_code
@@ -106,6 +108,8 @@ def _nothing_judged(request: CheckRequest) -> str:
     hint = ""
     if request.domain == Domain.STAGED and _has_piped_input():
         hint = " Standard input is read only with --diff, or with --enforce for JSON."
+    elif request.domain == Domain.STAGED and os.isatty(0):  # Typed by hand, not run by a hook.
+        hint = " --worktree judges the edits on disk, and --all the whole project."
     return f"pdks: nothing was judged: {_NOTHING[request.domain]}.{hint}\n"
 
 

@@ -70,6 +70,12 @@ def approve(number: int | None) -> int:
     return code
 
 
+@pdks.command(hidden=True)
+def witness() -> None:
+    """The starter's token, which looks like a command."""
+    raise Failure("bad-input", "'pdks witness' is a token, not a command: run `pdks approve`, and type it when asked")
+
+
 @pdks.command("hook")
 @click.argument("host", type=click.Choice(host_names()))
 def hook_command(host: str) -> int:
@@ -126,9 +132,10 @@ def docs(topic: str | None) -> None:
 
 
 @pdks.command()
-def test() -> int:
+@click.option("--rule", "names", metavar="ID", multiple=True, help="Only this rule or pack. Repeatable.")
+def test(names: tuple[str, ...]) -> int:
     """Run the examples of every rule."""
-    code, text = supervised(lambda: run_examples(open_project(os.getcwd())), progress=True)
+    code, text = supervised(lambda: run_examples(open_project(os.getcwd()), names), progress=True)
     say(text)
     return code
 

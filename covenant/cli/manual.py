@@ -6,6 +6,16 @@ from pathlib import Path
 from covenant.core.errors import Failure
 from covenant.core.resources import data_path
 
+# The commands and plain words that a page is about, where its name is another.
+_ABOUT = {
+    "discipline": ("rule", "rules", "disciplines", "test", "verify"),
+    "witness": ("approve", "approval", "approvals"),
+    "covenant": ("check",),
+    "config": ("policy", "sync"),
+    "install": ("init", "resident"),
+    "audit": ("doctor", "why", "log", "replay", "report"),
+}
+
 
 def _pages() -> dict[str, Path]:
     return {path.stem: path for path in sorted(Path(data_path("docs")).glob("*.md"))}
@@ -22,6 +32,7 @@ def contents() -> str:
 
 def page(topic: str) -> str:
     pages = _pages()
+    topic = next((name for name, words in _ABOUT.items() if topic in words), topic)
     if topic not in pages:
         raise Failure("unknown-topic", f"no topic '{topic}'; the topics are {', '.join(pages)}")
     text = pages[topic].read_text("utf-8")

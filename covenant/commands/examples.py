@@ -3,6 +3,7 @@
 import functools
 import os
 import time
+from collections.abc import Sequence
 
 from msgspec.structs import replace
 
@@ -11,6 +12,7 @@ from covenant.agent.disk_tree import effects_of
 from covenant.agent.git_line import GitLine
 from covenant.agent.lost_work import may_discard
 from covenant.agent.work_trees import WorkTrees
+from covenant.check.narrowing import only_rules
 from covenant.check.user_commands import allowed_here
 from covenant.core.observation import Change, CommitMessage, History
 from covenant.core.scopes import Clause, Scope
@@ -83,8 +85,10 @@ class _ExampleObservation(CallObservation):
         return ["an example has no receipt"]
 
 
-def run_examples(project: Project) -> tuple[int, str]:
+def run_examples(project: Project, only: Sequence[str] = ()) -> tuple[int, str]:
     policy = load_policy(disk_reader(project.root))
+    if only:
+        [policy] = only_rules([policy], only)
     lines = []
     total = 0
     for rule in policy.rules:

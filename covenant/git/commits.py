@@ -34,7 +34,8 @@ def list_commits(repository: Repository, span: str | None, limit: int | None) ->
     listing = repository.start(*_LIST, *options, "--end-of-options", span.replace("...", ".."), "--")
     output = listing.finish()
     if output is None:
-        raise Failure("bad-range", f"cannot list the commits of {span}: {listing.failure().message}")
+        hint = f"; for the latest {span}, say -n {span}" if span.isdecimal() else ""
+        raise Failure("bad-range", f"cannot list the commits of {span}: {listing.failure().message}{hint}")
     return _parsed(output)
 
 

@@ -103,7 +103,10 @@ def refusal_line(verdict: Verdict, next_step: str, colour: bool = False) -> str:
 def as_old_debt(finding: Finding) -> Finding:
     """A look at the whole project judges each file as if it were new, but nobody is adding it."""
     message = re.sub(r"^adds\b", "has", finding.message)
-    return replace(finding, message=message, waivable=False)
+    fix = finding.fix
+    if fix and fix.endswith("already there are forgiven."):  # The stock advice, which is about new matches.
+        fix = ""
+    return replace(finding, message=message, fix=fix, waivable=False)
 
 
 def debt_line(verdict: Verdict) -> str:

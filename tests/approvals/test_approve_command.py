@@ -279,3 +279,8 @@ def test_no_diff_shows_the_lines_around_a_secret_under_a_rule_of_any_name(projec
     project.agent_writes("keys.csv", "AKIA" + "M3PX6BT4WK2JD5RZ\nswordfish\n")
     assert "swordfish" not in project.sh("cat .git/pdks/approvals")
     assert "since it holds a secret" in approve(project)[1]
+
+
+def test_the_token_typed_as_a_command_approves_nothing_and_says_what_does(gated):
+    result = gated.run("pdks witness")
+    assert result.exit == 2 and "pdks approve" in result.err

@@ -95,3 +95,11 @@ def test_a_file_is_frozen_only_once_the_branch_held_it(project):
     project.sh("git switch -q main; git merge -q --no-ff topic -m merge")
     project.commit({"m/2": "c"}, "late")
     assert sorted(replay(project)[1]["m", "blocked"]) == ["late", "old"]
+
+
+def test_the_text_names_a_protected_path_once_and_a_rule_on_commands_as_the_agents(project):
+    project.adopt({"protectedPaths": ["vault"], "disciplines": [{"id": "no-pip", "forbidCommand": "^pip"}]})
+    project.commit({"vault": "1\n"}, "key")
+    text = project.sh("pdks replay -n 1")
+    assert text.count("vault") == 1 and "Only for agents: no-pip" in text
+    assert "-n 50" in project.run("pdks replay 50").err

@@ -1,6 +1,7 @@
 """`pdks check` on the whole project, on some paths, and under some rules."""
 
 import pytest
+from sandbox import at_terminal
 
 POLICY = {
     "protectedPaths": ["vault"],
@@ -29,6 +30,7 @@ def test_all_shows_old_debt_and_records_nothing(indebted):
     assert places(result) == ["src/a:1", "src/deep/b:2", "src/deep/b:2", "src/untracked:1"]
     assert (result.exit, result.rows) == (2, []) and "release" not in result.err
     assert "src/a:1: block wip: has 'WIP'" in result.err and "the project has 3 blocking findings" in result.err
+    assert "forgiven" not in result.err
 
 
 def test_a_rule_does_not_find_itself_in_the_whole_project(project):
@@ -52,3 +54,22 @@ def test_an_unknown_rule_gets_the_nearest_name(indebted):
     for command in ("pdks check --all --rule wipp", "pdks replay --rule wipp"):
         result = indebted.run(command)
         assert result.exit == 2 and "did you mean 'wip'" in result.err
+
+
+def test_a_rule_that_reaches_no_file_does_not_look_like_one_that_is_kept(project):
+    rules = [{"id": "astray", "in": "source/", "forbid": "WIP"}, {"id": "kept", "in": "src/", "forbid": "WIP"}]
+    project.adopt({"disciplines": rules, "use": ["secrets"]}, {"src/a": "fine\n"})
+    assert "no file is in the rule's scope" in project.run("pdks check --all --rule astray").err
+    assert project.run("pdks check --all --rule kept; pdks check --all --rule secrets").err == ""
+
+
+def test_with_nothing_staged_a_human_is_told_of_the_other_checks(indebted):
+    assert "--worktree" in at_terminal(indebted, "pdks check", "")[1]
+    assert "--worktree" not in indebted.run("pdks check </dev/null").err
+
+
+def test_the_examples_of_one_rule_can_be_run(project):
+    example = {"examples": {"breaks": [{"path": "a", "post": "WIP"}]}}
+    project.adopt({"disciplines": [{"id": word, "forbid": word.upper()} | example for word in ("wip", "tbd")]})
+    assert project.sh("pdks test --rule wip") == "1 example: 1 agree, 0 disagree\n"
+    assert project.run("pdks test --rule tbd").exit == 2

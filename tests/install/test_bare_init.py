@@ -57,3 +57,10 @@ def test_a_list_stays_on_its_line_while_it_fits():
 )
 def test_the_layout_changes_no_value(value):
     assert json.loads(laid_out(value, "\t")) == value
+
+
+def test_with_a_hook_manager_the_last_word_is_that_commits_are_not_gated_yet(project):
+    project.commit({"CLAUDE.md": "", ".pre-commit-config.yaml": "repos: []\n"})
+    report = project.sh("pdks init")
+    assert "prints to .pre-commit-config.yaml, and run `pre-commit install" in report
+    assert "but commits are not gated" in report.splitlines()[-1]

@@ -112,4 +112,6 @@ def as_text(examination: Examination) -> str:
             rows.append(("", "", f"fix: {check.fix}"))
     warnings = sum(check.status is Health.WARNING for check in examination.checks)
     verdict = "No gate is broken" if examination.healthy else "A gate is not working"
+    if examination.healthy and any(check.message.startswith(NOT_GATED) for check in examination.checks):
+        verdict += f", but {NOT_GATED}"
     return page([*columns(rows), f"{verdict}; {count(warnings, 'warning')}."])

@@ -57,6 +57,9 @@ def skipped_hook(git: Repository, hook: Path, name: str) -> Diagnosis:
         return _broken(
             f"git skips {name}, which is neither a file nor a link to one", "Remove it, and run `pdks init git`."
         )
+    if managed and setting is None:  # Here `init` writes no hook, so running it again would change nothing.
+        fix = f"Add the lines that `pdks init git` prints to {managed.file(hook.name)}, "
+        fix += f"and run `{managed.manager.install}`."
     cause = moved if is_stale else f"there is no {name}"
     return Diagnosis(Health.WARNING, SUBJECT, f"{NOT_GATED}: {cause}", fix)
 
