@@ -33,13 +33,21 @@ def test_a_stalled_pattern_is_stopped_and_named_in_every_interface(project):
     assert os.listdir(project.env["TMPDIR"]) == []
 
 
+def heed_signals():
+    """A test run under nohup, or in the background, ignores these, and its children would too."""
+    for number in (signal.SIGINT, signal.SIGHUP):
+        signal.signal(number, signal.SIG_DFL)
+
+
 @pytest.mark.parametrize("number", [signal.SIGINT, signal.SIGTERM, signal.SIGHUP, signal.SIGKILL])
 def test_a_signal_exits_2_with_one_line(adopted, number):
     # The filter's grandparent is the worker. A kill can be survived only there; other signals go to the supervisor.
     adopted.write({"../slow": "ps -o ppid= -p $PPID > ../pid.new; mv ../pid.new ../pid; sleep 3", "a": "1"})
     adopted.sh("git config filter.slow.clean 'exec sh ../slow'; echo 'a filter=slow' > .gitattributes")
     command = ["pdks", "covenant", "check", "--worktree"]
-    check = subprocess.Popen(command, cwd=adopted.root, env=adopted.env, stderr=subprocess.PIPE, text=True)
+    check = subprocess.Popen(
+        command, cwd=adopted.root, env=adopted.env, stderr=subprocess.PIPE, text=True, preexec_fn=heed_signals
+    )
     while not (adopted.folder / "pid").exists() and check.poll() is None:
         time.sleep(0.01)
     os.kill(int((adopted.folder / "pid").read_text()) if number == signal.SIGKILL else check.pid, number)
