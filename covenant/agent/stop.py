@@ -16,6 +16,7 @@ from covenant.agent.session import Session
 from covenant.agent.snapshots import Store
 from covenant.agent.turn import Blame, ToolEdit, TurnStep
 from covenant.agent.turn_commands import require_caller_for_commands, run_at_end_of_turn
+from covenant.agent.undo import old_fingerprint
 from covenant.agent.watched import Fingerprints, fingerprint, is_older
 from covenant.core import files
 from covenant.core.observation import Change, Side, kind_of_change
@@ -119,7 +120,9 @@ def _since_first_touch(session: Session, store: Store) -> list[Change]:
     calls = [step for step in session.turn.steps if step.root == store.project.root and step.tree]
     if calls:
         now = session.tree_now(store)
-        touches = {entry.path: entry for entry in _between_calls(now, calls)} | touches
+        between = [entry for entry in _between_calls(now, calls) if entry.path not in touches]
+        _note_unwatched(session, store, between)
+        touches |= {entry.path: entry for entry in between}
         if any(isinstance(touch, DiffEntry) for touch in touches.values()):
             listing = now.listing()
 
@@ -150,3 +153,15 @@ def _between_calls(now: Tree, calls: list[TurnStep]) -> list[DiffEntry]:
     uncommitted.difference_update(*(call.by_git for call in calls))
     changed = [entry for entry in diff_trees(git, first.tree, now.commit) if entry.path in uncommitted]
     return [entry for entry in changed if not is_older(f"{git.top}/{entry.path}", first.time)]
+
+
+def _note_unwatched(session: Session, store: Store, entries: list[DiffEntry]) -> None:
+    """Only a snapshot shows a protected file that is untracked and lies below the root."""
+    changed = {}
+    for entry in entries:
+        path = f"{store.git.top}/{entry.path}"
+        is_unwatched = entry.new_mode != ABSENT and path not in session.watched.scan()
+        if is_unwatched and session.protection.covering(store.project.from_git(entry.path)):
+            changed[path] = old_fingerprint(store, entry)
+    if changed:
+        session.turn.add(TurnStep(time=time.time(), protected=changed))

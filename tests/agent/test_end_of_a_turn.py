@@ -183,9 +183,9 @@ def test_a_call_with_no_closing_event_holds_the_turn_for_the_files_that_it_names
 def test_a_finding_between_calls_is_shown_in_a_file_that_no_call_touched(pair):
     pair.human("echo TBD > src/earlier")
     pair.script("true")
-    pair.human("echo TBD >> src/a")
+    pair.human("echo TBD >> src/a; echo 1 > src/.env")
     notice = pair.notice()
-    assert "src/a:13" in notice and "src/earlier" not in notice
+    assert "src/a:13" in notice and "src/.env" in notice and "src/earlier" not in notice
 
 
 def test_another_sessions_protected_change_is_shown(pair):
