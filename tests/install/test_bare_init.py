@@ -60,7 +60,7 @@ def test_the_layout_changes_no_value(value):
 
 
 def test_with_a_hook_manager_the_last_word_is_that_commits_are_not_gated_yet(project):
-    project.commit({"CLAUDE.md": "", ".pre-commit-config.yaml": "repos: []\n"})
+    project.commit({"CLAUDE.md": "", ".pre-commit-config.yaml": "repos: []\n"})  # No line can be added to it.
     report = project.sh("pdks init")
     assert "prints to .pre-commit-config.yaml, and run `pre-commit install" in report
     assert "but commits are not gated" in report.splitlines()[-1]
