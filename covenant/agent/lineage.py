@@ -59,7 +59,10 @@ class Lineage:
 
     def _ids(self, data: bytes) -> set[str]:
         """As it is, and with plain line endings, since git and the hosts convert those freely."""
-        spellings = {data, data.removeprefix(b"\xef\xbb\xbf").replace(b"\r\n", b"\n")}
+        plain = data.removeprefix(b"\xef\xbb\xbf")
+        if b"\r" in plain:
+            plain = plain.replace(b"\r\n", b"\n")
+        spellings = [data] if plain == data else [data, plain]
         return {hashlib.new(self._hash, b"blob %d\0%b" % (len(each), each)).hexdigest() for each in spellings}
 
     @functools.cached_property

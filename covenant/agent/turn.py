@@ -15,6 +15,7 @@ from covenant.agent.snapshots import locked
 from covenant.agent.watched import Fingerprints
 from covenant.core import files
 from covenant.core.observation import Change
+from covenant.core.text import with_lf
 from covenant.core.verdict import Finding
 from covenant.git.project import Project
 from covenant.git.trees import ABSENT, DiffEntry
@@ -167,7 +168,7 @@ def net_lines(change: Change) -> Counter[str]:
 
 def text_digest(text: str) -> str:
     """The same for either line ending, which git and the hosts convert freely."""
-    return files.digest(text.replace("\r\n", "\n"))
+    return files.digest(with_lf(text))
 
 
 class AgentsWork(Struct):

@@ -1,7 +1,7 @@
 """A project together with its copies in the repository's other work trees."""
 
-import functools
 import os
+import stat
 
 from covenant.agent.transcript import subagents_folder
 from covenant.core.files import relative, within
@@ -21,15 +21,14 @@ class WorkTrees:
         others = [f"{top}/{project.prefix}".rstrip("/") for top in tops]
         self.roots = sorted({project.root, *others}, key=len, reverse=True)  # One work tree can lie in another.
         self._projects = {project.root: project}
+        self._settings: dict[str, list[str]] = {}
         self._inside = project.root.rstrip("/") + "/"
-
-    @functools.cached_property
-    def _settings(self) -> list[str]:
-        return [os.path.expanduser(name) for name in guarded_paths()]
 
     def settings(self, root: str) -> list[str]:
         """The hosts' registrations in a work tree, and the files that can switch them off."""
-        return [os.path.join(root, name) for name in self._settings]
+        if root not in self._settings:
+            self._settings[root] = [os.path.join(root, os.path.expanduser(name)) for name in guarded_paths()]
+        return self._settings[root]
 
     def git_places(self, root: str) -> list[str]:
         """Git's hooks in a work tree, and the files that can switch them off."""
@@ -77,15 +76,38 @@ class WorkTrees:
         if transcript:
             places += [(path, transcript, "transcript-mod") for path in (transcript, subagents_folder(transcript))]
 
-        @functools.cache  # Most of them share their folders.
-        def resolved(path: str) -> str:
-            folder, name = os.path.split(path)
-            if name in ("", ".", "..") or os.path.islink(path):
-                return os.path.realpath(path)
-            return os.path.join(resolved(folder), name)
-
         protected = []
+        disk = _Places()
         for path, subject, label in places:
-            exists = os.path.lexists(path)
-            protected += [AlwaysProtected(spelling, subject, label, exists) for spelling in {path, resolved(path)}]
+            real, exists = disk.look_at(path)
+            protected += [AlwaysProtected(spelling, subject, label, exists) for spelling in {path, real}]
         return protected
+
+
+class _Places:
+    """Each edit asks about dozens of paths, most of which share their folders and do not exist."""
+
+    def __init__(self) -> None:
+        self._known: dict[str, tuple[str, bool]] = {}
+
+    def look_at(self, path: str) -> tuple[str, bool]:
+        """Its real path, and whether anything is there."""
+        if path not in self._known:
+            self._known[path] = self._look(path)
+        return self._known[path]
+
+    def _look(self, path: str) -> tuple[str, bool]:
+        folder, _, name = path.rpartition("/")
+        if not folder or name in ("", ".", ".."):
+            return os.path.realpath(path), os.path.lexists(path)
+        real_folder, has_folder = self.look_at(folder)
+        real = f"{real_folder.rstrip('/')}/{name}"
+        if not has_folder:
+            return real, False
+        try:
+            is_link = stat.S_ISLNK(os.lstat(path).st_mode)
+        except OSError:
+            return real, False
+        if is_link:
+            return os.path.realpath(path), True
+        return real, True

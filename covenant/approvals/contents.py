@@ -11,7 +11,7 @@ from covenant.core.errors import Failure
 from covenant.core.files import digest
 from covenant.core.marks import line_mark
 from covenant.core.observation import UNKNOWN, Change, Side, side_on_disk
-from covenant.core.text import trim
+from covenant.core.text import trim, with_lf
 from covenant.git.project import Project
 from covenant.git.repository import find_repository
 from covenant.git.settings import git_settings
@@ -33,7 +33,7 @@ class Content:
             return _DELETED
         known = self._git_id
         if _says_all(self._side):
-            known = digest(self._side.replace("\r\n", "\n"))
+            known = digest(with_lf(self._side))
         return f"{known} {self._nature}".strip() if known else ""
 
     def lines_with(self, mark: str, shown: str) -> int:

@@ -5,7 +5,7 @@ import re
 
 from covenant.core.credentials import MASK, TextKind, is_credential, kind_of_file
 from covenant.core.observation import NoText, Side
-from covenant.core.text import count, printable
+from covenant.core.text import count, printable, with_lf
 from covenant.judge.masking import Mask
 
 _CONTEXT = 2
@@ -72,7 +72,7 @@ def _names_a_secret(name: str) -> bool:
 
 
 def _lines(text: str) -> list[str]:
-    return text.replace("\r\n", "\n").removesuffix("\n").split("\n") if text else []
+    return with_lf(text).removesuffix("\n").split("\n") if text else []
 
 
 def _alike(old: list[str], new: list[str]) -> int:

@@ -4,7 +4,7 @@ import os
 
 from covenant.core import files
 from covenant.core.scratch import scratch_folder
-from covenant.core.text import decode, printable
+from covenant.core.text import decode, printable, with_lf
 from covenant.git.process import Process, untied_env
 from covenant.git.project import Project
 from covenant.policy.compiler import compile_policy
@@ -45,7 +45,7 @@ class _Fetcher:
         text = None if data is None else decode(data)
         if text is None:
             raise Unavailable(f"{reference} does not exist, or is not a text file")
-        self.locked[reference] = Locked(commit, text.replace("\r\n", "\n"))
+        self.locked[reference] = Locked(commit, with_lf(text))
         return self.locked[reference].content.encode()
 
     def _from_disk(self, reference: Reference) -> bytes | None:

@@ -58,3 +58,10 @@ def shorten(text: str, limit: int) -> str:
 
 def count(number: int, noun: str) -> str:
     return f"{number:,} {noun}{'' if number == 1 else 's'}"
+
+
+def with_lf(text: str) -> str:
+    """With plain line endings. Looking for one character is many times faster than a replacement that finds nothing."""
+    if "\r" not in text:
+        return text
+    return text.replace("\r\n", "\n")

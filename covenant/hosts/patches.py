@@ -3,8 +3,9 @@
 from collections.abc import Callable
 
 from covenant.core.apply_patch import PatchVerb, read_header
+from covenant.core.text import with_lf
 from covenant.hosts.payloads import bad_payload
-from covenant.hosts.replacing import STRAIGHT_QUOTES, Unpredictable, unix, with_endings_of
+from covenant.hosts.replacing import STRAIGHT_QUOTES, Unpredictable, with_endings_of
 
 _END_OF_FILE, _END_OF_PATCH = "*** End of File", "*** End Patch"
 _PLAIN = STRAIGHT_QUOTES | str.maketrans("‐‑‒–—―−\xa0", "------- ")
@@ -32,7 +33,7 @@ class PatchSection:
         if self.certain and self.verb is PatchVerb.ADD and all(line[:1] in ("+", "") for line in self.lines):
             return "".join(f"{line[1:]}\n" for line in self.lines if line)
         if self.certain and self.verb is PatchVerb.UPDATE and text is not None:
-            return with_endings_of(text, _update(unix(text), _hunks(self.lines)))
+            return with_endings_of(text, _update(with_lf(text), _hunks(self.lines)))
         raise Unpredictable
 
 
@@ -47,7 +48,7 @@ class _PatchHunk:
 def sections(patch: str) -> list[PatchSection]:
     found: list[PatchSection] = []
     body: list[str] = []
-    for line in unix(patch).strip().split("\n"):
+    for line in with_lf(patch).strip().split("\n"):
         header = read_header(line)
         if header and header.verb is PatchVerb.MOVE and found and found[-1].awaits_move() and not body:
             found[-1].paths.append(header.path)

@@ -2,6 +2,7 @@
 
 import re
 
+from covenant.core.text import with_lf
 from covenant.hosts.model import Quirk
 
 STRAIGHT_QUOTES = str.maketrans("“”‘’", "\"\"''")
@@ -18,7 +19,7 @@ def replace(text: str | None, old: str, new: str, everywhere: bool, quirks: froz
         return new
     if text is None:
         raise Unpredictable
-    plain = unix(text)
+    plain = with_lf(text)
     if old not in plain and Quirk.FOLD_QUOTES in quirks:
         old, new = _as_quoted_in(plain, old, new)
     hits = plain.count(old)
@@ -37,18 +38,14 @@ def replace(text: str | None, old: str, new: str, everywhere: bool, quirks: froz
     return with_endings_of(text, result)
 
 
-def unix(text: str) -> str:
-    return text.replace("\r\n", "\n")
-
-
 def with_endings_of(model: str | None, text: str) -> str:
     """One CRLF in the model makes every line of the text end so."""
-    return unix(text).replace("\n", "\r\n") if model and "\r\n" in model else text
+    return with_lf(text).replace("\n", "\r\n") if model and "\r\n" in model else text
 
 
 def _splice(text: str, kept: list[str], old: str, new: str) -> str:
     """Join the kept parts, whose lines get their own endings back. New lines get the file's usual one."""
-    if "\r\n" not in text:
+    if "\r" not in text:
         return new.join(kept)
     if 2 * text.count("\r\n") > text.count("\n"):
         new = with_endings_of(text, new)

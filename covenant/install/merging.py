@@ -7,6 +7,8 @@ from collections.abc import Callable
 
 import yaml
 
+from covenant.core.text import with_lf
+
 # What has to stay first in a script: the `#!` line, and the one with which husky 8 and earlier set up.
 _SCRIPT_START = re.compile(r"(#!.*\n)?(\s*\. .*husky\.sh.*\n)?")
 
@@ -20,7 +22,7 @@ def with_script_lines(script: str, lines: str) -> str:
 def with_entry(name: str, text: str, keys: list[str], entry: str) -> str | None:
     """The config with the entry below these keys. None if it is laid out in a way that only a person should edit."""
     newline = "\r\n" if "\r\n" in text else "\n"
-    text = text.replace("\r\n", "\n")
+    text = with_lf(text)
     if text and not text.endswith("\n"):
         text += "\n"
     try:

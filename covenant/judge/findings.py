@@ -18,7 +18,7 @@ from covenant.rules.plan import Comparison
 from covenant.rules.relations import Equal, Violation
 
 _SHORT_LINE = 40
-_FIX_PROTECTED = "Leave the protected path as it is, or have a human make or approve the change."
+_FIX_PROTECTED = "Leave the protected path as it is, unless a human makes or approves the change."
 _FIX_UNJUDGEABLE = "Repair what the rule reads, or have a human change the rule."
 
 

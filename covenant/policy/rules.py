@@ -68,11 +68,8 @@ def finished_rule(rule: Node, body: RuleBody, terms: RuleTerms) -> Rule:
     relation = plan.relate[0].relation
     compares_lines = isinstance(relation, Covered) or plan.trial is not None
 
-    description = [body.description, "why ✓" if why else "why —"]
-    if terms.level:
-        description.append(f"enforce: {terms.level}")
     notes = RuleNotes(
-        description=" · ".join(description),
+        description=body.description,
         summary=body.summary,
         written={key: value for key, value in rule.value.items() if key != "examples"},
         examples=_examples(rule, terms.excepted),

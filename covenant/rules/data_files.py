@@ -9,7 +9,7 @@ from pathlib import PurePosixPath
 import tomli  # Unlike tomllib before Python 3.15, it reads TOML 1.1.
 
 from covenant.core import jsontext
-from covenant.core.text import MAX_TEXT_BYTES
+from covenant.core.text import MAX_TEXT_BYTES, with_lf
 from covenant.core.yaml12 import Document, YamlError
 from covenant.rules.documents import with_merges
 
@@ -33,7 +33,7 @@ class DataFile:
         self.documents: list[object] = []
         self.error = ""  # Why it does not parse.
         self.error_line: int | None = None
-        self.lines = text.replace("\r\n", "\n").removesuffix("\n").split("\n")
+        self.lines = with_lf(text).removesuffix("\n").split("\n")
         self._text = text
         self._suffix = PurePosixPath(path).suffix.lower()
         if _WITH_COMMENTS.search(path) and self._suffix not in (".yaml", ".yml", ".toml"):

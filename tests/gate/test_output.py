@@ -131,7 +131,7 @@ def test_help_and_version(project):
     assert re.fullmatch(r"pdks \d+\.\d+\.\d+\n", project.sh("polydeukes --version"))
 
 
-def test_explain_lists_both_surfaces_and_records_nothing(project):
+def test_explain_lists_a_rule_where_it_holds_and_records_nothing(project):
     extract = {"runs": [{"op": "source", "of": "log"}, {"op": "toolUses"}]}
     relate = [{"id": name, "relation": {"op": "nonEmpty", "of": "runs"}, "message": ""} for name in ("a", "b")]
     declare = {"mechanism": "precedent", "sources": {"log": {"transcript": True}}, "extract": extract, "relate": relate}
@@ -139,11 +139,11 @@ def test_explain_lists_both_surfaces_and_records_nothing(project):
     project.adopt({"sessionDisciplines": session, "disciplines": [{"id": "later", "why": "w", "draft": True}]})
     result = project.run("pdks explain")
     assert result.rows == []
-    agent, commit = result.out.split("surface: commit")
     described = "precedent · history · nonEmpty a, b · scope every world · include 0 · exclude 0"
-    described += " · sources 1 (transcript 1) · valve — · why — · enforce: block · unattended: judge"
-    assert f"  declare  first             {described}\n" in agent
-    assert "first" not in commit and "  draft    later    unpromoted — no judgment\n" in commit
+    described += " · sources 1 (transcript 1) · witness — · unattended: judge"
+    assert f"  block    first {described}\n" in result.out
+    assert "git checks" not in result.out and "  draft    later unpromoted — no judgment\n" in result.out
+    assert "self-mod" not in result.out
 
 
 def test_explain_gives_a_packs_rule_one_line_and_no_pattern(project):

@@ -117,6 +117,6 @@ def _describe(declare: Node, axes: list[str]) -> str:
         f"include {len(scope['include'].children())}",
         f"exclude {len(scope['exclude'].children())}",
         sources,
-        "valve ✓" if "witness" in declare else "valve —",
+        "witness ✓" if "witness" in declare else "witness —",
     ]
     return " · ".join(parts)

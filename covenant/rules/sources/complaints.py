@@ -8,6 +8,7 @@ from covenant.core.diff import differing_runs
 from covenant.core.errors import Failure
 from covenant.core.files import digest
 from covenant.core.observation import Change, Observation
+from covenant.core.text import with_lf
 from covenant.rules.items import Item, Particular, Place, Skip
 from covenant.rules.renames import earlier_self
 from covenant.rules.sources.base import Need, Source
@@ -82,13 +83,13 @@ def _path_and_content(change: Change) -> str:
     except Failure:  # It is too large to read.
         post = None
     change.release()
-    content = post.replace("\r\n", "\n") if isinstance(post, str) else change.new_blob
+    content = with_lf(post) if isinstance(post, str) else change.new_blob
     return digest(f"{change.path}\0{content}")
 
 
 def _touched_lines(pre: str, post: str) -> set[int]:
     """The numbers of the new and the edited lines. One that only moved is neither."""
-    removed, added = differing_runs(pre.replace("\r\n", "\n"), post.replace("\r\n", "\n"))
+    removed, added = differing_runs(with_lf(pre), with_lf(post))
     spare = Counter(line for _, text in removed for line in text[:-1].split("\n"))
     new = [(first + offset, line) for first, text in added for offset, line in enumerate(text[:-1].split("\n"))]
     counts = Counter(line for _, line in new)

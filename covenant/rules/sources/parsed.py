@@ -4,7 +4,7 @@ from collections.abc import Iterator
 
 from covenant.core.diff import Run
 from covenant.core.observation import Change
-from covenant.core.text import well_formed
+from covenant.core.text import well_formed, with_lf
 from covenant.rules.items import Item, Skip
 from covenant.rules.sources.base import Need, SideName, Source
 from covenant.rules.subject import Subject
@@ -89,7 +89,7 @@ def text_of(change: Change, side: SideName) -> str:
     if not isinstance(text, str):
         return ""
     if "\r" in text:
-        text = text.replace("\r\n", "\n")
+        text = with_lf(text)
     return well_formed(text)
 
 

@@ -4,7 +4,7 @@ from collections.abc import Iterator
 from typing import Literal
 
 from covenant.core.patterns import Screen
-from covenant.core.text import trim
+from covenant.core.text import trim, with_lf
 from covenant.polydeukes.values import string_form
 from covenant.rules.items import Blank, Item
 from covenant.rules.lines import LineCursor, numbered_lines
@@ -55,5 +55,5 @@ class OccurrencesStep(PatternStep, frozen=True, tag="occurrences"):
             if cursor.move_to(match.offset):
                 matches = []
                 found.append((cursor.number, cursor.line.removesuffix("\r"), matches))
-            matches.append(match.text.replace("\r\n", "\n"))
+            matches.append(with_lf(match.text))
         return iter(found)
