@@ -284,6 +284,8 @@ class _Hearing:
         spared = []
         for change in changes:
             rules = [each for each in in_scope[change.path].rules if (each, change) not in balanced]
+            if change.kind == "create":  # It has lost nothing.
+                rules = [each for each in rules if not each.rule.only_additions]
             try:
                 spared += aside._evaluate(rules, change, only_spares=True)
             except Failure as failure:

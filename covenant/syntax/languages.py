@@ -1,5 +1,6 @@
 """The languages that ast-grep parses, and how a file's name shows its own."""
 
+import functools
 import posixpath
 
 from msgspec import Struct
@@ -105,6 +106,7 @@ SCRIPTS = ("javascript", "typescript", "tsx")
 _FAMILIES = (SCRIPTS, ("c", "cpp"))
 
 
+@functools.lru_cache(maxsize=16)  # Each rule asks about the same file.
 def language_of(path: str) -> str | None:
     name = posixpath.basename(path)
     _, dot, extension = name.rpartition(".")

@@ -48,13 +48,16 @@ class ParsedSource(Source, frozen=True, kw_only=True):
         language = language_of(change.path)
         if language is None or change.runs() is None:
             raise Skip
-        if not self.rules(language) or not self._is_needed(subject, change, language):
+        is_absent = change.kind == ("create" if self.side == "pre" else "delete")
+        if not self.rules(language) or is_absent or not self._is_needed(subject, change, language):
             return []
         return list(self._found(subject, change, language, self.side))
 
     def _is_needed(self, subject: Subject, change: Change, language: str) -> bool:
         if subject.only_spares:
             return self.could_move(language, differing_text(change, other_side(self.owing)))
+        if change.kind == "create" and not self.could_match(language, text_of(change, "post")):
+            return False  # All of its lines differ, so this is the cheaper question.
         if not (runs_of(change, "pre") or runs_of(change, "post")) or not self.is_concerned(language, change):
             return False
         if self.side == self.owing:
@@ -88,9 +91,7 @@ def text_of(change: Change, side: SideName) -> str:
     text = pre if side == "pre" else post
     if not isinstance(text, str):
         return ""
-    if "\r" in text:
-        text = with_lf(text)
-    return well_formed(text)
+    return well_formed(with_lf(text))
 
 
 def runs_of(change: Change, side: SideName) -> list[Run]:
