@@ -66,7 +66,8 @@ def pending_push(arguments: Sequence[str]) -> PendingPush:
 
 def conclude(request: CheckRequest, checked: Checked) -> int:
     colour, refusals = wants_colour(2), checked.verdict.refusals()
-    if request.format == "text" or any(each.rule == RUN_LABEL for each in refusals):
+    has_failed = any(each.rule == RUN_LABEL for each in refusals)
+    if request.format == "text" or has_failed:
         standing = refusals + checked.verdict.findings(Event.ADVISED)
         if request.domain == Domain.RANGE:  # A reviewer must see what the author has waived.
             standing += [each for each in checked.verdict.findings(Event.WITNESSED) if each.code == INLINE_WAIVER]
@@ -76,7 +77,7 @@ def conclude(request: CheckRequest, checked: Checked) -> int:
     verdict = settle(request, checked, ask_terminal)
     if request.format != "text":
         _say_for_programs(request.format, verdict, checked.project)
-    if request.domain == Domain.ALL and verdict.findings() and not any(each.rule == RUN_LABEL for each in refusals):
+    if request.domain == Domain.ALL and verdict.findings() and not has_failed:
         tell(text.debt_line(verdict))
     elif verdict.exit_code:
         tell(text.refusal_line(verdict, _next_step(request, checked, verdict), colour))
@@ -125,12 +126,10 @@ def _next_step(request: CheckRequest, checked: Checked, verdict: Verdict) -> str
         own = "take these paths out of the change"
     if request.domain == Domain.PUSH:
         own = f"{own} and commit that, or rewrite the commit if a finding names one"
-    if request.unattended:
+    if request.unattended or request.domain in (Domain.DIFF, Domain.INPUT):
         return f"{own}."
     if request.domain == Domain.RANGE:
         return f"{own}, or have a reviewer approve the change (CI then passes --approved-by)."
-    if request.domain in (Domain.DIFF, Domain.INPUT):
-        return f"{own}."
     if not checked.tokens:
         return f"{own}. The config has no `witness` block, so only a human who edits the policy can allow this."
     if not is_gate(request):

@@ -6,6 +6,12 @@ Either way `os.environ` holds the caller's variables. Read them when they are ne
 import os
 
 
+def write_all(descriptor: int, data: bytes) -> None:
+    view = memoryview(data)
+    while view:
+        view = view[os.write(descriptor, view) :]
+
+
 class Caller:
     """This very process."""
 
@@ -23,9 +29,7 @@ class Caller:
         return os.isatty(descriptor)
 
     def write(self, descriptor: int, data: bytes) -> None:
-        view = memoryview(data)
-        while view:
-            view = view[os.write(descriptor, view) :]
+        write_all(descriptor, data)
 
     def before_storing(self) -> None:
         """State is about to change, so the call cannot simply start again if this process is lost."""

@@ -132,12 +132,6 @@ def save_state(path: str, record: object) -> bool:
     return True
 
 
-def write_all(descriptor: int, data: bytes) -> None:
-    view = memoryview(data)
-    while view:
-        view = view[os.write(descriptor, view) :]
-
-
 def ancestors(folder: str) -> list[str]:
     """An absolute folder and each one above it, nearest first."""
     found, top = [folder], "/" if folder.startswith("/") else ""

@@ -11,9 +11,10 @@ from collections.abc import Callable
 from typing import Generic, NoReturn, TypeVar
 
 from covenant.core import watchdog
+from covenant.core.caller import write_all
 from covenant.core.credentials import hide_credentials
 from covenant.core.errors import Failure, Interruption, NeedsCaller, RunawayRule
-from covenant.core.files import write_all, write_atomically
+from covenant.core.files import write_atomically
 from covenant.core.watchdog import Board
 
 T = TypeVar("T")

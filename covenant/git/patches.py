@@ -12,7 +12,7 @@ from unidiff.patch import PatchSet
 
 from covenant.core.errors import Failure
 from covenant.core.observation import BINARY, UNKNOWN, Change, Side, Target, side_of
-from covenant.core.text import decode
+from covenant.core.text import decode, with_lf
 from covenant.core.verdict import Stage
 from covenant.git.observations import ACTIONS, DiskObservation
 from covenant.git.project import Project
@@ -68,7 +68,7 @@ def _changes(section: str) -> Iterator[Change]:
             # Two names are two copies of one file here, as in `diff -u a.orig a`.
             yield from _with_lines(new if old and new else old, new, each)
         return
-    header = section[:start].replace("\r\n", "\n")
+    header = with_lf(section[:start])
     old, new = _names_in_header(header)
     if start < len(section) or re.search(r"(?m)^(@@|\+)", header):
         for each in _parse(section[start:]):

@@ -5,7 +5,7 @@ import itertools
 import os
 import stat
 
-from covenant.core.files import write_all
+from covenant.core.caller import write_all
 
 ROTATE_BYTES = 16 << 20
 ROTATED_FILES = 7

@@ -7,6 +7,7 @@ from collections.abc import Collection, Iterator
 
 from covenant.core.command_runs import Complaint
 from covenant.core.files import relative
+from covenant.core.text import with_lf
 from covenant.runner.processes import SHELL_NAME
 
 _ESCAPES = re.compile(r"\x1b\[[0-9;?]*[A-Za-z]|\x1b\][^\x07\x1b]*(?:\x07|\x1b\\)")
@@ -35,7 +36,7 @@ _SHOWN_LINES = 3  # From each end.
 class Output:
     def __init__(self, data: bytes, cwd: str, real_folder: str) -> None:
         """`cwd` is where the command ran, and `real_folder` the same place in the project."""
-        self._text = _ESCAPES.sub("", os.fsdecode(data)).replace("\r\n", "\n").replace(f"{cwd}/", "")
+        self._text = with_lf(_ESCAPES.sub("", os.fsdecode(data))).replace(f"{cwd}/", "")
         self._cwd, self._real_folder = cwd, real_folder
         self._file = functools.cache(self._file_named)
 

@@ -10,7 +10,7 @@ from covenant.core import scopes, watchdog
 from covenant.core.errors import ConfigError
 from covenant.core.files import nearest_existing
 from covenant.core.observation import Change, side_on_disk
-from covenant.core.text import MAX_TEXT_BYTES, decode
+from covenant.core.text import MAX_TEXT_BYTES, decode, with_lf
 from covenant.core.verdict import Event, Level, Stage
 from covenant.git.observations import DiskObservation
 from covenant.git.process import fields
@@ -84,7 +84,7 @@ def _local_text(project: Project, reference: Reference) -> str | None:
         return None
     if data is None:
         return None
-    return (decode(data) or "").replace("\r\n", "\n")
+    return with_lf(decode(data) or "")
 
 
 def _in_scope(project: Project, rule: Rule, paths: list[str]) -> list[str]:

@@ -3,6 +3,7 @@
 from covenant.core.observation import UNKNOWN, Change
 from covenant.core.patterns import pattern
 from covenant.core.scopes import Scope
+from covenant.core.text import with_lf
 from covenant.rules.items import Item, Place, Skip
 from covenant.rules.lines import LineCursor, numbered_lines
 from covenant.rules.renames import earlier_self
@@ -92,7 +93,7 @@ class LackSource(Source, frozen=True):
 def _first_match(source: str, text: str) -> tuple[int, str] | None:
     """A line, with its offset from the first. A pattern may match one line, as in `forbid`, or span several."""
     regex = pattern(source)
-    text = text.removeprefix("\ufeff").replace("\r\n", "\n")
+    text = with_lf(text.removeprefix("\ufeff"))
     match = regex.first(text)
     if match:
         cursor = LineCursor(text)
