@@ -21,6 +21,8 @@ from covenant.secrets.selection import LEFT_OUT, short_id
 INDEX = Path(__file__).parents[1] / "covenant/secrets/index.json"
 CREDIT = "Derived by bench/secret_index.py from Kingfisher (Apache-2.0), whose rules come from Betterleaks and Veles."
 MAX_CLUES, CLUE_LENGTH, TEXT_LENGTH, MAX_LEAD, MAX_WIDTH = 16, 7, 12, 200, 4096
+# A short clue is looked for with the run that follows it. Few lengths keep the automaton for all clues small.
+SHORT_CLUE, RUNS_AFTER_CLUES = 4, (0, 8, 16)
 # How often a character occurs in source code, roughly, and more so beside others that spell a word.
 FREQUENCY = dict.fromkeys("etasrnio ", 0.15) | dict.fromkeys("lcdpmuf_.=", 0.07) | dict.fromkeys("hgbyvxk-01:", 0.03)
 
@@ -103,7 +105,7 @@ class Clues(NamedTuple):
         tries = 10 + min(most - least, MAX_LEAD) ** 2
         if self.by_long_run:
             return most > MAX_LEAD, chance * tries
-        return most > MAX_LEAD, 5 * chance * tries + len(self.runs) / 100
+        return most > MAX_LEAD, 30 * chance * tries
 
 
 def frequency(character):
@@ -119,7 +121,8 @@ def candidates(nodes, start):
         texts = spellings(rest[:end])
         if texts is None or min(map(len, texts)) > CLUE_LENGTH + 8:
             break
-        run = min(run_at_start(rest[end:]), LONG_RUN) if max(map(len, texts)) < 4 else 0
+        run = run_at_start(rest[end:]) if max(map(len, texts)) <= SHORT_CLUE else 0
+        run = max(length for length in RUNS_AFTER_CLUES if length <= run)
         if all(texts):
             yield Clues({text[:CLUE_LENGTH]: run for text in sorted(texts)}, (least, most), by_long_run)
     if rest[0][0] is op.BRANCH:

@@ -6,8 +6,7 @@ from collections.abc import Iterator
 
 from covenant.core.credentials import Span
 
-_SHORTEST = 27  # Twenty characters, the length of an AWS key id.
-_START = re.compile(rb"(?<!\\)[A-Za-z0-9+/]{27,64}")
+_START = re.compile(rb"(?<!\\)[A-Za-z0-9+/]{27,64}")  # At least twenty characters, the length of an AWS key id.
 _FULL_LINE = 60
 _REST_OF_LINE = re.compile(rb"[A-Za-z0-9+/]*")
 _NEXT_LINE = re.compile(rb"(?:\r?\n[ \t]*|\\n)([A-Za-z0-9+/]+)(?![\w.:-])")
@@ -18,7 +17,7 @@ def encoded_texts(data: bytes, runs: list[Span]) -> Iterator[tuple[Span, str]]:
     """Each stretch of base64 that holds text, and that text. `runs` are the long runs of the data."""
     done = 0
     for start, end in runs:
-        if end - start < _SHORTEST or start < done:
+        if start < done:
             continue
         head = _START.search(data, start, end)
         if head is None or not _TEXT.match(_decoded(head[0])):

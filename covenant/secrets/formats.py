@@ -45,8 +45,8 @@ class _Patterns(msgspec.Struct):
     patterns: dict[str, str]
 
 
-def _own(name: str, clues: str, pattern: str) -> Format:
-    return Format(name, dict.fromkeys(clues.split(), 0), pattern)
+def _own(name: str, clues: str, pattern: str, *, anywhere: bool = False) -> Format:
+    return Format(name, dict.fromkeys(clues.split(), 0), pattern, anywhere=anywhere)
 
 
 _IS_GIVEN = r"""[\\"'\] \t]{0,24}(?:[:=,> ]|:=|=>)[\\"' \t]{0,24}"""
@@ -55,7 +55,7 @@ _AZURE_EMULATORS = "Eby8vdM02xNO|C2y6yDjf5/R"  # Their keys are the same everywh
 # What the library lacks: a key that stands without its other half, and forms and lengths that it does not know.
 _OWN = [
     _own("age-secret-key", "age-sec", r"AGE-SECRET-KEY-1[A-Z0-9]{58}"),
-    _own("aws-key-id", "akia asia", r"(?:AKIA|ASIA)[A-Z2-7]{16}(?![A-Za-z0-9])"),
+    _own("aws-key-id", "akia asia", r"(?:AKIA|ASIA)[A-Z2-7]{16}(?![A-Za-z0-9])", anywhere=True),
     _own(
         "aws-secret-key",
         "secret",
@@ -71,13 +71,13 @@ _OWN = [
     _own("gcp-refresh-token", "1//0", r"1//0[\w-]{40,}"),
     _own("anthropic-key", "sk-ant-", r"sk-ant-[a-z]+\d\d-[\w-]{40,}"),
     _own("dockerhub-token", "dckr_", r"dckr_pat_[\w-]{28,64}"),
-    _own("github-installation-token", "ghs_", r"ghs_\d+_eyJ[\w-]+\.[\w-]+\.[\w-]+"),
-    _own("gitlab-trigger-token", "glptt-", r"glptt-[\w-]{20,}"),
+    _own("github-installation-token", "ghs_", r"ghs_\d+_eyJ[\w-]+\.[\w-]+\.[\w-]+", anywhere=True),
+    _own("gitlab-trigger-token", "glptt-", r"glptt-[\w-]{20,}", anywhere=True),
     _own("huggingface-token", "hf_", r"hf_(?=[a-z0-9]*[A-Z])[A-Za-z0-9]{34}\b"),
     _own("openai-key", "sk-proj sk-svca sk-admi", r"sk-(?:proj|svcacct|admin)-(?=[a-z0-9_-]{0,40}[A-Z])[\w-]{40,}"),
     _own("pypi-token", "pypi-ag", r"pypi-AgE[\w-]{50,}"),
-    _own("slack-token", "xox", r"xox[abeprs]-\d{1,14}-(?:[A-Z0-9]{1,14}-){0,3}[A-Za-z0-9]{16,}"),
-    _own("vault-token", "hvs.", r"hvs\.[A-Za-z0-9]{24}\b"),
+    _own("slack-token", "xox", r"xox[abeprs]-\d{1,14}-(?:[A-Z0-9]{1,14}-){0,3}[A-Za-z0-9]{16,}", anywhere=True),
+    _own("vault-token", "hvs.", r"hvs\.[A-Za-z0-9]{24}\b", anywhere=True),
 ]
 
 
