@@ -34,7 +34,7 @@ from covenant.rules.subject import SubjectKind
 from covenant.shell.effects import Effects
 
 _HUMAN_ONLY = ("protected-path", "config-missing", "config-invalid")
-_HELPS_TO_REPAIR = set(itertools.product(("pdks", "polydeukes"), ("doctor", "explain", "docs")))
+_HELPS_TO_REPAIR = set(itertools.product(("pdks", "polydeukes"), ("doctor", "explain", "docs", "help")))
 
 
 def before_call(session: Session) -> Reply:

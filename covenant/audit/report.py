@@ -1,5 +1,6 @@
 """`pdks report`: what each rule has done, counted in one pass over the records."""
 
+import textwrap
 from collections import Counter
 from collections.abc import Iterator
 
@@ -8,9 +9,9 @@ from msgspec import UNSET, Struct, UnsetType
 from covenant.audit.cases import gather_cases
 from covenant.audit.evidence import Evidence, Fate
 from covenant.audit.records import BREAKS, LogRecords, RowFilter
-from covenant.audit.wording import columns, listed_rules, moment, page
+from covenant.audit.wording import WIDTH, figure_columns, listed_rules, moment, page
 from covenant.core import watchdog
-from covenant.core.text import count
+from covenant.core.text import count, printable
 from covenant.core.verdict import Event
 from covenant.report.stored import Decision
 
@@ -197,14 +198,26 @@ def notes(report: Report) -> list[str]:
         lines.append(f"Also waived, in files whose row is a block or advice: {', '.join(waived)}")
     if report.unexplained_rows:
         rows = count(report.unexplained_rows, "row")
-        lines.append(f"The last two columns leave out {rows} with findings but no decision record.")
+        lines.append(f"Advice acted on and characters shown leave out {rows} with findings but no decision record.")
     return lines
 
 
 def as_text(report: Report) -> str:
     lines = [period(report)]
     if report.total:
-        lines += ["", *columns(table(report.rules, report.total), figures=True)]
+        for rows in _narrow_tables(report.rules, report.total):
+            lines += ["", *figure_columns(rows)]
     for note in notes(report):
-        lines += ["", note]
+        lines += ["", *textwrap.wrap(printable(note), WIDTH, break_long_words=False, break_on_hyphens=False)]
     return page(lines)
+
+
+def _narrow_tables(rules: list[Figures], total: Figures) -> Iterator[list[list[str]]]:
+    """The counts, without a rare event that never came; then the last two columns, for the rules that spoke."""
+    whole = table(rules, total)
+    unused = [HEADINGS[event] for event in (Event.ASKED, Event.UNATTRIBUTED) if not getattr(total, event)]
+    kept = [index for index, heading in enumerate(whole[0][:-2]) if heading not in unused]
+    yield [[row[index] for index in kept] for row in whole]
+    spoke = [each for each in rules if each.advised or each.asked or each.blocked or each.characters_shown]
+    if spoke:
+        yield [[row[0], *row[-2:]] for row in table(spoke, total)]

@@ -1,8 +1,10 @@
 """What the audits' text forms share."""
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Callable, Iterable, Sequence
 
 from covenant.core.text import printable
+
+WIDTH = 80
 
 
 def page(lines: Iterable[str]) -> str:
@@ -10,15 +12,24 @@ def page(lines: Iterable[str]) -> str:
     return "".join(f"{printable(line.rstrip(' '))}\n" for line in lines)
 
 
-def columns(rows: Sequence[Sequence[str]], *, figures: bool = False) -> list[str]:
-    """With `figures`, every column but the first is aligned to the right."""
+def columns(rows: Sequence[Sequence[str]], align: Callable[[str, int], str] = str.ljust) -> list[str]:
     table = [list(map(printable, row)) for row in rows]
     widths = [max(map(len, column)) for column in zip(*table, strict=True)]
-    align = str.rjust if figures else str.ljust
+    return ["  ".join(map(align, row, widths)) for row in table]
+
+
+def figure_columns(rows: Sequence[Sequence[str]]) -> list[str]:
+    """A name and its figures. A name that would push them past the width gets a line of its own."""
+    names = [printable(row[0]) for row in rows]
+    figures = columns([row[1:] for row in rows], str.rjust)
+    room = WIDTH - len(figures[0]) - 2
+    indent = max((len(name) for name in names if len(name) <= room), default=0)
     lines = []
-    for first, *others in table:
-        cells = [first.ljust(widths[0]), *map(align, others, widths[1:])]
-        lines.append("  ".join(cells))
+    for name, cells in zip(names, figures, strict=True):
+        if len(name) > indent:
+            lines += [name, f"{'':{indent}}  {cells}"]
+        else:
+            lines.append(f"{name:{indent}}  {cells}")
     return lines
 
 

@@ -18,6 +18,7 @@ from covenant.commands.whole_rules import whole_rules
 from covenant.core.errors import Failure
 from covenant.core.resources import host_names
 from covenant.core.supervisor import supervised
+from covenant.core.text import printable
 from covenant.core.version import __version__
 from covenant.git import nested
 from covenant.git.project import open_project
@@ -93,11 +94,13 @@ def init(target: str | None) -> int:
     from covenant.audit.doctor import as_text, examine
     from covenant.install import run_init  # Large, and run once for a project.
 
-    say(run_init(target, os.getcwd()))
+    files, steps = run_init(target, os.getcwd())
     if target:
+        say(files + steps)
         return 0
+    say(files)
     examination = examine(os.getcwd())
-    say(f"\n{as_text(examination)}")
+    say(f"\n{as_text(examination)}{steps}")
     return 0 if examination.healthy else 2
 
 
@@ -110,12 +113,25 @@ def resident(action: str | None) -> None:
 
 
 @pdks.command("explain")
-@click.option("--rule", "names", metavar="ID", multiple=True, help="Show this rule, or this pack's rules, in full.")
-def explain_command(names: tuple[str, ...]) -> None:
-    """List the rules and protected paths, without judging."""
+@click.argument("ids", metavar="[ID]...", nargs=-1)
+@click.option("--rule", "names", metavar="ID", multiple=True, help="The same as an ID alone.")
+@click.pass_context
+def explain_command(context: click.Context, ids: tuple[str, ...], names: tuple[str, ...]) -> None:
+    """List the rules and protected paths, without judging.
+
+    With an ID, show that rule, or that pack's rules, in full.
+    """
     project = open_project(os.getcwd())
     policies = [project.policy(), *nested.policies_on_disk(project, nested.config_folders(project))]
-    say(whole_rules(policies, names) if names else explain(policies))
+    if not ids and not names:
+        say(explain(policies))
+        return
+    try:
+        say(whole_rules(policies, ids + names))
+    except Failure as failure:
+        if names:
+            raise
+        context.fail(printable(failure.message))  # A bare word need not have been meant as a rule.
 
 
 @pdks.command("brief")
@@ -129,6 +145,19 @@ def brief_command() -> None:
 def docs(topic: str | None) -> None:
     """Read the manual, offline."""
     say(contents() if topic is None else page(topic))
+
+
+@pdks.command("help")
+@click.argument("names", metavar="[COMMAND]", nargs=-1)
+@click.pass_context
+def help_command(context: click.Context, names: tuple[str, ...]) -> None:
+    """Show this list, or a command's options."""
+    context = context.find_root()
+    for name in names:
+        if isinstance(context.command, click.Group):
+            _, command, _ = context.command.resolve_command(context, [name])
+            context = click.Context(command or pdks, context, name)
+    say(f"{context.get_help()}\n")
 
 
 @pdks.command()

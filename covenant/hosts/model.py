@@ -128,7 +128,8 @@ class HookRegistration(_HostData, frozen=True):
     file: str
     delegator: str
     timeout: TimeoutKey
-    next_steps: list[str]
+    next_steps: list[str] = []  # What a user must do before the host runs the hooks.
+    reminders: list[str] = []
     signs: list[str] = []  # Beside `file`, the paths that show that a project uses this host.
     private_copy: str | None = None
     follows: str | None = None  # The host whose registration this one runs too.

@@ -19,8 +19,8 @@ def targets() -> list[str]:
     return ["git", "github", *senders()]
 
 
-def run_init(target: str | None, cwd: str) -> str:
-    """Wire one target, or all that the project uses, and return the report to print.
+def run_init(target: str | None, cwd: str) -> tuple[str, str]:
+    """Wire one target, or all that the project uses. Returns the list of files, and what is left to do.
 
     Only the latter adds to a hook manager's config. Raises Failure, with nothing written, if any part cannot be done.
     """
@@ -48,4 +48,6 @@ def run_init(target: str | None, cwd: str) -> str:
         plan.next_steps.append(f"{earlier}. {REMOVE_THEM}")
     for name in filter(hosts().__contains__, chosen):
         plan.next_steps += [f"The agent is not gated yet: {why}." for why in disarmed(name, project.root)]
-    return plan.report(cwd)
+    if target:
+        plan.next_steps += plan.reminders
+    return plan.list_files(cwd), plan.list_steps()

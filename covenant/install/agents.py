@@ -101,7 +101,11 @@ def wire_agent(plan: InstallPlan, host: Host) -> None:
             plan.write(name, document.encode())
         else:
             plan.create(name, document)
-    plan.next_steps += registration.next_steps
+    if plan.is_empty:  # An earlier run in this clone has said them.
+        plan.reminders += registration.next_steps
+    else:
+        plan.next_steps += registration.next_steps
+    plan.reminders += registration.reminders
 
 
 def _copy_privately(shared: SettingsFile, name: str) -> None:

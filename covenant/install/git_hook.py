@@ -95,7 +95,7 @@ def _write_hook(plan: InstallPlan, path: Path, shared: bool) -> None:
             f"Other repositories may use the hooks in {folder}. They do nothing in one that has no policy."
         )
     elif folder.is_relative_to(repository.common_dir):
-        plan.next_steps.append("Run `pdks init` once in each other clone: git does not copy hooks.")
+        plan.reminders.append("Run `pdks init` once in each other clone: git does not copy hooks.")
 
 
 def _fault_of(folder: Path, shared: bool) -> str | None:

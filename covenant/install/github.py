@@ -62,12 +62,12 @@ def wire_github(plan: InstallPlan) -> None:
     if _NO_SOURCE.encode() in (plan.read(path) or b""):
         plan.next_steps.append(
             f"In {WORKFLOW}, replace {_NO_SOURCE} with a URL from which pip can install pdks, such as "
-            "git+https://HOST/PATH@COMMIT. The workflow fails until then. The repository variable PDKS_SOURCE does "
-            "that too, but not for a pull request from a fork."
+            "git+https://HOST/PATH@COMMIT. The workflow fails until then."
         )
+        plan.reminders.append("The repository variable PDKS_SOURCE can hold that URL too, but not for a fork.")
     elif origin.url.startswith("ssh:") and (found is None or is_outdated):
         plan.next_steps.append(f"A runner has no SSH key, so the workflow installs {source}. Check that it is public.")
-    plan.next_steps.append(
+    plan.reminders.append(
         "Make `pdks` a required check, and require a code owner's review for .github/. Without both, a pull request "
         "can edit the workflow away: see `pdks docs ci`."
     )

@@ -44,7 +44,9 @@ class InstallPlan:
     def __init__(self, project: Project) -> None:
         self.root = Path(project.root)
         self.repository = project.repository
-        self.next_steps: list[str] = []
+        self.next_steps: list[str] = []  # Without these, something in this clone is not gated.
+        self.reminders: list[str] = []  # For whoever asks about one target. The manual has them too.
+        self.last_step = ""
         self._writes: dict[Path, tuple[bytes, int]] = {}
         self._outcomes: dict[Path, str] = {}
 
@@ -65,6 +67,10 @@ class InstallPlan:
         if os.path.lexists(path) and not path.is_file():
             raise refuse(f"{path} is in the way, and is not a file")
         return path.read_bytes() if path.exists() else None
+
+    @property
+    def is_empty(self) -> bool:
+        return not self._writes
 
     def keep(self, name: str | Path) -> None:
         self._outcomes.setdefault(self.root / name, "skipped")
@@ -101,16 +107,21 @@ class InstallPlan:
                 _put(path.resolve(), data, mode, undo)  # A linked file stays a link.
             undo.pop_all()
 
-    def report(self, cwd: str) -> str:
+    def list_files(self, cwd: str) -> str:
         lines = []
         for path, outcome in self._outcomes.items():
             remark = " (already there)" if outcome == "skipped" else ""
-            lines.append(f"{outcome}  {os.path.relpath(path, os.path.realpath(cwd))}{remark}")
-        if self.next_steps:
-            lines += ["", "Still to do:"]
-        for step in dict.fromkeys(self.next_steps):
-            lines.append("- " + textwrap.indent(step.rstrip(), "  ").lstrip())
-        return "\n".join(lines) + "\n"
+            lines.append(f"{outcome}  {os.path.relpath(path, os.path.realpath(cwd))}{remark}\n")
+        return "".join(lines)
+
+    def list_steps(self) -> str:
+        steps = [step.rstrip() for step in dict.fromkeys([*self.next_steps, self.last_step]) if step]
+        if not steps:
+            return ""
+        if len(steps) == 1:
+            return f"\nNext: {steps[0]}\n"
+        items = [f"- {textwrap.indent(step, '  ').lstrip()}\n" for step in steps]
+        return "\nStill to do:\n" + "".join(items)
 
 
 def _put(path: Path, data: bytes, mode: int, undo: contextlib.ExitStack) -> None:

@@ -19,7 +19,7 @@ def scaffold(plan: InstallPlan) -> None:
             plan.next_steps.append(f"{error.message}, so every check refuses. `pdks explain` lists the faults.")
     else:
         plan.create(STARTER_CONFIG, _starter(plan))
-        plan.next_steps.append(f"Read {STARTER_CONFIG}, and commit it with the other new files.")
+        plan.last_step = f"Read {STARTER_CONFIG}, and commit it with the other new files."
     plan.ignore(".polydeukes/")
 
 

@@ -16,7 +16,7 @@ TableRow = tuple[str, str, str]  # The level, the name, and what there is to say
 def explain(policies: Sequence[Policy]) -> str:
     """The root's policy, then those in folders below it."""
     lines = [line for policy in policies for line in _lines(policy)]
-    lines.append("`pdks explain --rule ID` shows a whole rule, with its examples.")
+    lines.append("`pdks explain ID` shows a whole rule, with its examples.")
     return "".join(f"{printable(line).rstrip()}\n" for line in lines)
 
 

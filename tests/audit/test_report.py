@@ -107,3 +107,15 @@ def test_a_waived_line_beside_a_block_is_reported_and_opens_no_row(project):
     assert report(project)[0]["waived_in_other_rows"] == {"wip": 1}
     assert "wip (1 finding)" in project.sh("pdks report")
     assert "agreed" in project.sh("pdks why")
+
+
+@pytest.mark.parametrize("events", [EVENTS[:3], (*EVENTS, "asked")])
+def test_the_text_fits_80_columns_and_loses_no_count(project, events):
+    labels = ["todo", "conflict-markers/unresolved", "a-rule-" + "with-a-long-name" * 3]
+    rows = [f"2001-01-01T10:00:00.000Z\t{event}\t{label}\ta\n" for event in events for label in labels]
+    project.adopt(POLICY | {"use": ["secrets", "honest-tests", "git-safety"]}, {".polydeukes/roi.log": "".join(rows)})
+    text = project.sh("pdks report")
+    assert max(map(len, text.splitlines())) <= 80
+    for label in labels:
+        *counts, total = map(int, re.search(rf"(?m)^{label}\s+([\d ]+)$", text)[1].split())
+        assert sum(counts) == total == len(events)

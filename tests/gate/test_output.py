@@ -192,3 +192,16 @@ def test_a_protected_path_is_called_that_and_named_once(project):
     assert "self-mod" not in result.said + project.sh(
         "pdks why; pdks log --open; pdks check --worktree --format github || :"
     )
+
+
+@pytest.mark.parametrize("command", ["", "check", "covenant check", "approve"])
+def test_help_is_a_command_too(project, command):
+    assert project.sh(f"pdks help {command}") == project.sh(f"pdks {command} --help")
+
+
+def test_a_rule_is_explained_by_its_id_alone(project):
+    project.adopt({"disciplines": [RULE]})
+    assert project.sh("pdks explain tbd") == project.sh("pdks explain --rule tbd")
+    for line, hint in (("pdks explain tbdd", "did you mean 'tbd'"), ("pdks help chek", "No such command")):
+        result = project.run(line)
+        assert (result.exit, result.out) == (2, "") and "Usage:" in result.err and hint in result.err

@@ -12,7 +12,7 @@ def init(project, monkeypatch):
         monkeypatch.delenv(name)
     for name, value in project.env.items():
         monkeypatch.setenv(name, value)
-    return lambda target, folder=".": run_init(target, str(project.root / folder))
+    return lambda target, folder=".": "".join(run_init(target, str(project.root / folder)))
 
 
 @pytest.fixture

@@ -63,4 +63,20 @@ def test_with_a_hook_manager_the_last_word_is_that_commits_are_not_gated_yet(pro
     project.commit({"CLAUDE.md": "", ".pre-commit-config.yaml": "repos: []\n"})  # No line can be added to it.
     report = project.sh("pdks init")
     assert "prints to .pre-commit-config.yaml, and run `pre-commit install" in report
-    assert "but commits are not gated" in report.splitlines()[-1]
+    assert "Commits are not gated yet" in report.partition("but commits are not gated")[2]
+
+
+def test_it_ends_with_the_one_next_step(project):
+    project.commit({"CLAUDE.md": ""})
+    step = "Next: Read polydeukes.config.yaml, and commit it with the other new files."
+    assert project.sh("pdks init").endswith(f"0 warnings.\n\n{step}\n")
+    assert "each other clone" in project.sh("pdks init claude-code")
+
+
+def test_a_host_that_must_be_trusted_is_named_once_in_a_clone(project):
+    project.sh("mkdir .codex")
+    steps = project.sh("pdks init").partition("Still to do:\n")[2].splitlines()
+    assert [step.split()[1] for step in steps] == ["Start", "Read"]
+    assert project.sh("pdks init").endswith("0 warnings.\n")
+    project.commit()
+    assert "Next: Start `codex`" in project.sh("git clone -q . ../mate; cd ../mate; pdks init")
