@@ -64,6 +64,7 @@ class Screen(Struct, frozen=True, array_like=True):
     source: str
     ignore_case: bool = False
     whole_file: bool = False  # For a rule: it is tried on both sides of the file, and not on the lines that differ.
+    word: str = ""  # For a rule: a side of the file has to hold this too.
 
     def compiled(self) -> Pattern:
         return pattern(self.source, "i" if self.ignore_case else "")

@@ -4,7 +4,7 @@ The judge says what breaks. What that costs is decided afterwards, in `approval.
 """
 
 import os
-from collections.abc import Hashable
+from collections.abc import Hashable, Iterable
 
 from msgspec import Struct
 
@@ -15,7 +15,7 @@ from covenant.core.folding import Folding
 from covenant.core.observation import Change, Observation
 from covenant.core.text import trim
 from covenant.core.verdict import Level, PassGroup, Ruling, Stage
-from covenant.judge.backlog import Backlog
+from covenant.judge.backlog import Backlog, Held
 from covenant.judge.new_waivers import new_waivers
 from covenant.judge.protection import Protection, Trespass
 from covenant.judge.rulebook import Rulebook, RuleInForce
@@ -25,7 +25,7 @@ from covenant.rules.items import Skip
 from covenant.rules.moves import keep_only_spare, settle
 from covenant.rules.relations import Covered, Violation
 from covenant.rules.subject import Subject, SubjectKind
-from covenant.syntax.batch import Unanswered
+from covenant.syntax.questions import Unanswered
 
 _FILES_PER_REPORT = 32
 
@@ -135,32 +135,31 @@ class _Hearing:
         changes = [change for change in changes if in_scope[change.path].rules]
         self._observation.expect([change for change in changes if in_scope[change.path].reads_text])
         breaches = []
-        for number, change in enumerate(changes):
-            if number % _FILES_PER_REPORT == 1:
-                watchdog.progress(f"judging file {number:,} of {len(changes):,}")
-            try:
+        with self._backlog:
+            for number, change in enumerate(changes):
+                if number % _FILES_PER_REPORT == 1:
+                    watchdog.progress(f"judging file {number:,} of {len(changes):,}")
                 breaches += self._judge_file(in_scope[change.path], change)
-            except Failure as failure:
-                if failure.code != "too-large":
-                    raise
-                breaches += self._judge_oversized(in_scope[change.path].rules, change)
-            if change not in self._backlog:
-                change.release()
-            elif self._backlog.searches.is_full:
-                breaches += self._judge_backlog()
-        breaches += self._judge_backlog()
+                breaches += self._judge_again(self._backlog.ready())
+            breaches += self._judge_again(self._backlog.rest())
         order = {change.path: number for number, change in enumerate(changes)}
         return sorted(breaches, key=lambda breach: order[breach.subject])
 
-    def _judge_backlog(self, *, only_spares: bool = False) -> list[Breach]:
+    def _judge_again(self, held: Iterable[Held]) -> list[Breach]:
         breaches = []
-        for rules, change in self._backlog.answered():
-            breaches += self._evaluate(rules, change, only_spares=only_spares)
+        for rules, subject in held:
+            breaches += self._evaluate_on(rules, subject)
         return breaches
 
     def _judge_file(self, rules: RuleSet, change: Change) -> list[Breach]:
-        cleared, others = rules.screen(change)
-        breaches = self._evaluate(others, change)
+        try:
+            cleared, others = rules.screen(change)
+            breaches = self._evaluate(others, change)
+        except Failure as failure:
+            if failure.code != "too-large":
+                raise
+            change.release()
+            return self._judge_oversized(rules.rules, change)
         self.passes.append((cleared, change.path))
         return breaches
 
@@ -219,18 +218,19 @@ class _Hearing:
             on_reads = []
         return self._evaluate(on_names + on_reads, None)
 
-    def _evaluate(self, rules: list[RuleInForce], change: Change | None, *, only_spares: bool = False) -> list[Breach]:
-        if not rules:
-            return []
-        subject = Subject(self._observation, change, self._backlog.searches, only_spares)
-        breaches, passed = [], []
+    def _evaluate(self, rules: list[RuleInForce], change: Change | None) -> list[Breach]:
+        return self._evaluate_on(rules, Subject(self._observation, change))
+
+    def _evaluate_on(self, rules: list[RuleInForce], subject: Subject) -> list[Breach]:
+        """The file's text is let go, unless a rule has to wait for its syntax tree."""
+        change = subject.change
+        breaches, passed, waiting = [], [], []
         for each in rules:
             watchdog.watch(each.rule.label, change.path if change else "the command")
             try:
                 outcome = evaluate(each.rule.plan, subject, blocking=each.level != Level.ADVISE)
             except Unanswered:
-                assert change is not None
-                self._backlog.add(change, each)
+                waiting.append(each)
                 continue
             if outcome is None:
                 continue
@@ -238,8 +238,13 @@ class _Hearing:
                 passed.append(each.rule.label)
             else:
                 breaches.append(Breach(each, change, outcome))
-        watchdog.rest()
-        self.passes.append((tuple(passed), subject.name))
+        if rules:
+            watchdog.rest()
+            self.passes.append((tuple(passed), subject.name))
+        if waiting:
+            self._backlog.add(waiting, subject)
+        elif change:
+            change.release()
         return breaches
 
     def _settle_moves(self, breaches: list[Breach]) -> None:
@@ -280,22 +285,25 @@ class _Hearing:
         changes = [change for change in changes if not change.by_name_only]
         balanced = {(breach.rule, breach.change) for breach in known}
         in_scope = rules_by_path(list(short), [change.path for change in changes], self._folding)
-        aside = _Hearing(self._observation, self._folding)
-        spared = []
+        asked = []
         for change in changes:
             rules = [each for each in in_scope[change.path].rules if (each, change) not in balanced]
             if change.kind == "create":  # It has lost nothing.
                 rules = [each for each in rules if not each.rule.only_additions]
-            try:
-                spared += aside._evaluate(rules, change, only_spares=True)
-            except Failure as failure:
-                if failure.code != "too-large":
-                    raise
-            if change not in aside._backlog:
-                change.release()
-            elif aside._backlog.searches.is_full:
-                spared += aside._judge_backlog(only_spares=True)
-        return spared + aside._judge_backlog(only_spares=True)
+            asked.append((rules, change))
+        return _Hearing(self._observation, self._folding)._spares(asked)
+
+    def _spares(self, asked: list[tuple[list[RuleInForce], Change]]) -> list[Breach]:
+        spared = []
+        with self._backlog:
+            for rules, change in asked:
+                try:
+                    spared += self._evaluate_on(rules, Subject(self._observation, change, only_spares=True))
+                except Failure as failure:
+                    if failure.code != "too-large":
+                        raise
+                spared += self._judge_again(self._backlog.ready())
+            return spared + self._judge_again(self._backlog.rest())
 
     def _outside_ignored_files(self, breaches: list[Breach]) -> list[Breach]:
         """Packs are about what gets committed. An ignored file is where a secret belongs."""

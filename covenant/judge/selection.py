@@ -5,6 +5,7 @@ from collections.abc import Iterable
 from covenant.core import scopes, watchdog
 from covenant.core.folding import Folding
 from covenant.core.observation import Change
+from covenant.core.patterns import Pattern, Screen, escape, pattern
 from covenant.judge.rulebook import RuleInForce
 from covenant.rules.sources.secrets import secrets_in
 from covenant.syntax.languages import language_of
@@ -18,11 +19,9 @@ class RuleSet:
     def __init__(self, rules: list[RuleInForce]) -> None:
         self.rules = rules
         self.reads_text = any(each.rule.reads_text for each in rules)
-        self._screens = [
-            (each, each.rule.screen.compiled(), each.rule.screen.whole_file) for each in rules if each.rule.screen
-        ]
+        self._screens = [(each, *_compiled(each.rule.screen)) for each in rules if each.rule.screen]
         self._on_secrets = [each for each in rules if each.rule.needs_a_secret]
-        self._screened = [each for each, _, _ in self._screens] + self._on_secrets
+        self._screened = [each for each, *_ in self._screens] + self._on_secrets
         self._screened_labels = tuple(each.rule.label for each in self._screened)
         self._parsing = [each for each in rules if each.rule.reads_syntax]
         self._unscreened = [each for each in rules if not (each.rule.screen or each.rule.needs_a_secret)]
@@ -52,15 +51,25 @@ class RuleSet:
 
     def _screen(self, differing: str, sides: list[str], suspected: Iterable[RuleInForce] = ()) -> Screened:
         suspects = set(suspected)
-        for each, required, sees_whole_file in self._screens:
-            found = any(map(required.test, sides)) if sees_whole_file else required.test(differing)
-            if found:
+        for each, in_file, in_lines in self._screens:
+            if in_file and not any(map(in_file.test, sides)):
+                continue
+            if in_lines is None or in_lines.test(differing):
                 suspects.add(each)
         if not suspects:
             return self._screened_labels, self._unscreened
         cleared = tuple(each.rule.label for each in self._screened if each not in suspects)
         suspects.update(self._unscreened)
         return cleared, [each for each in self.rules if each in suspects]
+
+
+def _compiled(screen: Screen) -> tuple[Pattern | None, Pattern | None]:
+    """What a side of the file has to match, and what the differing lines have to."""
+    if screen.whole_file:
+        return screen.compiled(), None
+    if screen.word:
+        return pattern(escape(screen.word)), screen.compiled()
+    return None, screen.compiled()
 
 
 def rules_by_path(rules: list[RuleInForce], paths: list[str], folding: Folding) -> dict[str, RuleSet]:

@@ -85,13 +85,26 @@ def _screen_before_parsing(plan: RulePlan) -> Screen | None:
     assert isinstance(source, CodeSource)
     if all(query.added or query.removed for query in source.queries):
         lines = dict.fromkeys(each for query in source.queries for each in (query.added, query.removed) if each)
-        if len(source.queries) == 1:
-            return Screen(f"(?m:{'|'.join(lines)})")
-        return required_literals([(each, False) for each in lines])  # Those of many languages are slow to compile.
+        screen: Screen | None = Screen(f"(?m:{'|'.join(lines)})")
+        if len(source.queries) > 1:  # Those of many languages are slow to compile.
+            screen = required_literals([(each, False) for each in lines])
+        word = _common_word(source)
+        if screen is None and word:
+            return Screen(escape(word), whole_file=True)
+        return screen and replace(screen, word=word)
     if not all(query.literals for query in source.queries):
         return None
     literals = dict.fromkeys(literal for query in source.queries for literal in query.literals[0])
     return Screen("|".join(map(escape, literals)), whole_file=True)
+
+
+def _common_word(source: CodeSource) -> str:
+    """A string that a file with a match holds in any language, if one is known."""
+    rarest = {query.literals[:1] for query in source.queries}
+    match list(rarest):
+        case [((word,),)]:
+            return str(word)
+    return ""
 
 
 def _screen_of(steps: Sequence[AnyStep]) -> Screen | None:

@@ -5,7 +5,7 @@ import enum
 from msgspec import Struct, field
 
 from covenant.core.observation import Change, Observation
-from covenant.syntax.batch import SearchBatch
+from covenant.syntax.questions import Questions
 
 
 class SubjectKind(enum.StrEnum):
@@ -38,8 +38,8 @@ class Subject(Struct, frozen=True):
 
     observation: Observation
     change: Change | None
-    searches: SearchBatch = field(default_factory=SearchBatch)
     only_spares: bool = False  # The file is not judged. It is read for what may have moved to or from others.
+    questions: Questions = field(default_factory=Questions)
 
     @property
     def name(self) -> str:

@@ -1,11 +1,12 @@
 """Running ast-grep, sealed off from the project's own set-up for it."""
 
+import contextlib
 import functools
 import json
 import os
 import subprocess
 import sys
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 
 from covenant.core import caller
 from covenant.core.errors import Failure
@@ -25,15 +26,31 @@ def program() -> str:
     raise Failure("parser-failed", f"ast-grep is not beside {sys.executable}; reinstall the package ast-grep-cli")
 
 
-def run(arguments: Sequence[str], folder: str = "/", stdin: bytes = b"") -> subprocess.CompletedProcess[bytes]:
+@contextlib.contextmanager
+def started(arguments: Sequence[str], folder: str = "/", stdin: str = os.devnull) -> Iterator[subprocess.Popen[bytes]]:
+    """`stdin` names a file. A process that has not ended with the block is stopped."""
     command = [program(), *arguments, _OWN_CONFIG, "--color=never"]
-    environment = caller.program_environment()
+    environment, pipe = caller.program_environment(), subprocess.PIPE
+    with open(stdin, "rb") as source:
+        process = subprocess.Popen(command, cwd=folder, env=environment, stdin=source, stdout=pipe, stderr=pipe)
+    with process:
+        try:
+            yield process
+        finally:
+            process.kill()
+
+
+def finish(process: subprocess.Popen[bytes]) -> subprocess.CompletedProcess[bytes]:
     try:
-        return subprocess.run(
-            command, cwd=folder, env=environment, input=stdin, capture_output=True, timeout=_TIMEOUT_SECONDS
-        )
+        output, errors = process.communicate(timeout=_TIMEOUT_SECONDS)
     except subprocess.TimeoutExpired:
         raise Failure("parser-failed", f"ast-grep did not finish in {_TIMEOUT_SECONDS} seconds") from None
+    return subprocess.CompletedProcess(process.args, process.returncode, output, errors)
+
+
+def run(arguments: Sequence[str]) -> subprocess.CompletedProcess[bytes]:
+    with started(arguments) as process:
+        return finish(process)
 
 
 def complaint(done: subprocess.CompletedProcess[bytes]) -> str:

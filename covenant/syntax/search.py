@@ -1,8 +1,10 @@
 """Searching many texts with many rules in one run of ast-grep, which parses each text once."""
 
+import contextlib
 import itertools
 import json
-from collections.abc import Sequence
+import os
+from collections.abc import Iterator, Sequence
 from pathlib import Path
 
 import msgspec
@@ -15,6 +17,8 @@ from covenant.syntax.languages import GRAMMARS
 
 # ast-grep passes over a file in silence if it has much more than this. It has no limit for its standard input.
 _MAX_FILE_LINES = 199_000
+_WORTH_A_THREAD = 16_000  # Characters that are parsed in the millisecond for which its idle threads sleep.
+_PIPED = "STDIN"  # What it calls that text.
 # A comment with the first would hide matches. The second is as long, so that offsets stay true.
 _SUPPRESSION, _DEFUSED = "ast-grep-ignore", "ast-grep-ign0re"
 
@@ -31,6 +35,7 @@ class Search(Struct, eq=False):
     language: str
     text: str  # With no lone surrogate.
     hits: dict[str, list[Hit]] = {}  # By rule: the JSON of an ast-grep rule that has no id or language yet.
+    is_done: bool = False
 
 
 # As much of SARIF as is needed. ast-grep's own JSON repeats the whole line for each match, even a minified one.
@@ -70,22 +75,26 @@ class _SarifLog(Struct):
     runs: list[_SarifRun]
 
 
-def carry_out(searches: Sequence[Search]) -> None:
-    """Fill in the hits of each search, in the order of its text."""
+@contextlib.contextmanager
+def carrying_out(searches: Sequence[Search]) -> Iterator[None]:
+    """ast-grep works while the block does. After it, each search has its hits, in the order of its text."""
     files = {}
-    for number, search in enumerate(searches):
-        if search.text.count("\n") > _MAX_FILE_LINES:
-            _scan({"STDIN": search}, piped=True)
-        else:
-            extension = GRAMMARS[search.language].extensions.split()[0]
-            files[f"{number}.{extension}"] = search
-    if files:
-        _scan(files, piped=False)
+    with contextlib.ExitStack() as scans:
+        for number, search in enumerate(searches):
+            if len(search.text) > _MAX_FILE_LINES and search.text.count("\n") > _MAX_FILE_LINES:
+                scans.enter_context(_scanning({_PIPED: search}))
+            else:
+                extension = GRAMMARS[search.language].extensions.split()[0]
+                files[f"{number}.{extension}"] = search
+        if files:
+            scans.enter_context(_scanning(files))
+        yield
     for search in searches:
         if not search.text.isascii():
             _count_characters(search)
         for hits in search.hits.values():
             hits.sort()
+        search.is_done = True
 
 
 def _count_characters(search: Search) -> None:
@@ -102,7 +111,8 @@ def _count_characters(search: Search) -> None:
         hits[:] = [Hit(characters[hit.start], characters[hit.end], hit.message) for hit in hits]
 
 
-def _scan(searches: dict[str, Search], *, piped: bool) -> None:
+@contextlib.contextmanager
+def _scanning(searches: dict[str, Search]) -> Iterator[None]:
     """ast-grep sees only copies, under names of our own and given one by one, so no ignore file applies."""
     wanted_in: dict[tuple[str, str], list[str]] = {}
     for name, search in searches.items():
@@ -111,19 +121,25 @@ def _scan(searches: dict[str, Search], *, piped: bool) -> None:
     documents = []
     for number, ((language, rule), names) in enumerate(wanted_in.items()):
         heading: dict[str, object] = {"id": str(number), "language": language}
-        if not piped:
+        if _PIPED not in searches:
             heading["files"] = names
         documents.append(json.dumps(json.loads(rule) | heading, ensure_ascii=False))
 
     arguments = ["scan", "--rule=rules", "--format=sarif"]
+    sizes = [len(search.text) for search in searches.values()]
+    if sum(sizes) - max(sizes) < _WORTH_A_THREAD:
+        arguments.append("--threads=1")
     with scratch_folder() as folder:
         Path(folder, "rules").write_bytes(_defused("\n---\n".join(documents)))
-        if piped:
-            done = astgrep.run([*arguments, "--stdin"], folder, _defused(searches["STDIN"].text))
+        for name, search in searches.items():
+            Path(folder, name).write_bytes(_defused(search.text))
+        if _PIPED in searches:
+            scan = astgrep.started([*arguments, "--stdin"], folder, os.path.join(folder, _PIPED))
         else:
-            for name, search in searches.items():
-                Path(folder, name).write_bytes(_defused(search.text))
-            done = astgrep.run([*arguments, *searches], folder)
+            scan = astgrep.started([*arguments, *searches], folder)
+        with scan as process:
+            yield
+            done = astgrep.finish(process)
     if done.returncode:
         raise Failure("parser-failed", f"ast-grep failed: {astgrep.complaint(done)}")
 

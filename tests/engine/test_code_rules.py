@@ -5,7 +5,8 @@ from engine_kit import located, policy_of, rows, short, verdict_of
 
 from covenant.core.errors import ConfigError
 from covenant.core.resources import own_code
-from covenant.syntax import astgrep, batch
+from covenant.judge import backlog
+from covenant.syntax import astgrep
 from covenant.syntax.languages import GRAMMARS
 
 NO_PRINT = short(forbidCode="print($$$)", **{"in": "*.py"})
@@ -27,14 +28,14 @@ def faults(**rule):
 def scans(monkeypatch):
     """The files of each search."""
     seen = []
-    run = astgrep.run
+    started = astgrep.started
 
     def noting(arguments, *rest):
         if "--format=sarif" in arguments:
             seen.append([each for each in arguments[1:] if not each.startswith("-")])
-        return run(arguments, *rest)
+        return started(arguments, *rest)
 
-    monkeypatch.setattr(astgrep, "run", noting)
+    monkeypatch.setattr(astgrep, "started", noting)
     return seen
 
 
@@ -243,7 +244,7 @@ def test_one_search_serves_all_rules_and_only_files_that_could_match(scans):
 
 
 def test_a_large_change_is_parsed_in_batches_and_its_old_side_only_where_needed(scans, monkeypatch):
-    monkeypatch.setattr(batch, "_MAX_TEXTS", 4)
+    monkeypatch.setattr(backlog, "_BATCH_TEXTS", 4)
     changes = {f"{number}.py": ("a.print(1)\n", "a.print(2)\n") for number in range(8)}
     assert not verdict_of(NO_PRINT, changes).refusals()
     assert [len(files) for files in scans] == [4, 4]

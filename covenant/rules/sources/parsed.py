@@ -16,7 +16,7 @@ _FEW_FILES = 4
 
 
 class ParsedSource(Source, frozen=True, kw_only=True):
-    """One side of a `covered` relation. Its `look` raises Unanswered until the subject's batch has run."""
+    """One side of a `covered` relation. Its `look` raises Unanswered until the subject's file is parsed."""
 
     needs = Need.FILE | Need.TEXT | Need.SYNTAX
 
@@ -76,8 +76,8 @@ class ParsedSource(Source, frozen=True, kw_only=True):
         rules = self.rules(language)
         for each, each_text in texts.items():
             for rule in rules:
-                subject.searches.ask((change, each), language, each_text, rule)
-        hits = [subject.searches.answer((change, side), rule) for rule in rules]
+                subject.questions.ask(each, language, each_text, rule)
+        hits = [subject.questions.answer(side, rule) for rule in rules]
         return self.items(change, side, text, hits)
 
 
