@@ -112,7 +112,7 @@ def _observe(session: Session, effects: Effects | None) -> CallObservation:
         call.command = event.command
         call.add_mentions("self-mod" if event.action == Action.MCP else "shell-mod", event.mentions, event.tool)
     call.actor, call.tool, call.cwd = event.actor, event.tool, event.cwd
-    call.tool_reads = lambda: reads.of_tool(event.tool, event.call, event.cwd)
+    call.tool_reads = lambda: reads.of_tool(event.tool, event.call, event.cwd) + reads.of_moves(event.tool, edits)
     call.made_this_turn = new_in_turn(call.project, session.turn)
     if session.transcript and any(each.rule.reads_history for each in session.rulebook.rules):
         call.history, call.read_sidecar = session.transcript, session.transcript.sidecar

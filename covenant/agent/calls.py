@@ -172,10 +172,7 @@ class CallObservation(DiskObservation):
         self.may_write_more, self.leaves_job = not effects.read_only, effects.background
 
     def _add_write(self, write: Write, planned: dict[str, Side]) -> None:
-        is_known = write.removes or write.copy_of or (write.text is not None and not write.append)
-        if self._undo and write.exact and is_known and self._restores(write.real, write.text, write.copy_of):
-            return
-        if self._undo and write.exact and write.removes and self._removes_own_folder(write.real):
+        if self._takes_back(write):
             return
         action = "is removed" if write.removes else "is written"
         spellings = [write.path]
@@ -202,6 +199,18 @@ class CallObservation(DiskObservation):
             earlier = planned[write.real] if write.real in planned else disk_side(write.real)
             start = (earlier or "") if write.append else ""
             planned[write.real] = UNKNOWN if isinstance(start, NoText) else start + write.text
+
+    def _takes_back(self, write: Write) -> bool:
+        if self._undo is None or not write.exact:
+            return False
+        if write.removes:
+            return self._restores(write.real, None) or self._removes_own_folder(write.real)
+        if write.copy_of:
+            return self._restores(write.real, None, write.copy_of)
+        if not self._undo.earlier_states(write.real):  # Only for such a file is the outcome worked out.
+            return False
+        text = write.foreseen
+        return text is not None and self._restores(write.real, text)
 
     def _restores(self, real: str, text: str | None, copy_of: str = "") -> bool:
         if self._undo is None or not self._undo.is_restored_by(real, text, copy_of):

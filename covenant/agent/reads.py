@@ -16,6 +16,7 @@ from covenant.core.files import within
 from covenant.core.observation import FileRead, History, Record
 from covenant.hosts.calls import Action, Reading, Searching, ShellArguments, ToolCall, recognise
 from covenant.hosts.catalog import DEFAULT_HOST, hosts
+from covenant.hosts.edits import Edit
 from covenant.hosts.mentions import in_powershell
 from covenant.hosts.targets import from_url, is_path, reachable
 from covenant.shell.effects import Effects, Read
@@ -41,6 +42,11 @@ def of_tool(tool: str, call: ToolCall, cwd: str) -> list[Read]:
     return [replace(read, program=tool) for read in found]
 
 
+def of_moves(tool: str, edits: list[Edit]) -> list[Read]:
+    moves = [(os.path.realpath(edit.path), os.path.realpath(edit.moves_to)) for edit in edits if edit.moves_to]
+    return [Read(real, real, False, tool, new_real=new_real) for real, new_real in moves]
+
+
 def _as_ripgrep(search: Searching, paths: list[str], cwd: str) -> Iterator[list[str]]:
     """Some of these tools ignore case, some split a list of globs, and some take a path where a glob may stand."""
     start = ["rg", "--hidden", "--ignore-case", "--regexp", search.pattern, "--glob=!.git"]
@@ -57,11 +63,9 @@ def _as_ripgrep(search: Searching, paths: list[str], cwd: str) -> Iterator[list[
 
 
 def of_command(effects: Effects) -> list[Read]:
-    """A word that is given to an unknown program counts only if it names something. A file may be renamed first."""
+    """A word that is given to an unknown program counts only if it names something."""
     guesses = {path for path, _ in effects.handed}
-    old_names = {write.real: write.origin for write in effects.writes if write.origin.startswith("/")}
-    found = [read for read in effects.reads if read.path not in guesses or os.path.exists(read.real)]
-    return found + [replace(read, real=old_names[read.real]) for read in found if read.real in old_names]
+    return [read for read in effects.reads if read.path not in guesses or os.path.exists(read.real)]
 
 
 def _of_powershell(command: str, cwd: str) -> list[Read]:
@@ -76,7 +80,10 @@ def in_project(reads: list[Read], work_trees: WorkTrees) -> list[FileRead]:
         for path, real in _files_of(read, work_trees.roots):
             is_shown = functools.partial(_is_shown, read, real)
             names = dict.fromkeys(map(work_trees.spell, (path, real)))
-            found += [FileRead(name, read.program, is_shown) for name in names if name[0] != "/"]
+            new_path = read.new_real and work_trees.spell(_renamed(read, real))
+            if new_path.startswith("/"):
+                new_path = ""
+            found += [FileRead(name, read.program, is_shown, new_path) for name in names if name[0] != "/"]
     return found
 
 
@@ -89,8 +96,16 @@ def at_home(reads: list[Read], place: str) -> list[FileRead]:
         for path, real in _files_of(read, [real_place]):
             is_shown = functools.partial(_is_shown, read, real)
             rests = {name.removeprefix(top) for name, top in ((path, named), (real, real_place)) if within(name, top)}
-            found += [FileRead(place.rstrip("/") + rest, read.program, is_shown) for rest in rests]
+            new_path = ""
+            if read.new_real and within(_renamed(read, real), real_place):
+                new_path = place.rstrip("/") + _renamed(read, real).removeprefix(real_place)
+            found += [FileRead(place.rstrip("/") + rest, read.program, is_shown, new_path) for rest in rests]
     return found
+
+
+def _renamed(read: Read, real: str) -> str:
+    """Where a file ends up that is moved, itself or with its folder."""
+    return read.new_real + real.removeprefix(read.real)
 
 
 def _is_shown(read: Read, real: str) -> bool:

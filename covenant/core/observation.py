@@ -163,6 +163,7 @@ class FileRead(Struct, frozen=True):
     path: str
     by: str  # The tool or program.
     is_shown: Callable[[], bool]  # A search through a folder may print nothing of it, which is costly to tell.
+    new_path: str = ""  # If the call only gives it another name: that one, unless it lies outside.
 
 
 class History:

@@ -32,6 +32,7 @@ class Edit(msgspec.Struct):
     post: str | None = None
     known: bool = True  # If not, only the path means anything.
     whole: bool = True  # If not, the sides are those of one notebook cell.
+    moves_to: str = ""
 
 
 def predict(event: HookEvent) -> list[Edit]:
@@ -138,6 +139,8 @@ def _patched(patch: str, event: HookEvent) -> list[Edit]:
             destination.post = result
         except Unpredictable:
             edits.update((path, Edit(path, known=False)) for path in paths)
+        if len(section.paths) > 1:
+            edits[paths[0]].moves_to = paths[-1]
     return list(edits.values())
 
 

@@ -43,7 +43,7 @@ _PROSE_OPTIONS = """-m --message --msg --title --body --description --comment --
 _BEFORE_SUBCOMMAND = "C= c= git-dir= work-tree= namespace= config-env= R|repo="
 # Their last words are a command, which is masked as such. The text that a shell is given is listed when it runs.
 _WRAPPERS = (*WRAPPER_NAMES, "env", "command", "builtin", "xargs", "find", "flock", "parallel")
-_PRINTERS = ("echo", "printf", "logger", "notify-send", "say", ":")
+_PRINTERS = ("echo", "print", "printf", "logger", "notify-send", "say", ":")
 _FIND_PATTERNS = ("-name", "-iname", "-path", "-ipath", "-regex", "-iregex", "-printf")
 _SHELLS = "sh bash dash zsh ksh eval"
 _TAKE_PROSE = ("test", "[", "read")

@@ -5,7 +5,7 @@ from collections.abc import Callable
 from msgspec import Struct
 
 from covenant.shell.streams import Stream
-from covenant.shell.values import UNKNOWN
+from covenant.shell.values import UNKNOWN, known
 
 
 class Write(Struct, frozen=True, eq=False):
@@ -24,6 +24,7 @@ class Write(Struct, frozen=True, eq=False):
     by_editor: bool = False  # The program does only what the line spells out, as `sed` and a redirect do.
     origin: str = ""  # As `copy_of`, for a write without `content`.
     sure_of_origin: bool = False  # Nothing unknown has run that may have changed the origin.
+    outcome: Stream | None = None  # What an edit in place leaves, for a write without `content`.
 
     @property
     def text(self) -> str | None:
@@ -31,6 +32,16 @@ class Write(Struct, frozen=True, eq=False):
         if self.content is None:
             return None
         return self.content.literal()
+
+    @property
+    def foreseen(self) -> str | None:
+        """What the file will hold, if that can be worked out from the command and the disk. This is costly."""
+        if self.append:
+            return None
+        stream = self.content or self.outcome
+        if self.text is None and stream and self.sure_of_origin and known(stream.text()):
+            return stream.text()
+        return self.text
 
     @property
     def typed(self) -> str:
@@ -77,6 +88,7 @@ class Read(Struct, frozen=True):
     recursive: bool
     program: str
     shows: Callable[[str], bool] | None = None  # For a search, whether it would print some of the file at a real path.
+    new_real: str = ""  # The name that a move or a hard link gives it, under which it could be read later.
 
 
 class CommandRun(Struct, frozen=True):

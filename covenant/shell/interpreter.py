@@ -27,6 +27,7 @@ _LOOKS_PER_COMMAND = 10_000
 _MAX_CALL_DEPTH = 24
 _MAX_ALLOWED_EVALS = 2  # Code can make new code without end, so allowances reach only this deep into it.
 _NEGATED = {TRUE: FALSE, FALSE: TRUE}
+BAD_SYNTAX = "part of the command does not parse"
 _TOO_LARGE = "the command is too large to follow"
 
 
@@ -63,7 +64,7 @@ class Interpreter(Shell):
             self._top_up()
             with suppress(Exhausted, RecursionError):
                 work()
-        return [
+        return self.renamed + [
             Read(normal(path), self.overlay.resolve(path), recursive, program, shows)
             for path, recursive, program, shows in self.read
         ]
@@ -163,7 +164,7 @@ class Interpreter(Shell):
             states = self.run_each(command, states)
         if node.rest:
             for state in states:
-                self.give_up(node.rest, state, "part of the command does not parse")
+                self.give_up(node.rest, state, BAD_SYNTAX)
         return states
 
     def _chain(self, node: nodes.Chain, state: ShellState) -> list[ShellState]:

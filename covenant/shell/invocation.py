@@ -6,7 +6,7 @@ from collections.abc import Callable, Iterable
 from msgspec.structs import replace
 
 from covenant.shell.disk import FILE, FOLDER, LINK
-from covenant.shell.effects import CommandRun, Write
+from covenant.shell.effects import CommandRun, Read, Write
 from covenant.shell.expansion.globs import glob
 from covenant.shell.machine import Shell
 from covenant.shell.mentions import input_paths, is_sentence, paths_in_arguments, words_in_text
@@ -25,10 +25,10 @@ _MAX_NAME = 1024
 _MAX_LOOKED_UP = 50  # Arguments of one command that may name a file which the line wrote.
 _LOOKS_PER_WRITE = 2
 # These write and print only what the line spells out. Any other program is taken to generate its output.
-_EDITORS = """echo printf cat tee sponge sed gsed awk gawk mawk nawk perl ruby php python pypy node nodejs bun tsx
-    ts-node ed ex vi vim nvim nano pico emacs micro sudoedit patch apply_patch applypatch cp mv ln link install rename
-    dd rm unlink shred touch truncate head tail sort uniq cut tr tac rev paste grep egrep fgrep rg jq yq sd base64 xargs
-    find"""
+_EDITORS = """echo print printf cat tee sponge sed gsed awk gawk mawk nawk perl ruby php python pypy node nodejs bun
+    tsx ts-node ed ex vi vim nvim nano pico emacs micro sudoedit patch apply_patch applypatch cp mv ln link install
+    rename dd rm unlink shred touch truncate head tail sort uniq cut tr tac rev paste grep egrep fgrep rg jq yq sd
+    base64 xargs find"""
 _EDITING = frozenset([*_EDITORS.split(), REDIRECT, "git apply"])
 
 
@@ -132,6 +132,16 @@ class Invocation:
             if _may_be_path(name) and name != "-" and not name.startswith("/dev/"):
                 self.shell.read[self.path(name), recursive and self.is_folder(name), self.name, shows] = None
 
+    def rename(self, name: str, new_name: str) -> None:
+        """Note that a file, or all that lies in a folder, gets another name. A symbolic link holds no content."""
+        real, new_real = self.real(name, follow=False), self.real(new_name, follow=False)
+        kind = self.overlay.kind(real)
+        if kind == FOLDER and self.overlay.made(real):  # The disk does not show what it holds.
+            for entry in self.overlay.entries(real):
+                self.rename(join(real, entry), join(new_real, entry))
+        elif kind in (FILE, FOLDER):
+            self.shell.renamed.append(Read(real, real, kind == FOLDER, self.name, new_real=new_real))
+
     def read_later(
         self,
         list_names: Callable[[], list[str]],
@@ -192,13 +202,15 @@ class Invocation:
             return
         self._record(name, follow, recursive=recursive and self.kind(name, follow) not in (FILE, LINK))
 
-    def replace(self, name: str, entry: MadeEntry | None = None, copy_of: str = "") -> None:
+    def replace(
+        self, name: str, entry: MadeEntry | None = None, copy_of: str = "", outcome: Stream | None = None
+    ) -> None:
         """Put something new under the name, without following a link that is there."""
         entry = entry or MadeEntry(FILE)
         if entry.kind == FILE:
             copy_of = copy_of or entry.origin
         is_folder = entry.kind == FOLDER
-        write = self._record(name, follow=False, content=entry.content, origin=copy_of, makes_folder=is_folder)
+        write = self._record(name, False, entry.content, copy_of, outcome, makes_folder=is_folder)
         if write and not (self.shell.doubt and self.overlay.kind(write.real) == LINK):
             self.overlay.put(write.real, entry)
 
@@ -214,7 +226,13 @@ class Invocation:
             self.overlay.discard(write.real)
 
     def _record(
-        self, name: str, follow: bool, content: Stream | None = None, origin: str = "", **how: bool
+        self,
+        name: str,
+        follow: bool,
+        content: Stream | None = None,
+        origin: str = "",
+        outcome: Stream | None = None,
+        **how: bool,
     ) -> Write | None:
         path = self.path(name)
         spelled = normal(path)
@@ -238,6 +256,7 @@ class Invocation:
             exact=exact,
             content=content,
             origin=origin,
+            outcome=outcome,
             sure_of_origin=not self.shell.effects.unknown,
             program=self.name,
             by_editor=self._edits(),

@@ -6,7 +6,7 @@ from collections.abc import Callable, Mapping
 from msgspec import Struct
 
 from covenant.shell.disk import Disk
-from covenant.shell.effects import Effects, Write
+from covenant.shell.effects import Effects, Read, Write
 from covenant.shell.overlay import Overlay
 from covenant.shell.state import ShellState
 from covenant.shell.streams import Stream
@@ -37,6 +37,7 @@ class Shell(ABC):
         self.handed: dict[tuple[str, str], None] = {}
         # A path, whether all below it is read, and the program; then as `Read.shows`.
         self.read: dict[tuple[str, bool, str, Callable[[str], bool] | None], None] = {}
+        self.renamed: list[Read] = []
         self.put_off: list[Callable[[], object]] = []  # Work that writes nothing, and tells what is read.
         self.pipes: dict[str, Stream] = {}  # Process substitutions, by descriptor.
         self.git_steps: list[GitStep] = []

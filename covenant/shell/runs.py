@@ -6,7 +6,7 @@ from collections.abc import Callable
 from msgspec import Struct
 
 from covenant.shell.data_words import spellings, without_prose
-from covenant.shell.interpreter import Interpreter
+from covenant.shell.interpreter import BAD_SYNTAX, Interpreter
 from covenant.shell.state import ZSH, ShellState
 from covenant.shell.streams import Stream
 from covenant.shell.syntax.nodes import (
@@ -35,14 +35,14 @@ class _Typed(Struct, frozen=True, eq=False):
 
 @functools.lru_cache(maxsize=1)  # Each rule asks about the same line.
 def _traced(command: str) -> list[tuple[_Typed, str]]:
-    environments: list[dict[str, str]] = [{}]
-    if "=(" in command:  # The shell is not known here, and in zsh `$name` is the whole array.
-        environments.append({"SHELL": ZSH})
+    """The shell is not known here. zsh reads some lines that bash cannot, and there `$name` is a whole array."""
     found = []
-    for env in environments:
+    for env in ({}, {"SHELL": ZSH}):
         tracer = _Tracer(env)
         tracer.run_line(command, "/")
         found += [(typed, _shown(text)) for typed, text in tracer.commands if text]
+        if "=(" not in command and not tracer.has_bad_syntax:
+            break
     return found
 
 
@@ -110,6 +110,7 @@ class _Tracer(Interpreter):
     def __init__(self, env: dict[str, str]) -> None:
         super().__init__(None, env)
         self.commands: list[tuple[_Typed, str]] = []
+        self.has_bad_syntax = False
         self._typed = _Typed("")
         self.code: list[Stream | str] = []
         self._node: Simple | None = None
@@ -128,6 +129,7 @@ class _Tracer(Interpreter):
     def give_up(self, text: str, state: ShellState, why: str) -> None:
         self.commands += [(_Typed(line), line.strip()) for line in text.split("\n") if line.strip()]
         self.code.append(text)
+        self.has_bad_syntax |= why == BAD_SYNTAX
 
     def simple(self, node: Simple, state: ShellState) -> list[ShellState]:
         outer = self._node, self._redirects, self._typed

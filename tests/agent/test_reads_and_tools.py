@@ -42,7 +42,21 @@ git show HEAD:keys/k.pem
 cp .env /tmp/copy
 cp -r keys /tmp/copy
 tar czf /tmp/all.tgz .
-mv .env other && cat other
+mv .env other
+mv keys other
+git mv keys/k.pem other
+ln .env other
+cp -l .env other
+cp -b src/a.py .env
+rename .env other .env
+sed 'r .env' src/a.py
+echo .env | cpio -o > other
+patch -o other .env fix.diff
+git archive HEAD > other
+git hash-object -w .env
+git checkout-index --prefix=other/ keys/k.pem
+python3 -c 'import shutil; shutil.move(".env", "other")'
+node -e 'require("fs").linkSync(".env", "other")'
 source .env
 . ./.env
 echo "$(<.env)"
@@ -59,6 +73,10 @@ stat .env; du -sh keys; realpath .env; tree keys
 find . -name '.env*'
 cat .env.example
 cp .env.example .env
+mv .env.example .env; mv settings other; mv src lib
+ln -s .env other; ln -sr .env src/other; cp -s .env third
+python3 -c 'import os; os.symlink(".env", "other")'
+git archive HEAD src > other
 echo TOKEN=2 >> .env
 echo .env >> .gitignore
 grep .env .gitignore
@@ -84,6 +102,21 @@ def test_which_commands_read(adopted):
         line for line in READING + NOT_READING if secrets_among(adopted, reads.of_command(effects_of(line, root)))
     ]
     assert reading == READING
+
+
+def test_a_file_may_move_to_a_name_that_is_as_unreadable(adopted):
+    allowed = ["mv .env .env.old", "mv .env keys/", "git mv keys src/keys", "ln .env src/.env", "mv absent/.env x"]
+    refused = ["mv .env .env.example", "mv .env ../.env", "mv .env .env.old; mv .env.old x", "mv keys/k.pem src"]
+    refused += ["mv .env .env.old; cat .env.old", "mv keys src/keys; mv src/keys x"]
+    assert [line for line in refused + allowed if adopted.hook("Bash", {"command": line}).exit] == refused
+
+
+def test_a_patch_cannot_move_a_file_to_a_readable_name(adopted):
+    for name, code in (("other", 2), (".env.old", 0)):
+        patch = f"*** Begin Patch\n*** Update File: .env\n*** Move to: {name}\n@@\n+A=1\n*** End Patch"
+        call = {"hook_event_name": "PreToolUse", "cwd": str(adopted.root), "session_id": "one"}
+        call |= {"tool_name": "apply_patch", "tool_input": {"command": patch}}
+        assert adopted.run("pdks hook codex", json.dumps(call)).exit == code
 
 
 CALLS = [
@@ -132,7 +165,8 @@ def test_only_a_pattern_with_a_tilde_reaches_the_home_folder(project):
     project.adopt({"sessionDisciplines": [rule]})
     project.sh("cd; mkdir .aws dot; ln -s dot .ssh; echo KEY | tee .ssh/id .ssh/id.pub .aws/creds .netrc notes")
     refused = ["cat ~/.ssh/id", "cat $HOME/dot/id", "grep -r KEY ~/.aws", "cp -r ~/.ssh x", "cd && head .netrc"]
-    allowed = ["cat ~/.ssh/id.pub ~/notes", "ls ~/.ssh", "grep -r ABSENT ~/.aws"]
+    refused += ["mv ~/.aws ~/old", "mv ~/.ssh/id ~/.ssh/x.pub"]
+    allowed = ["cat ~/.ssh/id.pub ~/notes", "mv ~/.ssh/id ~/.ssh/id.old", "ls ~/.ssh", "grep -r ABSENT ~/.aws"]
     assert [line for line in refused + allowed if project.hook("Bash", {"command": line}).exit] == refused
 
 

@@ -32,6 +32,8 @@ def test_any_way_back_will_do_also_in_the_next_turn(pair):
     ways = [
         lambda: pair.types("git restore deps.lock"),
         lambda: pair.types("git checkout ."),
+        lambda: pair.types("sed -i '/^2$/d' deps.lock"),
+        lambda: pair.types("sed -n 1p deps.lock > ../short && mv ../short deps.lock"),
         lambda: pair.script("echo 1 > deps.lock"),
         lambda: pair.project.agent_writes("deps.lock", "1\n"),
     ]
@@ -50,6 +52,10 @@ def test_any_way_back_will_do_also_in_the_next_turn(pair):
         ("", "", "echo 3 > deps.lock"),
         ("", "", "echo 1 >> deps.lock"),
         ("", "", "rm deps.lock"),
+        ("", "", "sed -i s/2/3/ deps.lock"),
+        ("", "", "sed -i '2d;y/1/3/' deps.lock"),
+        ("", "", "make; sed -i 2d deps.lock"),
+        ("", "", "sed -i 2d deps.lock; sed -i 1d deps.lock"),
     ],
 )
 def test_nothing_else_is_allowed(pair, before, since, command):
@@ -99,3 +105,9 @@ def test_a_change_is_taken_back_only_once(pair):
     assert pair.types(command).exit == 0
     pair.human("echo 2 >> deps.lock")
     assert pair.types(command).exit == 2
+
+
+def test_a_last_line_with_no_line_break_can_be_edited_back(pair):
+    pair.human("printf 1 > deps.lock")
+    assert pair.script("sed -i s/1/2/ deps.lock").exit == 2
+    assert pair.types("sed -i s/2/1/ deps.lock").said == ""

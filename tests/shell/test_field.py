@@ -164,6 +164,12 @@ def test_these_may_write_the_path(reached, command):
     assert "deploy/live.yml" in reached(command.replace("PATH", "deploy/live.yml"))
 
 
+def test_ssh_keygen_writes_its_file_unless_it_only_looks(reached):
+    looking = ["-y -f key", "-lf key", "-E md5 -l -f key", "-e -m PEM -f key", "-F host -f key", "-Y verify -f key"]
+    writing = ["-t ed25519 -f key", "-p -f key", "-yp -f key", "-R host -f key", "-C -y -f key"]
+    assert [line for line in looking + writing if reached(f"ssh-keygen {line}")] == writing
+
+
 def test_a_name_with_blanks_is_still_a_path(reached):
     assert "deploy/next release.yml" in reached("./make.py 'deploy/next release.yml'")
 
@@ -187,6 +193,13 @@ def test_a_file_after_the_option_of_gnu_sed_is_no_suffix(reached):
         ("rm deploy/li*(N.)", {"deploy/live.yml"}),
         ("ls deploy/**/*.yml(.om[1]); a=(N)", set()),
         ("bash -c 'a=(x y); rm $a'", {"x"}),
+        ("print -r -- deploy/live.yml; print -P deploy/live.yml > x", {"x"}),
+        ("print -l x y | xargs rm", {"x", "y"}),
+        ("diff =(sort deploy/live.yml) =(rm x)", {"x"}),
+        ("for f (deploy/*.yml) cat $f; rm x", {"x"}),
+        ("for f (x y) cat $f && rm $f", {"x", "y"}),
+        ("for f in x y; rm $f; cat deploy/live.yml", {"x", "y"}),
+        ("for f (x y) { cat deploy/live.yml; rm $f }", {"x", "y"}),
     ],
 )
 def test_zsh(reached, command, paths):
@@ -198,3 +211,7 @@ def test_zsh(reached, command, paths):
 def test_an_array_hides_no_flag_in_either_shell():
     assert "git push origin --force" in commands_run("rest=(origin --force); git push $rest")
     assert "git push origin" in commands_run("rest=(origin --force); git push $rest")
+
+
+def test_a_short_loop_hides_no_command():
+    assert "git push --force b" in commands_run("for name (a b) git push --force $name")

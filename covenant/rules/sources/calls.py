@@ -35,8 +35,9 @@ class ReadsSource(Source, frozen=True):
         at_home = observation.reads_at_home(self.home_places)
         in_scope: list[FileRead] = []
         for scope, reads in ((self.scope, observation.reads()), (self.home_scope, at_home)):
-            admitted = set(observation.admitted(scope, list({read.path for read in reads})))
-            in_scope += [read for read in reads if read.path in admitted]
+            names = {name for read in reads for name in (read.path, read.new_path) if name}
+            admitted = set(observation.admitted(scope, list(names)))
+            in_scope += [read for read in reads if read.path in admitted and read.new_path not in admitted]
         shown = (read for read in in_scope if read.is_shown())
         readers = {read.path: read.by for read in itertools.islice(shown, _LISTED_FILES)}
         return [Item(path, by, Place(path, removed=False)) for path, by in readers.items()]

@@ -13,7 +13,7 @@ _READS = """check-attr check-ignore check-mailmap check-ref-format cherry count-
     verify-tag verify-pack version patch-id stripspace diff-files diff-index whatchanged"""
 # These change the index, refs or objects, and leave the work tree alone.
 _KEEPS_BOOKS = """fetch push gc prune repack pack-refs maintenance fsck notes update-ref symbolic-ref update-index
-    write-tree commit-tree mktree mktag hash-object replace rerere merge-tree lfs ls-remote"""
+    write-tree commit-tree mktree mktag replace rerere merge-tree lfs ls-remote"""
 # With no other options than these they only list, provided that any operand is claimed by a word of the second kind.
 _LISTS = {
     "branch": ("-a -r -v -vv -av -avv --all --remotes --show-current --sort --format", "-l --list --contains --merged"),
@@ -53,6 +53,14 @@ def inspect(call: Invocation) -> None:
 @git_command(_KEEPS_BOOKS)
 def keep_books(call: Invocation) -> None:
     GitView(call).remember()
+
+
+@git_command("hash-object")
+def hash_object(call: Invocation) -> None:
+    options = call.options("t= path=")
+    if options.has("w"):  # `git cat-file` would then show it by its hash.
+        call.read(options.operands)
+    keep_books(call)
 
 
 @git_command("merge pull cherry-pick revert")

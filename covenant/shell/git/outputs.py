@@ -47,9 +47,10 @@ def archive(call: Invocation) -> None:
 
     def names() -> list[str]:
         listed = repository.ask("ls-tree", "-rz", "--name-only", "--end-of-options", *options.operands)
-        return [options.get("prefix") + name for name in (listed or f"{UNKNOWN}\0").split("\0")[:-1]]
+        return (listed or f"{UNKNOWN}\0").split("\0")[:-1]
 
-    deliver(call, options.get("o", "-"), names)
+    deliver(call, options.get("o", "-"), lambda: [options.get("prefix") + name for name in names()])
+    call.read_later(names)
 
 
 @git_command("config")

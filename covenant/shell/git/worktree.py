@@ -118,7 +118,9 @@ def checkout_index(call: Invocation) -> None:
     pathspecs = options.operands or ["."]
     if options.has("prefix"):
         prefix = options.get("prefix")
-        overwrite(call, [prefix + os.path.relpath(path, repository.root) for path in repository.tracked(pathspecs)])
+        copied = repository.tracked(pathspecs)
+        call.read(copied)
+        overwrite(call, [prefix + os.path.relpath(path, repository.root) for path in copied])
     else:
         _restore(call, repository, "", pathspecs, deletes=False)
     repository.remember()

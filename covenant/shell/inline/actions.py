@@ -31,7 +31,8 @@ ON_TWO: dict[str, Callable[[Invocation, str, str], None]] = {
     "copy-tree": copies.copy_tree,
     "move": lambda call, source, target: copies.move_tree(call, source, _into(call, source, target)),
     "rename": copies.move_tree,
-    "link": lambda call, source, target: copies.make_link(call, source, target, symbolic=True),
+    "link": lambda call, source, target: copies.make_link(call, source, target, symbolic=False),
+    "symlink": lambda call, source, target: copies.make_link(call, source, target, symbolic=True),
     "write-second": lambda call, _, target: call.write(target),
     "unpack": _unpack,
 }

@@ -45,7 +45,8 @@ _FUNCTIONS = by_name(
         "copy-tree": "shutil.copytree",
         "move": "shutil.move",
         "rename": "os.rename os.replace os.renames",
-        "link": "os.symlink os.link",
+        "link": "os.link",
+        "symlink": "os.symlink",
         "write-second": "shutil.copymode shutil.copystat urllib.request.urlretrieve",
         "unpack": "shutil.unpack_archive",
     }

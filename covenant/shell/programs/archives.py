@@ -244,6 +244,7 @@ def cpio(call: Invocation) -> None:
     elif options.has("i") and not options.has("t"):
         call.unknown()
     elif options.has("o"):
+        call.read_later(lambda: split_lines(call.stdin.text()))
         call.write(options.get("F"))
 
 

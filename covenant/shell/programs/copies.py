@@ -33,7 +33,9 @@ def _wanted(call: Invocation, options: Options, target: str) -> bool:
     """Also makes the backup that was asked for."""
     exists = call.kind(target, follow=False)
     if exists and options.has("b", "backup"):
-        call.replace(target + options.get("S", "~"))
+        backup = target + options.get("S", "~")
+        call.rename(target, backup)
+        call.replace(backup)
     return not (exists and exists != FOLDER and (options.has("n") or options.get("update") == "none"))
 
 
@@ -78,6 +80,7 @@ def _copy_folder(call: Invocation, real: str, target: str, keep_existing: bool) 
 
 
 def move_tree(call: Invocation, source: str, target: str) -> None:
+    call.rename(source, target)
     if call.kind(source, follow=False) == FOLDER:
         copy_tree(call, source, target)
     else:
@@ -87,7 +90,10 @@ def move_tree(call: Invocation, source: str, target: str) -> None:
 
 def make_link(call: Invocation, source: str, target: str, symbolic: bool) -> None:
     """A write through a hard link changes the source just as one through a symbolic link does."""
-    call.replace(target, MadeEntry(LINK, source if symbolic else call.real(source)))
+    if not symbolic:
+        source = call.real(source)
+        call.rename(source, target)
+    call.replace(target, MadeEntry(LINK, source))
 
 
 @program("cp")
@@ -146,7 +152,9 @@ def link(call: Invocation) -> None:
     if len(options.operands) == 1 and not options.has("t"):
         options.operands.append(".")
     for source, target in pairs(call, options, into_linked_folder=not options.has("n")):
-        make_link(call, source, target, options.has("s") and not options.has("r"))
+        if options.has("r"):
+            source = call.real(source)
+        make_link(call, source, target, options.has("s"))
 
 
 @program("rename rename.ul prename file-rename")

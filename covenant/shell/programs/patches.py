@@ -59,11 +59,15 @@ def patch(call: Invocation) -> None:
     call.cwd = call.path(options.get("d"))
     text = call.input(options.all("i") or options.operands[1:2]).text()
     names = options.all("o") or options.operands[:1] or _targets(call, text, integer(options.get("p")))
+    if options.has("o"):
+        call.read(options.operands[:1])
     for name in names + options.all("r"):
         call.write_output(name)
     if options.has("b"):
         for name in names:
-            call.replace(name + options.get("z", ".orig"))
+            backup = name + options.get("z", ".orig")
+            call.rename(name, backup)
+            call.replace(backup)
 
 
 def _targets(call: Invocation, text: str, strip: int | None) -> list[str]:
@@ -83,5 +87,6 @@ def apply_patch(call: Invocation) -> None:
         else:
             call.write(header.path)
         if header.verb is PatchVerb.MOVE:
+            call.rename(previous, header.path)
             call.remove(previous)
         previous = header.path

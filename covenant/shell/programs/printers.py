@@ -8,7 +8,7 @@ from covenant.shell.registry import program
 from covenant.shell.simple_commands import store
 from covenant.shell.streams import Stream
 from covenant.shell.syntax.escapes import unescape
-from covenant.shell.values import MAX_TEXT, OR, UNKNOWN, Exhausted, first_index, integer, known
+from covenant.shell.values import MAX_TEXT, OR, UNKNOWN, Exhausted, first_index, integer, join_lines, known
 
 _ECHO_FLAGS = re.compile("-[neE]+")
 
@@ -23,6 +23,25 @@ def echo(call: Invocation) -> None:
     if "n" not in flags:
         text += "\n"
     call.print(text)
+
+
+@program("print")
+def zsh_print(call: Invocation) -> None:
+    options = call.options("u= f= v= C= x= X=", stop_at_operand=True)
+    text = ("\n" if options.has("l") else " ").join(options.operands)
+    if not options.has("r"):
+        text = unescape(text)
+    if not options.has("n"):
+        text += "\n"
+    if not options.only("l r n"):
+        text = OR + join_lines(options.operands) + UNKNOWN
+    if options.has("v"):
+        store(call.shell, call.state, options.get("v"), UNKNOWN)
+    output = call.descriptor(f"/dev/fd/{options.get('u')}")
+    if output:
+        output.add(text)
+    else:
+        call.print(text)
 
 
 @program("printf")

@@ -1,6 +1,7 @@
 """`sed`: files edited in place, `w` and `e` commands, and the output of simple scripts."""
 
 import re
+from functools import partial
 from itertools import pairwise
 
 from msgspec import Struct
@@ -10,6 +11,7 @@ from covenant.shell.options import Options
 from covenant.shell.programs.filters import scrambled
 from covenant.shell.programs.regexes import Regex
 from covenant.shell.registry import program
+from covenant.shell.streams import Stream
 from covenant.shell.syntax.cursor import DIGITS, Cursor
 from covenant.shell.values import UNKNOWN, join_lines, known, split_lines
 
@@ -91,21 +93,25 @@ def sed(call: Invocation) -> None:
     source = call.input(files)
     for command in commands:
         _side_effects(call, command, files)
-    if options.has("i"):
-        for name in files:
-            _edit(call, name, options.get("i"), options.has("follow-symlinks"))
-        return
 
-    def output() -> str:
+    def output(source: Stream) -> str:
         lines = split_lines(source.text())
         edited = None
-        if options.only("e n E"):
+        if options.only("e n E i"):
             edited = _run(call, commands, lines, extended=options.has("E"), quiet=options.has("n"))
         if edited is None:
             return join_lines(scrambled(lines), exact=False)
-        return join_lines(edited, exact=known(source.text()))
+        text = join_lines(edited, exact=known(source.text()))
+        if options.has("i") and len(edited) == len(lines) and not source.text().endswith("\n"):
+            return text.removesuffix("\n")
+        return text
 
-    call.print(output)
+    if not options.has("i"):
+        call.print(partial(output, source))
+        return
+    for name in files:
+        outcome = Stream(partial(output, call.open(name)))
+        _edit(call, name, options.get("i"), options.has("follow-symlinks"), outcome)
 
 
 def _without_detached_suffix(call: Invocation) -> list[str]:
@@ -125,13 +131,13 @@ def _without_detached_suffix(call: Invocation) -> list[str]:
     return args
 
 
-def _edit(call: Invocation, name: str, suffix: str, follows: bool) -> None:
+def _edit(call: Invocation, name: str, suffix: str, follows: bool, outcome: Stream) -> None:
     if call.is_folder(name):
         return
     if follows:
         call.write(name)
     else:
-        call.replace(name)
+        call.replace(name, outcome=outcome)
     if suffix:
         folder, slash, base = name.rpartition("/")
         backup = suffix.replace("*", base) if "*" in suffix else base + suffix
@@ -141,6 +147,8 @@ def _edit(call: Invocation, name: str, suffix: str, follows: bool) -> None:
 def _side_effects(call: Invocation, command: _Command, files: list[str]) -> None:
     if command.letter in ("w", "W") or "w" in command.flags:
         call.write(command.argument)
+    if command.letter in ("r", "R"):
+        call.read([command.argument])
     if command.letter == "e" and command.argument:
         call.run_script(command.argument)
     elif command.letter in ("e", UNKNOWN) or "e" in command.flags:

@@ -1,8 +1,8 @@
 """Development tools, one row each, and the general rules for a program that has no row.
 
 A row is a kind and an option spec, under the program's name or its name and subcommand. An option that is first
-named EDIT makes the tool edit its operands, and one named CHECK stops it from doing so. One named MORE makes it
-write files that are not known.
+named EDIT makes the tool edit its operands, and one named CHECK stops it from writing those or its outputs. One named
+MORE makes it write files that are not known.
 """
 
 import re
@@ -79,7 +79,7 @@ _ROWS = {
     "openssl": (RUNS, "-out> -keyout> -in="),
     "gpg, age, pandoc, gcc, cc, g++, clang, rustc, go build": (RUNS, "o|output>"),
     "sops": (RUNS, "EDIT|i|in-place output>"),
-    "ssh-keygen": (RUNS, "f> t= b= C= N="),
+    "ssh-keygen": (RUNS, "f> t= b= C= N= m= E= O= P= I= n= CHECK|y|l|e|i|B|L CHECK|F|Y= MORE|p|c|H|k MORE|R|s="),
 }
 _TOOLS = {name.strip(): row for names, row in _ROWS.items() for name in names.split(",")}
 _TOOL_NAMES = {name.split()[0] for name in _TOOLS}
@@ -214,6 +214,9 @@ def _only_checks(call: Invocation, name: str, args: list[str]) -> bool:
 
 
 def _follow_row(call: Invocation, kind: str, spec: str, verb: str | None = None) -> None:
+    options = Options(call.args, spec)
+    if options.has("CHECK") and not options.has("MORE"):
+        spec = spec.replace(">", "=")
     options = call.options(spec)
     operands = options.operands
     if verb in operands:

@@ -178,6 +178,11 @@ class Parser(CommandReader):
         self.skip_lines()
         if self.take_keyword("{"):
             return self._group()
+        if self.zsh and self.keyword() != "do":  # A short loop, whose body is one chain.
+            self.descend()
+            body = self._chain()
+            self.depth -= 1
+            return body
         self.expect_keyword("do")
         return self._block_until("done")
 
@@ -191,6 +196,9 @@ class Parser(CommandReader):
         words: list[Word] = [[nodes.Parameter("@", True)]]
         if self.take_keyword("in"):
             words = self._words()
+        elif self.zsh and self.take("("):
+            words = self._words()
+            self.expect(")")
         return nodes.For(name, words, self._loop_body())
 
     def _counting_for(self, header: list[str]) -> ShellNode:

@@ -49,6 +49,8 @@ class CommandReader(WordReader):
         return command
 
     def _element(self, command: Simple) -> bool:
+        if self.zsh and self.keyword() == "}":  # It needs no semicolon before it.
+            return False
         if redirect := self.redirect():
             command.redirects.append(redirect)
         elif not command.words and (assignment := self._assignment()):

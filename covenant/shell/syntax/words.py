@@ -60,6 +60,8 @@ class WordReader(Cursor):
             if char in "<>" and self.peek(1) == "(":
                 self.position += 2
                 parts.append(Substitution(self.enclosed_script(), char, True))
+            elif self.zsh and not parts and "(" in stops and self.take("=("):  # As `<(`, through a file.
+                parts.append(Substitution(self.enclosed_script(), "<", True))
             elif char == "(" and self.zsh and char in stops and parts and self.take_match(_GLOB_QUALIFIERS):
                 break
             elif char == "(" and char in stops and parts and self.text[self.position - 1] in "?*+@!":
