@@ -75,6 +75,7 @@ def edit(folder):
         "refused, 150 lines": ("lib/colorsys.py", "print(1)", 2),
         "parsed on both sides, 490 lines": ("lib/textwrap.py", "report.print(1)", 0),
         "parsed on both sides, 2,600 lines": ("lib/argparse.py", "report.print(1)", 0),
+        "refused, 2,600 lines": ("lib/argparse.py", "print(1)", 2),
     }
     commands = {"bare Python": Command(BARE_PYTHON)}
     for name, (path, line, expect) in edits.items():

@@ -57,7 +57,7 @@ UNKNOWN_CONTENT = Content(UNKNOWN)
 
 def _says_all(side: Side) -> TypeGuard[str]:
     """Not for a binary, nor where bytes that do not decode were replaced or escaped."""
-    return isinstance(side, str) and not re.search(r"[\ufffd\ud800-\udfff]", side)
+    return isinstance(side, str) and (side.isascii() or not re.search(r"[\ufffd\ud800-\udfff]", side))
 
 
 def nature_of(content_digest: str) -> str:

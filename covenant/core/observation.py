@@ -200,7 +200,8 @@ class Observation:
         self.made_this_turn: Callable[[str], bool] = lambda path: False  # Such a file is still new.
         self.unjudged: list[Ruling] = []  # Skips that the observer itself knows of.
         self.command_requests: dict[Hashable, CommandRequest] = {}  # Of `run` rules, shared by every view.
-        self.memo: dict[Hashable, Any] = {}
+        self.memo: dict[Hashable, Any] = {}  # For one judgment.
+        self.parser_answers: dict[Hashable, Any] = {}  # These depend on a text alone, so they outlast it.
 
     def seen_from(self, folder: str) -> Self:
         """The changed files as the policy in another folder sees them: those below it, by their paths from there."""

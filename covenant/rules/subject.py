@@ -2,10 +2,10 @@
 
 import enum
 
-from msgspec import Struct, field
-
 from covenant.core.observation import Change, Observation
 from covenant.syntax.questions import Questions
+
+_FEW_FILES = 4
 
 
 class SubjectKind(enum.StrEnum):
@@ -33,13 +33,17 @@ class SubjectKind(enum.StrEnum):
         return self in (SubjectKind.CALL, SubjectKind.ANY)
 
 
-class Subject(Struct, frozen=True):
+class Subject:
     """One changed file, or the call or the commit as a whole if `change` is None."""
 
-    observation: Observation
-    change: Change | None
-    only_spares: bool = False  # The file is not judged. It is read for what may have moved to or from others.
-    questions: Questions = field(default_factory=Questions)
+    def __init__(self, observation: Observation, change: Change | None, *, only_spares: bool = False) -> None:
+        """With `only_spares`, the file is not judged. It is read for what may have moved to or from others."""
+        self.observation = observation
+        self.change = change
+        self.only_spares = only_spares
+        self.is_one_of_few = len(observation.changes) <= _FEW_FILES
+        # An agent's edit is judged again with the rest of its turn. For many files, answers would fill the memory.
+        self.questions = Questions(observation.parser_answers if self.is_one_of_few else {})
 
     @property
     def name(self) -> str:

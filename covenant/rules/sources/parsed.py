@@ -11,9 +11,6 @@ from covenant.rules.subject import Subject
 from covenant.syntax.languages import language_of
 from covenant.syntax.search import Hit
 
-# Up to this many files, as in an agent's edit, a second run of ast-grep costs more than parsing a side in vain.
-_FEW_FILES = 4
-
 
 class ParsedSource(Source, frozen=True, kw_only=True):
     """One side of a `covered` relation. Its `look` raises Unanswered until the subject's file is parsed."""
@@ -68,16 +65,17 @@ class ParsedSource(Source, frozen=True, kw_only=True):
         text = text_of(change, side)
         if not text or not self.could_match(language, text):
             return iter(())
-        texts = {side: text}
-        if subject.only_spares or len(subject.observation.changes) <= _FEW_FILES:
+        texts = [text]
+        # For few files, a second run of ast-grep costs more than parsing a side in vain.
+        if subject.only_spares or subject.is_one_of_few:
             other_text = text_of(change, other_side(side))
             if other_text and self.could_match(language, other_text):
-                texts[other_side(side)] = other_text
+                texts.append(other_text)
         rules = self.rules(language)
-        for each, each_text in texts.items():
+        for each in texts:
             for rule in rules:
-                subject.questions.ask(each, language, each_text, rule)
-        hits = [subject.questions.answer(side, rule) for rule in rules]
+                subject.questions.ask(language, each, rule)
+        hits = [subject.questions.answer(language, text, rule) for rule in rules]
         return self.items(change, side, text, hits)
 
 
