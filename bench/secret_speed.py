@@ -47,9 +47,9 @@ def beside_peers(title, root, options, column):
     lines["pdks"] = f"{PDKS} check {options}"
     for clock, kind in (("waiting", Command), ("processor time", ProcessorTime)):
         commands = {name: kind(["sh", "-c", line], cwd=root) for name, line in lines.items()}
-        if kind is Command and not options:  # A range is never served by the resident.
+        if kind is Command:  # The resident is no child, so its processor time would not be counted.
             start_resident(root)
-            commands["pdks, resident"] = Command([PDKS, "covenant", "check"], cwd=root, env=WITH_RESIDENT)
+            commands["pdks, resident"] = Command(["sh", "-c", lines["pdks"]], cwd=root, env=WITH_RESIDENT)
         medians = race(commands, rounds=7)
         fastest_peer = min(medians.keys() & PEERS.keys(), key=medians.get, default="pdks")
         show(f"{title}: {clock}", medians, fastest_peer)

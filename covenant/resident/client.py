@@ -28,6 +28,8 @@ def is_served(args: list[str]) -> bool:
     match args:
         case ["check", "--message", file]:
             return not file.startswith(("-", "/dev/"))
+        case ["check", "--range", span] | ["covenant", "check", "--range", span]:
+            return ".." in span and not span.startswith("-")
         case ["check", "--push", remote, url]:
             return not remote.startswith("-") and not url.startswith("-")
     return is_agent_hook(args) or args in _STAGED_CHECKS

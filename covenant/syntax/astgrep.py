@@ -4,6 +4,7 @@ import contextlib
 import functools
 import json
 import os
+import selectors
 import subprocess
 import sys
 from collections.abc import Iterator, Mapping, Sequence
@@ -13,6 +14,7 @@ from covenant.core.errors import Failure
 from covenant.core.resources import ast_grep_places
 
 _TIMEOUT_SECONDS = 120
+_ROOM_FOR_TREES = {"MALLOC_TOP_PAD_": str(4 << 20)}  # Without it, glibc asks for a tree's memory a page at a time.
 # Left to itself, ast-grep would take up the sgconfig.yml of any folder above the one that it runs in.
 _OWN_CONFIG = f"--config={os.path.join(os.path.dirname(__file__), 'sgconfig.yml')}"
 
@@ -30,7 +32,7 @@ def program() -> str:
 def started(arguments: Sequence[str], folder: str = "/", stdin: str = os.devnull) -> Iterator[subprocess.Popen[bytes]]:
     """`stdin` names a file. A process that has not ended with the block is stopped."""
     command = [program(), *arguments, _OWN_CONFIG, "--color=never"]
-    environment, pipe = caller.program_environment(), subprocess.PIPE
+    environment, pipe = _ROOM_FOR_TREES | caller.program_environment(), subprocess.PIPE
     with open(stdin, "rb") as source:
         process = subprocess.Popen(command, cwd=folder, env=environment, stdin=source, stdout=pipe, stderr=pipe)
     with process:
@@ -41,10 +43,13 @@ def started(arguments: Sequence[str], folder: str = "/", stdin: str = os.devnull
 
 
 def finish(process: subprocess.Popen[bytes]) -> subprocess.CompletedProcess[bytes]:
-    try:
-        output, errors = process.communicate(timeout=_TIMEOUT_SECONDS)
-    except subprocess.TimeoutExpired:
-        raise Failure("parser-failed", f"ast-grep did not finish in {_TIMEOUT_SECONDS} seconds") from None
+    """ast-grep prints when it is done. A timeout for `communicate` would have it look for the end between sleeps."""
+    with selectors.PollSelector() as selector:
+        for pipe in filter(None, (process.stdout, process.stderr)):
+            selector.register(pipe, selectors.EVENT_READ)
+        if not selector.select(_TIMEOUT_SECONDS):
+            raise Failure("parser-failed", f"ast-grep did not finish in {_TIMEOUT_SECONDS} seconds")
+    output, errors = process.communicate()
     return subprocess.CompletedProcess(process.args, process.returncode, output, errors)
 
 

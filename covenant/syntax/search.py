@@ -86,8 +86,8 @@ def carrying_out(searches: Sequence[Search]) -> Iterator[None]:
             else:
                 extension = GRAMMARS[search.language].extensions.split()[0]
                 files[f"{number}.{extension}"] = search
-        if files:
-            scans.enter_context(_scanning(files))
+        for share in _shares(files):
+            scans.enter_context(_scanning(share))
         yield
     for search in searches:
         if not search.text.isascii():
@@ -95,6 +95,18 @@ def carrying_out(searches: Sequence[Search]) -> Iterator[None]:
         for hits in search.hits.values():
             hits.sort()
         search.is_done = True
+
+
+def _shares(files: dict[str, Search]) -> list[dict[str, Search]]:
+    """What each process searches. The two sides of an edit are done sooner by two processes than by two threads."""
+    if len(files) == 2 and _needs_threads(files):
+        return [{name: search} for name, search in files.items()]
+    return [files] if files else []
+
+
+def _needs_threads(searches: dict[str, Search]) -> bool:
+    sizes = [len(search.text) for search in searches.values()]
+    return sum(sizes) - max(sizes) >= _WORTH_A_THREAD
 
 
 def _count_characters(search: Search) -> None:
@@ -126,8 +138,7 @@ def _scanning(searches: dict[str, Search]) -> Iterator[None]:
         documents.append(json.dumps(json.loads(rule) | heading, ensure_ascii=False))
 
     arguments = ["scan", "--rule=rules", "--format=sarif"]
-    sizes = [len(search.text) for search in searches.values()]
-    if sum(sizes) - max(sizes) < _WORTH_A_THREAD:
+    if not _needs_threads(searches):
         arguments.append("--threads=1")
     with scratch_folder() as folder:
         Path(folder, "rules").write_bytes(_defused("\n---\n".join(documents)))

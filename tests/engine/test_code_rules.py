@@ -1,11 +1,16 @@
 """`forbidCode`, `keepCode` and `within`."""
 
+import psutil
 import pytest
-from engine_kit import located, policy_of, rows, short, verdict_of
+from engine_kit import Given, located, policy_of, rows, short, verdict_of
 
-from covenant.core.errors import ConfigError
+from covenant.core.errors import ConfigError, Failure
+from covenant.core.observation import Change
 from covenant.core.resources import own_code
+from covenant.core.verdict import Stage
 from covenant.judge import backlog
+from covenant.judge.judge import judge
+from covenant.judge.rulebook import Rulebook
 from covenant.syntax import astgrep
 from covenant.syntax.languages import GRAMMARS
 
@@ -248,6 +253,42 @@ def test_a_large_change_is_parsed_in_batches_and_its_old_side_only_where_needed(
     changes = {f"{number}.py": ("a.print(1)\n", "a.print(2)\n") for number in range(8)}
     assert not verdict_of(NO_PRINT, changes).refusals()
     assert [len(files) for files in scans] == [4, 4]
+
+
+@pytest.mark.parametrize("texts", [1, 2, 3, 250])
+def test_findings_do_not_depend_on_the_size_of_a_batch(monkeypatch, texts):
+    monkeypatch.setattr(backlog, "_BATCH_TEXTS", texts)
+    changes = {f"old{number}.py": ("print(1)\n", '"""A word."""\nprint(1)\n') for number in range(5)}
+    changes |= {"a.py": ("print(2)\nx = 1\n", "x = 1\n"), "b.py": ("y = 1\n", "y = 1\nprint(2)\n")}
+    changes |= {"c.py": ("print(3)\n", "print(3)\nprint(4)\n"), "z.py": (None, "print(5)\n")}
+    assert located(verdict_of(NO_PRINT, changes)) == ["c.py:2", "z.py:1"]
+
+
+def test_the_sides_of_a_large_file_are_parsed_side_by_side(scans):
+    old = "print(1)\n" + "x = 1\n" * 5000
+    assert located(verdict_of(NO_PRINT, {"a.py": (old, f"{old}print(2)\n")})) == ["a.py:5002"]
+    assert [len(files) for files in scans] == [1, 1]
+
+
+def test_an_edit_that_is_judged_again_is_parsed_once(scans):
+    rulebook = Rulebook([policy_of(NO_PRINT)], Stage.GIT)
+    observation = Given({"a.py": ("print(1)\n", "print(1)\nprint(2)\n")})
+    assert all(judge(rulebook, observation).breaches for _ in range(2))
+    assert len(scans) == 1
+
+
+def test_a_failure_leaves_no_parser_running_and_no_copy(monkeypatch, tmp_path):
+    def unreadable():
+        raise Failure("git-failed", "no such object")
+
+    monkeypatch.setattr(backlog, "_BATCH_TEXTS", 1)
+    monkeypatch.setenv("TMPDIR", str(tmp_path))
+    observation = Given({"a.py": (None, "print(1)\n" * 9000)})
+    observation.changes.append(Change("b.py", "create", unreadable))
+    with pytest.raises(Failure, match="no such object"):
+        judge(Rulebook([policy_of(NO_PRINT)], Stage.GIT), observation)
+    assert not list(tmp_path.iterdir())
+    assert not [child for child in psutil.Process().children() if child.name() == "ast-grep"]
 
 
 def test_only_if_spares_the_search(scans):

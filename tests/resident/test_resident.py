@@ -301,6 +301,17 @@ def test_all_three_git_hooks_are_served(adopted):
     assert result.exit and result.rows == [("blocked", "tbd", "a")]
 
 
+def test_a_range_is_served_with_the_same_verdict(adopted):
+    adopted.commit({"a": "fine"})
+    adopted.commit({"a": "TBD"})
+    start(adopted)
+    for span, code in [("HEAD~..HEAD", 2), ("HEAD~2...HEAD~", 0)]:
+        command = f"pdks check --range {span}"
+        assert was_served(traced(adopted, command))
+        alone = adopted.run(command, PDKS_RESIDENT="0")
+        assert alone.exit == code and adopted.run(command) == alone
+
+
 def test_an_agent_may_not_write_where_it_lives(adopted):
     assert adopted.run(HOOK, write_call(adopted, folder(adopted) / "bell", "")).exit == 2
 
