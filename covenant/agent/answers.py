@@ -23,7 +23,7 @@ def answer(session: Session, verdict: Verdict, *, advice: str = "", notice: str 
     event = session.event
     if verdict.exit_code:
         message = agent.refusal(
-            verdict, event.kind, ways=session.approvals.ways(), contested=session.policy.is_contested
+            verdict, event.kind, ways=session.approvals.ways(verdict), contested=session.policy.is_contested
         )
         record(session, verdict, message.shown)
         return reply(event, refusal=advice + message.text, notice=notice)

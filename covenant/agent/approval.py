@@ -17,8 +17,10 @@ from covenant.approvals.refusals import Things
 from covenant.approvals.store import Approval, Records, Refusal, editing, has_records, read_records
 from covenant.approvals.things import Approvable, Reach, approvable
 from covenant.approvals.typed_token import BY_TOKEN
+from covenant.core.errors import ConfigError
 from covenant.core.files import ancestors
 from covenant.core.verdict import Event, Finding, Level, Verdict
+from covenant.git import nested
 from covenant.git.project import Project
 from covenant.hosts.events import HookEvent
 from covenant.hosts.prompts import Question, question_about
@@ -41,7 +43,7 @@ class SessionApprovals:
         remember: bool,
     ) -> None:
         self._event, self._project, self._transcript, self._policy = event, project, transcript, policy
-        self._token = SessionToken(event.session_id, project, transcript, policy, remember=remember)
+        self._token = SessionToken(event, project, transcript, policy, remember=remember)
         if policy.is_contested and remember:
             self.catch_up()
 
@@ -49,8 +51,21 @@ class SessionApprovals:
     def _refused(self) -> RefusedCalls:
         return RefusedCalls(self._event, WorkTrees(self._project))
 
-    def ways(self) -> WaysToApprove:
-        return self._token.ways()
+    def ways(self, verdict: Verdict) -> WaysToApprove:
+        if self._token.word:
+            return self._token.ways()
+        return WaysToApprove(self._word_for(verdict))
+
+    def _word_for(self, verdict: Verdict) -> str:
+        """The token for `pdks approve`. As at a commit, that of a config above a refused file will do."""
+        if self._token.word:
+            return self._token.word
+        paths = [path for finding in verdict.refusals() for path in (finding.path, finding.defined_at)]
+        try:
+            below = nested.policies_on_disk(self._project, nested.folders_above(paths))
+        except ConfigError:  # The verdict has that fault.
+            return ""
+        return next((policy.token for policy in below if policy.token), "")
 
     def catch_up(self) -> None:
         """Take in what the human has said meanwhile. The commit hook has no transcript to look at."""
@@ -89,7 +104,7 @@ class SessionApprovals:
                 records.leave(thing for thing in standing.values() if not thing.command)
             if not verdict.exit_code:
                 self._use(records, opened, openers)
-            if standing and (question or self._token.word):
+            if standing and (question or self._word_for(verdict)):
                 refusals = self._refused.refusals_before(standing, call)
                 self._keep(records, [replace(each, question=question, was_asked=bool(question)) for each in refusals])
         return verdict
@@ -111,7 +126,7 @@ class SessionApprovals:
             opened, standing = _split(things, openers)
             self._use(records, opened, openers)
             records.leave(thing for finding, thing in standing.items() if finding.level == Level.ASK)
-            if standing and self._token.word:
+            if standing and self._word_for(verdict):
                 self._keep(records, self._refused.refusals_on_disk(standing))
             self._accept_config(records)
         return approve_each(verdict, {finding: openers[thing] for finding, thing in opened.items()})

@@ -57,8 +57,13 @@ class RefusedCalls:
         )
 
     def things_before(self, verdict: Verdict, call: CallObservation | None) -> Things:
-        """A file whose new content is known is approved for that. Anything else is approved as this very call."""
+        """A file whose new content is known is approved for that. Anything else is approved as this very call.
+
+        A call that copies a file is another one once that file has changed.
+        """
         results = call.results if call else {}
+        writes = call.effects.writes if call else []
+        sources = {write.real: write.copy_of for write in writes if os.path.isabs(write.copy_of)}
 
         @functools.lru_cache(1)  # A file's findings come together.
         def content_of(real: str) -> Content:
@@ -68,7 +73,10 @@ class RefusedCalls:
         for finding in _approvable_refusals(verdict):
             real = self._real(finding, call)
             placed = replace(finding, path=self._work_trees.spell(real)) if real else finding
-            things[finding] = approvable(placed, self._project, content_of(real), self._identity)
+            identity = self._identity
+            if real in sources:
+                identity = digest(identity + content_on_disk(self._project, sources[real]).digest)
+            things[finding] = approvable(placed, self._project, content_of(real), identity)
         return things
 
     def things_on_disk(self, verdict: Verdict) -> Things:

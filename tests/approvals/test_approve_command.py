@@ -284,3 +284,26 @@ def test_no_diff_shows_the_lines_around_a_secret_under_a_rule_of_any_name(projec
 def test_the_token_typed_as_a_command_approves_nothing_and_says_what_does(gated):
     result = gated.run("pdks witness")
     assert result.exit == 2 and "pdks approve" in result.err
+
+
+@pytest.mark.parametrize("command", ["cp src/a vault/k", "mv src/a vault/k", "cat src/a > vault/k"])
+def test_an_approved_copy_is_of_what_its_source_held(gated, command):
+    gated.agent_runs(command)
+    approve(gated)
+    gated.write({"src/a": "swapped\n"})
+    assert gated.agent_runs(command).exit == 2
+    assert command in approve(gated)[1]
+    assert gated.agent_runs(command).exit == 0
+
+
+def test_a_subfolders_token_approves_a_call_that_is_refused_there(project):
+    below = {"protectedPaths": ["vault"], "witness": {"token": "go ahead", "ttlMinutes": 5}}
+    project.adopt({"protectedPaths": ["top"]}, {f"web/{CONFIG}": below, "edit.sh": "echo 2 > web/vault/b"})
+    assert "pdks approve" not in project.agent_writes("top", "1\n").err
+    assert "'go ahead'" in project.agent_writes("web/vault/a", "1\n").err
+    assert "'go ahead'" in project.agent_runs("touch web/vault/c").err
+    assert "approved 2 refusals" in approve(project)[1]
+    assert project.agent_writes("web/vault/a", "1\n").exit == 0
+    assert "'go ahead'" in project.agent_runs("sh edit.sh").err
+    assert "approved 1 refusal" in approve(project)[1]
+    assert project.agent_writes("top", "1\n").exit == 2

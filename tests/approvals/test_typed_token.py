@@ -3,6 +3,7 @@
 import json
 import time
 
+import pytest
 from sandbox import CONFIG
 
 FORCE = {"command": "git push --force origin topic"}
@@ -77,3 +78,17 @@ def test_typed_for_a_config_that_does_not_load_it_covers_the_repair_and_no_other
     assert gated.agent_writes("vault/k", "2\n").exit == 2
     assert gated.agent_writes(CONFIG, json.dumps(policy)).exit == 0
     assert gated.agent_writes("src/a", "3\n").exit == 0
+
+
+@pytest.mark.parametrize(
+    "command",
+    ["echo > .git/pdks/approvals", "rm vault/k .git/pdks/x", "rm -rf .git", "echo >> ../sessions/one.jsonl"],
+)
+def test_typed_in_advance_it_does_not_open_what_could_forge_an_approval(gated, command):
+    says(gated, "go ahead")
+    for _ in range(2):
+        result = gated.hook("Bash", {"command": command})
+        assert result.exit == 2 and "typed in advance" in result.err
+    assert gated.hook("Bash", FORCE).exit == 0
+    says(gated, "go ahead")
+    assert gated.hook("Bash", {"command": command}).exit == 0
