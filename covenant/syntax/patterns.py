@@ -6,12 +6,12 @@ the pattern is put in each place where such code can stand, and every place wher
 
 import functools
 import re
-from typing import Literal
 
 from msgspec import Struct
 
-from covenant.syntax import astgrep
+from covenant.syntax.definitions import ParsedPattern, by_parts
 from covenant.syntax.languages import SCRIPTS
+from covenant.syntax.outline import TreeNode, is_first_of_its_kind, outline
 from covenant.syntax.shapes import AstRule, other_shapes
 
 METAVARIABLE = re.compile(r"\$\$\$(?:[A-Z_][A-Z0-9_]*)?|\$\$?[A-Z_][A-Z0-9_]*")
@@ -22,7 +22,6 @@ _SIGILS = {
     **dict.fromkeys(["css", "nix", "zig"], "_"),
     "html": "z",
 }
-_TREE_ROW = re.compile(r" *(?:\w+: )?(MISSING )?(\S+) \((\d+),(\d+)\)-\((\d+),(\d+)\)")
 # Any text at all parses as one of these, and several statements as one of the last four.
 _FORMLESS = {"string_scalar", "text", "inline", "plain_value", "statement_list", "statements", "block", "body"}
 
@@ -64,9 +63,10 @@ _C_SETTINGS = (
 _CLASS_SETTINGS = (
     _Setting("class C { void f() {\n…;\n} }", r"^(?!import|package|namespace|using [^(]*$)"),
     _Setting("…;", r"^(import|package|namespace|using)\b"),
+    _Setting("…", r"^(\w+ )*(class|interface|enum|record|struct) .*\}$"),
     _Setting("class C { Object x = …; }", r"^[^{]*$"),
     _Setting("class C {\n…\n}", r"\}$"),
-    _Setting("class C {\n…;\n}", r"^(public|protected|private|internal|static)\b"),
+    _Setting("class C {\n…;\n}", r"^(public|protected|private|internal|static)\b|^[@\[].* "),
     _Setting("…\nclass C {}", r"^[@\[]"),
     _Setting("class C { void f() { try {} … } }", r"^(catch|finally)\b"),
     _Setting("… x;", _TYPE),
@@ -94,7 +94,7 @@ _SETTINGS: dict[str, tuple[_Setting, ...]] = {
     ),
     "php": (
         _Setting("…;", "^[^#]"),
-        _Setting("class C {\n…\n}", r"^(public|protected|private)\b"),
+        _Setting("class C {\n…\n}", r"^(public|protected|private|static|final|function)\b"),
         _Setting("…\nclass C {}", r"^#\["),
         _Setting("try {} …", r"^catch\b"),
     ),
@@ -122,7 +122,14 @@ _DOUBLE_QUOTES = (r"'([^\"'\\]*)'", r'"\1"')
 _WITHOUT_COMMAS = ((r",\s*\$\$\$(?=\s*[])}])", ""), (r"(?<=[([{])\s*\$\$\$,\s*", ""))
 _WITH_ARGUMENTS = (r"^@[\w.]+$", r"\g<0>($$$)")
 _NULL_SAFE = (r"^(\$[A-Z_]+)\.(?=\w)", r"\1?.")
+# The head of a definition stands for all of it.
+_WITH_BODY = (
+    (r"^(?:\w+ )*(?:function|func|fun|fn) [\w$]+$", r"\g<0>($$$)"),
+    (r"^(?:\w+ )*(?:function|func|fun|fn) [\w$]+\([^{}]*\)$", r"\g<0> { $$$ }"),
+    (r"^(?:\w+ )*(?:class|interface|enum|struct|trait) [^{}]*$", r"\g<0> { $$$ }"),
+)
 _SCRIPT_RESPELLINGS = (
+    *_WITH_BODY,
     (r"^((?:export |default |async )*function\b[^{]*\)) \{", r"\1: $_ {"),
     _NULL_SAFE,
     (r"\b(from|import) (\$[A-Z_]+)$", r'\1 "\2"'),
@@ -133,12 +140,21 @@ _SCRIPT_RESPELLINGS = (
 )
 _RESPELLINGS: dict[str, tuple[tuple[str, str], ...]] = {
     **dict.fromkeys(SCRIPTS, _SCRIPT_RESPELLINGS),
-    "cpp": ((r"^\w+\(", r"std::\g<0>"),),
-    "csharp": ((r"^\[([\w.]+)\]$", r"[\1($$$)]"), _NULL_SAFE),
-    "java": (_WITH_ARGUMENTS,),
-    "kotlin": (_NULL_SAFE,),
-    "php": ((r"^\w+\(", r"\\\g<0>"), _SINGLE_QUOTES, _DOUBLE_QUOTES),
+    # Without the semicolon, a function's body would be a variable's value.
+    "cpp": ((r"^\w+\(", r"std::\g<0>"), (r"\) \{ \$\$\$ \}$", ") { $$$; }")),
+    "csharp": (*_WITH_BODY, (r"^\[([\w.]+)\]$", r"[\1($$$)]"), _NULL_SAFE),
+    "go": _WITH_BODY,
+    "java": (
+        *_WITH_BODY,
+        _WITH_ARGUMENTS,
+    ),
+    "kotlin": (
+        *_WITH_BODY,
+        _NULL_SAFE,
+    ),
+    "php": (*_WITH_BODY, (r"^\w+\(", r"\\\g<0>"), _SINGLE_QUOTES, _DOUBLE_QUOTES),
     "python": (
+        (r"^((?:async )?def [\w$]+):", r"\1($$$):"),
         (r"^((?:from \S+ )?import) ([\w.]+)$", r"\1 $$$, \2"),
         (r"^(from \S+ )?import (\$\$\$, )?[\w.]+$", r"\g<0> as $_"),
         _WITH_ARGUMENTS,
@@ -146,21 +162,11 @@ _RESPELLINGS: dict[str, tuple[tuple[str, str], ...]] = {
         _DOUBLE_QUOTES,
     ),
     "ruby": (_SINGLE_QUOTES, _DOUBLE_QUOTES, (r"^([\w$.:]+[?!]?)\((.+)\)$", r"\1 \2")),
-    "rust": (
-        (r"^([\w$.:]+)(\([^()]*\))$", r"\1::<$$$>\2"),
-        (r"^((?:\w+ )*fn [^{]*\)) \{", r"\1 -> $_ {"),
-        (r"^(?:unsafe |async )?(?:fn|static|struct|enum) ", r"pub \g<0>"),
-    ),
+    "rust": (*_WITH_BODY, (r"^([\w$.:]+)(\([^()]*\))$", r"\1::<$$$>\2")),
+    "swift": _WITH_BODY,
 }
 # These are PHP's own, although they look like metavariables.
 _SUPERGLOBAL = re.compile(r"\$(?:_(?:GET|POST|REQUEST|SERVER|COOKIE|FILES|SESSION|ENV)|GLOBALS)\b")
-
-
-class _TreeNode(Struct, frozen=True):
-    kind: str
-    start: int  # In bytes.
-    end: int
-    is_missing: bool
 
 
 @functools.cache
@@ -178,11 +184,15 @@ def readings(pattern: str, language: str, strictness: str | None = None) -> list
         spellings += [re.sub(spelling, other, each) for each in spellings]
     found: list[AstRule] = []
     for spelling in dict.fromkeys(spellings):
-        for kind, context in _contexts(spelling, language):
-            reading = {"context": context, "selector": kind}
+        for node, parsed in _parses(spelling, language):
+            reading = {"context": parsed.context, "selector": node.kind}
             if strictness:
-                reading["strictness"] = strictness
+                found.append({"pattern": reading | {"strictness": strictness}})
+                continue
             found.append({"pattern": reading})
+            definition = by_parts(node, parsed)
+            if definition:
+                found.append(definition)
     if found:
         found += other_shapes(pattern, language)
     if found and language == "php" and _SUPERGLOBAL.search(pattern):
@@ -201,58 +211,45 @@ def _completed(pattern: str, language: str) -> str:
     return pattern.removesuffix(";")
 
 
-def _contexts(pattern: str, language: str) -> list[tuple[str, str]]:
-    """For each tree that the pattern can be: its kind, and code in which it is the first of that kind."""
+def _parses(pattern: str, language: str) -> list[tuple[TreeNode, ParsedPattern]]:
+    """For each tree that the pattern can be: its node, and code in which it is the first of that kind."""
     sigil = _SIGILS.get(language, "$")
     parsable = METAVARIABLE.sub(lambda variable: variable[0].replace("$", sigil), pattern)
-    variables = {name.replace("$", sigil).encode() for name in METAVARIABLE.findall(pattern)}
-    contexts: dict[tuple[str, ...], tuple[str, str]] = {}
+    variables = {name.replace("$", sigil): name for name in METAVARIABLE.findall(pattern)}
+    parses: dict[tuple[str, ...], tuple[TreeNode, ParsedPattern]] = {}
     for setting in _SETTINGS.get(language, (_ALONE,)):
         if not re.search(setting.fits, pattern, re.DOTALL):
             continue
         before, _, after = setting.code.partition("…")
         code = (before + parsable + after).encode()
-        tree = _tree(code, language, "cst")
+        tree = outline(code, language, "cst")
         if any(_is_faulty(node, code, variables) for node in tree):
             continue
         if any(node.kind == pattern for node in tree):  # A keyword, which is a node of no kind that can be named.
-            tree = _tree(code, language, "ast")
+            tree = outline(code, language, "ast")
         start, end = len(before), len(code) - len(after)
-        kind = _kind_at(tree, code, start, end)
-        if kind:
+        whole = _node_at(tree, code, start, end)
+        if whole:
             parts = [node.kind for node in tree if start < node.start < node.end <= end]
-            contexts.setdefault((kind, *parts), (kind, before + pattern + after))
-    return list(contexts.values())
+            parsed = ParsedPattern(language, before + pattern + after, code, variables, tree)
+            parses.setdefault((whole.kind, *parts), (whole, parsed))
+    return list(parses.values())
 
 
-def _is_faulty(node: _TreeNode, code: bytes, variables: set[bytes]) -> bool:
+def _is_faulty(node: TreeNode, code: bytes, variables: dict[str, str]) -> bool:
     """A metavariable can stand where no name could, such as for the members of a class."""
     if node.is_missing:
-        follows_variable = code[: node.start].rstrip().endswith(tuple(variables))
+        follows_variable = code[: node.start].decode().rstrip().endswith(tuple(variables))
         return node.kind != ";" and not (follows_variable and node.kind.isidentifier())
-    return node.kind == "ERROR" and code[node.start : node.end] not in variables
+    return node.kind == "ERROR" and code[node.start : node.end].decode() not in variables
 
 
-def _kind_at(tree: list[_TreeNode], code: bytes, start: int, end: int) -> str | None:
-    """That of the innermost node which is the pattern, with at most the end of a statement after it."""
+def _node_at(tree: list[TreeNode], code: bytes, start: int, end: int) -> TreeNode | None:
+    """The innermost node which is the pattern, with at most the end of a statement after it."""
     for node in reversed(tree[1:]):
         if node.start != start or node.end < end or code[end : node.end].strip(b";\n"):
             continue
-        first = next(other for other in tree if other.kind == node.kind)
-        if node.kind in _FORMLESS or (first.start, first.end) != (node.start, node.end):
+        if node.kind in _FORMLESS or not is_first_of_its_kind(node, tree):
             return None
-        return node.kind
+        return node
     return None
-
-
-def _tree(code: bytes, language: str, form: Literal["ast", "cst"]) -> list[_TreeNode]:
-    """The nodes, parents first. The concrete tree has punctuation and keywords too."""
-    done = astgrep.run(["run", f"--lang={language}", f"--pattern={code.decode()}", f"--debug-query={form}", "--stdin"])
-    line_starts = [0] + [newline.end() for newline in re.finditer(b"\n", code)]
-    nodes = []
-    for row in map(_TREE_ROW.fullmatch, done.stderr.decode(errors="replace").split("\n")):
-        if row:
-            start = line_starts[int(row[3])] + int(row[4])
-            end = line_starts[int(row[5])] + int(row[6])
-            nodes.append(_TreeNode(row[2], start, end, bool(row[1])))
-    return nodes

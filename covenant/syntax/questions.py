@@ -20,7 +20,9 @@ class Questions:
         question = language, text, rule
         if question in self._answers or question in self._asked:
             return
-        search = self._unsent.setdefault((language, text), Search(language, text))
+        if (language, text) not in self._unsent:
+            self._unsent[language, text] = Search(language, text)
+        search = self._unsent[language, text]
         search.hits[rule] = []
         self._asked[question] = search
 

@@ -14,6 +14,7 @@ from covenant.core.errors import Failure
 from covenant.core.scratch import scratch_folder
 from covenant.syntax import astgrep
 from covenant.syntax.languages import GRAMMARS
+from covenant.syntax.php import with_html_as_strings
 
 # ast-grep passes over a file in silence if it has much more than this. It has no limit for its standard input.
 _MAX_FILE_LINES = 199_000
@@ -36,6 +37,10 @@ class Search(Struct, eq=False):
     text: str  # With no lone surrogate.
     hits: dict[str, list[Hit]] = {}  # By rule: the JSON of an ast-grep rule that has no id or language yet.
     is_done: bool = False
+
+    def __post_init__(self) -> None:
+        if self.language == "php":
+            self.text = with_html_as_strings(self.text)
 
 
 # As much of SARIF as is needed. ast-grep's own JSON repeats the whole line for each match, even a minified one.

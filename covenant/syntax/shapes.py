@@ -41,20 +41,20 @@ def _among_tokens(pattern: str) -> list[AstRule]:
     *path, name = call["name"].split("::")
     after = arguments
     if call["bang"]:
-        after = _token("!") | {"precedes": arguments}
+        after = token("!") | {"precedes": arguments}
     before: AstRule = {"not": {"follows": {"regex": r"^(\.|::|fn)$"}}}
     if call["receiver"]:
-        before = {"follows": _token(".")}
+        before = {"follows": token(".")}
     for segment in path:
-        before = {"follows": _token("::") | {"follows": _token(segment) | before}}
-    shapes = [{"kind": "identifier", "inside": {"kind": "token_tree"}, "precedes": after} | _token(name) | before]
+        before = {"follows": token("::") | {"follows": token(segment) | before}}
+    shapes = [{"kind": "identifier", "inside": {"kind": "token_tree"}, "precedes": after} | token(name) | before]
     if call["bang"] and not call["receiver"]:  # `$X` alone would stand for one token.
         macro = {"field": "macro", "regex": f"^{call['name']}$"}
         shapes.append({"kind": "macro_invocation", "all": [{"has": macro}, {"has": arguments}]})
     return shapes
 
 
-def _token(text: str) -> AstRule:
+def token(text: str) -> AstRule:
     return {"regex": f"^{re.escape(text)}$"}
 
 
@@ -64,6 +64,6 @@ def _bracketed(arguments: str) -> AstRule:
     if arguments.startswith("$$$"):
         return {"kind": "token_tree"}
     if arguments:
-        separator = _token(",") | {"precedes": {"not": {"regex": r"^[\])}]$"}}}
+        separator = token(",") | {"precedes": {"not": {"regex": r"^[\])}]$"}}}
         return {"kind": "token_tree", "not": {"any": [empty, {"has": separator}]}}
     return {"kind": "token_tree", **empty}

@@ -319,3 +319,62 @@ def test_ast_grep_counts_as_own_code_wherever_it_is_installed(monkeypatch, tmp_p
     installed = astgrep.program()
     monkeypatch.setattr("sys.executable", f"{tmp_path}/python")
     assert {installed, f"{tmp_path}/ast-grep"} <= set(own_code())
+
+
+@pytest.mark.parametrize(
+    ("name", "pattern", "matching", "others"),
+    [
+        ("a.py", "def $F(): $$$", ["async def f(): a", "def f[T]() -> T: a"], ["def f(a) -> T: a"]),
+        ("a.py", "async def setUp", ["async def setUp(a) -> None: a"], ["def setUp(): a", "async def b(): a"]),
+        ("a.py", "def $F(): return $F()", ["def f() -> A: return f()"], ["def g() -> A: return f()"]),
+        ("a.js", "function $F", ["export async function f() {}", "function* g(a) {}"], ["f()"]),
+        ("a.ts", "export function $F($$$)", ["export default async function f<T>(): T {}"], ["function g() {}"]),
+        ("a.ts", "class $C extends B", ["abstract class A<T> extends B {}"], ["class A extends C {}"]),
+        ("a.ts", "$N?: any", ["class A { private a?: any }"], ["class B { a: any }"]),
+        ("a.java", "public void $M() { $$$ }", ["class A { @X public void f() {} }"], ["class B { void f() {} }"]),
+        ("a.java", "class $C extends B { $$$ }", ["public final class A extends B {}"], ["class C {}"]),
+        ("a.java", "@Inject $T $N", ["class A { @Inject private B b; }"], ["class C { @X B b; }"]),
+        ("a.cs", "async void $M() { $$$ }", ["class A { public async void F() {} }"], ["class B { void F() {} }"]),
+        ("a.rs", "pub fn $F", ["pub async fn f<T>() -> T {}", 'pub extern "C" fn g() {}'], ["const fn h() {}"]),
+        ("a.kt", "var $N = $V", ["private var a = 1"], ["private val b = 1"]),
+        ("a.go", "func $F() { $$$ }", ["func f[T any]() error { a() }"], ["func g(a int) { a() }"]),
+        ("a.cpp", "void $F($$$) { $$$ }", ["static void f() noexcept { a(); }"], ["void g();", "int h() {}"]),
+        ("a.php", "function $F($$$)", ["class A { public static function f(): int {} }"], ["f();"]),
+    ],
+)
+def test_a_definition_may_have_more_than_its_pattern(name, pattern, matching, others):
+    text = "".join(f"{line}\n" for line in matching + others)
+    assert lines_found(name, text, forbidCode=pattern) == list(range(1, len(matching) + 1))
+
+
+def test_the_parts_of_a_definition_are_captured_and_strictness_allows_no_more():
+    text = "def test_a() -> None: a\ndef test_b(): a\ndef c() -> None: a\n"
+    constrained = {"rule": {"pattern": "def $F(): $$$"}, "constraints": {"F": {"regex": "^test_"}}}
+    assert lines_found("a.py", text, forbidCode=constrained) == [1, 2]
+    strict = {"pattern": {"context": "def $F(): $$$", "strictness": "smart"}}
+    assert lines_found("a.py", text, forbidCode=strict) == [2]
+
+
+PHP_PAGE = """<p>It's é: die(1); // see http://a</p>
+<?php if ($a): // comment ?> die(2)
+<b><?= die(3) ?></b><?php endif ?>
+<?php $a = '?>'; /* ?> */ $b = <<<END
+  ?> it's
+  END; die(6);
+switch ($a): ?>
+<?php case 1: die(8); endswitch ?>
+die(9)
+"""
+
+
+@pytest.mark.parametrize(
+    ("rule", "lines"),
+    [
+        ({"forbidCode": "die($$$)"}, [3, 6, 8]),
+        ({"forbid": "die", "within": "code"}, [3, 6, 8]),
+        ({"forbid": "die", "within": "strings"}, [1, 2, 9]),
+        ({"forbid": "see|comment|die", "within": "comments"}, [2]),
+    ],
+)
+def test_html_in_php_is_text(rule, lines):
+    assert lines_found("a.php", PHP_PAGE, **rule) == lines
