@@ -4,6 +4,7 @@ Semgrep is left out unless it is on PATH.
 """
 
 import json
+import re
 import shutil
 import sys
 import tempfile
@@ -31,8 +32,17 @@ CALLS = (
     " tempfile.mktemp hashlib.md5 random.random globals datetime.utcnow pdb.set_trace requests.get os.chmod"
 ).split()
 RULES = [{"id": call, "enforce": "block", "in": "*.py", "forbidCode": f"{call}($$$)"} for call in CALLS]
-# A line that could end a string has every file with a rule's words parsed, and with an old match on both sides.
-EDITS = {"a statement added to each": "\nchanged = 1\n", "a docstring added to each": '\n"""Changed."""\n'}
+# No text screens these out, and nearly every large file has old matches.
+SHAPES = [
+    *("print($$$)", "eval($A)", "open($A)", "time.sleep($A)", "sys.exit($$$)", "os.path.join($$$)", "$A.format($$$)"),
+    *("$A == None", "$A != None", "type($A) == $B", "len($A) == 0", "lambda: $A", "assert $A, $B"),
+    *("raise Exception($$$)", "subprocess.run($$$, shell=True)"),
+    {"kind": "import_statement", "inside": {"kind": "function_definition", "stopBy": "end"}},
+    {"kind": "global_statement"},
+    {"kind": "wildcard_import"},
+    {"kind": "except_clause", "regex": "^except:"},
+    {"kind": "default_parameter", "has": {"field": "value", "kind": "list"}},
+]
 PACKS = ["secrets", "honest-tests", "honest-checks", "git-safety", "conflict-markers"]
 
 
@@ -41,30 +51,54 @@ def append(files, text):
         file.write_bytes(file.read_bytes() + text.encode())
 
 
+def insert(files, lines):
+    """Into the middle of each file, in front of a `return`."""
+    for file in files:
+        data = file.read_bytes()
+        found = re.compile(rb"^( +)return ", re.MULTILINE).search(data, len(data) // 2)
+        place, indent = (found.start(), found[1]) if found else (len(data), b"")
+        file.write_bytes(data[:place] + b"".join(indent + line + b"\n" for line in lines) + data[place:])
+
+
+EDITS = {
+    "a statement at the end of each": lambda files: append(files, "\nchanged = 1\n"),
+    "a statement in the middle of each": lambda files: insert(files, [b"changed = 1"]),
+    "a string of two lines in each, so both sides are parsed": lambda files: insert(files, [b'text = """', b'"""']),
+}
+
+
 def commit(folder):
+    commit_under(folder / "calls", [f"{call}($$$)" for call in CALLS])
+    commit_under(folder / "shapes", SHAPES)
+
+
+def commit_under(folder, code):
     root = folder / "project"
-    files = stdlib_repository(root, {"disciplines": RULES})
+    rules = [{"id": f"r{number}", "enforce": "block", "in": "*.py", "forbidCode": it} for number, it in enumerate(code)]
+    files = stdlib_repository(root, {"disciplines": rules})
     files = [files[number * len(files) // FILES] for number in range(FILES)]
     names = [str(file.relative_to(root)) for file in files]
-    for_ast_grep = [{"id": call, "language": "python", "rule": {"pattern": f"{call}($$$)"}} for call in CALLS]
+    objects = [{"pattern": each} if isinstance(each, str) else each for each in code]
+    for_ast_grep = [{"id": f"r{number}", "language": "python", "rule": each} for number, each in enumerate(objects)]
     (folder / "ast-grep.yml").write_text("\n---\n".join(map(json.dumps, for_ast_grep)))
     scan = [AST_GREP, "scan", "--rule", str(folder / "ast-grep.yml"), "--report-style=short", *names]
     commands = {"ast-grep scan": Command(scan, cwd=root), "pdks": Command([PDKS, "check"], cwd=root)}
-    if shutil.which("semgrep"):
+    if shutil.which("semgrep") and code is not SHAPES:
         terms = {"languages": ["python"], "severity": "INFO", "message": "forbidden"}
         for_semgrep = [{"id": call, "pattern": f"{call}(...)", **terms} for call in CALLS]
         (folder / "semgrep.yml").write_text(json.dumps({"rules": for_semgrep}))
         offline = ["--metrics=off", "--disable-version-check"]
         commands["Semgrep"] = Command(["semgrep", "scan", *offline, f"--config={folder}/semgrep.yml", *names], cwd=root)
-    for title, text in EDITS.items():
-        append(files, text)
+    heading = f"20 {folder.name}, {FILES:,} staged files"
+    for title, change in EDITS.items():
+        change(files)
         sh("git add -A", root)
-        show(f"{FILES:,} staged files, {title}", race(commands, rounds=5, budget=30), "ast-grep scan")
+        show(f"{heading}, {title}", race(commands, rounds=5, budget=30), "ast-grep scan")
         commands.pop("Semgrep", None)  # It is slow, and reads the same files again.
-    sh("git reset -q --hard", root)
+        sh("git reset -q --hard", root)
     sh("git rm -q --cached -- $NAMES; git commit -qm without; git add -A", root, NAMES=" ".join(names))
     commands["pdks"].expect = 2
-    show(f"{FILES:,} staged files, all new", race(commands, rounds=5, budget=30), "ast-grep scan")
+    show(f"{heading}, all new", race(commands, rounds=5, budget=30), "ast-grep scan")
 
 
 def edit(folder):

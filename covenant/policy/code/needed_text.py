@@ -4,7 +4,9 @@ import re
 from typing import Any
 
 from covenant.policy.literals import required_choices
+from covenant.syntax.languages import SCRIPTS
 from covenant.syntax.patterns import METAVARIABLE
+from covenant.syntax.reach import DELIMITERS
 
 Groups = list[tuple[str, ...]]  # A file with a match holds one string of each.
 
@@ -13,15 +15,9 @@ _RELATIONS = ("has", "inside", "precedes", "follows")
 # Syntax of Rust's patterns that ECMAScript would read in another way.
 _RUST_ONLY = re.compile(r"\(\?(?!:)|\[\^?\]|\[[^\]]*\[|\\[bxU]\{|\\[<>pPU]")
 _ANY_CALL = re.compile(r"(\w+(?:\.\w+)*)\(\$\$\$\)")
-# What can turn the lines around it from code into a string or a comment, or make their name part of a longer one.
-_C_LIKE = r"/\*|\*/|\\$|^[ \t]*\.|\.[ \t]*$"
-_FAR_REACHING = {
-    "python": r"\"\"\"|'''|\\$|^[ \t]*\.|\.[ \t]*$",
-    "go": rf"{_C_LIKE}|`",
-    "java": rf'{_C_LIKE}|"""',
-    "typescript": rf"{_C_LIKE}|`|\$\{{",
-    **dict.fromkeys(["javascript", "tsx"], rf"{_C_LIKE}|`|\$\{{|</?[\w>]|^[ \t]*[{{}}][ \t]*$"),
-}
+# In these, a call is one wherever it stands, and ECMAScript can read the pattern of their delimiters.
+_WITHOUT_MACROS = ("python", "go", "java", *SCRIPTS)
+_LONGER_NAME = r"^[ \t]*\.|\.[ \t]*$"  # What can make the name on another line part of a longer one.
 
 
 def needed_lines(rule: dict[str, Any], language: str) -> tuple[str, str] | None:
@@ -30,10 +26,11 @@ def needed_lines(rule: dict[str, Any], language: str) -> tuple[str, str] | None:
     Unless one of them is met, the sides have the same matches. This is known only of a plain call with any arguments.
     """
     call = _ANY_CALL.fullmatch(_pattern_text(rule))
-    if not call or rule.keys() != {"pattern"} or language not in _FAR_REACHING:
+    if not call or rule.keys() != {"pattern"} or language not in _WITHOUT_MACROS:
         return None
     words = call[1].split(".")
-    return "|".join([*words, _FAR_REACHING[language]]), _FAR_REACHING[language]
+    far_reaching = f"{DELIMITERS[language]}|{_LONGER_NAME}"
+    return "|".join([*words, far_reaching]), far_reaching
 
 
 def needed_text(config: dict[str, Any]) -> tuple[tuple[str, ...], ...]:

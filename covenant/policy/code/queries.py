@@ -10,6 +10,7 @@ from msgspec.structs import replace
 from covenant.core.text import well_formed
 from covenant.policy.code.fitting import fit, rule_keys
 from covenant.policy.code.needed_text import needed_lines, needed_text
+from covenant.policy.code.sight import sight_of
 from covenant.policy.faults import Node
 from covenant.policy.matching import any_regex
 from covenant.rules.sources.base import SideName
@@ -90,12 +91,11 @@ def _queries(code: Node, languages: list[str], owing: SideName) -> list[CodeQuer
 
     only_if = {key: _line_pattern(code["onlyIf"][key]) for key in ("added", "removed", "file", "twice")}
     has_content = owing == "pre" and CONTENT in json.dumps(written)
-    literals = needed_text(written)
+    literals, sight = needed_text(written), sight_of(written)
     alike: dict[CodeQuery, list[str]] = {}
     for language, config in configs.items():
-        query = CodeQuery(
-            (), _as_json(config, CONTENT if has_content else OWNER), literals, has_content=has_content, **only_if
-        )
+        as_json = _as_json(config, CONTENT if has_content else OWNER)
+        query = CodeQuery((), as_json, literals, has_content=has_content, sight=sight, **only_if)
         lines = needed_lines(written["rule"], language)
         if lines and "onlyIf" not in code:
             richer, poorer = lines

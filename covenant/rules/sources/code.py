@@ -19,6 +19,7 @@ from covenant.rules.lines import LineCursor
 from covenant.rules.sources.base import SideName
 from covenant.rules.sources.parsed import ParsedSource, differing_text, other_side, runs_of, text_of
 from covenant.syntax.languages import language_of
+from covenant.syntax.reach import Sight
 from covenant.syntax.search import Hit
 
 _SHOWN_CHARACTERS = 1000
@@ -40,6 +41,7 @@ class CodeQuery(Struct, frozen=True, omit_defaults=True):
     file: str | None = None  # A side that lacks this is not searched.
     twice: str | None = None  # If given, an added line must have a match of this that the file then holds twice.
     has_content: bool = False  # A match is a name, and its message the thing that it names.
+    sight: Sight = Sight.FILE
 
 
 class CodeMatch(Item, frozen=True, kw_only=True):
@@ -107,6 +109,9 @@ class CodeSource(ParsedSource, frozen=True, kw_only=True):
         if query.added and pattern(query.added, "m").test(differing_text(change, "post")):
             return True
         return bool(query.removed and pattern(query.removed, "m").test(differing_text(change, "pre")))
+
+    def sight(self, language: str) -> Sight:
+        return self._query(language).sight
 
     def items(self, change: Change, side: SideName, text: str, hits: list[list[Hit]]) -> Iterator[Item]:
         has_content = self._query(language_of(change.path) or "").has_content

@@ -1,5 +1,6 @@
 """What the sources that read a syntax tree share: deciding which sides of a file have to be parsed at all."""
 
+import functools
 from collections.abc import Iterator
 
 from covenant.core.diff import Run
@@ -9,6 +10,7 @@ from covenant.rules.items import Item, Skip
 from covenant.rules.sources.base import Need, SideName, Source
 from covenant.rules.subject import Subject
 from covenant.syntax.languages import language_of
+from covenant.syntax.reach import Reach, Sight
 from covenant.syntax.search import Hit
 
 
@@ -33,6 +35,9 @@ class ParsedSource(Source, frozen=True, kw_only=True):
 
     def is_concerned(self, language: str, change: Change) -> bool:
         return True
+
+    def sight(self, language: str) -> Sight:
+        return Sight.FILE
 
     def items(self, change: Change, side: SideName, text: str, hits: list[list[Hit]]) -> Iterator[Item]:
         """`hits` has a list for each of `rules`."""
@@ -67,7 +72,8 @@ class ParsedSource(Source, frozen=True, kw_only=True):
             return iter(())
         texts = [text]
         # For few files, a second run of ast-grep costs more than parsing a side in vain.
-        if subject.only_spares or subject.is_one_of_few:
+        wants_both = subject.only_spares or subject.is_one_of_few
+        if wants_both:
             other_text = text_of(change, other_side(side))
             if other_text and self.could_match(language, other_text):
                 texts.append(other_text)
@@ -76,13 +82,29 @@ class ParsedSource(Source, frozen=True, kw_only=True):
             for rule in rules:
                 subject.questions.ask(language, each, rule)
         hits = [subject.questions.answer(language, text, rule) for rule in rules]
+        if side == self.owing and not wants_both and not self._could_differ(change, language, hits):
+            return iter(())
         return self.items(change, side, text, hits)
+
+    def _could_differ(self, change: Change, language: str, hits: list[list[Hit]]) -> bool:
+        """Old matches that lie far from the change are no reason to parse the other side."""
+        sight = self.sight(language)
+        if change.kind != "modify" or sight is Sight.FILE:
+            return True
+        spans = [(hit.start, hit.end) for hit in hits[0]]
+        return bool(spans) and _reach_of(change, language, self.owing).takes_in(spans, sight)
+
+
+@functools.lru_cache(1)  # Files are judged one after the other.
+def _reach_of(change: Change, language: str, side: SideName) -> Reach:
+    return Reach(language, text_of(change, side), runs_of(change, side), runs_of(change, other_side(side)))
 
 
 def other_side(side: SideName) -> SideName:
     return "post" if side == "pre" else "pre"
 
 
+@functools.lru_cache(2)  # Each rule asks for the sides of the same file.
 def text_of(change: Change, side: SideName) -> str:
     """As it is parsed: some grammars would make a carriage return part of a comment."""
     pre, post = change.sides()

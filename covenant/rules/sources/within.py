@@ -12,8 +12,9 @@ from covenant.core.text import trim
 from covenant.rules.items import Blank, Item, Place, Skip
 from covenant.rules.lines import LineCursor
 from covenant.rules.sources.base import SideName
-from covenant.rules.sources.parsed import ParsedSource
+from covenant.rules.sources.parsed import ParsedSource, differing_text, runs_of
 from covenant.syntax.languages import GRAMMARS
+from covenant.syntax.reach import keeps_strings_and_comments
 from covenant.syntax.search import Hit
 
 Region = Literal["code", "comments", "strings"]
@@ -27,6 +28,10 @@ class WithinSource(ParsedSource, frozen=True, kw_only=True):
     re: str
     region: Region
     screen: Screen | None = None  # Every match holds this.
+
+    @property
+    def _spans_lines(self) -> bool:
+        return self.re.startswith("(?m:")
 
     def rules(self, language: str) -> list[str]:
         """One for each of `_REGIONS`, as far as it is needed."""
@@ -43,6 +48,11 @@ class WithinSource(ParsedSource, frozen=True, kw_only=True):
 
     def could_move(self, language: str, lines: str) -> bool:
         return self.screen is None or self.screen.compiled().test(lines)
+
+    def is_concerned(self, language: str, change: Change) -> bool:
+        if self._spans_lines or self.could_move(language, differing_text(change, self.owing)):
+            return True
+        return not keeps_strings_and_comments(language, runs_of(change, "pre") + runs_of(change, "post"))
 
     def items(self, change: Change, side: SideName, text: str, hits: list[list[Hit]]) -> Iterator[Item]:
         starts, regions = _boundaries(hits)
@@ -77,7 +87,7 @@ class WithinSource(ParsedSource, frozen=True, kw_only=True):
 
     def _passages(self, text: str) -> Iterator[tuple[int, str]]:
         """What the pattern is tried on, each with its offset."""
-        if self.re.startswith("(?m:"):
+        if self._spans_lines:
             yield 0, text
             return
         finder = self.screen.compiled() if self.screen else pattern(r"^(?=[^])", "m")

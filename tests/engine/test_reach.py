@@ -1,0 +1,163 @@
+"""In a large change, old matches far from the edit spare parsing the old side. That must change no finding."""
+
+import ast
+import random
+
+import pytest
+from engine_kit import located, policy_of, short, verdict_of
+
+from covenant.policy.code.sight import sight_of
+from covenant.rules import subject
+from covenant.syntax.reach import Reach, Sight
+
+IN_FUNCTION = {"kind": "function_definition", "stopBy": "end"}
+RULES = [
+    {"pattern": "$A == None"},
+    {"kind": "default_parameter"},
+    {"kind": "function_definition", "not": {"has": {"kind": "return_statement", "stopBy": "end"}}},
+    {"kind": "import_statement", "inside": IN_FUNCTION},
+    {"kind": "import_statement", "not": {"inside": IN_FUNCTION}},
+    {"kind": "return_statement", "inside": {"kind": "decorated_definition", "stopBy": "end"}},
+]
+PROGRAM = '''\
+import os
+first = 1
+second = 2
+def one(
+    a,
+    b,
+    c=1,
+):
+    x = 1
+    y = 2
+    import re
+    text = """
+    p = 1
+    q = 2
+    r == None
+    s = 3
+    t = 4
+    """
+    return a == None
+third = 3
+if first:
+    u = 1
+    v = 2
+    import io
+    w = 3
+call(
+    a,
+    b,
+    c=2,
+)
+def two():
+    z = 1
+    return z
+fourth = 4
+'''.splitlines(keepends=True)
+LINES = [
+    "",
+    "k = 1",
+    "    k = 1",
+    "@wrap",
+    "def new():",
+    "if k:",
+    "else:",
+    '    """',
+    '    """Words."""',
+    "    # A word.",
+]
+LINES += ["def call(", "):", "): pass", "    return k", "k = k == None", "    import sys", "class New:"]
+
+
+def variant(chance, lines):
+    """Valid Python that differs in a few lines."""
+    while True:
+        changed = lines.copy()
+        for _ in range(chance.randint(1, 2)):
+            place = chance.randrange(len(changed))
+            changed[place : place + chance.randint(0, 1)] = [f"{chance.choice(LINES)}\n"] * chance.randint(0, 1)
+        try:
+            ast.parse("".join(changed))
+        except SyntaxError:
+            continue
+        return changed
+
+
+@pytest.mark.parametrize("key", ["forbidCode", "keepCode"])
+def test_random_edits_have_the_same_findings_as_with_both_sides_parsed(monkeypatch, key):
+    chance, changes = random.Random(key), {}
+    for number in range(400):
+        old = variant(chance, PROGRAM)
+        changes[f"{number}.py"] = "".join(old), "".join(variant(chance, old))
+    rules = [{"id": f"r{number}", "enforce": "block", "in": "*.py", key: rule} for number, rule in enumerate(RULES)]
+    policy = policy_of({"disciplines": rules})
+    monkeypatch.setattr("covenant.judge.judge.settle", lambda *files, **terms: None)  # No move hides a finding.
+    quick = verdict_of(policy, changes).refusals()
+    monkeypatch.setattr(subject, "_FEW_FILES", len(changes))
+    assert quick == verdict_of(policy, changes).refusals()
+    assert len({finding.rule for finding in quick}) >= 4
+
+
+GAP = "a = 1;\nb = 2;\nc = 3;\n"
+
+
+@pytest.mark.parametrize(
+    ("name", "rule", "old", "new"),
+    [
+        ("a.py", "$A == None", f'"""\n{GAP}x == None\n{GAP}"""\n', f"{GAP}x == None\n{GAP}"),
+        ("a.ts", "$A as any", f"/*\n{GAP}x as any;\n{GAP}*/\n", f"{GAP}x as any;\n{GAP}"),
+        ("a.ts", "$A as any", f"s = `\n{GAP}x as any;\n{GAP}`;\n", f"s = ``;\n{GAP}x as any;\n{GAP}``;\n"),
+        (
+            "a.rs",
+            "$A.unwrap()",
+            f'fn f() {{\n"\n{GAP}x.unwrap();\n{GAP}";\n}}\n',
+            f"fn f() {{\n{GAP}x.unwrap();\n{GAP}}}\n",
+        ),
+        ("a.rb", "$A == nil", f"=begin\n{GAP}x == nil\n{GAP}=end\n", f"{GAP}x == nil\n{GAP}"),
+        (
+            "a.ts",
+            {"kind": "await_expression", "inside": {"kind": "while_statement", "stopBy": "end"}},
+            f"if (a) {{\n{GAP}await x;\n{GAP}}}\n",
+            f"while (a) {{\n{GAP}await x;\n{GAP}}}\n",
+        ),
+        (
+            "a.py",
+            {"kind": "import_statement", "follows": {"kind": "function_definition", "stopBy": "end"}},
+            f"{GAP}import os\n",
+            f"def f(): pass\n{GAP}import os\n",
+        ),
+    ],
+)
+def test_a_change_far_away_can_still_make_a_match(monkeypatch, name, rule, old, new):
+    monkeypatch.setattr(subject, "_FEW_FILES", 0)
+    assert len(located(verdict_of(short(forbidCode=rule, **{"in": name}), {name: (old, new)}))) == 1
+
+
+@pytest.mark.parametrize(
+    "added", ["k = 1\n", 'def f():\n    """It\'s new.\n\n    Truly."""\n    return [1]\n', "k = 1\r\n"]
+)
+def test_whole_statements_reach_only_their_neighbours(added):
+    text = f"x == None\n{GAP}{added}{GAP}"
+    reach = Reach("python", text, [(5, added)], [])
+    assert not reach.takes_in([(0, 9)], Sight.NODE) and not reach.takes_in([(0, 9)], Sight.ANCESTORS)
+    assert reach.takes_in([(0, 9)], Sight.FILE) and reach.takes_in([(24, 29)], Sight.NODE)
+
+
+@pytest.mark.parametrize(
+    ("rule", "expected"),
+    [
+        ({"pattern": "f($A)", "has": {"kind": "string"}}, Sight.NODE),
+        ({"kind": "call", "not": {"inside": IN_FUNCTION}}, Sight.ANCESTORS),
+        ({"kind": "call", "inside": {"kind": "module", "has": {"kind": "comment"}}}, Sight.FILE),
+        ({"any": [{"kind": "call", "precedes": {"kind": "call"}}]}, Sight.FILE),
+    ],
+)
+def test_what_a_rule_looks_at(rule, expected):
+    assert sight_of({"rule": rule}) is expected
+
+
+def test_text_within_comments_is_found_when_only_the_delimiters_change():
+    rule = short(forbid="TBD", within="comments", **{"in": "*.ts"})
+    assert located(verdict_of(rule, {"a.ts": ("a;\nTBD;\nb;\n", "/*\na;\nTBD;\nb;\n*/\n")})) == ["a.ts:3"]
+    assert not located(verdict_of(rule, {"a.ts": ("// TBD\n", "// TBD\n/** New. */\nb;\n")}))
