@@ -6,7 +6,6 @@ import time
 from msgspec.structs import replace
 
 from covenant.agent.session import Session, note_file
-from covenant.agent.watched import signature
 from covenant.core import files
 from covenant.core.verdict import Event, Passes, Ruling, Verdict
 from covenant.git.project import Project
@@ -92,8 +91,8 @@ def _head(project: Project) -> str | None:
     git, cache = project.repository, f"{project.state}/head"
     if git is None:
         return None
-    logs = [signature(f"{git.git_dir}/{name}") for name in ("logs/HEAD", "reftable/tables.list")]
-    key = [*logs, signature(f"{git.git_dir}/HEAD"), signature(f"{git.common_dir}/refs/heads")]
+    logs = [files.signature(f"{git.git_dir}/{name}") for name in ("logs/HEAD", "reftable/tables.list")]
+    key = [*logs, files.signature(f"{git.git_dir}/HEAD"), files.signature(f"{git.common_dir}/refs/heads")]
     cached = files.load_state(cache, tuple[list[str | None], str | None])
     if cached and cached[0] == key and any(logs):
         return cached[1]

@@ -6,7 +6,6 @@ import re
 
 from msgspec import Struct
 
-from covenant.agent.watched import signature
 from covenant.core import files
 from covenant.git.process import fields
 from covenant.git.repository import Repository
@@ -51,7 +50,7 @@ class RefsReader:
 
     def _moves(self, git: Repository) -> list[str]:
         """Git is asked again only when a file that can hold the reflog has changed."""
-        key = [signature(f"{git.git_dir}/{name}") for name in ("logs/HEAD", "reftable/tables.list")]
+        key = [files.signature(f"{git.git_dir}/{name}") for name in ("logs/HEAD", "reftable/tables.list")]
         cached = files.load_state(self._cache, tuple[list[str | None], list[str]])
         if cached and cached[0] == key:
             return cached[1]

@@ -93,6 +93,7 @@ class Lineage:
 
 
 def _by_status(path: str) -> set[str]:
+    """Unlike a file's signature, this stays the same when the file is moved."""
     try:
         status = os.lstat(path)
     except OSError:

@@ -16,7 +16,7 @@ from msgspec import Struct
 
 from covenant.agent.compaction import LARGE_BYTES, compact
 from covenant.agent.folders import GENERATED
-from covenant.agent.watched import Watched, signature
+from covenant.agent.watched import Watched
 from covenant.core import files
 from covenant.core.text import MAX_TEXT_BYTES, SNIFF_BYTES, starts_binary
 from covenant.git.blobs import Blobs
@@ -105,7 +105,7 @@ class Store:
     def take(self, watched: Watched, earlier: Snapshot | None = None) -> Snapshot:
         """Bulky files are copied only if they have changed since an `earlier` snapshot. The caller holds the lock."""
         started, repository = time.time(), self.project.repository
-        users_index = signature(repository.index_file) if repository else None
+        users_index = files.signature(repository.index_file) if repository else None
         state = files.load_state(f"{self.folder}/state", _IndexState)
         if state is None or (state.last.index != users_index and not self._is_worth_keeping(state)):
             self._start_afresh()
@@ -175,11 +175,11 @@ class Store:
         room = _MAX_NEW_BYTES
         for size, path in sorted(sized):
             absolute = f"{self.git.top}/{path}"
-            is_as_known = path in known and known[path] == signature(absolute)
+            is_as_known = path in known and known[path] == files.signature(absolute)
             is_unreadable = size > 0 and not os.access(absolute, os.R_OK)
             is_bulky = is_as_known or is_unreadable or size > min(room, MAX_TEXT_BYTES) or len(wanted) > _MAX_NEW_FILES
             if is_bulky or (size > _SMALL_BYTES and not with_binaries and is_binary(absolute)):
-                left_out[path] = signature(absolute) or ""
+                left_out[path] = files.signature(absolute) or ""
             else:
                 wanted[path] = size
                 room -= size

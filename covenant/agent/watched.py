@@ -152,7 +152,7 @@ class Watched:
             return []
         cache, entries = f"{project.state}/tracked", [entry.name for entry in self._protection.entries]
         tracked = files.load_state(cache, _Tracked)
-        index = signature(project.repository.index_file)
+        index = files.signature(project.repository.index_file)
         if tracked is None or tracked.entries != entries or (self._may_ask_git and tracked.index != index):
             listed = fields(Process(project.root, ["ls-files", "-z"], project.repository.env).finish() or b"")
             tracked = _Tracked(index, entries, self._protection.covered(listed)[:_MAX_WATCHED])
@@ -189,15 +189,6 @@ def package_changes(project: Project, since: float | None) -> Fingerprints:
     return {each: was for each, was in changed.items() if not is_older(files.nearest_existing(each), since)}
 
 
-def signature(path: str) -> str | None:
-    """Changes whenever the file does. The change time is in it because no program can set that back."""
-    try:
-        status = os.lstat(path)
-    except OSError:
-        return None
-    return f"{status.st_mode} {status.st_size} {status.st_ino} {status.st_mtime_ns} {status.st_ctime_ns}"
-
-
 def is_older(path: str, moment: float) -> bool:
     try:
         return os.lstat(path).st_ctime < moment - _CLOCK_SLACK_SECONDS
@@ -226,7 +217,7 @@ def differences(earlier: Fingerprints, now: Fingerprints, since: float) -> Finge
 
 
 def fingerprint(path: str, known: Fingerprint = NO_FILE) -> Fingerprint:
-    current = signature(path)
+    current = files.signature(path)
     if current is None:
         return NO_FILE
     if current == known.signature:

@@ -10,7 +10,6 @@ from covenant.core.resources import own_code
 from covenant.git.hooks import gate_places, remembered_command
 from covenant.git.project import RECORDS_FOLDER, Project, decisions_path
 from covenant.git.repository import find_repository
-from covenant.git.settings import git_settings
 from covenant.hosts.settings import guarded_paths
 
 
@@ -35,8 +34,7 @@ class WorkTrees:
         project = self.project_at(root) if os.path.isdir(root) else self.project
         if project.repository is None:
             return []
-        settings = git_settings(project.repository, project.settings_cache)
-        return gate_places(project.repository, settings, project.repository.top)
+        return gate_places(project.repository, project.git_settings, project.repository.top)
 
     def has(self, root: str) -> bool:
         return root in self.roots and os.path.isdir(root)

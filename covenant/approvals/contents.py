@@ -14,7 +14,6 @@ from covenant.core.observation import UNKNOWN, Change, Side, side_on_disk
 from covenant.core.text import trim, with_lf
 from covenant.git.project import Project
 from covenant.git.repository import find_repository
-from covenant.git.settings import git_settings
 from covenant.git.trees import EXECUTABLE, Tree
 
 _DELETED, _UNREADABLE = "deleted", "unreadable"
@@ -103,7 +102,7 @@ def content_on_disk(project: Project, path: str) -> Content:
 def _is_executable(project: Project, path: str) -> bool:
     """As git would stage it. Where the disk's modes mean nothing, that is the mode which the index has."""
     git = project.repository
-    if git and not git_settings(git, project.settings_cache).trusts_modes:
+    if git and not project.git_settings.trusts_modes:
         listed = Tree(git).listing(path) if path.startswith(f"{git.top}/") else {}
         return any(mode == EXECUTABLE for mode, _ in listed.values())
     try:

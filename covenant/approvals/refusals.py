@@ -45,7 +45,5 @@ def listed(findings: list[Finding]) -> list[str]:
 
 def _one_line(finding: Finding) -> str:
     message = finding.message_for_record or finding.message
-    if finding.rule in PROTECTION_LABELS and message.startswith(finding.path):
-        return message
     statement = message if finding.rule in PROTECTION_LABELS else f"{finding.rule}: {message}"
     return statement if finding.path == "-" else f"{finding.location}: {statement}"

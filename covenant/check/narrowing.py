@@ -12,7 +12,7 @@ from covenant.core.observation import Observation
 from covenant.core.patterns import escape
 from covenant.core.scopes import ScopeRow
 from covenant.core.verdict import names_of
-from covenant.policy.model import Policy, Rule
+from covenant.policy.model import Policy, Rule, stored
 from covenant.rules.sources.base import Need
 
 
@@ -58,9 +58,17 @@ def rules_on_files(policies: Sequence[Policy]) -> list[Policy]:
     """With the rules on content and names alone. The others are about a change, and the project is none."""
     narrowed = []
     for policy in policies:
-        rules = [_sparing_its_config(rule, policy) for rule in policy.rules if _is_on_files(rule)]
+        rules = [_worded_as_debt(_sparing_its_config(rule, policy)) for rule in policy.rules if _is_on_files(rule)]
         narrowed.append(replace(policy, rules=rules, protected=[], lookalikes=[]))
     return narrowed
+
+
+def _worded_as_debt(rule: Rule) -> Rule:
+    wording = rule.plan.as_debt
+    if wording is None:
+        return rule
+    relate = tuple(replace(comparison, message=wording.message) for comparison in rule.plan.relate)
+    return replace(rule, source=stored(replace(rule.plan, relate=relate, fix=wording.fix)))
 
 
 def _sparing_its_config(rule: Rule, policy: Policy) -> Rule:

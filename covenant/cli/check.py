@@ -71,9 +71,8 @@ def conclude(request: CheckRequest, checked: Checked) -> int:
         standing = refusals + checked.verdict.findings(Event.ADVISED)
         if request.domain == Domain.RANGE:  # A reviewer must see what the author has waived.
             standing += [each for each in checked.verdict.findings(Event.WITNESSED) if each.code == INLINE_WAIVER]
-        if request.domain == Domain.ALL:
-            standing = [text.as_old_debt(each) for each in standing]
-        tell("".join(text.by_rule(standing, colour, for_human=not agent_variable()).values()))
+        offers_waivers = request.domain != Domain.ALL and not agent_variable()  # Old debt needs none.
+        tell("".join(text.by_rule(standing, colour, for_human=offers_waivers).values()))
     verdict = settle(request, checked, ask_terminal)
     if request.format != "text":
         _say_for_programs(request.format, verdict, checked.project)

@@ -98,6 +98,15 @@ def modified_at(path: str) -> float:
         return 0
 
 
+def signature(path: str, *, follow_links: bool = False) -> str | None:
+    """Changes whenever the file does. The change time is in it because no program can set that back."""
+    try:
+        status = os.stat(path, follow_symlinks=follow_links)
+    except OSError:
+        return None
+    return f"{status.st_mode} {status.st_size} {status.st_ino} {status.st_mtime_ns} {status.st_ctime_ns}"
+
+
 def _checksum(path: str, body: bytes) -> bytes:
     """The file's name is part of it, so that one put in another's place counts as damaged."""
     name = os.fsencode(os.path.basename(path))[:64]

@@ -1,14 +1,15 @@
 """A project: the folder that holds a config, the repository around it, and where pdks keeps its state."""
 
+import functools
 import os
 from collections.abc import Sequence
 
 from covenant.core.errors import Failure
 from covenant.core.files import nearest_existing, relative, short_name, within
-from covenant.core.folding import Folding
+from covenant.core.folding import EXACT, Folding
 from covenant.core.verdict import Level, Stage
 from covenant.git.repository import Repository, find_repository
-from covenant.git.settings import path_folding
+from covenant.git.settings import GitSettings, git_settings
 from covenant.judge.rulebook import Rulebook
 from covenant.policy.discovery import find_root, missing_config
 from covenant.policy.loader import disk_reader, load_policy
@@ -27,13 +28,16 @@ class Project:
         self.state_home = f"{repository.git_dir}/pdks" if repository else _user_state_folder()
         self.state = f"{self.state_home}/{short_name(self.prefix if repository else root)}"
         self.cache = f"{self.state_home}/cache"
-        self.settings_cache = f"{self.state_home}/git-settings"
 
     @property
     def git(self) -> Repository:
         if self.repository is None:
             raise Failure("git-failed", f"{self.root} is not in a git repository")
         return self.repository
+
+    @functools.cached_property
+    def git_settings(self) -> GitSettings:
+        return git_settings(self.git, f"{self.state_home}/git-settings")
 
     @property
     def can_keep_state(self) -> bool:
@@ -53,7 +57,7 @@ class Project:
 
     def folding(self) -> Folding:
         """Which spellings of a path this file system takes for the same."""
-        return path_folding(self.repository, self.settings_cache)
+        return self.git_settings.folding if self.repository else EXACT
 
     def relative(self, path: str) -> str:
         """An absolute path as the judge spells it: relative inside the project, unchanged outside."""

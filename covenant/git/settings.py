@@ -1,15 +1,17 @@
 """The git settings that judging depends on."""
 
+import functools
 import os
 
 from msgspec import Struct
 
 from covenant.core import files
-from covenant.core.folding import EXACT, Folding
+from covenant.core.folding import Folding
 from covenant.git.process import fields
 from covenant.git.repository import Repository
 
 _FALSE = ("false", "no", "off", "0", "")
+_signature = functools.partial(files.signature, follow_links=True)
 
 
 class GitSettings(Struct, frozen=True):
@@ -17,24 +19,19 @@ class GitSettings(Struct, frozen=True):
     trusts_modes: bool
     hooks_path: str | None
     variables: dict[str, str]
-    sources: dict[str, str]  # Each config file, with its status.
-
-
-def path_folding(repository: Repository | None, cache: str) -> Folding:
-    """What git knows of the file system."""
-    return git_settings(repository, cache).folding if repository else EXACT
+    sources: dict[str, str | None]  # Each config file, with its signature.
 
 
 def git_settings(repository: Repository, cache: str) -> GitSettings:
     """Git is asked again only when a config file has changed."""
     variables = {name: value for name, value in repository.env.items() if name.startswith(("GIT_CONFIG", "HOME"))}
     known = files.load_state(cache, GitSettings)
-    if known and known.variables == variables and all(_status(path) == was for path, was in known.sources.items()):
+    if known and known.variables == variables and all(_signature(path) == was for path, was in known.sources.items()):
         return known
 
     # Git names only the files that exist and hold a setting.
     usual = [f"{repository.common_dir}/config", f"{repository.git_dir}/config.worktree", *machine_configs()]
-    sources = {path: _status(path) for path in usual}
+    sources = {path: _signature(path) for path in usual}
     listed = fields(repository.start("config", "--list", "--show-origin", "-z").finish() or b"")
     values = {}
     for origin, setting in zip(listed[::2], listed[1::2], strict=True):
@@ -42,10 +39,10 @@ def git_settings(repository: Repository, cache: str) -> GitSettings:
         values[key] = value if has_value else "true"
         if origin.startswith("file:"):
             path = os.path.normpath(os.path.join(repository.top, origin.removeprefix("file:")))
-            sources.setdefault(path, _status(path))
+            sources.setdefault(path, _signature(path))
             if key.startswith("include") and key.endswith(".path"):  # That file may be empty, or yet to come.
                 included = os.path.normpath(os.path.join(os.path.dirname(path), os.path.expanduser(value)))
-                sources.setdefault(included, _status(included))
+                sources.setdefault(included, _signature(included))
     folding = Folding(*(is_true(values.get(key, "")) for key in ("core.ignorecase", "core.precomposeunicode")))
     trusts_modes = is_true(values.get("core.filemode", "true"))
     settings = GitSettings(folding, trusts_modes, values.get("core.hookspath"), variables, sources)
@@ -66,11 +63,3 @@ def machine_configs() -> list[str]:
         personal = [os.environ["GIT_CONFIG_GLOBAL"]]
     names = [*personal, os.environ.get("GIT_CONFIG_SYSTEM") or "/etc/gitconfig"]
     return [os.path.abspath(os.path.expanduser(name)) for name in names if name != os.devnull]
-
-
-def _status(path: str) -> str:
-    try:
-        status = os.stat(path)
-    except OSError:
-        return ""
-    return f"{status.st_ino} {status.st_size} {status.st_ctime_ns}"

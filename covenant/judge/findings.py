@@ -35,12 +35,12 @@ def trespass_finding(trespass: Trespass, judgment: Judgment) -> Finding:
     shown = hide_credentials_in_path(trespass.target.paths[0])
     route = ""
     if trespass.path != trespass.target.paths[0]:
-        route = f", which leads to {hide_credentials_in_path(trespass.path)},"
+        route = f"leads to {hide_credentials_in_path(trespass.path)} and "
     entry = "" if trespass.entry == shown else f"{trespass.entry} "
     return Finding(
         trespass.label,
         "protected-path",
-        f"{shown}{route} {hide_credentials(trespass.target.action)}, and {entry}is protected",
+        f"it {route}{hide_credentials(trespass.target.action)}, and {entry}is protected",
         path=shown,
         why=trespass.why,
         fix=_FIX_PROTECTED,

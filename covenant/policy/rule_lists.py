@@ -20,10 +20,6 @@ def _pack_names() -> list[str]:
     return sorted(path.stem for path in Path(PACKS_FOLDER).glob("*.yaml"))
 
 
-def pack_rules(name: str, faults: list[str]) -> list[Node]:
-    return _listed_rules(_pack(name, faults))
-
-
 def _pack(name: str, faults: list[str]) -> Node:
     document = Document(Path(PACKS_FOLDER, f"{name}.yaml").read_text("utf-8"), MAX_CONFIG_BYTES)
     return Node(f"pack {name}", document, faults)

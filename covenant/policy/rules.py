@@ -63,7 +63,10 @@ def finished_rule(rule: Node, body: RuleBody, terms: RuleTerms) -> Rule:
     """The body must be free of faults."""
     why = " ".join((rule["why"].value or "").split())
     fix = " ".join((rule["fix"].value or body.plan.fix).split())
-    plan, screen = with_shortcuts(replace(body.plan, why=why, fix=fix))
+    as_debt = body.plan.as_debt
+    if as_debt and rule["fix"].value:
+        as_debt = replace(as_debt, fix=fix)
+    plan, screen = with_shortcuts(replace(body.plan, why=why, fix=fix, as_debt=as_debt))
     needs = plan.needs()
     relation = plan.relate[0].relation
     compares_lines = isinstance(relation, Covered) or plan.trial is not None

@@ -1,11 +1,7 @@
 """Findings as lines that a person or a model reads."""
 
-import re
-
-from msgspec.structs import replace
-
 from covenant.core.text import count, printable, shorten
-from covenant.core.verdict import INLINE_WAIVER, PROTECTION_LABELS, RUN_LABEL, Event, Finding, Verdict, plain_name
+from covenant.core.verdict import INLINE_WAIVER, RUN_LABEL, Event, Finding, Verdict, plain_name
 
 FINDINGS_PER_RULE = 20
 _DETAIL_CHARACTERS = 600
@@ -75,8 +71,6 @@ def _finding_lines(finding: Finding, colour: bool) -> list[str]:
         details = [f"  {printable(shorten(detail, _DETAIL_CHARACTERS))}" for detail in finding.details]
         return [heading, *details]
     level = _WORDS[finding.event]
-    if finding.rule in PROTECTION_LABELS and finding.message.startswith(f"{finding.path} "):
-        message = "it" + printable(finding.message.removeprefix(finding.path))  # The line starts with its name.
     if finding.code == INLINE_WAIVER:
         message += (
             ", which a comment waives" if finding.opened_by else ", with a comment to waive it that needs a human's yes"
@@ -98,15 +92,6 @@ def refusal_line(verdict: Verdict, next_step: str, colour: bool = False) -> str:
     codes = ", ".join(dict.fromkeys(finding.code for finding in refusals))
     heading = paint("refused", "block", colour)
     return f"pdks: {heading} [{codes}]: {count(len(refusals), 'blocking finding')}. Next: {next_step}\n"
-
-
-def as_old_debt(finding: Finding) -> Finding:
-    """A look at the whole project judges each file as if it were new, but nobody is adding it."""
-    message = re.sub(r"^adds\b", "has", finding.message)
-    fix = finding.fix
-    if fix and fix.endswith("already there are forgiven."):  # The stock advice, which is about new matches.
-        fix = ""
-    return replace(finding, message=message, fix=fix, waivable=False)
 
 
 def debt_line(verdict: Verdict) -> str:

@@ -40,6 +40,13 @@ class SourceScope(Struct, frozen=True):
     admits: Scope
 
 
+class DebtWording(Struct, frozen=True):
+    """For a look at the whole project, which judges each file as if it were new, though nobody is adding it."""
+
+    message: str
+    fix: str
+
+
 class RulePlan(Struct, frozen=True, omit_defaults=True):
     extract: dict[str, Extraction]
     relate: tuple[Comparison, ...]
@@ -52,6 +59,7 @@ class RulePlan(Struct, frozen=True, omit_defaults=True):
     is_skipped: bool = False  # It is not judged, but each subject in its scope is recorded.
     why: str = ""
     fix: str = ""
+    as_debt: DebtWording | None = None  # Where the usual words speak of a change.
 
     def needs(self, *, with_witness: bool = True) -> Need:
         """What the rule reads."""

@@ -1,5 +1,7 @@
 """`pdks check` on the whole project, on some paths, and under some rules."""
 
+import json
+
 import pytest
 from sandbox import at_terminal
 
@@ -73,3 +75,14 @@ def test_the_examples_of_one_rule_can_be_run(project):
     project.adopt({"disciplines": [{"id": word, "forbid": word.upper()} | example for word in ("wip", "tbd")]})
     assert project.sh("pdks test --rule wip") == "1 example: 1 agree, 0 disagree\n"
     assert project.run("pdks test --rule tbd").exit == 2
+
+
+def test_old_debt_is_worded_by_its_rule_and_a_users_own_words_stay(project):
+    fix = "Drop it; those already there are forgiven."
+    rules = [{"id": "wip", "forbid": "WIP", "fix": fix}, {"id": "out", "in": "*.py", "forbidCode": "print($$$)"}]
+    project.adopt({"inlineWaivers": True, "disciplines": rules}, {"a.py": "print('WIP')\n"})
+    findings = json.loads(project.sh("pdks check --all --format json"))["findings"]
+    assert {(each["message"], each["fix"]) for each in findings} == {
+        ("has 'WIP' in: print('WIP')", fix),
+        ("has: print('WIP')", "Remove or rewrite the code."),
+    }

@@ -205,3 +205,11 @@ def test_a_rule_is_explained_by_its_id_alone(project):
     for line, hint in (("pdks explain tbdd", "did you mean 'tbd'"), ("pdks help chek", "No such command")):
         result = project.run(line)
         assert (result.exit, result.out) == (2, "") and "Usage:" in result.err and hint in result.err
+
+
+def test_a_protected_path_is_named_once_in_each_line(project):
+    project.adopt({"protectedPaths": ["infra"]})
+    annotation = project.check({"infra/a": ""}, "--format github").out
+    assert "::infra/a: protected path: it is created, and infra is protected" in annotation
+    for line in project.sh("pdks why; pdks log --open").splitlines():
+        assert "is protected" not in line or line.count("infra/a") <= 1

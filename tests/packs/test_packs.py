@@ -11,7 +11,7 @@ import yaml
 from covenant.core.patterns import Pattern
 from covenant.policy.discovery import PACKS_FOLDER
 from covenant.policy.matching import any_regex
-from covenant.policy.rule_lists import pack_rules
+from covenant.policy.rule_lists import _listed_rules, _pack
 
 ROOT = Path(__file__).parents[2]
 PACKS = {path.stem: yaml.safe_load(path.read_text()) for path in sorted(Path(PACKS_FOLDER).glob("*.yaml"))}
@@ -90,7 +90,7 @@ def sources_under(*keys):
     """Each rule's pattern, with the entries and pieces of a list joined."""
     found = {}
     for name in PACKS:
-        for rule in pack_rules(name, []):
+        for rule in _listed_rules(_pack(name, [])):
             found |= {f"{name}/{rule['id'].value}": any_regex(rule[key]) for key in keys if key in rule}
     return found
 

@@ -11,7 +11,7 @@ from covenant.core.scopes import Clause, Scope
 from covenant.policy.faults import Node
 from covenant.policy.matching import any_regex, glob_clause, regex
 from covenant.rules.placeholders import PLACEHOLDERS
-from covenant.rules.plan import Extraction
+from covenant.rules.plan import DebtWording, Extraction
 from covenant.rules.relations import AnyRelation
 from covenant.rules.subject import SubjectKind
 
@@ -46,6 +46,7 @@ class Demand(Struct, frozen=True, kw_only=True):
     message: str  # For a finding. `{key}` and `{value}` are those of the violating item.
     summary: str  # For `pdks explain` and an agent's brief.
     fix: str
+    as_debt: DebtWording | None = None
     paths: Scope = ()  # Narrows the files that the rule applies to.
 
 

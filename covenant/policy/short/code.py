@@ -5,7 +5,7 @@ from covenant.policy.code.queries import compile_queries
 from covenant.policy.code.scope import languages_in_scope
 from covenant.policy.faults import Node
 from covenant.policy.short.base import Demand, ShortRule, Surroundings
-from covenant.rules.plan import Extraction
+from covenant.rules.plan import DebtWording, Extraction
 from covenant.rules.relations import Covered
 from covenant.rules.sources.base import SideName
 from covenant.rules.sources.code import CodeSource
@@ -25,6 +25,7 @@ class ForbidCode(ShortRule, frozen=True):
             message="adds: {value}",
             summary=f"no new code like {_described(self.forbid_code)}",
             fix="Remove or rewrite the new code; matches that were already there are forgiven.",
+            as_debt=DebtWording("has: {value}", "Remove or rewrite the code."),
         )
 
 

@@ -41,6 +41,6 @@ def compile_short_rule(rule: Node, test_commands: dict[str, str]) -> RuleBody:
         extract[when] = Extraction(OnlyIn(("post", "pre"), count=True))
         conditions.append(f"when a new line matches /{pattern}/")
 
-    plan = RulePlan(extract, (comparison,), when=when, fix=demand.fix)
+    plan = RulePlan(extract, (comparison,), when=when, fix=demand.fix, as_debt=demand.as_debt)
     summary = ", ".join([demand.summary, *conditions])
     return RuleBody(plan, kind.subject_kind, paths + demand.paths, f"{key} · {summary}", summary)

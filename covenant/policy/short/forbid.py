@@ -3,6 +3,7 @@
 from covenant.policy.faults import Node
 from covenant.policy.short.base import AnyRegex, Demand, ShortRule, Surroundings
 from covenant.policy.short.lines import matching_lines, matching_within
+from covenant.rules.plan import DebtWording
 from covenant.rules.relations import Covered
 
 
@@ -22,4 +23,5 @@ class Forbid(ShortRule, frozen=True):
             message="adds '{key}' in: {value}",
             summary=summary,
             fix="Remove or rewrite the new match; those that were already there are forgiven.",
+            as_debt=DebtWording("has '{key}' in: {value}", "Remove or rewrite the match."),
         )

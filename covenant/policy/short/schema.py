@@ -12,7 +12,7 @@ from covenant.policy.faults import Node
 from covenant.policy.matching import regex
 from covenant.policy.short.base import Demand, ShortRule, Surroundings
 from covenant.rules.json_schemas import schema_errors
-from covenant.rules.plan import Extraction
+from covenant.rules.plan import DebtWording, Extraction
 from covenant.rules.relations import Empty
 from covenant.rules.sources.misfits import MisfitsSource
 
@@ -48,6 +48,7 @@ class Schema(ShortRule, frozen=True):
             message="{value}",
             summary=summary,
             fix="Correct the data; faults that it already had are forgiven.",
+            as_debt=DebtWording("{value}", "Correct the data."),
             paths=() if has_own_scope else _DATA_FILES,
         )
 
