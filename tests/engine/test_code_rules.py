@@ -3,6 +3,8 @@
 import psutil
 import pytest
 from engine_kit import Given, located, policy_of, rows, short, verdict_of
+from hypothesis import given
+from hypothesis import strategies as st
 
 from covenant.core.errors import ConfigError, Failure
 from covenant.core.observation import Change
@@ -13,6 +15,7 @@ from covenant.judge.judge import judge
 from covenant.judge.rulebook import Rulebook
 from covenant.syntax import astgrep
 from covenant.syntax.languages import GRAMMARS
+from covenant.syntax.php import with_html_as_strings
 
 NO_PRINT = short(forbidCode="print($$$)", **{"in": "*.py"})
 FILLER = "".join(f"x{number} = {number}\n" for number in range(8))
@@ -378,3 +381,8 @@ die(9)
 )
 def test_html_in_php_is_text(rule, lines):
     assert lines_found("a.php", PHP_PAGE, **rule) == lines
+
+
+@given(st.lists(st.sampled_from(["<?php ", "<?=", "?>", "<p>", "é", "'", '"', "//", "/*", "<<<A\n", "A", "\n", " "])))
+def test_html_in_php_moves_no_offset(pieces):
+    assert len(with_html_as_strings("".join(pieces))) == len("".join(pieces))
