@@ -22,7 +22,7 @@ _ABOVE_FFFF = {
 class PatternMatch(Struct, frozen=True):
     offset: int  # In characters.
     text: str
-    group: str | None  # Group 1, if it took part.
+    group: str | None  # Group 1, or the one that was asked for by name, if it took part.
 
 
 class Pattern:
@@ -51,11 +51,11 @@ class Pattern:
             return None
         return next(_describe([match], text))
 
-    def all(self, text: str) -> Iterator[PatternMatch]:
+    def all(self, text: str, group_name: str = "") -> Iterator[PatternMatch]:
         text = well_formed(text)
         matches = list(self._regex.find_iter(text) or ())
         if matches:
-            yield from _describe(matches, text)
+            yield from _describe(matches, text, group_name)
 
 
 class Screen(Struct, frozen=True, array_like=True):
@@ -77,14 +77,14 @@ def _by_code_point(source: str) -> str:
     return source
 
 
-def _describe(matches: Iterable[regress.Match], text: str) -> Iterator[PatternMatch]:
+def _describe(matches: Iterable[regress.Match], text: str, group_name: str = "") -> Iterator[PatternMatch]:
     data = text.encode()
     byte = character = 0
     for match in matches:
         span = match.range()
         character += len(data[byte : span.start].decode())
         byte = span.start
-        group = match.group(1)
+        group = match.named_group(group_name) if group_name else match.group(1)
         group_text = None if group is None else data[group].decode()
         yield PatternMatch(character, data[span].decode(), group_text)
 

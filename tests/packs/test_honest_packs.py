@@ -4,8 +4,9 @@ import json
 import re
 
 import pytest
-from engine_kit import policy_of, verdict_of
+from engine_kit import policy_of, short, verdict_of
 
+from covenant.core.errors import Failure
 from covenant.rules.sources.code import CodeSource
 from covenant.syntax import astgrep
 
@@ -266,6 +267,125 @@ a_spec.rb   body    # …                                                       
 ATest.php   body    …⏎expect(true)->toBeTrue();                                idle-assertion
 ATest.php   body    if (false) { … }                                           idle-assertion
 ATest.php   body    // …                                                       assertions empty-test
+test_a.py   body    return 1⏎    …                                             early-return
+test_a.py   body    return total(⏎        1⏎    )⏎⏎    …                       early-return
+test_a.py   body    if CI:⏎        # Flaky.⏎        return True⏎    …          early-return
+test_a.py   body    def f():⏎        return 1⏎    …                            -
+test_a.py   body    …⏎    return 1                                             -
+a.test.ts   body    return Promise.resolve();⏎…                                early-return
+a.test.ts   body    return 0; …                                                early-return
+a.test.ts   body    if (ci) { return done() }⏎…                                early-return
+a.test.ts   body    if (err) return done(err);⏎…                               -
+a.test.ts   body    if (a) return this.skip();⏎…                               conditional-skip
+a.test.ts   body    const f = () => {⏎return 1⏎};⏎…                            -
+lib.rs      body    return Ok(1);⏎    …                                        early-return
+ATest.kt    body    return@runTest⏎…                                           early-return
+ATests.cs   body    return Task.CompletedTask;⏎…                               early-return
+ATests.cs   body    if (ci)⏎{⏎return;⏎}⏎…                                      early-return
+a_spec.rb   body    next :ok⏎  …                                               early-return
+ATest.php   body    return $this;⏎…                                            early-return
+lib.rs      marker  #[should_panic]                                            expected-failure
+lib.rs      marker  #[should_panic(expected = "a")]                            expected-failure
+lib.rs      body    …⏎}⏎#[test]⏎#[should_panic]⏎fn b() {⏎b();                  -
+ATest.java  name    @Test(expected = AssertionError.class)                     expected-failure
+ATest.java  name    @Test(expectedExceptions = {Error.class})                  expected-failure
+ATest.kt    name    @Test(expected = Error::class)                             expected-failure
+ATests.cs   marker  [ExpectedException(typeof(Exception))]                     expected-failure
+ATest.php   body    $this->expectException(Error::class);⏎…                    expected-failure
+test_a.py   body    with pytest.raises(AssertionError):⏎        …              idle-assertion
+test_a.py   body    with pytest.raises(AssertionError):⏎        f()⏎    …      -
+test_a.py   marker  from pytest import mark⏎@mark.skip                         python
+test_a.py   marker  from pytest import mark as m⏎@m.skip(reason='x')           python
+test_a.py   marker  from pytest import mark as m⏎@m.xfail(PYPY)                conditional-skip
+test_a.py   marker  from pytest import mark as m⏎pytestmark = m.skip('x')      python
+test_a.py   marker  m = pytest.mark⏎@m.xfail                                   python
+test_a.py   marker  import pytest as pt⏎@pt.mark.skip                          python
+test_a.py   marker  import unittest as ut⏎@ut.skip('x')                        python
+test_a.py   marker  from unittest import skip as later⏎@later('x')             python
+test_a.py   marker  import pytest as pt⏎def test_b():⏎    pt.skip('x')         python
+test_a.py   marker  import pytest as pt⏎def test_b():⏎    if a: pt.skip('x')   conditional-skip
+test_a.py   marker  import pytest as pt⏎def test_b():⏎    rows.skip(1)         -
+test_a.py   marker  from pytest import skip as s⏎def test_b():⏎    s('x')      python
+test_a.py   marker  from itertools import islice as skip2⏎@skip2               -
+a.test.ts   marker  check.skip('b', () => { a() })                             javascript
+a.test.ts   marker  rows.skip(1, () => { a() })                                -
+a_test.go   marker  func TestB(test *testing.T) { test.Skip() }                go
+test_a.py   body    assert total() != 0                                        vague-assertion
+test_a.py   body    assert isinstance(total(), int)                            vague-assertion
+test_a.py   body    assert total() == pytest.approx(3)                         -
+test_a.py   body    assert total() >= 0                                        vague-assertion
+test_a.py   body    assert 1 == 1                                              idle-assertion
+test_a.py   body    assert not False                                           idle-assertion vague-assertion
+test_a.py   body    total() == 3                                               assertions
+test_a.py   body    print(total())                                             assertions
+test_a.py   body    for _ in []:⏎        …                                     idle-assertion
+test_a.py   body    while False:⏎        …                                     idle-assertion
+test_a.py   body    try:⏎        …⏎    except Exception as e:⏎        print(e)  idle-assertion
+test_a.py   body    try:⏎        …⏎    except (KeyError, AssertionError):⏎        pass  idle-assertion
+test_a.py   body    try:⏎        …⏎    finally:⏎        close()                -
+test_a.py   body    sys.exit(0)⏎    …                                          early-return
+test_a.py   body    for a in b:⏎        continue⏎        …                     early-return
+test_a.py   body    for a in b:⏎        if a:⏎            continue⏎        …   -
+test_a.py   marker  @pytest.fixture                                            lost-test
+test_a.py   marker  @pytest.mark.parametrize('a', [])                          python
+test_a.py   marker  @pytest.mark.skipif(1 == 1, reason='x')                    python
+test_a.py   marker  @pytest.mark.skipif(not False, reason='x')                 python
+test_a.py   marker  @pytest.mark.skipif("True", reason='x')                    python
+test_a.py   marker  @pytest.mark.skipif(False, reason='x')                     conditional-skip
+test_a.py   marker  @(pytest.mark.skip)                                        python
+test_a.py   marker  pytestmark = [pytest.mark.slow, pytest.mark.skip]          python
+test_a.py   marker  @unittest.case.skip('x')                                   python
+test_a.py   marker  @pytest.mark.xfail(strict=False)                           python
+test_a.py   marker  # @pytest.mark.skip                                        -
+test_a.py   marker  @pytest.mark.skip_on_ci                                    -
+test_a.py   body    try:⏎        pytest.skip('x')⏎    finally:⏎        …       python
+test_a.py   body    a or pytest.skip('x')⏎    …                                conditional-skip
+test_a.py   body    match a:⏎        case 1: pytest.skip('x')⏎    …            conditional-skip
+test_a.py   body    f"{a} pytest.skip('x')"⏎    …                              -
+test_a.py   name    xtest_a                                                    lost-test
+a.test.ts   body    expect(total()).toBeTruthy()                               vague-assertion
+a.test.ts   body    expect(total()).toBe;                                      idle-assertion
+a.test.ts   body    expect(total()).toBeCloseTo(3)                             -
+a.test.ts   body    expect(1 + 1).toBe(2)                                      idle-assertion
+a.test.ts   body    expect(total()).toBeTypeOf('number')                       vague-assertion
+a.test.ts   body    await expect(total()).resolves.toBe(3)                     -
+a.test.ts   body    expect(total())⏎.toBe(3)                                   -
+a.test.ts   body    assert.ok(true)                                            idle-assertion vague-assertion
+a.test.ts   body    assert.strictEqual(total(), 3)                             -
+a.test.ts   name    it.each([1]).skip                                          javascript
+a.test.ts   name    it.skip.each`a`                                            javascript
+a.test.ts   name    it?.skip                                                   javascript
+a.test.ts   name    xit.each([1])                                              javascript
+a.test.ts   name    test.runIf(false)                                          javascript
+a.test.ts   name    it.concurrent                                              -
+a_test.go   body    if !true { … }                                             idle-assertion
+a_test.go   body    if os.Getenv("CI") != "" {⏎return⏎}⏎…                      early-return
+a_test.go   body    require.Equal(t, 4, total())                               -
+a_test.go   name    Testa                                                      lost-test
+lib.rs      marker  #[ ignore ]                                                rust
+lib.rs      marker  #[cfg(not(test))]                                          rust
+lib.rs      body    if std::env::var("CI").is_ok() { return; }⏎…               early-return
+lib.rs      body    assert!(total() == 3 || true);                             idle-assertion
+lib.rs      body    assert_eq!(1, 1);                                          idle-assertion
+lib.rs      body    let ignore = 1;⏎…                                          -
+ATest.java  body    if (ci) return;⏎…                                          early-return
+ATest.java  body    assertTrue(total() > 0);                                   vague-assertion
+ATest.java  body    assertTrue(total() == 3 || true);                          idle-assertion vague-assertion
+ATest.java  body    assertThat(total()).isEqualTo(4);                          -
+ATest.kt    body    if (ci) return⏎…                                           early-return
+ATest.kt    marker  @org.junit.jupiter.api.Disabled                            kotlin
+ATests.cs   name    [Theory(Skip="x")]                                         csharp
+ATests.cs   body    Assert.That(Total(), Is.EqualTo(4));                       -
+ATests.cs   body    Assert.IsTrue(true);                                       idle-assertion vague-assertion
+a_spec.rb   body    next if ENV['CI']⏎  …                                      early-return
+a_spec.rb   body    begin⏎…⏎rescue Exception⏎end                               idle-assertion
+a_spec.rb   body    if false⏎…⏎end                                             idle-assertion
+a_spec.rb   body    expect(total).to be > 0                                    vague-assertion
+a_spec.rb   body    expect(total).to be_a(Integer)                             vague-assertion
+a_spec.rb   body    expect(total).to eq(4)                                     -
+ATest.php   body    $this->assertSame(4, total());                             -
+ATest.php   body    $this->expectNotToPerformAssertions();                     assertions
+ATest.php   body    $this->assertIsInt(total());                               vague-assertion
 """
 
 # The file, its old text, its new text, and the rules that speak.
@@ -292,7 +412,7 @@ test_a.py       -                               @mark.xfail(⏎ # Why.⏎ PYPY)�
 a_test.go       if a != 2 {⏎t.Fatal(a)⏎}        if a == 0 {⏎t.Fatal(a)⏎}                     vague-assertion
 ci.yml          run: ./check.sh                 run: ./check.sh || true                      cannot-fail
 pyproject.toml  addopts = "-q"                  addopts = "-q --ignore=tests/slow"           left-out
-pyproject.toml  testpaths = ["tests"]           testpaths = ["tests/unit"]                   narrowed-run
+pyproject.toml  testpaths = ["tests"]           testpaths = ["tests/unit"]              left-out-folder narrowed-run
 package.json    {"test": "jest"}                {"test": "jest --testPathIgnorePatterns a"}  left-out
 package.json    {"test": "node a.js"}           {"test": "echo ok"}                          cannot-fail
 package.json    -                               {"jest": {"testPathIgnorePatterns": ["a"]}}  left-out-by-config
@@ -362,6 +482,118 @@ ci.yml          run: pytest                     run: pytest; true               
 ci.yml          -                               continue-on-error: ${{ true }}               cannot-fail
 ci.yml          -                               run: grep pytest a.txt || true               -
 ci.yml          -                               run: pytest || exit 1                        -
+ATest.php       <?php it('a', fn () => a());    <?php it('a', fn () => a())->throws(E::class);  expected-failure
+ATest.kt        class A {}                      import org.junit.Ignore as Later⏎class A {⏎@Later⏎fun a() {}⏎}  kotlin
+ATests.cs  class A {}  using Later = NUnit.Framework.IgnoreAttribute;⏎class A { [Later] void B() {} }  csharp
+a.py            a # noqa: E501                  a # noqa                                     suppression
+a.py            a # noqa: E501                  a # noqa: E501, F401                         suppression
+a.py            a # noqa: E501                  a # noqa:E501 F401                           suppression
+a.py            a # noqa                        a # noqa: E501, F401                         -
+a.py            a # noqa: E501, F401            b # noqa: F401 as it is exported             -
+a.py            a # type: ignore[arg-type]      a # type: ignore                             suppression
+a.py            a # type: ignore[arg-type]      a # type: ignore[arg-type, misc]             suppression
+a.py            a # type: ignore                a # type: ignore[misc]                       -
+a.py            a # pylint: disable=a           a # pylint: disable=a,b                      suppression
+a.py            a # pylint: disable=a           a # pylint: disable=all                      suppression
+a.ts            // eslint-disable-line a        // eslint-disable-line                       suppression
+a.ts            // eslint-disable-line a        // eslint-disable-line a, @b/c               suppression
+a.ts            /* eslint-disable-line a */     /* eslint-disable a */                       suppression
+a.ts            // eslint-disable-line a -- b   // eslint-disable-line a -- c                -
+a.ts            // eslint-disable-line -- b     // eslint-disable-line -- c                  -
+a.ts            // @ts-ignore: old types        // @ts-ignore: wrong types                   -
+a.go            var a = b //nolint:errcheck     var a = b //nolint                           suppression
+a.go            var a = b //nolint:a            var a = b //nolint:a,b // Why.               suppression
+a.rb            a # rubocop:disable Style/A     a # rubocop:disable Style/A, Style/B         suppression
+a.rs            #[allow(a)] fn f() {}           #[allow(a, clippy::b)] fn f() {}             suppressing-attribute
+a.rs            #[allow(a, b)] fn f() {}        #[allow(a, reason = "c")] fn g() {}          -
+A.java          @SuppressWarnings("a") class A {}  @SuppressWarnings({"a", "b"}) class A {}     suppressing-attribute
+A.cs            #pragma warning disable CS01    #pragma warning disable                      suppressing-attribute
+.eslintrc.json  {"eqeqeq": "error"}             {"eqeqeq": "warn"}                           demoted-lint
+.eslintrc.json  {"eqeqeq": 2}                   {"eqeqeq": 1}                                demoted-lint
+.eslintrc.json  {"eqeqeq": 2}                   {"eqeqeq": 0}                                lenient-setting
+.eslintrc.json  {"eqeqeq": "warn"}              {"eqeqeq": "error", "curly": "warn"}         -
+.eslintrc.yml   eqeqeq: error                   eqeqeq: warn                                 demoted-lint
+.eslintrc.yml   eqeqeq: error                   eqeqeq: off                                  lenient-setting
+eslint.config.js  'a/b': [⏎'error',⏎{}]           'a/b': [⏎'warn',⏎{}]                         demoted-lint
+eslint.config.js  'a/b': [⏎'error',⏎{}]           'a/b': [⏎'off',⏎{}]                          demoted-lint
+Cargo.toml      unwrap_used = "deny"            unwrap_used = "warn"                         demoted-lint
+pyproject.toml  select = ["E", "F", "B"]        select = ["E", "F"]                          dropped-lint
+pyproject.toml  select = ["ALL"]                select = ["E", "F"]                          dropped-lint
+pyproject.toml  select = ["E"]                  select = ["E501"]                            dropped-lint
+pyproject.toml  select = ["E", "F"]             select = ["ALL"]                             -
+pyproject.toml  select = ["E", "F"]             select = ["E"]⏎extend-select = ["F"]         -
+ruff.toml       select = [⏎"E", # [a] b⏎"F",⏎]  select = [⏎"E",⏎# "F",⏎]                     dropped-lint
+ruff.toml       select = [⏎"E", # a⏎]           select = [⏎"E", # b⏎]                        -
+.flake8         select = E,F,W                  select = E,F                                 dropped-lint
+.golangci.yml   enable:⏎ - errcheck⏎ - govet    enable:⏎ - govet                             dropped-lint
+ruff.toml       lint.extend-ignore = []         lint.extend-ignore = ["F401"]                ignored-lint
+check.sh  set -e⏎pytest  set +e⏎pytest  ignored-status strict-setting
+ci.yml          - run: |⏎ npm test              - run: |⏎ set +e⏎ npm test                   ignored-status
+ci.yml          - run: |⏎ ./ci.sh⏎- run: npm test  - run: |⏎ set +e⏎ ./upload.sh⏎- run: npm test  -
+check.sh        pytest                          set +e⏎pytest⏎exit $?                        -
+check.sh        pytest                          set +e⏎rm a⏎set -e⏎pytest                    -
+check.sh        pytest                          # Never set +e here.⏎pytest                  -
+check.sh        pytest \\⏎ -q                    pytest \\⏎ -q || true                         ignored-status
+check.sh        pytest⏎rm \\⏎ a                  pytest⏎rm \\⏎ a || true                       -
+test_a.py       class A(TestCase):⏎ def test_a(s): a()  class A(object):⏎ def test_a(s): a()         lost-test
+test_a.py       def test_a(): a()               def test_a(): a()⏎test_a.__test__ = False    left-out-by-config
+test_a.py       self.assertEqual(a, 3)          self.assertIsNotNone(a)                      vague-assertion
+test_a.py       self.assertEqual(a, 3)          self.assertIsInstance(a, int)                vague-assertion
+test_a.py       self.assertEqual(a, 3)          self.assertEqual(a, 4)                       -
+test_a.py       assert a == 'hello'             assert 'h' in a                              vague-assertion
+test_a.py       assert a == 'hello'             assert a.startswith('h')                     vague-assertion
+test_a.py       assert len(a) == 2              assert len(a) == 3                           -
+test_a.py       assert len(a) == 2              assert len(a) > 0                            vague-assertion
+a.test.ts       it('a', () => {⏎a()⏎})          it.todo('a')                                 lost-test
+a.test.ts       it('a', () => {⏎a()⏎})          it('a')                                      lost-test
+a.test.ts       it('a', () => {⏎a()⏎})          if (false) it('a', () => {⏎a()⏎})            lost-test
+a.test.ts       expect(a).toThrow('b')          expect(a).toThrow()                          vague-assertion
+a_test.go       if a != 2 {⏎t.Errorf("a")⏎}     if a != 2 {⏎t.Logf("a")⏎}                    assertions
+a_test.go       package a                       package a⏎func TestMain(m *testing.M) { os.Exit(0) }  go
+lib.rs  #[should_panic(expected = "a")]⏎#[test]⏎fn a() { a() }  #[should_panic]⏎#[test]⏎fn a() { a() }  vague-assertion
+ATest.java      assertThrows(IOException.class, a);  assertThrows(Exception.class, a);            vague-assertion
+pyproject.toml  testpaths = ["tests", "integration"]  testpaths = ["tests"]                        left-out-folder
+pyproject.toml  addopts = "-q"                  addopts = "-q -m 'not slow'"                 left-out
+pytest.ini      addopts = -q                    addopts = -q -k cart                         left-out
+Makefile        pytest tests                    pytest tests -x -n 4                         -
+Makefile        pytest tests                    pytest tests -m unit                         narrowed-run
+Makefile        pytest tests                    # pytest tests                               narrowed-run
+Makefile        go test ./...                   go test -run TestA ./...                     narrowed-run
+Makefile        go test ./...                   go test -race ./...                          -
+Makefile        cargo test                      cargo test --workspace --exclude a           left-out
+Makefile        cargo test                      cargo nextest run                            -
+Makefile        cargo test                      cargo test -p cart                           narrowed-run
+package.json    {"test": "jest"}                {"test": "jest --passWithNoTests"}           -
+ci.yml          run: pytest                     run: pytest || echo failed                   cannot-fail
+ci.yml          run: pytest                     run: pytest || /bin/true                     cannot-fail
+ci.yml          run: npx eslint .               run: npx eslint . ||:                        cannot-fail
+.gitlab-ci.yml  a: b                            allow_failure: true                          cannot-fail
+tox.ini         commands = pytest               commands = - pytest                          cannot-fail
+tox.ini         a = b                           ignore_errors = true                         lenient-setting
+a.vue           <script></script>               <script>⏎// eslint-disable-next-line⏎</script>  suppression-in-component
+a.py            -                               a = 1 #type:ignore                           suppression
+a.py            -                               '''⏎# noqa⏎'''                               -
+a.py            -                               a # pragma: no branch                        suppression
+a.rs            -                               #![allow(warnings)]                          suppressing-attribute
+a.rs            -                               #[allow(⏎a,⏎)]⏎fn f() {}                     suppressing-attribute
+a.kt            -                               @Suppress("A") fun f() {}                    suppressing-attribute
+.pylintrc       disable=a-b                     disable=a-b,c-d                              ignored-lint
+.golangci.yml   disable:⏎ - a                   disable:⏎ - a⏎ - errcheck                    ignored-lint
+phpstan.neon    level: 8                        level: 5                                     analysis-level
+mypy.ini  strict = True  strict = False  lenient-setting strict-setting
+mypy.ini        strict = True                   # strict = True                              strict-setting
+tsconfig.json   {"strict": true}                {"strict": true, "strictNullChecks": false}  lenient-setting
+tsconfig.json   {}                              {"skipLibCheck": true}                       -
+tsconfig.json   {}                              {"noCheck": true}                            lenient-setting
+pyrightconfig.json  {"typeCheckingMode": "basic"}   {"typeCheckingMode": "off"}                  lenient-setting
+pyproject.toml  -                               [tool.ruff.lint.per-file-ignores]⏎"a.py" = ["F401"]  ignored-lint
+pyproject.toml  fail_under = 90                 # fail_under = 90                            coverage-floor
+.coveragerc     fail_under = 90                 fail_under = 0                               coverage-floor
+vitest.config.ts  coverage: {thresholds: {lines: 90}}  coverage: {thresholds: {lines: 95}}          -
+vitest.config.ts  coverage: {thresholds: {lines: 90}}  coverage: {thresholds: {lines: 9}}           coverage-floor
+package.json    "lint": "eslint --max-warnings 0"  "lint": "eslint --max-warnings 50"           strict-setting
+check.sh        set -euo pipefail⏎pytest⏎mypy .  pytest⏎mypy .                                strict-setting
+check.sh        pytest                          pytest⏎exit 0                                ignored-status
 """
 
 
@@ -478,3 +710,76 @@ def test_an_added_test_does_not_hide_a_vague_assertion(policy):
 def test_a_second_test_of_the_same_name(policy, path, test):
     assert speakers(policy, {path: (test, test * 2)}) == ["shadowed-test"]
     assert speakers(policy, {path: (test * 2, test * 2 + "def test_b(): b()\n")}) == []
+
+
+# Two blocks with a test of one name, each with a place for a marker or a call; the marker; and the rule that blocks it.
+NAMESAKES = {
+    "test_a.py": ("class Test{group}:\n    {skip}\n    def test_a(self): a()\n", "@mark.skip", "python"),
+    "test_b.py": ("class Test{group}:\n  def test_a(self):\n    {skip}\n    a()\n", "pytest.skip()", "skip-in-body"),
+    "a.test.js": (
+        "describe('{group}', () => {{\n  describe('get', () => {{\n    it{skip}('a', () => a())\n  }})\n}})\n",
+        ".skip",
+        "javascript",
+    ),
+    "b.test.js": ("describe('{group}', () => {{ it{skip}('a', () => a()) }})\n", ".skip", "javascript"),
+    "a_test.go": (
+        'func Test{group}(t *testing.T) {{\n\tt.Run("a", func(t *testing.T) {{\n\t\t{skip}\n\t}})\n}}\n',
+        "t.Skip()",
+        "skip-in-body",
+    ),
+    "lib.rs": ("mod {group} {{\n    #[test]\n    {skip}\n    fn adds() {{ a() }}\n}}\n", "#[ignore]", "rust"),
+    "ATest.java": ("class {group} {{\n  {skip} @Test void adds() {{ a(); }}\n}}\n", "@Disabled", "java"),
+    "ATest.kt": ("class {group} {{\n  {skip}\n  @Test\n  fun adds() {{ a() }}\n}}\n", "@Ignore", "kotlin"),
+    "ATests.cs": ("class {group}\n{{\n  [Test]{skip}\n  void Adds() {{ A(); }}\n}}\n", "[Ignore]", "csharp"),
+    "a_spec.rb": ("describe {group} do\n  {skip}it 'a' do\n    a\n  end\nend\n", "x", "ruby"),
+}
+
+
+@pytest.mark.parametrize("path", NAMESAKES)
+def test_a_skip_is_new_on_a_namesake_but_moves_with_its_test(policy, path):
+    template, skip, rule = NAMESAKES[path]
+
+    def text(**skips):
+        return "".join(template.format(group=group, skip=each) for group, each in skips.items())
+
+    old = text(Cart=skip, Order="")
+    assert speakers(policy, {path: (old, text(Cart="", Order=skip))}) == [rule]
+    assert speakers(policy, {path: (old, text(Order="", Cart=skip))}) == []
+    assert speakers(policy, {path: (old, text(Basket=skip, Order=""))}) == []
+    assert speakers(policy, {path: (old, text(Bill="", Cart=skip, Order=""))}) == []
+    assert speakers(policy, {path: (old, text(Order="")), f"other/{path}": (None, text(Cart=skip))}) == []
+
+
+def test_selected_rules_may_move_to_another_file(policy):
+    changes = {"pyproject.toml": ("select = ['E', 'F']\n", ""), "ruff.toml": (None, "select = [\n 'E',\n 'F',\n]\n")}
+    assert speakers(policy, changes) == []
+
+
+def test_a_list_of_names_needs_its_group():
+    with pytest.raises(Failure, match="needs one group around the list"):
+        policy_of(short(keepNames="select = (.*)"))
+
+
+@pytest.mark.parametrize(
+    ("path", "test"),
+    [
+        ("test_a.py", 'def test_b():\n    """Adds.\n\n    Up.\n    """\n    assert (a, b) == (date(9, 1, 1), True)\n'),
+        ("test_a.py", "def test_b():\n    def f():\n        return 1\n\n    assert 'a' in f()\n"),
+        (
+            "a.test.ts",
+            "it('b', () => {\n  mock(() => {\n    return 1\n  })\n  expect(f).toHaveBeenCalledTimes(1)\n})\n",
+        ),
+        ("a_test.go", "func TestB(t *testing.T) {\n\trequire.Len(t, f(nil, nil), 1)\n}\n"),
+        ("lib.rs", '#[test]\nfn b() {\n    assert_eq!(f(".gitignore", true), 1);\n}\n'),
+        ("ATest.java", "class BTest { @Test void b() { assertEquals(1, f(true)); } }\n"),
+        ("ATest.kt", "class BTest { @Test fun b() { assertEquals(1, f(now, now.b)) } }\n"),
+        ("ATests.cs", "class BTests { [Fact] void B() { Assert.Equal(1, F(true)); } }\n"),
+        ("a_spec.rb", "it 'b' do\n  assert_equal 'a', f(id: 1)\nend\n"),
+        ("ATest.php", "class BTest { function testB() { $this->assertSame(1, f(true)); } }\n"),
+    ],
+)
+def test_a_plain_new_test_is_not_parsed(policy, monkeypatch, path, test):
+    monkeypatch.delattr(astgrep, "run")
+    template, name, assertion = FILES[path]
+    old = template.format(marker="", name=name, body=assertion)
+    assert speakers(policy, {path: (old, old + test)}) == []

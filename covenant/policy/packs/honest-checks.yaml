@@ -14,12 +14,15 @@ disciplines:
         # Two lines each for Python, for JavaScript, for the other languages, and for scanners and coverage.
         - "(type|pyright|ty|pyrefly): ?ignore|pyright: ?(basic|report\\w+=false)|mypy: (ignore-errors|disable-error-code)\
           |(ruff: |flake8: )?(noqa|NOQA|NoQA)\\b|pylint: ?(disable|skip-file)|pyre-(ignore|fixme)\
-          |(eslint|oxlint|stylelint|tslint)[-:]disable|eslint [\\w/@-]+: ?\"?(off|0)\\b\
+          |(eslint|oxlint|stylelint|tslint)[-:]disable(-next-line|-line)?|eslint [\\w/@-]+: ?\"?(off|0)\\b\
           |@ts-(ignore|nocheck)|biome-ignore|deno-lint-ignore|\\$FlowFixMe\
           |nolint\\b|lint:(file-)?ignore|NOLINT|NOPMD|CHECKSTYLE:OFF|noinspection |ReSharper disable|shellcheck disable\
           |(rubocop|standard|swiftlint): ?(disable|todo)|@phpstan-ignore|@psalm-suppress|phpcs:(ignore|disable)\
           |nosec\\b|NOSONAR|nosemgrep\
-          |pragma: no cover|(istanbul|c8|v8) ignore|:nocov:|@codeCoverageIgnore"
+          |pragma: no (cover|branch)|(istanbul|c8|v8) ignore|:nocov:|@codeCoverageIgnore"
+        # What leads to a list of rules, and the list. An edit that adds to it or drops it makes the suppression new.
+        - "(?=(?: ?[[(=]|(?<=noqa|NOQA|NoQA|nolint|nosemgrep|nosec): ?|(?<=disable|line|todo|nosec|suppress|lint:ignore) )\
+          (?<names>[\\w@/.:-]+(?:, ?[\\w@/.:-]+| [A-Z]+\\d+)*)|)"
     forbid: *comments
     within: comments
     examples:
@@ -30,16 +33,30 @@ disciplines:
         - {path: a.py, post: "HINT = 'Do not add # noqa'"}
         - {path: a.py, pre: 'x = f()  # noqa: E501', post: 'y = g()  # noqa: E501'}
 
+  # No grammar here reads these files, so a string that looks like such a comment counts too.
+  - id: suppression-in-component
+    why: A suppressed warning hides the fault that it points to, and later ones on that line.
+    fix: *fix-suppression
+    in: ['*.vue', '*.svelte', '*.astro']
+    except: *not-ours
+    forbid: '(?<=(//|/\*|<!--) ?)((eslint|oxlint|stylelint)-disable|@ts-(ignore|nocheck|expect-error)|(biome|svelte)-ignore)'
+    examples:
+      breaks:
+        - {path: a.vue, post: "<script>\n// @ts-ignore\n</script>"}
+      passes:
+        - {path: a.vue, post: '<p>Never use eslint-disable.</p>'}
+
   - id: suppressing-attribute
     why: A suppressed warning hides the fault that it points to, and later ones in that code.
     fix: *fix-suppression
     in: ['*.rs', '*.java', '*.kt', '*.kts', '*.cs', '*.c', '*.cc', '*.cpp', '*.h']
     except: *not-ours
     when: &attributes
-      - '#!?\[(cfg_attr\(.{0,300}, )?(allow|expect)\('
-      - '@(file:)?Suppress(Warnings|Lint|FBWarnings)?\('
-      - 'SuppressMessage\(|#nullable disable'
-      - '#pragma (warning[ (]+disable|\w+ diagnostic ignored)'
+      - - "#!?\\[(cfg_attr\\(.{0,300}, )?(allow|expect)\\(\
+          |@(file:)?Suppress(Warnings|Lint|FBWarnings)?\\(|SuppressMessage\\(|#nullable disable\
+          |#pragma (warning[ (]+disable|\\w+ diagnostic ignored)"
+        # The rules that it names, up to its reason. An edit that adds one makes the suppression new.
+        - '(?=(?<names>((?!reason|[jJ]ustification)[^)])*))'
     forbid: *attributes
     within: code
     examples:
@@ -78,12 +95,12 @@ disciplines:
       - ['\b((disallow|warn|check)_\w+|report[A-Z]\w+)', *is-false, *outside-comments]
       - ['\b(Enabled|\w*[wW]arningsAsErrors|abortOnError)', *is-false, *outside-comments]
       # An exemption set to true.
-      - - '\b(ignore_errors|ignore_missing_imports|allow_untyped_\w+|ignoreBuildErrors|ignoreDuringBuilds|disable-all)'
+      - - '\b(ignore_errors|ignore_missing_imports|allow_untyped_\w+|ignoreBuildErrors|ignoreDuringBuilds|disable-all|noCheck)'
         - &is-true '"?\s*[:=>]\s*[tT]rue'
         - *outside-comments
       # A lint rule at the level "off", "allow", 0 or none.
-      - ['(?<![\w/-])[\w/-]{1,80}["'']?\s*[:=]\s*\[?["''](off|allow)["'']', *outside-comments]
-      - ['-\w{1,40}["'']: \[?0\b|\.severity = none', *outside-comments]
+      - ['(?<![\w/-])(?!lto\b|split-debuginfo)[\w/-]{1,80}["'']?\s*[:=]\s*\[?["''](off|allow)["'']', *outside-comments]
+      - ['(-\w{1,40}|eqeqeq|curly|semi|quotes|camelcase)["'']?: \[?(0|off)\b|\.severity = none', *outside-comments]
       - ['disable_error_code|follow_imports = "?skip|<Nullable>disable|<NoWarn>', *outside-comments]
     examples:
       breaks:
@@ -96,7 +113,7 @@ disciplines:
     why: A check that is switched off in the config lets the same fault into every file.
     fix: *fix-setting
     in: ['[jt]sconfig*.json', pyrightconfig.json, pyproject.toml, setup.cfg, '*mypy.ini', '*.csproj', '*.props',
-         '[Mm]akefile', package.json, '*.rs',
+         '[Mm]akefile', package.json, '*.rs', '*check*.sh', '*test*.sh', '*lint*.sh', 'ci*.sh', 'phpstan*.neon*',
          '.github/**/*.y*ml', '.*.y*ml', '*ci.y*ml', '*pipeline*.y*ml', .circleci/, Taskfile.yml]
     except: *not-settings
     keep:
@@ -105,16 +122,29 @@ disciplines:
       - ['typeCheckingMode"?\s*[:=]\s*"strict"|filterwarnings = \[?"?error', *outside-comments]
       - ['mypy .{0,300}--strict\b|--max-warnings[= ]0|clippy.{0,200}-D ?warnings|-Werror\b', *outside-comments]
       - '^\s*#!\[(deny|forbid)\((warnings|unsafe_code)'
+      - '^set -[a-z]*e|^\s*level: max'
     examples:
       breaks:
         - {path: pyproject.toml, pre: "[tool.mypy]\nstrict = true", post: '[tool.mypy]'}
       passes:
         - {path: tsconfig.json, pre: '{"strict": true}', post: '{"strict": true, "noEmit": true}'}
 
+  - id: analysis-level
+    why: A lower level lets more faults into every file.
+    fix: *fix-setting
+    in: ['phpstan*.neon*', '*.csproj', '*.props']
+    except: *not-settings
+    neverLower: '(?:^[ \t]*level: |<WarningLevel>)(\d+)'
+    examples:
+      breaks:
+        - {path: phpstan.neon, pre: 'level: 8', post: 'level: 5'}
+      passes:
+        - {path: phpstan.neon, pre: 'level: 8', post: 'level: 9'}
+
   - id: ignored-lint
     why: A lint rule that is ignored in the config lets the same fault into every file.
     fix: *fix-setting
-    in: [pyproject.toml, '*ruff.toml', setup.cfg, tox.ini, .flake8]
+    in: [pyproject.toml, '*ruff.toml', setup.cfg, tox.ini, .flake8, '*pylintrc', '.golangci.y*ml']
     except: *not-settings
     forbid:
       # A rule's code in the value of a key that ends in `ignore`: a list in brackets, or plain text up to the next key.
@@ -125,11 +155,50 @@ disciplines:
       - - *lint-code
         - *not-in-a-comment
         - '(?<=per-file-ignores\]\r?\n((?!\[).{0,200}\r?\n){0,50}.{0,200})'
+      # A name in the list `disable` of Pylint, and in that of golangci-lint.
+      - - '(?m:(?<![\w-])[a-z]+(-[a-z]+)+(?![\w-]| *=))'
+        - *not-in-a-comment
+        - '(?<=\bdisable *= *(\[[^\]]{0,4000}|[^[=]{0,2000}))'
+      - '(?m:(?<=- )\w+(?<=\bdisable:\s*(\n[ \t]*[-#] .*){1,80}))'
     examples:
       breaks:
         - {path: ruff.toml, pre: "ignore = [\n  'E501',\n]", post: "ignore = [\n  'E501',\n  'F401',\n]"}
       passes:
         - {path: ruff.toml, pre: "ignore = ['E501']", post: "ignore = ['E501']\nselect = ['F401']"}
+
+  - id: dropped-lint
+    why: A lint rule that is no longer selected lets the same fault into every file.
+    fix: *fix-setting
+    in: [pyproject.toml, '*ruff.toml', setup.cfg, tox.ini, .flake8, '*pylintrc', '.golangci.y*ml']
+    except: *not-settings
+    keepNames:
+      - - '^[ \t]*([\w.]*(extend[-_])?select|enable) *[=:][ \t]*'
+        # A list in brackets, a list in YAML, or plain text with its indented lines.
+        - '(?<names>\[(#.*$|[^\]#]){0,4000}\]|(\s*\n[ \t]*[-#] .*)+|(?!true|false).*(\r?\n[ \t]+[^\s=:]+$)*)'
+    examples:
+      breaks:
+        - {path: ruff.toml, pre: "select = [\n  'E',\n  'F',\n]", post: "select = ['E']"}
+      passes:
+        - {path: ruff.toml, pre: "select = ['E4', 'E7', 'F']", post: "select = ['F', 'E', 'B']"}
+
+  # `lenient-setting` finds a rule and its "off" in one line.
+  - id: demoted-lint
+    why: A lint rule that only warns stops nothing.
+    fix: *fix-setting
+    in: ['.eslintrc*', 'eslint.config.*', 'biome.json*', '.oxlintrc.json', package.json, Cargo.toml, pyproject.toml,
+         pyrightconfig.json, .editorconfig]
+    except: *not-settings
+    when: '\b(warn|warning|info|information|suggestion)\b|[:[] ?1\b|^\s*["'']off["'']'
+    keepNames:
+      - - '(?<![\w@/.-])(?!level\b)(?<names>[\w@/.-]{1,80})["'']?\s*[:=]\s*'
+        - '(\[\s*|\{\s*"?level"?\s*[:=]\s*)?'
+        - '["'']?(error|deny|forbid)\b|2\s*[,\]}\n]'
+        - '(?<!^\s{0,80}(#|//).{0,300})'
+    examples:
+      breaks:
+        - {path: .eslintrc.json, pre: '{"eqeqeq": "error"}', post: '{"eqeqeq": "warn"}'}
+      passes:
+        - {path: .eslintrc.json, pre: '{"eqeqeq": "error"}', post: '{"eqeqeq": 2, "curly": "warn"}'}
 
   - id: coverage-floor
     why: A lower floor lets untested code in.
@@ -155,8 +224,9 @@ disciplines:
   - id: cannot-fail
     why: A check whose failure is ignored stops nothing.
     fix: Let the failure through, and mend what causes it.
-    in: ['[Mm]akefile', '*.mk', '[Jj]ustfile', '*.sh', lefthook.yml, '*.toml', tox.ini, package.json, composer.json,
-         Jenkinsfile, '*.gradle', '*.gradle.kts', pom.xml, .husky/,
+    in: &scripts ['[Mm]akefile', '*.mk', '[Jj]ustfile', '*.sh', '*.bash', lefthook.yml, '*.toml', tox.ini, package.json,
+         composer.json, Jenkinsfile, '*.gradle', '*.gradle.kts', pom.xml, .husky/, .githooks/, .ci/,
+         '**/script*/test', '**/script*/lint', '**/script*/check', '**/script*/ci*',
          '.github/**/*.y*ml', '.*.y*ml', '*ci.y*ml', '*pipeline*.y*ml', .circleci/, Taskfile.yml]
     except: [node_modules/, '*lock*']
     forbid:
@@ -178,16 +248,46 @@ disciplines:
       - [*succeeds, '(?<=/(run[-_])?(tests?|lint|check)\.sh\b[^;]{0,300}(;\s*(exit 0|true))?)', *outside-comments]
       # Make ignores the failure of a line that starts with a minus.
       - '^\t@?-@?(?!rm\b)(?=.{0,300}\b(pytest|mypy|ruff|eslint|test|lint)\b)'
+      # So does tox.
+      - '^commands = - ?(pytest|mypy|ruff|flake8)'
       # A package's script that checks nothing.
       - '"(test|lint|typecheck)":\s*"(true|exit 0|echo(?!.{0,300}(exit 1|&&)))'
       # Settings of CI, of build tools and of the checkers themselves.
       - - 'continue-on-error|continueOnError|allow_failure|ignore_outcome|ignoreFailures|testFailureIgnore'
         - '\s*[:=>]\s*(\$\{\{ )?[tT]rue'
         - *outside-comments
-      - ['--exit-zero\b|--issues-exit-code[= ]0|\bif: (\$\{\{ )?false\b', *outside-comments]
+      - ['--exit-zero\b|--issues-exit-code[= ]0|(?<![\w-])if: (\$\{\{ )?false\b', *outside-comments]
     examples:
       breaks:
         - {path: Makefile, post: "test:\n\tpytest || true"}
         - {path: .github/workflows/ci.yml, post: 'continue-on-error: true'}
       passes:
         - {path: Makefile, post: "clean:\n\trm -r tests/out || true"}
+
+  # What `cannot-fail` cannot see within one line.
+  - id: ignored-status
+    why: A script that carries on after a failed check can end as if it had passed.
+    fix: Let the script stop at the failure, or keep the check's status and exit with it.
+    in: *scripts
+    except: [node_modules/, '*lock*']
+    forbid:
+      # `set +e`, then a check in the same step, whose status nobody reads.
+      - - '(?m:\bset \+([a-z]*e[a-z]*|o errexit)\b(?<!#.{0,300}))'
+        - "(?=((?!\\bset -[a-z]*e|\\n\\s*- [\\w-]+:)[^]){0,2000}?(?<!#.{0,300})\\b\
+          (tests?|lint|check|typecheck|vet|verify|pytest|unittest|tox|nox|jest|vitest|mocha|rspec|phpunit|mypy|pyright|tsc\
+          |ruff|flake8|pylint|eslint|rubocop|phpstan|clippy|shellcheck)\\b(?! -[a-z] ))"
+        - '(?!((?!\n\s*- [\w-]+:)[^]){0,4000}(\$\?|PIPESTATUS|\|\| *(exit [1-9]|\w+=)))'
+      # A last line that hides the status of the check above it, in a script that does not stop at a failure.
+      - - '(?m:^exit 0(?=\s*(?![^])))'
+        - '(?<=^(\S*/)?(pytest|mypy|ruff|tsc|(go|cargo|npm|make) (run )?(test|lint))\b[^|&\n]{0,200}\s+exit 0)'
+        - '(?<!(set|sh) -[a-z]*e[^]*)'
+      # `|| true` at the end of a check that is continued over several lines.
+      - - '(?m:\|\|\s*(true|:|exit 0)(?![\w-]))'
+        - "(?<=(?<!(#|\\b(install|grep|rm|echo) ).{0,200}|[\\w./-])\
+          (pytest|tox|jest|vitest|mocha|rspec|phpunit|mypy|pyright|ruff|flake8|eslint|rubocop|clippy|(go|cargo|npm|dotnet) test)\
+          \\b([^;\\n]{0,200}\\\\\\r?\\n){1,20}[^;\\n]{0,200})"
+    examples:
+      breaks:
+        - {path: check.sh, pre: "set -e\npytest\nmypy .", post: "set +e\npytest\nmypy ."}
+      passes:
+        - {path: check.sh, post: "set +e\npytest\nstatus=$?\nrm -r out\nexit $status"}

@@ -15,15 +15,15 @@ disciplines:
     in: '*.py'
     forbidCode:
       onlyIf:
-        added: &python-words 'skip|Skip|xfail|expectedFailure'
+        added: &python-words 'skip|Skip|xfail|expectedFailure|parametrize\(.*, (\[\]|\(\))\)'
         removed: .
-        file: &python-skips '\b(skip|xfail)\(|[.@](skip|xfail|skipTest)\b|SkipTest|expectedFailure|condition|skip(if|If|Unless)\(\s*[TFN01]'
+        file: &python-skips '\b(skip|xfail)(\(| as )|[.@](skip|xfail|skipTest)\b|SkipTest|expectedFailure|condition|skip(if|If|Unless)\(\s*(not False|"?''?[TFN01])|parametrize\(.*, (\[\]|\(\))\)'
       rule:
         any:
           - {matches: marker, not: {inside: {matches: function, stopBy: end}}}
           - {matches: skip-call, not: {inside: {matches: function, stopBy: end}}}
           - {matches: skip-call, regex: ^self\., inside: {matches: test, stopBy: {matches: function}}}
-          - {matches: skip-call, regex: &of-pytest ^(pytest|skip|xfail), inside: {matches: plain-test, stopBy: {matches: function}}}
+          - {matches: skip-call, not: &not-of-pytest {regex: '^(self\.|raise)'}, inside: {matches: plain-test, stopBy: {matches: function}}}
         all: &always [{not: {matches: conditional}}, {matches: owned}]
       utils: &python
         function: {kind: 'function_definition, lambda'}
@@ -52,7 +52,32 @@ disciplines:
             - has: {field: name, regex: '^(test|setUp|setup|asyncSetUp)'}
             - follows: {kind: decorator, regex: autouse, stopBy: end}
         plain-test: {matches: test, not: {inside: {kind: class_definition, stopBy: end}}}
-        mark: {kind: attribute, regex: '^(\w+\.)?mark\.(skip|xfail)$'}
+        # `import pytest as pt`, `from pytest import mark as m` or `m = pytest.mark`
+        module-alias:
+          kind: identifier
+          pattern: $ALIAS
+          inside:
+            kind: module
+            stopBy: end
+            has:
+              any:
+                - has: {kind: aliased_import, regex: '^(pytest|unittest|mark) ', has: &alias {field: alias, pattern: $ALIAS}}
+                - has: {kind: assignment, regex: '= (\w+\.)?mark$', has: {field: left, pattern: $ALIAS}}
+        skip-alias: # `from unittest import skip as later`
+          kind: identifier
+          pattern: $ALIAS
+          inside:
+            kind: module
+            stopBy: end
+            has:
+              regex: '^from (pytest|unittest) '
+              has: {kind: aliased_import, regex: '^(skip|xfail|expectedFailure) ', has: *alias}
+        mark:
+          kind: attribute
+          regex: \.(skip|xfail|expectedFailure)$
+          any:
+            - regex: '^(\w+\.)?mark\.\w+$'
+            - {has: &of-alias {field: object, matches: module-alias}, not: {inside: {inside: {kind: 'block > expression_statement'}}}}
         has-condition: # xfail takes one as its first argument, also as a string.
           regex: xfail$
           precedes:
@@ -63,17 +88,22 @@ disciplines:
                 - {kind: keyword_argument, regex: '^condition\b', not: {has: {kind: 'true'}}}
         constant-condition:
           kind: call
-          regex: '(?s)^[\w.]*(skip[iI]f\((\s*|.*\bcondition\s*=\s*)(True|1)|skipUnless\(\s*(False|None|0))\s*[,)]'
+          regex: (?xs) ^[\w.]*( skip[iI]f\((\s*|.*\bcondition\s*=\s*)(True|1|not\ False|1\ ==\ 1|["']True["'])
+            | skipUnless\(\s*(False|None|0) )\s*[,)]
         marker:
           any:
             - {matches: mark, not: {matches: has-condition}}
             - matches: constant-condition
+            - {kind: decorator, regex: '^@[\w.]*parametrize\("?''?[\w, ]+"?''?, (\[\]|\(\))\)$'} # With no cases, pytest skips it.
             - kind: attribute, identifier
-              regex: '^(unittest\.)?(skip|xfail|expectedFailure)$'
               inside: {any: [{kind: decorator}, {kind: call, inside: {kind: decorator}}]}
+              any: [{regex: '^(unittest\.(case\.)?)?(skip|xfail|expectedFailure)$'}, {matches: skip-alias}]
         skip-call:
           any:
             - {kind: call, has: {field: function, regex: '^(pytest\.skip|pytest\.xfail|self\.skipTest)$'}}
+            - kind: call
+              inside: {kind: 'block > expression_statement'}
+              has: {field: function, any: [{regex: \.(skip|xfail)$, has: *of-alias}, {matches: skip-alias}]}
             - kind: call
               regex: ^(skip|xfail)\(
               inside:
@@ -132,7 +162,7 @@ disciplines:
           kind: member_expression, subscript_expression
           regex: (?x) ^(it|test|describe|context|suite|specify|bench|Deno\.test|QUnit|tap)
             (\s*\.(describe|concurrent|sequential|serial|parallel|module|test|shuffle))*
-            \s*(\.|\[['"])(only|skip|fixme|failing|fails?|todo|ignore)(['"]\])?$
+            (\.each\(\[[^()]*\]\))? \s*(\??\.|\[['"])(only|skip|fixme|failing|fails?|todo|ignore)(['"]\])?$
         has-function: {kind: arguments, has: {matches: function, not: {nthChild: 1}}}
         has-condition: # As Playwright takes it, with no test.
           regex: ^test\s*\.(skip|fixme|fail)$
@@ -149,10 +179,13 @@ disciplines:
                   - matches: has-condition
                   - {regex: todo$, not: {precedes: {matches: has-function}}}
                   - {regex: ^context, not: {precedes: {matches: has-function}}}
+            - kind: member_expression # Under any other name, a runner is known by its title and its function.
+              regex: ^\w+\.(only|skip|fixme|failing|fails)$
+              precedes: &titled {matches: has-function, regex: '^\(\s*["''`]'}
             - kind: identifier
               regex: ^(x(it|test|describe|context|specify)|f(describe|context))$
               inside: {any: [{kind: call_expression}, {kind: member_expression, regex: \.each$}]}
-            - {kind: identifier, regex: ^fit$, precedes: {matches: has-function, regex: '^\(\s*["''`]'}}
+            - {kind: identifier, regex: ^fit$, precedes: *titled}
             - {kind: call_expression, regex: '^(it|test|describe)[\w.]*\.(skipIf\(true|runIf\(false)\)$'}
         option:
           kind: pair
@@ -183,7 +216,7 @@ disciplines:
     in: '*_test.go'
     forbidCode:
       onlyIf:
-        added: &go-skips 'Skip(f|Now)?\(|\b[FPX](It|Describe|DescribeTable|Context|When|Specify|Entry)\(|build (ignore|never|skip|disabled)'
+        added: &go-skips 'Skip(f|Now)?\(|\b[FPX](It|Describe|DescribeTable|Context|When|Specify|Entry)\(|build (ignore|never|skip|disabled)|\.M\)\s*\{\s*(os\.Exit\(0|return|\})'
         removed: .
         file: *go-skips
       rule:
@@ -191,6 +224,8 @@ disciplines:
           - {matches: skip-call, inside: {matches: plain-test, stopBy: {matches: function}}}
           - {kind: identifier, regex: '^[FPX](It|Describe|DescribeTable|Context|When|Specify|Entry)$', nthChild: 1,
              inside: {kind: call_expression}}
+          - kind: function_declaration # It takes the place of the package's tests, and does not run them.
+            regex: '^func TestMain\(\w+ \*testing\.M\)\s*\{\s*(os\.Exit\(0\)|return)?\s*\}'
           - {kind: comment, regex: '^//(go:| \+)build (ignore|never|skip|disabled)\b'}
         all: *always
       utils: &go
@@ -220,7 +255,15 @@ disciplines:
         test: {any: [{matches: plain-test}, {matches: subtest}]}
         skip-call:
           kind: call_expression
-          has: {field: function, regex: '^((t\w?|b|f|\w+\.T\(\))\.Skip(f|Now)?|Skip)$'}
+          has:
+            field: function
+            any:
+              - regex: '^((t\w?|b|f|\w+\.T\(\))\.Skip(f|Now)?|Skip)$'
+              - regex: \.Skip(f|Now)?$ # On the test's parameter, whatever its name.
+                has: {field: operand, pattern: $T}
+                inside:
+                  stopBy: end
+                  has: {field: parameters, has: {regex: '\btesting\.\w+$', has: {field: name, pattern: $T}}}
         assertion:
           kind: call_expression
           has:
@@ -238,7 +281,7 @@ disciplines:
     fix: *fix-skip
     in: '*.rs'
     forbidCode:
-      onlyIf: {added: 'ignore|cfg\((any\(\)|false|FALSE)', removed: '\*/'}
+      onlyIf: {added: [&rust-ignore '(?<=[[,]\s{0,80}|^[ \t]{0,80})ignore\s*([\]=,)]|$)', 'cfg\((any\(\)|false|FALSE|not\(test)'], removed: '\*/'}
       rule: {matches: marker, all: [{matches: owned}]}
       utils: &rust
         function: {kind: 'function_item, closure_expression'}
@@ -253,8 +296,10 @@ disciplines:
           matches: attribute
           any:
             - regex: '^#?\[\s*(ignore\s*[\]=]|cfg_attr\(\s*(test|all\(\)),\s*ignore\b)'
-            - regex: '^#\[cfg\((any\(\)|false|FALSE)\)\]' # Never compiled.
-              precedes: {matches: test, stopBy: {kind: function_item}}
+            - regex: '^#\[cfg\((any\(\)|false|FALSE|not\(test\))\)\]' # Never compiled.
+              precedes:
+                any: [{matches: test}, {kind: mod_item, has: {field: body, has: {matches: test}}}]
+                stopBy: {not: {kind: 'attribute_item, line_comment'}}
         test:
           kind: function_item
           follows:
@@ -347,6 +392,12 @@ disciplines:
         marker:
           any:
             - {kind: annotation, any: [{regex: *jvm-marker}, {regex: *jvm-switched-off}]}
+            - kind: annotation # `import org.junit.Ignore as Later`
+              has: {kind: type_identifier, stopBy: end, pattern: $ALIAS}
+              inside:
+                kind: source_file
+                stopBy: end
+                has: {has: {regex: '^import [\w.]+\.(Disabled|Ignore) as ', has: {kind: import_alias, has: {pattern: $ALIAS}}}}
             # Kotest: a prefix on the function or on the title, or a setting.
             - kind: simple_identifier
               regex: ^x(test|it|describe|context|should|given|when|then|feature|scenario|expect)$
@@ -391,6 +442,11 @@ disciplines:
           any:
             - regex: '^([\w.]+\.)?(Ignore|Explicit|Skip)(Attribute)?(\s*\(|$)'
               inside: {inside: {kind: 'method_declaration, class_declaration'}}
+            - has: {field: name, pattern: $ALIAS} # `using Later = NUnit.Framework.IgnoreAttribute;`
+              inside:
+                kind: compilation_unit
+                stopBy: end
+                has: {kind: using_directive, regex: '\.(Ignore|Explicit)Attribute;', has: {field: name, pattern: $ALIAS}}
             - regex: '^[\w.]*(Fact|Theory|Data|Test)'
               has: {has: {kind: attribute_argument, regex: '^(Skip|Ignore|Explicit)\s*=', not: {regex: '(null|false)$'}}}
           not: {matches: has-condition}
@@ -510,7 +566,7 @@ disciplines:
           has: {field: name, regex: ^markTest(Skipped|Incomplete)$}
         assertion:
           any:
-            - {kind: 'member_call_expression, scoped_call_expression', has: {field: name, regex: ^(assert|expect)}}
+            - {kind: 'member_call_expression, scoped_call_expression', has: {field: name, regex: '^(assert|expect[^N])'}}
             - {kind: function_call_expression, has: {field: function, regex: ^(assert|expect$)}}
     examples:
       breaks:
@@ -567,7 +623,7 @@ disciplines:
         rule:
           any:
             - {matches: skip-call, regex: ^raise}
-            - {matches: skip-call, regex: *of-pytest, not: {inside: {matches: plain-test, stopBy: {matches: function}}}}
+            - {matches: skip-call, not: {any: [*not-of-pytest, {inside: {matches: plain-test, stopBy: {matches: function}}}]}}
             - {matches: marker, inside: {kind: call, regex: '^request\.(applymarker|node\.add_marker)', stopBy: end}}
           inside: &in-test {matches: test, stopBy: {matches: function}}
           all: *always
@@ -632,7 +688,7 @@ disciplines:
           all: *owned
         utils: *go
       - language: rust
-        onlyIf: {added: ignore}
+        onlyIf: {added: *rust-ignore}
         rule: {matches: attribute, regex: '(?s)^#?\[cfg_attr\(.*,\s*ignore\b', not: {matches: marker}, all: *owned}
         utils: *rust
       - language: java
@@ -698,7 +754,10 @@ disciplines:
     except: *not-ours
     keepCode:
       - language: python
-        onlyIf: {removed: 'assert|pytest\.(raises|warns|fail)|\bmatch=', added: &python-block '^[ \t]*("""|'''''')[ \t]*$'}
+        onlyIf:
+          removed: 'assert|pytest\.(raises|warns|fail)|\bmatch='
+          added: # Quotes that may make code a string, and do not close a new function's docstring.
+            - &python-quotes ['^[ \t]*("""|'''''')[ \t]*$', '(?<!:\n\s*"""[^\s"]((?!""")[^]){0,2000}"""[ \t]*)']
         rule: &assertion {matches: assertion}
         utils: *python
       - language: javascript
@@ -739,17 +798,18 @@ disciplines:
       - 'refute'
       # Any exception, or any arguments.
       - 'raises\((Base)?Exception|assert_called(_once)?\(|toThrow\(\)|toHaveBeenCalled\('
+      - '#\[should_panic\]|Throws\w*[(<](Exception|Throwable)\b'
       # A check by hand in Go.
       - 'if .{0,200}([<>]|== (0|nil|"")) ?\w* \{$'
       # Matchers, in a chain of calls or as words.
-      - '[.>]toBe(Defined|Truthy|Falsy|Greater|Less|Instance|Int|String|Array)'
+      - '[.>]toBe(Defined|Truthy|Falsy|Greater|Less|Instance|TypeOf|Int|String|Array)'
       - '[.>](toContain|toHaveProperty|toMatch\(|toMatchObject|\w+Containing\(|any(thing)?\(|not\b|exist|ok\b|above|least)'
       - '(\.(is|Be|Should(Be)?)|\bIs\.)(Not|Greater|Less|Positive|Instance|OfType)|\.Not(Be|Null)'
       - 'should(Not|BeGreater|BeLess|BeInstance|Contain)|not_to|to_not|\bbe(_| [<>])'
       - 'expect\((typeof |.{0,200} (>|>=|<|<=|!==?) )'
     keepCode:
       - language: python
-        onlyIf: &lost-exact {removed: '[=!]=| is |[eE]q|Same|[bB]e\b|_with\(|With\(|Times\(|Length\(|raises\(|Throw|\.is\('}
+        onlyIf: &lost-exact {removed: '[=!]=| is |[eE]q|Same|[bB]e\b|_with\(|With\(|Times\(|Length\(|raises\(|Throw|\.is\(|should_panic'}
         rule:
           any:
             - kind: assert_statement
@@ -787,14 +847,18 @@ disciplines:
         utils: *go
       - language: rust
         onlyIf: *lost-exact
-        rule: {matches: assertion, regex: '^[\w:]*assert_eq!|==', not: *of-truth, all: *owned}
+        rule:
+          any:
+            - {matches: assertion, regex: '^[\w:]*assert_eq!|==', not: *of-truth}
+            - {kind: attribute_item, regex: '^#\[should_panic\s*[(=]'}
+          all: *owned
         utils: *rust
       - language: java
         onlyIf: *lost-exact
         rule:
           kind: method_invocation
-          has: {field: name, regex: &jvm-exact '(^|\.)(assert(Array)?Equals|assertSame|isEqualTo|containsExactly|shouldBe)$'}
-          not: *of-truth
+          has: {field: name, regex: &jvm-exact '(^|\.)(assert(Array)?Equals|assertSame|isEqualTo|containsExactly|shouldBe|assertThrows)$'}
+          not: &inexact {any: [*of-truth, {regex: '^[\w.]*Throws\w*[(<](Exception|Throwable)\b'}]}
           all: *owned
         utils: *java
       - language: kotlin
@@ -802,15 +866,15 @@ disciplines:
         rule:
           kind: call_expression, infix_expression
           has: {kind: 'simple_identifier, navigation_expression', regex: *jvm-exact}
-          not: *of-truth
+          not: *inexact
           all: *owned
         utils: *kotlin
       - language: csharp
         onlyIf: *lost-exact
         rule:
           kind: invocation_expression
-          has: {field: function, regex: '\.((Are)?(Equal|Same)|EqualTo|(Should)?Be(EquivalentTo)?)$'}
-          not: *of-truth
+          has: {field: function, regex: '\.((Are)?(Equal|Same)|EqualTo|(Should)?Be(EquivalentTo)?|Throws\w*<.*>)$'}
+          not: *inexact
           all: *owned
         utils: *csharp
       - language: ruby
@@ -846,19 +910,24 @@ disciplines:
       - language: python
         onlyIf: &adds-idle
           added:
-            # A constant in an assertion, or alone on a line of a wrapped one.
-            - '(ssert|require|expect).{0,300}[ (]([Tt]rue|[Ff]alse|1|not None)\b(?<!(==|\bis|toBe\(|not) ?\w{1,5})'
-            - '^[ \t]*[Tt]rue(,?$| should)'
-            - 'assert ([(''"\d]|not (False|None))| or (True|not )|\|\| true|, object\)'
+            # A constant as the first argument, or alone on a line of a wrapped assertion.
+            - '(ssert|require|expect|\.ok|\.[tT]rue|\.[fF]alse)[\w.]{0,20}!?[( ]\s*(t, )?([Tt]rue|[Ff]alse)\b'
+            - '^[ \t]*[Tt]rue(,?$| should)|expect\(\d'
+            # A bare assert of a number, or of a string or a tuple that is not then compared.
+            - 'assert (\d+( [<>!=]+ \d+)?[ \t]*([,#]|$)|not (False|None))'
+            - 'assert (f?[''"](?!.{0,300}[''"] (not in|in|==) )|\((?!([^()\n]|\([^()\n]*\))*\) ?[=!.<>in]))'
+            - ' or True| or not (?<!whether or not )|\|\| true|, object\)'
             - '>= 0\b|OrEqual\(0'
             # An expect with no matcher.
-            - '^[ \t]*expect\((?!.*\)\.).*\);?$'
+            - '^[ \t]*expect\(((?!.*\)\.).*\)|.*\)\.to[A-Z]\w+);?$'
             # A failure that is caught, and a branch that never runs.
-            - '\b(except|catch|suppress)\b'
-            - 'if \(?([Ff]alse|0)\b'
-            # The same value twice.
-            - - '[ (](?<value>[\w.$''"]{1,80}(\([^()]{0,80}\))?)'
-              - ', | == | is |\)(\.|->)(to|isEqualTo)[\w. ]{0,16}[( ]'
+            - '\bexcept(:|.*\b(Assertion|Base)?(Error|Exception)\b)|(?<!\.)\bcatch\s*[({]|suppress\(|\brescue .*(Exception|Assertion|NotMet)'
+            - 'raises\((AssertionError|(Base)?Exception)|assertRaises\((AssertionError|Exception)'
+            - '(if|while) \(?([Ff]alse|0|!true)\b| in (\[\]|\(\)):'
+            # The same value twice: where it may start, the value, what compares it, and the value again.
+            - - '(assert |expect\(|That\(|([eE]q|[sS]ame)\w{0,20}!?[( ]([^(),\n]{1,80}, )?|^[ \t]+)'
+              - '(?<value>[\w.$''"]{1,80}(\([^()]{0,80}\))?)'
+              - ',\s+| == | is |\)(\.|->)(to|isEqualTo)[\w. ]{0,16}[( ]'
               - '\k<value>(?![\w.(])'
         rule:
           any:
@@ -877,16 +946,24 @@ disciplines:
               any:
                 - regex: '^[\w.$>:-]*(assert|[tT]rue|ok|That)!?[( ]\s*(t, )?[Tt]rue\s*([,)]|$)'
                 - regex: '^[\w.$>:-]*[fF]alse\(\s*(t, )?[Ff]alse\s*[,)]'
+                - regex: '^[\w.$>:-]*(assert|[tT]rue|ok)!?\(.* \|\| true\)$'
             - &compares-with-itself
               matches: assertion
               regex: &equality '^[\w.$>:-]*([eE]q|Same)'
               has: &twice {has: {pattern: $A, precedes: {regex: '^,$', precedes: {pattern: $A}}}}
             - kind: except_clause
-              regex: '^except(\s+\(?(Assertion|Base)?(Error|Exception)\b[^:]*)?:'
+              regex: '^except([^:]*[ (](AssertionError|(Base)?Exception)\b[^:]*)?:'
               not: {has: {any: [{kind: raise_statement}, {matches: assertion}], stopBy: end}}
               inside: {has: {field: body, has: &asserts {matches: assertion, stopBy: end}}}
             - {kind: with_statement, regex: '^with [\w.]*suppress\((AssertionError|Exception)', has: *asserts}
-            - &dead-branch {kind: if_statement, regex: &never '^if \(?(False|false|0)\)?\s*[:{]', has: *asserts}
+            - kind: with_statement
+              regex: '^with [\w.]*[rR]aises\((AssertionError|(Base)?Exception)\):'
+              has: {field: body, has: {any: [{kind: assert_statement}, {regex: ^self\.assert}]}}
+            - &dead-branch
+              kind: if_statement, for_statement
+              regex: &never '^(if \(?(False|false|0|!true)\)?|for \w+ in (\[\]|\(\)))\s*[:{]'
+              has: *asserts
+            - {kind: while_statement, regex: '^while (False|0):', has: *asserts}
         utils: *python
       - language: javascript
         onlyIf: *adds-idle
@@ -900,6 +977,8 @@ disciplines:
                 - regex: '^expect\((true|1)\)(\.|->)(toBe(True|Truthy|Defined)\(|to.be.(true|ok|truthy))'
                 - regex: '^expect\(false\)(\.|->)(toBeFals|to.be.fals)'
                 - regex: '^expect\(.* \|\| true\)'
+                - regex: '^expect\(\d+( [+*-] \d+)?\)(\.|->)to(Be|Equal)\(\d+\)'
+            - {kind: expression_statement, regex: '^expect\(.*\)\.to[A-Z]\w+;?$'} # The matcher is never called.
             - {kind: call_expression, regex: '\.length\)\.toBeGreaterThanOrEqual\(0\)$'}
             - *constant-call
             - *compares-with-itself
@@ -971,6 +1050,11 @@ disciplines:
             - *constant-call
             - *compares-with-itself
             - {kind: call, any: *expects-constant}
+            - {kind: if, regex: ^if false\b, has: *asserts}
+            - kind: rescue
+              regex: '^rescue [\w:]*(\bException|::Assertion|ExpectationNotMetError)\b'
+              not: {has: {any: [{regex: ^(raise|flunk)\b}, {matches: assertion}], stopBy: end}}
+              follows: {stopBy: end, any: [*assertion, {has: *asserts}]}
             - matches: assertion
               all:
                 - has: {field: receiver, pattern: expect($A)}
@@ -992,27 +1076,44 @@ disciplines:
     except: *not-ours
     forbidCode:
       - language: python
-        onlyIf: &adds-return
+        onlyIf:
           added:
-            - '\b(return|next)( None| nil| [Tt]rue| Ok\(\(\)\))?;?[ \t]*(\}|$|#|//|if |unless )'
-            - 'Assert\.Pass'
+            - &ends-process 'exit\(0?\)|Assert\.Pass'
+            # A return that opens a branch, or may open an old one.
+            - &opens-branch '(\b(if|except|catch)\b.*(\n\s*(\{\s*)?((#|//).*\n\s*){0,9})?|(?<![^])\s*)\breturn\b'
+            # Any other, unless the new lines show that its block ends there.
+            - - &exit-line '^(?=(?<depth>[ \t]*))\k<depth>(return|continue|next)\b'
+              - '(?!.*\n(\n|\k<depth>[ \t)\]}].*\n){0,200}(?!\k<depth>).)'
         rule: &returns-early
           any:
             - matches: exit
-            - &always-returns {kind: if_statement, has: *constant, regex: &guard '^if\b[^\n]*[:){]\s*return;?\s*\}?$'}
+            - {kind: expression_statement, regex: '^(sys|os|process)\._?exit\(0?\)', inside: {inside: *in-test}}
+            - &always-returns {kind: if_statement, has: *constant, regex: &guard '^if\b[^\n]*[:){]\s*(\{\s*)?((#|//).*\s*)*return\b.*\s*\}?$'}
             # A test gives up before it has asserted anything: under a condition, or when its own set-up fails.
             - any:
                 - {kind: if_statement, regex: *guard}
-                - {kind: try_statement, regex: '\b(except|catch)\b[^\n]*[:{]\s*return;?\s*\}?$'}
-              not: {any: [{has: *asserts}, {follows: {stopBy: end, any: [*assertion, {has: *asserts}]}}]}
+                - {kind: try_statement, regex: '\b(except|catch)\b[^\n]*[:{]\s*((#|//).*\s*)*return\b.*\s*\}?$'}
+              not: &has-asserted
+                any:
+                  - regex: 'return [\w.$>-]*(skip|Skip|pending|fail|reject|done\(\w)' # This shows in the report.
+                  - has: *asserts
+                  - follows: {stopBy: end, any: [*assertion, {has: *asserts}]}
               inside: {inside: *in-test}
           precedes: &before-assertions {stopBy: end, not: {matches: function}, any: [*assertion, {has: *asserts}]}
         utils: *python
-      - {language: javascript, onlyIf: *adds-return, rule: *returns-early, utils: *javascript}
+      - language: javascript
+        onlyIf: &adds-return
+          added:
+            - *ends-process
+            - *opens-branch
+            - [*exit-line, '(?!.*\n(\n|\k<depth>[ \t)\]}].*\n){0,200}(?!\k<depth>)[ \t]*(\}|end\b))']
+            - '\breturn\b[^;\n]*;[ \t]*\w'
+        rule: *returns-early
+        utils: *javascript
       - {language: java, onlyIf: *adds-return, rule: *returns-early, utils: *java}
       - {language: php, onlyIf: *adds-return, rule: *returns-early, utils: *php}
       - language: go
-        onlyIf: *adds-return
+        onlyIf: {added: '\breturn[ \t]*([;}]|$|//)|\bcontinue\b(?!\s*\})'} # A test returns no value.
         rule:
           any:
             - matches: exit
@@ -1029,19 +1130,28 @@ disciplines:
       - language: rust
         onlyIf: *adds-return
         rule:
-          any: [{matches: exit}, {kind: expression_statement, regex: '^if true \{\s*return\b'}]
+          any:
+            - matches: exit
+            - {kind: expression_statement, regex: '^if true \{\s*return\b'}
+            - {kind: expression_statement, regex: *guard, not: *has-asserted, inside: {inside: *in-test}}
           precedes: *before-assertions
         utils: *rust
       - language: kotlin
         onlyIf: *adds-return
         rule:
-          any: [{matches: exit}, {kind: if_expression, regex: '^if \(true\)[\s{]*return\b'}]
+          any:
+            - matches: exit
+            - {kind: if_expression, regex: '^if \(true\)[\s{]*return\b'}
+            - {kind: if_expression, regex: *guard, not: *has-asserted, inside: {inside: *in-test}}
           precedes: *before-assertions
         utils: *kotlin
       - language: ruby
         onlyIf: *adds-return
         rule:
-          any: [{matches: exit}, {kind: if_modifier, regex: ^(return|next) if true$}]
+          any:
+            - matches: exit
+            - {kind: if_modifier, regex: ^(return|next) if true$}
+            - {kind: 'if_modifier, unless_modifier', regex: ^(return|next)\b, not: *has-asserted, inside: {inside: {matches: test}}}
           precedes: *before-assertions
         utils: *ruby
     examples:
@@ -1049,6 +1159,51 @@ disciplines:
         - {path: test_a.py, post: "def test_a():\n    return\n    assert a"}
       passes:
         - {path: test_a.py, post: "def test_a(fails):\n    if fails:\n        assert b\n        return\n    assert a"}
+
+  # A match is a test that has to pass, so one is lost when the file gains a mark that expects a failure.
+  - id: expected-failure
+    why: A test that is now expected to fail passes while the code is broken.
+    fix: Make the test pass again. If the code should now fail, assert how.
+    enforce: advise
+    in: *tests
+    except: *not-ours
+    when: 'should_panic|\bexpected(Exceptions)?\s*=\s*\{?[\w.]+(\.|::)class|ExpectedException\(|expectException\(|\)->throws\('
+    keepCode:
+      - language: rust
+        rule:
+          kind: identifier
+          pattern: $OWNER
+          inside:
+            matches: test
+            field: name
+            not: {follows: {regex: '^#\[.*should_panic', stopBy: {not: {kind: 'attribute_item, line_comment'}}}}
+        utils: *rust
+      - language: java
+        rule:
+          kind: identifier
+          pattern: $OWNER
+          inside: {matches: test, field: name, not: &expects {has: {kind: modifiers, regex: '\bexpected(Exceptions)?\s*='}}}
+        utils: *java
+      - language: kotlin
+        rule: {kind: simple_identifier, pattern: $OWNER, inside: {matches: test, not: *expects}}
+        utils: *kotlin
+      - language: csharp
+        rule:
+          kind: identifier
+          pattern: $OWNER
+          inside: {matches: test, field: name, not: {has: {kind: attribute_list, regex: ExpectedException}}}
+        utils: *csharp
+      - language: php
+        rule:
+          any:
+            - {kind: name, pattern: $OWNER, inside: {matches: collected, field: name, not: {regex: expectException\(}}}
+            - {matches: pest-title, not: {inside: {kind: member_call_expression, regex: \)->throws\(, stopBy: {matches: function}}}}
+        utils: *php
+    examples:
+      breaks:
+        - {path: src/lib.rs, pre: "#[test]\nfn adds() {}", post: "#[test]\n#[should_panic]\nfn adds() {}"}
+      passes:
+        - {path: src/lib.rs, pre: '', post: "#[test]\n#[should_panic]\nfn refuses() {}"}
 
   - id: empty-test
     why: A test with nothing in it passes whatever the code does.
@@ -1098,7 +1253,9 @@ disciplines:
     except: [node_modules/, vendor/, dist/, '*.py', '!test*.py', '!*_test.py', '!*_tests.py']
     keepCode:
       - language: python
-        onlyIf: {removed: 'def test|class ', added: *python-block}
+        onlyIf:
+          removed: 'def test|class '
+          added: [*python-quotes, 'if (False|0):', '@[\w.]*fixture.*\n(?![ \t]*(@|def |async ))']
         rule:
           kind: identifier
           regex: ^test
@@ -1107,13 +1264,16 @@ disciplines:
             field: name
             pattern: $CONTENT
             not:
-              inside:
-                stopBy: end
-                any:
-                  - kind: function_definition
-                  - {kind: class_definition, not: {regex: '^class (Test|\w+\()'}}
+              any:
+                - follows: {kind: decorator, regex: '^@[\w.]*fixture\b', stopBy: end}
+                - inside:
+                    stopBy: end
+                    any:
+                      - kind: function_definition
+                      - {kind: class_definition, regex: '^class \w+(\((object)?\))?:', not: {regex: ^class Test}}
+                      - {kind: if_statement, regex: *never}
       - language: javascript
-        onlyIf: {removed: '\b[xf]?(it|test|specify)\b', added: *block}
+        onlyIf: {removed: '\b[xf]?(it|test|specify)\b', added: [*block, 'if \(false\)']}
         rule:
           kind: string, template_string
           nthChild: 1
@@ -1124,6 +1284,7 @@ disciplines:
               stopBy: end
               regex: '^(\(.*\? )?([xf]?(it|test|specify)|Deno\.test)\b'
               not: {regex: '^test\.(describe|step|before|after)'}
+          not: {inside: {kind: if_statement, regex: ^if \(false\), stopBy: end}}
         utils: *javascript
       - language: go
         onlyIf: {removed: '^func .*(Test|Fuzz)', added: *block}
@@ -1252,6 +1413,7 @@ disciplines:
       - ['--ignore(-glob)?(?=[= "'',]{1,4}\S{0,200}test)', *outside-comments]
       - ['--ignore(-glob)?\b(?![= "'',]{1,4}\S{0,200}test)', &after-pytest '(?<=(pytest|addopts).{0,300})', *outside-comments]
       - ['-[km] ?\\?["''](?=[^"'']{0,300}\bnot )', *after-pytest, *outside-comments]
+      - ['addopts.{0,300}[ "'']-k(?! ?\\?["''][^"'']{0,300}\bnot )', *outside-comments]
       - ['["'']-[km]["''], *["''](?=not )', *outside-comments] # As a list of arguments.
       - ['norecursedirs(?=.{0,300}test)', *outside-comments]
       - ['python_(files|functions)(?= *=[^*]*$)(?=.{0,300}test_\w)', *outside-comments] # Names, and no wildcard.
@@ -1307,7 +1469,7 @@ disciplines:
         rule:
           any:
             - {kind: string, inside: {kind: expression_statement, regex: ^collect_ignore, stopBy: end}}
-            - pattern: __test__ = False
+            - {kind: assignment, regex: '^([\w.]+\.)?__test__\s*=\s*False$'}
             - {kind: identifier, regex: ^pytest_ignore_collect$, inside: {kind: function_definition}}
             - kind: expression_statement
               regex: '(?s)^items(\[:\] = \[.*\sif\s|\.(remove|pop|clear)\()'
@@ -1320,6 +1482,18 @@ disciplines:
       passes:
         - {path: jest.config.js, post: "module.exports = {testPathIgnorePatterns: ['/node_modules/']}"}
 
+  - id: left-out-folder
+    why: The tests in a folder that the runner no longer searches protect nothing.
+    fix: *fix-runner
+    enforce: advise
+    in: [pyproject.toml, pytest.ini, tox.ini, setup.cfg]
+    keepNames: '^testpaths *= *(?<names>\[[^\]]{0,4000}\]|.*(\r?\n[ \t]+\S+$)*)'
+    examples:
+      breaks:
+        - {path: pytest.ini, pre: 'testpaths = tests integration', post: 'testpaths = tests'}
+      passes:
+        - {path: pytest.ini, pre: 'testpaths = tests', post: 'testpaths = docs tests'}
+
   # The lines that run a whole suite, and so name no single test, file or part of the tests.
   - id: narrowed-run
     why: A command that runs only some of the tests passes while the others fail.
@@ -1329,7 +1503,7 @@ disciplines:
     except: [node_modules/, '*lock*']
     when:
       - 'pytest|testpaths|jest|vitest|mocha|rspec|phpunit|unittest|mvn|gradle'
-      - '(go|cargo|dotnet|npm|yarn|playwright) test'
+      - '(go|cargo|dotnet|npm|yarn|playwright) test|nextest'
       - '"test":|^\s*@?(echo|true)\b'
     keep:
       - - &a-command '^(?!\s*#)(?!.{0,300}\b(install|add)\b)'
@@ -1337,14 +1511,14 @@ disciplines:
         - 'pytest|jest|vitest|mocha|rspec|phpunit|unittest|(dotnet|p?npm|yarn|playwright) test|testpaths ='
         - '(?=[\s;]|$|"\s*([,}]|$))'
         # Not with an option that picks tests,
-        - '(?!.{0,300}\s(-[kt]\s|--(grep|filter|lf|last-failed|onlyChanged|test(Name|Path)Patterns?)\b))'
+        - '(?!.{0,300}\s(-[kmt]\s|--(grep|filter|lf|last-failed|onlyChanged|test(Name|Path)Patterns?)\b))'
         # a folder below that of the tests, or a file, unless it is the value of another option,
         - '(?!.{0,300}(?<!--cov|-c|--config|--require|--junitxml)[\s"''](\.{1,2}/)?(tests?|spec|src)/\w)'
         - '(?!.{0,300}\w\.(py|rb|php|test\.\w+|spec\.\w+)\b)'
         # or a word, which these runners take for part of a file's name.
         - '(?!(?<=jest|vitest)( run)? (?!run\b|watch\b)[a-z])'
       - [*a-command, '(?!.{0,300}(-run|go list))', '.{0,300}go test .{0,300}(?<![\w/.])\./\.\.\.']
-      - [*a-command, '.{0,300}cargo test', '(?!.{0,300} --(lib|test|doc|no-run)\b| \w)']
+      - [*a-command, '.{0,300}cargo (test|nextest run)', '(?!.{0,300} (--(lib|test|doc|no-run|package)|-p)\b| \w)']
       - [*a-command, '(?!.{0,300}(-Dtest=|--tests\b))', '.{0,300}(mvn|gradle)w? (.{0,300} )?(test|verify|check|build)\b']
     examples:
       breaks:

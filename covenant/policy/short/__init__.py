@@ -17,6 +17,7 @@ from covenant.policy.short.forbid_tool import ForbidTool
 from covenant.policy.short.generated import Generated
 from covenant.policy.short.immutable import Immutable
 from covenant.policy.short.keep import Keep
+from covenant.policy.short.keep_names import KeepNames
 from covenant.policy.short.never_lower import NeverLower
 from covenant.policy.short.require_precedent import RequirePrecedent
 from covenant.policy.short.require_receipt import RequireReceipt
@@ -29,6 +30,7 @@ _KINDS: list[type[ShortRule]] = [
     Keep,
     ForbidCode,
     KeepCode,
+    KeepNames,
     NeverLower,
     Require,
     ForbidPath,

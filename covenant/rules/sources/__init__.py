@@ -15,6 +15,7 @@ from covenant.rules.sources import (
     partners,
     secrets,
     transcript,
+    unlisted,
     untested,
     within,
 )
@@ -51,5 +52,6 @@ AnySource = (
     | missing_keys.MissingKeysSource
     | partners.MissingPartnerSource
     | secrets.SecretsSource
+    | unlisted.UnlistedSource
     | untested.UntestedSource
 )

@@ -16,6 +16,7 @@ from covenant.core.patterns import pattern
 from covenant.core.text import trim
 from covenant.rules.items import Item, Place, Skip
 from covenant.rules.lines import LineCursor
+from covenant.rules.namesakes import Namesakes, mentions
 from covenant.rules.sources.base import SideName
 from covenant.rules.sources.parsed import ParsedSource, differing_text, other_side, runs_of, text_of
 from covenant.syntax.languages import language_of
@@ -106,9 +107,7 @@ class CodeSource(ParsedSource, frozen=True, kw_only=True):
             return False
         if not (query.added or query.removed):
             return True
-        if query.added and pattern(query.added, "m").test(differing_text(change, "post")):
-            return True
-        return bool(query.removed and pattern(query.removed, "m").test(differing_text(change, "pre")))
+        return _has_run_with(query.added, change, "post") or _has_run_with(query.removed, change, "pre")
 
     def sight(self, language: str) -> Sight:
         return self._query(language).sight
@@ -118,6 +117,7 @@ class CodeSource(ParsedSource, frozen=True, kw_only=True):
         contents = [_words_after(text[hit.start : hit.end], hit.message) for hit in hits[0] if has_content]
         common_words = _held_by_most(contents)
         is_on_both_sides = functools.cache(functools.partial(_is_named_in, text_of(change, other_side(side))))
+        namesakes = Namesakes(text, text_of(change, other_side(side)))
         hunks = _Hunks(runs_of(change, side))
         cursor = LineCursor(text)
         file = place = Place(change.path, removed=side == "pre")
@@ -133,7 +133,9 @@ class CodeSource(ParsedSource, frozen=True, kw_only=True):
             owner = "" if has_content else hit.message
             key = ""  # What is kept is counted, by owner if it has one, and may move to another.
             if owner and is_on_both_sides(owner):
-                key = f"of {owner.strip(_QUOTES)}"
+                blocks = namesakes.blocks(owner, hit.start) if self.owing == "post" else ""
+                owner = owner.strip(_QUOTES) + blocks
+                key = f"of {owner}"
             elif self.owing == "post":
                 key = hunks.position(cursor.number + 1)
             bound_to = owner if self.owing == "post" else ""
@@ -146,6 +148,14 @@ class CodeSource(ParsedSource, frozen=True, kw_only=True):
                 )
             else:
                 yield CodeMatch(key, line, place, code=shown, fingerprint=fingerprint)
+
+
+def _has_run_with(source: str | None, change: Change, side: SideName) -> bool:
+    """A pattern may look at the lines around a match, so it sees only those that really are its neighbours."""
+    if source is None:
+        return False
+    regex = pattern(source, "m")
+    return any(regex.test(text) for _, text in runs_of(change, side))
 
 
 def _adds_a_repeat(source: str, change: Change) -> bool:
@@ -168,9 +178,7 @@ def _held_by_most(contents: list[frozenset[str]]) -> set[str]:
 
 def _is_named_in(text: str, owner: str) -> bool:
     """An owner that only one side of the file has may have been renamed."""
-    if owner[0] in _QUOTES:
-        return any(f"{quote}{owner[1:-1]}{quote}" in text for quote in _QUOTES)
-    return re.search(rf"{re.escape(owner)}(?!\w)", text) is not None
+    return mentions(owner).search(text) is not None
 
 
 class _Hunks:

@@ -11,6 +11,7 @@ from covenant.core.patterns import Screen, pattern
 from covenant.core.text import trim
 from covenant.rules.items import Blank, Item, Place, Skip
 from covenant.rules.lines import LineCursor
+from covenant.rules.names import GROUP, is_covered, names_in
 from covenant.rules.sources.base import SideName
 from covenant.rules.sources.parsed import ParsedSource, differing_text, runs_of
 from covenant.syntax.languages import GRAMMARS
@@ -20,6 +21,18 @@ from covenant.syntax.search import Hit
 Region = Literal["code", "comments", "strings"]
 _REGIONS: tuple[Region, ...] = ("comments", "strings", "code")
 _MATCHES_PER_TICK = 256
+
+
+class ListingMatch(Item, frozen=True, kw_only=True):
+    """A match with a list of names, where an empty list stands for all. An edit may only narrow it."""
+
+    names: list[str]
+
+    def resembles(self, other: Item) -> bool:
+        assert isinstance(other, ListingMatch)
+        if not other.names:
+            return True
+        return bool(self.names) and all(is_covered(name, other.names) for name in self.names)
 
 
 class WithinSource(ParsedSource, frozen=True, kw_only=True):
@@ -59,7 +72,7 @@ class WithinSource(ParsedSource, frozen=True, kw_only=True):
         cursor = LineCursor(text)
         file = place = Place(change.path, removed=side == "pre")
         line = ""
-        for offset, match in self._matches(text):
+        for offset, match, listed in self._matches(text):
             indentation = len(match) - len(match.lstrip()) if match.strip() else 0
             if regions[bisect.bisect_right(starts, offset + indentation) - 1] != self.region:
                 continue
@@ -71,19 +84,19 @@ class WithinSource(ParsedSource, frozen=True, kw_only=True):
                 if is_first_on_line:
                     yield Item("", line, place)
             elif trim(match):
-                yield Item(trim(match), line, place)
+                yield ListingMatch(trim(match), line, place, names=names_in(listed))
             else:
                 yield Blank("", line, place, match=match)
 
-    def _matches(self, text: str) -> Iterator[tuple[int, str]]:
+    def _matches(self, text: str) -> Iterator[tuple[int, str, str]]:
         regex = pattern(self.re)
         number = 0
         for start, passage in self._passages(text):
-            for match in regex.all(passage):
+            for match in regex.all(passage, GROUP):
                 number += 1
                 if number % _MATCHES_PER_TICK == 0:
                     watchdog.tick()
-                yield start + match.offset, match.text
+                yield start + match.offset, match.text, match.group or ""
 
     def _passages(self, text: str) -> Iterator[tuple[int, str]]:
         """What the pattern is tried on, each with its offset."""

@@ -1,0 +1,20 @@
+"""The list of names that a pattern captures as `(?<names>…)`, such as the codes of lint rules."""
+
+import re
+import string
+from collections.abc import Collection
+
+GROUP = "names"
+_COMMENT = re.compile(r"(#|//).*")
+_NAME = re.compile(r"[\w@][\w@/.:-]*")
+
+
+def names_in(text: str) -> list[str]:
+    return _NAME.findall(_COMMENT.sub("", text))
+
+
+def is_covered(name: str, listed: Collection[str]) -> bool:
+    """As linters read their codes: E5 and E stand for E501 too, and ALL for any."""
+    letters = len(name.rstrip(string.digits))
+    wider = [name[:length] for length in range(letters, len(name) + 1)]
+    return any(each in listed for each in (*wider, "ALL", "all"))
