@@ -115,13 +115,14 @@ class InstallPlan:
         return "".join(lines)
 
     def list_steps(self) -> str:
-        steps = [step.rstrip() for step in dict.fromkeys([*self.next_steps, self.last_step]) if step]
+        steps = [
+            textwrap.indent(step, "  ").strip() for step in dict.fromkeys([*self.next_steps, self.last_step]) if step
+        ]
         if not steps:
             return ""
         if len(steps) == 1:
             return f"\nNext: {steps[0]}\n"
-        items = [f"- {textwrap.indent(step, '  ').lstrip()}\n" for step in steps]
-        return "\nStill to do:\n" + "".join(items)
+        return "\nStill to do:\n" + "".join(f"- {step}\n" for step in steps)
 
 
 def _put(path: Path, data: bytes, mode: int, undo: contextlib.ExitStack) -> None:
