@@ -1,12 +1,13 @@
 """How far a change reaches into the syntax tree. Beyond that, the two sides of a file have the same matches.
 
-Every doubt is settled for the whole file, which only costs a second parse.
+Any doubt makes the reach wider, which only costs a second parse.
 """
 
 import enum
 import functools
 import itertools
 import re
+from collections import defaultdict
 from collections.abc import Iterable
 
 from msgspec import Struct
@@ -48,18 +49,20 @@ class Sight(enum.StrEnum):
 _NEW_START = {Sight.NODE: re.compile(r"\s*[^\W\d]"), Sight.ANCESTORS: re.compile(r"[^\W\d]")}
 
 
-class _Hunk(Struct):
-    own: str = ""
-    other: str = ""
+class _Hunk(Struct, frozen=True):
+    first: int  # Its lines in the own side, counted from 0. It has none there if they were only removed.
+    end: int
+    own: str
+    other: str
 
 
-def keeps_strings_and_comments(language: str, runs: Iterable[Run]) -> bool:
+def keeps_strings_and_comments(language: str, lines: str) -> bool:
     """Whether all other lines are code, string or comment as they would be without these."""
     if language not in DELIMITERS:
         return False
     whole_comment = _DOCSTRING if language == "python" else _BLOCK_COMMENT
-    rests = (re.sub(whole_comment, "", with_lf(text), flags=re.MULTILINE) for _, text in runs)
-    return not any(re.search(DELIMITERS[language], rest, re.MULTILINE) for rest in rests)
+    rest = re.sub(whole_comment, "", with_lf(lines), flags=re.MULTILINE)
+    return not re.search(DELIMITERS[language], rest, re.MULTILINE)
 
 
 class Reach:
@@ -77,42 +80,41 @@ class Reach:
         return any(start <= last and end >= first for start, end in matches for first, last in self._spans[sight])
 
     def _reached(self, sight: Sight) -> list[Span]:
-        if not self._changes_whole_statements:
-            return self._spans[Sight.FILE]
-        spans = []
-        for first, end, _ in self._hunks:
-            above = self._second_start(range(first - 1, -1, -1), sight) or 0
-            below = self._second_start(range(end, len(self._lines)), sight) or len(self._lines) - 1
-            spans.append((self._offsets[above], self._offsets[below + 1]))
+        """A parser reads on, so what lies well above a change is out of reach whatever the change is."""
+        spans: list[Span] = []
+        for hunk in self._hunks:
+            if not self._is_whole_statements(hunk):
+                return [*spans, (self._edge_above(hunk, Sight.ANCESTORS), len(self._text))]
+            spans.append((self._edge_above(hunk, sight), self._edge_below(hunk, sight)))
         return spans
+
+    def _edge_above(self, hunk: _Hunk, sight: Sight) -> int:
+        line = self._second_start(range(hunk.first - 1, -1, -1), sight)
+        return self._offsets[line or 0]
+
+    def _edge_below(self, hunk: _Hunk, sight: Sight) -> int:
+        line = self._second_start(range(hunk.end, len(self._lines)), sight)
+        return self._offsets[line + 1 if line else -1]
 
     def _second_start(self, numbers: range, sight: Sight) -> int | None:
         starts = (number for number in numbers[:_LINES_LOOKED_AT] if _NEW_START[sight].match(self._lines[number]))
         return next(itertools.islice(starts, 1, None), None)
 
-    @functools.cached_property
-    def _changes_whole_statements(self) -> bool:
-        if not keeps_strings_and_comments(self._language, [*self._own, *self._other]):
-            return False
-        for _, end, hunk in self._hunks:
-            following = next(filter(_is_code, self._lines[end : end + _LINES_LOOKED_AT]), "")
-            if not (_stands_alone(hunk.own, following) and _stands_alone(hunk.other, following)):
-                return False
-        return True
+    def _is_whole_statements(self, hunk: _Hunk) -> bool:
+        following = next(filter(_is_code, self._lines[hunk.end : hunk.end + _LINES_LOOKED_AT]), "")
+        return all(
+            keeps_strings_and_comments(self._language, text) and _stands_alone(text, following)
+            for text in (hunk.own, hunk.other)
+        )
 
     @functools.cached_property
-    def _hunks(self) -> list[tuple[int, int, _Hunk]]:
-        """Each behind its first line and its end, counted from 0. They are the same where lines were only removed."""
-        after_common_lines: dict[int, _Hunk] = {}
-        for common, text in _placed(self._own):
-            after_common_lines.setdefault(common, _Hunk()).own += text
-        for common, text in _placed(self._other):
-            after_common_lines.setdefault(common, _Hunk()).other += text
+    def _hunks(self) -> list[_Hunk]:
+        own, other = _by_common_lines_above(self._own), _by_common_lines_above(self._other)
         hunks, differing = [], 0
-        for common, hunk in sorted(after_common_lines.items()):
+        for common in sorted(own.keys() | other.keys()):
             first = common + differing
-            differing += hunk.own.count("\n")
-            hunks.append((first, common + differing, hunk))
+            differing += own[common].count("\n")
+            hunks.append(_Hunk(first, common + differing, own[common], other[common]))
         return hunks
 
     @functools.cached_property
@@ -125,13 +127,13 @@ class Reach:
         return [length + breaks for breaks, length in enumerate(lengths)]
 
 
-def _placed(runs: list[Run]) -> list[tuple[int, str]]:
-    """Each run's text, behind the number of common lines above it."""
-    placed, differing = [], 0
+def _by_common_lines_above(runs: list[Run]) -> dict[int, str]:
+    texts: dict[int, str] = defaultdict(str)
+    differing = 0
     for first, text in runs:
-        placed.append((first - 1 - differing, text))
+        texts[first - 1 - differing] += text
         differing += text.count("\n")
-    return placed
+    return texts
 
 
 def _stands_alone(text: str, following: str) -> bool:
@@ -139,7 +141,11 @@ def _stands_alone(text: str, following: str) -> bool:
     depths = list(itertools.accumulate(1 if each in "([{" else -1 for each in re.findall(r"[][(){}]", text)))
     if depths and (min(depths) < 0 or depths[-1]):
         return False
-    return all(_indentation(line) >= _indentation(following) for line in filter(_is_code, text.split("\n")))
+    lines = list(filter(_is_code, text.split("\n")))
+    outermost = min(map(_indentation, lines), default=_indentation(following))
+    starts = [line.lstrip()[0] for line in lines if _indentation(line) == outermost]
+    ends_with_decorator = "".join(starts).rstrip(")").endswith("@")
+    return outermost >= _indentation(following) and not ends_with_decorator
 
 
 def _is_code(line: str) -> bool:

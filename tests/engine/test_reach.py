@@ -123,6 +123,12 @@ GAP = "a = 1;\nb = 2;\nc = 3;\n"
         ),
         (
             "a.py",
+            {"kind": "return_statement", "inside": {"kind": "decorated_definition", "stopBy": "end"}},
+            f"def f():\n    s = '''\n{GAP}'''\n    return s\n",
+            f"@wrap(\n    1\n)\ndef f():\n    s = '''\n{GAP}'''\n    return s\n",
+        ),
+        (
+            "a.py",
             {"kind": "import_statement", "follows": {"kind": "function_definition", "stopBy": "end"}},
             f"{GAP}import os\n",
             f"def f(): pass\n{GAP}import os\n",

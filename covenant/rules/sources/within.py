@@ -65,7 +65,8 @@ class WithinSource(ParsedSource, frozen=True, kw_only=True):
     def is_concerned(self, language: str, change: Change) -> bool:
         if self._spans_lines or self.could_move(language, differing_text(change, self.owing)):
             return True
-        return not keeps_strings_and_comments(language, runs_of(change, "pre") + runs_of(change, "post"))
+        runs = runs_of(change, "pre") + runs_of(change, "post")
+        return not all(keeps_strings_and_comments(language, lines) for _, lines in runs)
 
     def items(self, change: Change, side: SideName, text: str, hits: list[list[Hit]]) -> Iterator[Item]:
         starts, regions = _boundaries(hits)
