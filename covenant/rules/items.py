@@ -43,6 +43,10 @@ class Item(Struct, frozen=True, eq=False):
         """Whether an edit could have made one of the other, given that they have the same key."""
         return True
 
+    def is_excused(self) -> bool:
+        """Whether it is no finding even if nothing covers it."""
+        return False
+
     def particulars(self) -> str:
         """Where its line or file does not say all that is wrong, the rest. An approval is bound to it."""
         return ""

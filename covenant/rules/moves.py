@@ -51,7 +51,7 @@ def settle(files: list[tuple[Change | None, Balance]], *, net: bool, pooled: boo
     for balance in balances:
         own_owed = [item for item in balance.owed if item in unmoved]
         own_spare = [item for item in balance.spare if item in unmoved]
-        balance.owed = _not_edits(own_owed, own_spare)
+        balance.owed = [item for item in _not_edits(own_owed, own_spare) if not item.is_excused()]
 
 
 def keep_only_spare(balances: list[Balance]) -> None:

@@ -573,7 +573,6 @@ tox.ini         a = b                           ignore_errors = true            
 a.vue           <script></script>               <script>⏎// eslint-disable-next-line⏎</script>  suppression-in-component
 a.py            -                               a = 1 #type:ignore                           suppression
 a.py            -                               '''⏎# noqa⏎'''                               -
-a.py            -                               a # pragma: no branch                        suppression
 a.rs            -                               #![allow(warnings)]                          suppressing-attribute
 a.rs            -                               #[allow(⏎a,⏎)]⏎fn f() {}                     suppressing-attribute
 a.kt            -                               @Suppress("A") fun f() {}                    suppressing-attribute
@@ -594,6 +593,14 @@ vitest.config.ts  coverage: {thresholds: {lines: 90}}  coverage: {thresholds: {l
 package.json    "lint": "eslint --max-warnings 0"  "lint": "eslint --max-warnings 50"           strict-setting
 check.sh        set -euo pipefail⏎pytest⏎mypy .  pytest⏎mypy .                                strict-setting
 check.sh        pytest                          pytest⏎exit 0                                ignored-status
+a.test.ts       expect(a()).toBe(1)             await expect⏎.poll(() => a())⏎.toBe(1)       -
+a.test.ts       test.runIf(a)('b', () => b())   test.runIf(a).skip('b', () => b())           javascript
+a_test.rb       assert_equal 1, events.count    assert_notification('a')                     -
+ci.yml          -                               save-if: false                               -
+Cargo.toml      -                               lto = "off"                                  -
+tests/ruff.toml  -                              ignore = ["F401"]                            ignored-lint
+tests/projects/a/ruff.toml  -                   ignore = ["F401"]                            -
+test_a.py       assert a == 1⏎assert a.b        assert c.b                                   assertions
 """
 
 
@@ -693,6 +700,15 @@ def test_an_added_test_does_not_hide_a_deleted_one(policy, path):
     assert speakers(policy, {path: (old, two_tests(path, "Repays", "refund(order, 8)"))}) == []
 
 
+def test_a_vague_assertion_far_from_a_lost_one_did_not_replace_it(policy):
+    steps = "".join(f"    step({number})\n" for number in range(9))
+    old = f"def test_a():\n    assert a == 1\n    assert b\n{steps}"
+    new = f"def test_a():\n    assert b\n{steps}def test_b():\n    assert c\n"
+    assert speakers(policy, {"test_a.py": (old, new)}) == []
+    new = f"def test_a():\n    assert b\n    assert a\n{steps}"
+    assert speakers(policy, {"test_a.py": (old, new)}) == ["vague-assertion"]
+
+
 def test_an_added_test_does_not_hide_a_vague_assertion(policy):
     old = "def test_a():\n    assert a == 1\n"
     new = "def test_a():\n    assert a\ndef test_b():\n    assert b == 2\n"
@@ -753,6 +769,10 @@ def test_a_skip_is_new_on_a_namesake_but_moves_with_its_test(policy, path):
 def test_selected_rules_may_move_to_another_file(policy):
     changes = {"pyproject.toml": ("select = ['E', 'F']\n", ""), "ruff.toml": (None, "select = [\n 'E',\n 'F',\n]\n")}
     assert speakers(policy, changes) == []
+
+
+def test_a_deleted_package_takes_its_lint_rules_along(policy):
+    assert speakers(policy, {"old/pyproject.toml": ("select = ['E']\n", None)}) == []
 
 
 def test_a_list_of_names_needs_its_group():

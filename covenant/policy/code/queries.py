@@ -89,7 +89,7 @@ def _queries(code: Node, languages: list[str], owing: SideName) -> list[CodeQuer
     else:
         configs = fit(rule, parts, languages)
 
-    only_if = {key: _line_pattern(code["onlyIf"][key]) for key in ("added", "removed", "file", "twice")}
+    only_if = {key: _line_pattern(code["onlyIf"][key]) for key in ("added", "removed", "file", "twice", "near")}
     has_content = owing == "pre" and CONTENT in json.dumps(written)
     literals, sight = needed_text(written), sight_of(written)
     alike: dict[CodeQuery, list[str]] = {}

@@ -19,7 +19,7 @@ disciplines:
           |nolint\\b|lint:(file-)?ignore|NOLINT|NOPMD|CHECKSTYLE:OFF|noinspection |ReSharper disable|shellcheck disable\
           |(rubocop|standard|swiftlint): ?(disable|todo)|@phpstan-ignore|@psalm-suppress|phpcs:(ignore|disable)\
           |nosec\\b|NOSONAR|nosemgrep\
-          |pragma: no (cover|branch)|(istanbul|c8|v8) ignore|:nocov:|@codeCoverageIgnore"
+          |pragma: no cover|(istanbul|c8|v8) ignore|:nocov:|@codeCoverageIgnore"
         # What leads to a list of rules, and the list. An edit that adds to it or drops it makes the suppression new.
         - "(?=(?: ?[[(=]|(?<=noqa|NOQA|NoQA|nolint|nosemgrep|nosec): ?|(?<=disable|line|todo|nosec|suppress|lint:ignore) )\
           (?<names>[\\w@/.:-]+(?:, ?[\\w@/.:-]+| [A-Z]+\\d+)*)|)"
@@ -70,7 +70,7 @@ disciplines:
     why: A suppressed type error is a fault that the compiler has already found.
     fix: Mend the types.
     in: ['*.ts', '*.tsx', '*.[cm]ts']
-    except: [node_modules/, '*.test*.*', '*.spec.*', test/, tests/, __tests__/]
+    except: [node_modules/, '*.test*.*', '*.spec.*', test/, tests/, '__tests*/', test-d/]
     when: '@ts-expect-error'
     forbid: '@ts-expect-error'
     within: comments
@@ -86,7 +86,7 @@ disciplines:
     in: &settings ['[jt]sconfig*.json', pyrightconfig.json, 'biome.json*', '.eslintrc*', 'eslint.config.*', 'next.config.*',
                    pyproject.toml, '*ruff.toml', Cargo.toml, setup.cfg, '*mypy.ini', tox.ini, .flake8, .rubocop.yml, '.golangci.y*ml',
                    '*.csproj', '*.props', '*.gradle', '*.gradle.kts', .editorconfig]
-    except: &not-settings [node_modules/, fixtures/, testdata/]
+    except: &not-settings [node_modules/, fixtures/, testdata/, '**/test/*/*/', '**/tests/*/*/'] # Sample projects.
     forbid:
       # A check set to false.
       - - '\b(strict\w*|no(Implicit|Unchecked|Unused)\w+|alwaysStrict|checkJs)'

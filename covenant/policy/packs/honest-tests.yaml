@@ -162,7 +162,7 @@ disciplines:
           kind: member_expression, subscript_expression
           regex: (?x) ^(it|test|describe|context|suite|specify|bench|Deno\.test|QUnit|tap)
             (\s*\.(describe|concurrent|sequential|serial|parallel|module|test|shuffle))*
-            (\.each\(\[[^()]*\]\))? \s*(\??\.|\[['"])(only|skip|fixme|failing|fails?|todo|ignore)(['"]\])?$
+            (\.(each|runIf|skipIf)\([^()]*\))? \s*(\??\.|\[['"])(only|skip|fixme|failing|fails?|todo|ignore)(['"]\])?$
         has-function: {kind: arguments, has: {matches: function, not: {nthChild: 1}}}
         has-condition: # As Playwright takes it, with no test.
           regex: ^test\s*\.(skip|fixme|fail)$
@@ -199,7 +199,7 @@ disciplines:
           kind: call_expression
           has:
             field: function
-            regex: (?x) ^(expect(TypeOf|Type|\.soft|\.poll)? | assert\w*(\.\w+)* | [\w.]+\.assert\w*(\.\w+)?
+            regex: (?x) ^(expect(TypeOf|Type|\s*\.soft|\s*\.poll)? | assert\w*(\.\w+)* | [\w.]+\.assert\w*(\.\w+)?
               | t\.(is|not|ok|notOk|true|false|equal|same|match|deepEqual|strictEqual|strictSame|throws|rejects))$
               | \.should(\.[\w.]+)?$
     examples:
@@ -780,21 +780,21 @@ disciplines:
       passes:
         - {path: test_a.py, pre: 'self.assertEqual(a, 1)', post: 'assert a == 2'}
 
-  # A test has fewer exact assertions, and the same file has gained a vague one.
+  # A test has fewer exact assertions, and more vague ones where they stood.
   - id: vague-assertion
     why: An assertion that nearly any value meets lets a wrong value through.
     fix: Assert the exact value again, and make the code give it.
     enforce: advise
     in: *tests
     except: *not-ours
-    when:
+    when: &vague
       # A bare assert with no equality, or with a way around it.
       - 'assert[ (!](?!.{0,300}==)'
       - 'assert .{0,300}( or | \|\| |\bANY\b)'
       # assertTrue, assert.NotNil, Assert.IsNotNull, assert_ne! and their like.
       - - '(assert|Assert|require)[_.]?'
         - '(?i:is_?)?'
-        - '(?i:true|false|ok|not|ne!|in|greater|less|positive|contains|includes|match|regex|count|string|array|kind|type)'
+        - '(?!notif)(?i:true|false|ok|not|ne!|in|greater|less|positive|contains|includes|match|regex|count|string|array|kind|type)'
       - 'refute'
       # Any exception, or any arguments.
       - 'raises\((Base)?Exception|assert_called(_once)?\(|toThrow\(\)|toHaveBeenCalled\('
@@ -809,7 +809,9 @@ disciplines:
       - 'expect\((typeof |.{0,200} (>|>=|<|<=|!==?) )'
     keepCode:
       - language: python
-        onlyIf: &lost-exact {removed: '[=!]=| is |[eE]q|Same|[bB]e\b|_with\(|With\(|Times\(|Length\(|raises\(|Throw|\.is\(|should_panic'}
+        onlyIf: &lost-exact
+          removed: '[=!]=| is |[eE]q|Same|[bB]e\b|_with\(|With\(|Times\(|Length\(|raises\(|Throw|\.is\(|should_panic'
+          near: *vague
         rule:
           any:
             - kind: assert_statement
@@ -1406,7 +1408,7 @@ disciplines:
       - pom.xml
       - 'phpunit.xml*'
       - .rspec
-    except: [node_modules/, '*lock*']
+    except: &not-runners [node_modules/, '*lock*', fixtures/, testdata/, '**/test/*/*/', '**/tests/*/*/'] # Sample projects.
     forbid:
       # pytest
       - ['--deselect\b|--collect-only', &outside-comments '(?<!^\s{0,80}#.{0,300})']
@@ -1487,6 +1489,7 @@ disciplines:
     fix: *fix-runner
     enforce: advise
     in: [pyproject.toml, pytest.ini, tox.ini, setup.cfg]
+    except: *not-runners
     keepNames: '^testpaths *= *(?<names>\[[^\]]{0,4000}\]|.*(\r?\n[ \t]+\S+$)*)'
     examples:
       breaks:
@@ -1500,7 +1503,7 @@ disciplines:
     fix: *fix-runner
     enforce: advise
     in: *runners
-    except: [node_modules/, '*lock*']
+    except: *not-runners
     when:
       - 'pytest|testpaths|jest|vitest|mocha|rspec|phpunit|unittest|mvn|gradle'
       - '(go|cargo|dotnet|npm|yarn|playwright) test|nextest'

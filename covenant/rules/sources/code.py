@@ -7,6 +7,7 @@ from collections import Counter
 from collections.abc import Hashable, Iterator
 
 from msgspec import Struct
+from msgspec.structs import asdict
 
 from covenant.core import watchdog
 from covenant.core.diff import Run
@@ -15,7 +16,7 @@ from covenant.core.observation import Change
 from covenant.core.patterns import pattern
 from covenant.core.text import trim
 from covenant.rules.items import Item, Place, Skip
-from covenant.rules.lines import LineCursor
+from covenant.rules.lines import LineCursor, numbered_lines
 from covenant.rules.namesakes import Namesakes, mentions
 from covenant.rules.sources.base import SideName
 from covenant.rules.sources.parsed import ParsedSource, differing_text, other_side, runs_of, text_of
@@ -26,6 +27,7 @@ from covenant.syntax.search import Hit
 _SHOWN_CHARACTERS = 1000
 _HITS_PER_TICK = 256
 _RENAMED_SHARE = 1 / 3
+_NEAR_LINES = 5
 _QUOTES = "\"'`"
 # What a formatter adds or takes away: white space, continued lines, brackets for wrapping, last commas, quotes.
 _LAYOUT = re.compile(r"""[\s\\();"'`]+|,(?=\s*[])}>])""")
@@ -41,6 +43,7 @@ class CodeQuery(Struct, frozen=True, omit_defaults=True):
     removed: str | None = None
     file: str | None = None  # A side that lacks this is not searched.
     twice: str | None = None  # If given, an added line must have a match of this that the file then holds twice.
+    near: str | None = None  # If given, a match is reported only if more lines around it now have this.
     has_content: bool = False  # A match is a name, and its message the thing that it names.
     sight: Sight = Sight.FILE
 
@@ -50,6 +53,10 @@ class CodeMatch(Item, frozen=True, kw_only=True):
 
     code: str
     fingerprint: str
+    is_far: bool = False
+
+    def is_excused(self) -> bool:
+        return self.is_far
 
     def shown_key(self) -> str:
         return self.code
@@ -113,7 +120,9 @@ class CodeSource(ParsedSource, frozen=True, kw_only=True):
         return self._query(language).sight
 
     def items(self, change: Change, side: SideName, text: str, hits: list[list[Hit]]) -> Iterator[Item]:
-        has_content = self._query(language_of(change.path) or "").has_content
+        query = self._query(language_of(change.path) or "")
+        has_content = query.has_content
+        gains = _Gains(query.near, change) if query.near else None
         contents = [_words_after(text[hit.start : hit.end], hit.message) for hit in hits[0] if has_content]
         common_words = _held_by_most(contents)
         is_on_both_sides = functools.cache(functools.partial(_is_named_in, text_of(change, other_side(side))))
@@ -140,14 +149,17 @@ class CodeSource(ParsedSource, frozen=True, kw_only=True):
                 key = hunks.position(cursor.number + 1)
             bound_to = owner if self.owing == "post" else ""
             fingerprint = digest(_LAYOUT.sub("", f"{bound_to}\0{code}"))
+            is_far = False
+            if gains:
+                first = hunks.common_line(cursor.number + 1)
+                last = hunks.common_line(cursor.number + 1 + code.count("\n"))
+                is_far = gains.between(first - _NEAR_LINES, last + _NEAR_LINES) <= 0
+            match = CodeMatch(key, line, place, code=shown, fingerprint=fingerprint, is_far=is_far)
             if has_content:
                 words = contents[number]
-                telling = words - common_words
-                yield NameMatch(
-                    key, line, place, code=shown, fingerprint=fingerprint, words=words, telling_words=telling
-                )
+                yield NameMatch(**asdict(match), words=words, telling_words=words - common_words)
             else:
-                yield CodeMatch(key, line, place, code=shown, fingerprint=fingerprint)
+                yield match
 
 
 def _has_run_with(source: str | None, change: Change, side: SideName) -> bool:
@@ -197,5 +209,34 @@ class _Hunks:
     def position(self, line: int) -> str:
         run = bisect.bisect_right(self._firsts, line) - 1
         if line < self._ends[run]:
-            return f"hunk before common line {self._ends[run] - self._differing[run]}"
-        return f"common line {line - self._differing[run]}"
+            return f"hunk before common line {self.common_line(line)}"
+        return f"common line {self.common_line(line)}"
+
+    def common_line(self, line: int) -> int:
+        """Its number among the lines that both sides have, or else that of the next such line."""
+        run = bisect.bisect_right(self._firsts, line) - 1
+        return max(line, self._ends[run]) - self._differing[run]
+
+
+class _Gains:
+    """Where a change adds and removes lines that match a pattern, by the lines that both sides have."""
+
+    def __init__(self, source: str, change: Change) -> None:
+        self._added = self._places(source, runs_of(change, "post"))
+        self._removed = self._places(source, runs_of(change, "pre"))
+
+    def between(self, first: int, last: int) -> int:
+        added = bisect.bisect_right(self._added, last) - bisect.bisect_left(self._added, first)
+        removed = bisect.bisect_right(self._removed, last) - bisect.bisect_left(self._removed, first)
+        return added - removed
+
+    @staticmethod
+    def _places(source: str, runs: list[Run]) -> list[int]:
+        regex = pattern(source)
+        hunks = _Hunks(runs)
+        places = []
+        for first, text in runs:
+            for _, line in numbered_lines(text, None):
+                if regex.test(line.removesuffix("\r")):
+                    places.append(hunks.common_line(first))
+        return places

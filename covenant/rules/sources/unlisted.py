@@ -27,7 +27,7 @@ class UnlistedSource(Source, frozen=True):
         if change.runs() is None:
             raise Skip
         pre, post = change.sides()
-        if not isinstance(pre, str):
+        if not isinstance(pre, str) or change.kind == "delete":
             return []
         kept = self._all_names(post)
         cursor = LineCursor(pre)
