@@ -17,4 +17,4 @@ def is_covered(name: str, listed: Collection[str]) -> bool:
     """As linters read their codes: E5 and E stand for E501 too, and ALL for any."""
     letters = len(name.rstrip(string.digits))
     wider = [name[:length] for length in range(letters, len(name) + 1)]
-    return any(each in listed for each in (*wider, "ALL", "all"))
+    return any(each in listed for each in (*wider, "ALL"))

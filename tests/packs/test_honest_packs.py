@@ -307,7 +307,9 @@ test_a.py   marker  import pytest as pt⏎def test_b():⏎    if a: pt.skip('x')
 test_a.py   marker  import pytest as pt⏎def test_b():⏎    rows.skip(1)         -
 test_a.py   marker  from pytest import skip as s⏎def test_b():⏎    s('x')      python
 test_a.py   marker  from itertools import islice as skip2⏎@skip2               -
-a.test.ts   marker  check.skip('b', () => { a() })                             javascript
+a.test.ts   marker  import { it as check } from 'a'⏎check.skip('b', () => {})  javascript
+a.test.ts   marker  const check = test.extend({})⏎check.only('b', () => {})    javascript
+a.test.ts   marker  dbTest.skip('b', () => { a() })                            javascript
 a.test.ts   marker  rows.skip(1, () => { a() })                                -
 a_test.go   marker  func TestB(test *testing.T) { test.Skip() }                go
 test_a.py   body    assert total() != 0                                        vague-assertion
@@ -601,6 +603,61 @@ Cargo.toml      -                               lto = "off"                     
 tests/ruff.toml  -                              ignore = ["F401"]                            ignored-lint
 tests/projects/a/ruff.toml  -                   ignore = ["F401"]                            -
 test_a.py       assert a == 1⏎assert a.b        assert c.b                                   assertions
+pyproject.toml  [tool.a]⏎enable = true⏎b = 1  [tool.a]⏎b = 1  -
+pyproject.toml  [tool.cibuildwheel]⏎enable = ["pypy"]  [tool.cibuildwheel]  -
+pyproject.toml  select = ["E"]  [tool.ruff.lint]⏎select = [⏎  "E",⏎]  -
+pyproject.toml  filterwarnings = ["error"]⏎a = 1  filterwarnings = ["error"]⏎version = 1  -
+pyproject.toml  log_level = "error"  log_level = "warning"  -
+package.json    {"version": 2}  {"version": 1}  -
+eslint.config.js  ecmaVersion: 2,⏎max: 2,  ecmaVersion: 2,⏎max: 1,  -
+eslint.config.js  indent: ['error', 2]  indent: ['error', 4]  -
+.editorconfig   indent_size = 2⏎a = b  indent_size = 1⏎a = b  -
+.editorconfig   dotnet_diagnostic.CA1.severity = error  dotnet_diagnostic.CA1.severity = warning  demoted-lint
+biome.json      {"noVar": {"level": "error"}}  {"noVar": {"level": "warn"}}  demoted-lint
+Cargo.toml      all = { level = "deny", priority = -1 }  all = { level = "warn", priority = -1 }  demoted-lint
+.eslintrc.js    'no-var': 2,  'no-var': 1,  demoted-lint
+.eslintrc.js    'no-var': 'error',⏎'all': 'error'  'no-var': 'warn',⏎'all': 'error'  demoted-lint
+.golangci.yml   enable:⏎ - a⏎ - b  enable:⏎ - b⏎ - a⏎ - c  -
+.golangci.yml   disable:⏎ - a⏎enable:⏎ - b  disable:⏎ - a⏎enable:⏎ - b⏎ - c  -
+pyproject.toml  disable = ["a-b"]⏎[project]⏎name = "a"  disable = ["a-b"]⏎[project]⏎name = "my-app"  -
+.pylintrc       disable=a-b⏎⏎# see the-docs⏎max-args=5  disable=a-b⏎⏎max-args=5⏎max-line-length=9  -
+check.sh        set -e⏎pytest  set -euo pipefail⏎pytest  -
+check.sh        set -e⏎pytest  set -o errexit⏎pytest  -
+check.sh        pytest  set -e⏎pytest⏎exit 0  -
+deploy.sh       a  set +e⏎if test -f a; then b; fi  -
+deploy.sh       a  set +e⏎docker rm test-db⏎set -e  -
+deploy.sh       a  set +x⏎pytest  -
+check.sh        pytest  set +e⏎if ! pytest; then exit 1; fi  -
+ci.yml          - run: pytest  - run: set +e; pytest; echo done  ignored-status
+ci.yml          - run: pytest  - run: |⏎ set +o errexit⏎ ruff check .⏎ pytest⏎- run: echo $?  ignored-status
+scripts/test    set -e⏎pytest  set +e⏎pytest  ignored-status
+a.py            a # noqa: E501,F401  a # noqa: F401, E501  -
+a.py            a # noqa: E501⏎b # noqa: F401  c # noqa: E501⏎d # noqa: F401  -
+a.py            a # noqa⏎b # noqa: E501  c # noqa: E501⏎d # noqa  -
+a.py            a # pyright: ignore[a]  a # pyright: ignore  suppression
+a.py            # ruff: noqa: E501  # ruff: noqa  suppression
+a.py            a # nosec because a  a # nosec since b  -
+a.py            a # noqa: E501  a # noqa:E501  -
+a.go            var a = b //nolint:a // Old.  var a = b //nolint:a // New.  -
+a.go            var a = b //nolint:a  var a = b //nolint:all  suppression
+a.sh            # shellcheck disable=SC1  # shellcheck disable=SC1,SC2  suppression
+a.ts            // biome-ignore lint/a: why  // biome-ignore lint/a: because  -
+a.rs            #[allow(a)] // Old.⏎fn f() {}  #[allow(a)] // New.⏎fn f() {}  -
+A.cs            #pragma warning disable CS01 // Old  #pragma warning disable CS01 // New  -
+A.kt            @Suppress("A") fun f() {}  @Suppress("A", "B") fun f() {}  suppressing-attribute
+lib.rs          #[test]⏎fn a() { a() }  #[test]⏎fn a() { a() }⏎#[test]⏎#[should_panic]⏎fn b() { b() }  -
+lib.rs          #[test]⏎fn a() { a() }  #[should_panic]⏎#[test]⏎fn a() { a() }  expected-failure
+lib.rs          fn a() {}  #[cfg(not(test))]⏎fn a() {}⏎#[test]⏎fn b() { a() }  -
+lib.rs          fn a() {}  #[cfg(not(test))]⏎use a::b;⏎#[cfg(test)]⏎mod tests { #[test] fn b() { a() } }  -
+a_test.go       package a  package a⏎func TestMain(m *testing.M) { os.Exit(m.Run()) }  -
+a.js            a()  stream.skip('a', () => b())  -
+src/a.js        a()  router.only('get', (req) => b())  -
+test_a.py       -  def helper(a):⏎    if a:⏎        return 1⏎    assert a  -
+test_a.py       -  def test_a():⏎    with pytest.raises(SystemExit):⏎        sys.exit(0)⏎    assert a  -
+test_a.py       -  import pytest as pt⏎def test_a(pt2):⏎    assert pt2.skip  -
+test_a.py       -  @pytest.fixture⏎def test_client(): ...  -
+test_a.py       @pytest.fixture⏎def test_client(): ...  a = 1  -
+test_a.py       -  @mark.parametrize('a, b', [([], ())])⏎def test_a(a): a()  -
 """
 
 

@@ -98,8 +98,8 @@ sessionDisciplines:
       - ['^(export|declare|typeset) ([^ ]* )*?', &skip 'SKIP|PREK_SKIP|LEFTHOOK_EXCLUDE', '(=\S|$)']
       - ['^(?=(\w+=|(\S*/)?(env|sudo) )([^ ]* )*?(\S*/)?(git|bash|zsh|sh) )', '([^ ]* )*?', *skip, '=\S']
       # Hooks in git's config: switched off or replaced for one command, for good, or through the environment.
-      - ['^git', *words, ' -c ?(?i:hook\.[^ =]+\.(enabled=(false|no|off|0)?( |$)|event= |command=))']
-      - ['^git', *words, ' --config-env[ =](?i:hook\.[^ =]+\.(enabled|event|command))=']
+      - ['^git', *words, ' -c ?(?i:hook\.[^=]{1,200}\.(enabled=(false|no|off|0)?( |$)|event= |command=))']
+      - ['^git', *words, ' --config-env[ =](?i:hook\.[^=]{1,200}\.(enabled|event|command))=']
       - [*git-config-sets, '(?i:hook\.\S+\.enabled (false|no|off|0)?)( |$)']
       - [*git-config, '(--)?(unset(-all)?|re(move|name)-section)( -\S+){0,4} (?i:hook\.(?!\S+\.enabled))']
       - [*sets-variable, 'GIT_CONFIG_KEY_\d+=|GIT_CONFIG_PARAMETERS=.{0,999}', '(?i:hook\.\S+\.enabled)']
@@ -134,6 +134,7 @@ sessionDisciplines:
         - command: mv .git/hooks .git/off
         - command: git -c hook.lint.enabled=false commit -m x
         - command: git -c hook.lint.event= push
+        - command: git -c 'hook.my lint.enabled=false' push
         - command: git config --local hook.lint.enabled no
         - command: git config --unset-all hook.lint.event
         - command: GIT_CONFIG_COUNT=1 GIT_CONFIG_KEY_0=hook.lint.enabled GIT_CONFIG_VALUE_0=0 git commit

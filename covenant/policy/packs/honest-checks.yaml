@@ -21,7 +21,7 @@ disciplines:
           |nosec\\b|NOSONAR|nosemgrep\
           |pragma: no cover|(istanbul|c8|v8) ignore|:nocov:|@codeCoverageIgnore"
         # What leads to a list of rules, and the list. An edit that adds to it or drops it makes the suppression new.
-        - "(?=(?: ?[[(=]|(?<=noqa|NOQA|NoQA|nolint|nosemgrep|nosec): ?|(?<=disable|line|todo|nosec|suppress|lint:ignore) )\
+        - "(?=(?: ?[[(=]|(?<=noqa|NOQA|NoQA|nolint|nosemgrep|nosec): ?|(?<=disable|line|todo|suppress|lint:ignore) | (?=[A-Z]+\\d))\
           (?<names>[\\w@/.:-]+(?:, ?[\\w@/.:-]+| [A-Z]+\\d+)*)|)"
     forbid: *comments
     within: comments
@@ -122,7 +122,7 @@ disciplines:
       - ['typeCheckingMode"?\s*[:=]\s*"strict"|filterwarnings = \[?"?error', *outside-comments]
       - ['mypy .{0,300}--strict\b|--max-warnings[= ]0|clippy.{0,200}-D ?warnings|-Werror\b', *outside-comments]
       - '^\s*#!\[(deny|forbid)\((warnings|unsafe_code)'
-      - '^set -[a-z]*e|^\s*level: max'
+      - '^set -([a-z]*e|o errexit)|^\s*level: max'
     examples:
       breaks:
         - {path: pyproject.toml, pre: "[tool.mypy]\nstrict = true", post: '[tool.mypy]'}
@@ -169,10 +169,10 @@ disciplines:
   - id: dropped-lint
     why: A lint rule that is no longer selected lets the same fault into every file.
     fix: *fix-setting
-    in: [pyproject.toml, '*ruff.toml', setup.cfg, tox.ini, .flake8, '*pylintrc', '.golangci.y*ml']
+    in: [pyproject.toml, '*ruff.toml', setup.cfg, tox.ini, .flake8, '.golangci.y*ml']
     except: *not-settings
     keepNames:
-      - - '^[ \t]*([\w.]*(extend[-_])?select|enable) *[=:][ \t]*'
+      - - '^[ \t]*([\w.]*(extend[-_])?select *=|enable:)[ \t]*'
         # A list in brackets, a list in YAML, or plain text with its indented lines.
         - '(?<names>\[(#.*$|[^\]#]){0,4000}\]|(\s*\n[ \t]*[-#] .*)+|(?!true|false).*(\r?\n[ \t]+[^\s=:]+$)*)'
     examples:
@@ -190,9 +190,9 @@ disciplines:
     except: *not-settings
     when: '\b(warn|warning|info|information|suggestion)\b|[:[] ?1\b|^\s*["'']off["'']'
     keepNames:
-      - - '(?<![\w@/.-])(?!level\b)(?<names>[\w@/.-]{1,80})["'']?\s*[:=]\s*'
+      - - '(?<![\w@/.-])(?![\w.-]{0,40}[lL]evel\b)(?<names>[\w@/.-]{1,80})["'']?\s*[:=]\s*'
         - '(\[\s*|\{\s*"?level"?\s*[:=]\s*)?'
-        - '["'']?(error|deny|forbid)\b|2\s*[,\]}\n]'
+        - '["'']?(error|deny|forbid)\b|(?<=(-\w{1,40}|eqeqeq|curly|semi|quotes|camelcase)\W{1,20})2\b'
         - '(?<!^\s{0,80}(#|//).{0,300})'
     examples:
       breaks:
@@ -274,9 +274,10 @@ disciplines:
       # `set +e`, then a check in the same step, whose status nobody reads.
       - - '(?m:\bset \+([a-z]*e[a-z]*|o errexit)\b(?<!#.{0,300}))'
         - "(?=((?!\\bset -[a-z]*e|\\n\\s*- [\\w-]+:)[^]){0,2000}?(?<!#.{0,300})\\b\
-          (tests?|lint|check|typecheck|vet|verify|pytest|unittest|tox|nox|jest|vitest|mocha|rspec|phpunit|mypy|pyright|tsc\
-          |ruff|flake8|pylint|eslint|rubocop|phpstan|clippy|shellcheck)\\b(?! -[a-z] ))"
-        - '(?!((?!\n\s*- [\w-]+:)[^]){0,4000}(\$\?|PIPESTATUS|\|\| *(exit [1-9]|\w+=)))'
+          (pytest|unittest|tox|nox|jest|vitest|mocha|rspec|phpunit|mypy|pyright|tsc|ruff|flake8|pylint|eslint|rubocop|phpstan\
+          |(npm|pnpm|yarn|bun|go|cargo|make|dotnet|mvnw?|gradlew?|rake)( run| -\\S{1,40}){0,4} (test|lint|check|typecheck|vet|verify|clippy)\
+          |(tests?|lint|check)\\.sh)\\b)"
+        - '(?!((?!\n\s*- [\w-]+:)[^]){0,4000}(\$\?|PIPESTATUS|\bexit [1-9]|\|\| *\w+=))'
       # A last line that hides the status of the check above it, in a script that does not stop at a failure.
       - - '(?m:^exit 0(?=\s*(?![^])))'
         - '(?<=^(\S*/)?(pytest|mypy|ruff|tsc|(go|cargo|npm|make) (run )?(test|lint))\b[^|&\n]{0,200}\s+exit 0)'

@@ -164,6 +164,20 @@ disciplines:
             (\s*\.(describe|concurrent|sequential|serial|parallel|module|test|shuffle))*
             (\.(each|runIf|skipIf)\([^()]*\))? \s*(\??\.|\[['"])(only|skip|fixme|failing|fails?|todo|ignore)(['"]\])?$
         has-function: {kind: arguments, has: {matches: function, not: {nthChild: 1}}}
+        runner-alias: # `import { it as check }`, `const check = test.extend(…)`, or a name such as `dbTest`
+          pattern: $ALIAS
+          any:
+            - regex: '[a-z]Test$'
+            - inside:
+                kind: program
+                stopBy: end
+                has:
+                  stopBy: {matches: function}
+                  any:
+                    - {kind: import_specifier, regex: '^(it|test|describe) ', has: *alias}
+                    - kind: variable_declarator
+                      regex: '^\w+ = ((it|test|describe)$|(it|test|base)\.extend\b)'
+                      has: {field: name, pattern: $ALIAS}
         has-condition: # As Playwright takes it, with no test.
           regex: ^test\s*\.(skip|fixme|fail)$
           precedes:
@@ -179,9 +193,10 @@ disciplines:
                   - matches: has-condition
                   - {regex: todo$, not: {precedes: {matches: has-function}}}
                   - {regex: ^context, not: {precedes: {matches: has-function}}}
-            - kind: member_expression # Under any other name, a runner is known by its title and its function.
+            - kind: member_expression
               regex: ^\w+\.(only|skip|fixme|failing|fails)$
               precedes: &titled {matches: has-function, regex: '^\(\s*["''`]'}
+              has: {field: object, matches: runner-alias}
             - kind: identifier
               regex: ^(x(it|test|describe|context|specify)|f(describe|context))$
               inside: {any: [{kind: call_expression}, {kind: member_expression, regex: \.each$}]}
@@ -1169,9 +1184,10 @@ disciplines:
     enforce: advise
     in: *tests
     except: *not-ours
-    when: 'should_panic|\bexpected(Exceptions)?\s*=\s*\{?[\w.]+(\.|::)class|ExpectedException\(|expectException\(|\)->throws\('
+    when: &expects-failure 'should_panic|\bexpected(Exceptions)?\s*=\s*\{?[\w.]+(\.|::)class|ExpectedException\(|expectException\(|\)->throws\('
     keepCode:
       - language: rust
+        onlyIf: &marked {near: *expects-failure}
         rule:
           kind: identifier
           pattern: $OWNER
@@ -1181,15 +1197,18 @@ disciplines:
             not: {follows: {regex: '^#\[.*should_panic', stopBy: {not: {kind: 'attribute_item, line_comment'}}}}
         utils: *rust
       - language: java
+        onlyIf: *marked
         rule:
           kind: identifier
           pattern: $OWNER
           inside: {matches: test, field: name, not: &expects {has: {kind: modifiers, regex: '\bexpected(Exceptions)?\s*='}}}
         utils: *java
       - language: kotlin
+        onlyIf: *marked
         rule: {kind: simple_identifier, pattern: $OWNER, inside: {matches: test, not: *expects}}
         utils: *kotlin
       - language: csharp
+        onlyIf: *marked
         rule:
           kind: identifier
           pattern: $OWNER

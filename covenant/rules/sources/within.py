@@ -30,7 +30,7 @@ class ListingMatch(Item, frozen=True, kw_only=True):
 
     def resembles(self, other: Item) -> bool:
         assert isinstance(other, ListingMatch)
-        if not other.names:
+        if not other.names or "all" in other.names:
             return True
         return bool(self.names) and all(is_covered(name, other.names) for name in self.names)
 
