@@ -201,7 +201,7 @@ class Observation:
         self.unjudged: list[Ruling] = []  # Skips that the observer itself knows of.
         self.command_requests: dict[Hashable, CommandRequest] = {}  # Of `run` rules, shared by every view.
         self.memo: dict[Hashable, Any] = {}  # For one judgment.
-        self.parser_answers: dict[Hashable, Any] = {}  # These depend on a text alone, so they outlast it.
+        self.searches: dict[Change, Any] = {}  # Of syntax trees. They outlast it, since an edit can be judged again.
 
     def seen_from(self, folder: str) -> Self:
         """The changed files as the policy in another folder sees them: those below it, by their paths from there."""

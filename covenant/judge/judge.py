@@ -290,11 +290,13 @@ class _Hearing:
             rules = [each for each in in_scope[change.path].rules if (each, change) not in balanced]
             if change.kind == "create":  # It has lost nothing.
                 rules = [each for each in rules if not each.rule.only_additions]
-            asked.append((rules, change))
+            if rules:
+                asked.append((rules, change))
         return _Hearing(self._observation, self._folding)._spares(asked)
 
     def _spares(self, asked: list[tuple[list[RuleInForce], Change]]) -> list[Breach]:
         spared = []
+        self._observation.expect([change for _, change in asked])
         with self._backlog:
             for rules, change in asked:
                 try:

@@ -1,11 +1,12 @@
 """What a rule judges at a time."""
 
 import enum
+import functools
+from collections.abc import Hashable
+from typing import Any
 
 from covenant.core.observation import Change, Observation
 from covenant.syntax.questions import Questions
-
-_FEW_FILES = 4
 
 
 class SubjectKind(enum.StrEnum):
@@ -41,9 +42,12 @@ class Subject:
         self.observation = observation
         self.change = change
         self.only_spares = only_spares
-        self.is_one_of_few = len(observation.changes) <= _FEW_FILES
-        # An agent's edit is judged again with the rest of its turn. For many files, answers would fill the memory.
-        self.questions = Questions(observation.parser_answers if self.is_one_of_few else {})
+        self.memo: dict[Hashable, Any] = {}
+
+    @functools.cached_property
+    def questions(self) -> Questions:
+        assert self.change is not None
+        return Questions(self.observation.searches.setdefault(self.change, {}))
 
     @property
     def name(self) -> str:

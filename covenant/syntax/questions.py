@@ -1,6 +1,7 @@
 """Gathering what many rules want to know of a file, so that each of its sides is parsed once."""
 
-from collections.abc import Hashable
+from collections import defaultdict
+from collections.abc import Callable
 
 from covenant.syntax.search import Hit, Search
 
@@ -10,33 +11,44 @@ class Unanswered(Exception):
 
 
 class Questions:
-    def __init__(self, answers: dict[Hashable, list[Hit]]) -> None:
-        """`answers` are those that are known already. It gains the new ones."""
-        self._answers = answers
-        self._asked: dict[Hashable, Search] = {}
-        self._unsent: dict[Hashable, Search] = {}
+    def __init__(self, searches: dict[tuple[str, str], Search]) -> None:
+        """`searches` are the file's earlier ones, by side and rule. It gains the new ones."""
+        self._searches = searches
+        self._own: set[Search] = set()
+        self._unsent: dict[str, Search] = {}
+        self._wishes: dict[str, dict[str, Callable[[str], bool]]] = defaultdict(dict)
 
-    def ask(self, language: str, text: str, rule: str) -> None:
-        question = language, text, rule
-        if question in self._answers or question in self._asked:
-            return
-        if (language, text) not in self._unsent:
-            self._unsent[language, text] = Search(language, text)
-        search = self._unsent[language, text]
-        search.hits[rule] = []
-        self._asked[question] = search
+    def has(self, side: str, rule: str) -> bool:
+        """Another's search counts only if it is done, since an error may have ended it."""
+        search = self._searches.get((side, rule))
+        return search is not None and (search.is_done or search in self._own)
 
-    def answer(self, language: str, text: str, rule: str) -> list[Hit]:
-        question = language, text, rule
-        if question not in self._answers:
-            search = self._asked[question]
-            if not search.is_done:
-                raise Unanswered
-            self._answers[question] = search.hits[rule]
-        return self._answers[question]
+    def ask(self, side: str, language: str, text: str, rule: str) -> None:
+        if side not in self._unsent:
+            self._unsent[side] = Search(language, text)
+            self._own.add(self._unsent[side])
+        self._add(side, rule)
+
+    def wish(self, side: str, rule: str, could_match: Callable[[str], bool]) -> None:
+        """Ask only if that side gets parsed anyway, and its text passes the test."""
+        self._wishes[side][rule] = could_match
+
+    def answer(self, side: str, rule: str) -> list[Hit]:
+        search = self._searches[side, rule]
+        if not search.is_done:
+            raise Unanswered
+        return search.hits[rule]
 
     def take_searches(self) -> list[Search]:
         """For the questions since the last time."""
+        for side, search in self._unsent.items():
+            for rule, could_match in self._wishes.pop(side, {}).items():
+                if not self.has(side, rule) and could_match(search.text):
+                    self._add(side, rule)
         searches = list(self._unsent.values())
         self._unsent = {}
         return searches
+
+    def _add(self, side: str, rule: str) -> None:
+        search = self._searches[side, rule] = self._unsent[side]
+        search.hits[rule] = []

@@ -90,11 +90,11 @@ class Reach:
 
     def _edge_above(self, hunk: _Hunk, sight: Sight) -> int:
         line = self._second_start(range(hunk.first - 1, -1, -1), sight)
-        return self._offsets[line or 0]
+        return self._offset(line or 0)
 
     def _edge_below(self, hunk: _Hunk, sight: Sight) -> int:
         line = self._second_start(range(hunk.end, len(self._lines)), sight)
-        return self._offsets[line + 1 if line else -1]
+        return self._offset(line + 1 if line else len(self._lines))
 
     def _second_start(self, numbers: range, sight: Sight) -> int | None:
         starts = (number for number in numbers[:_LINES_LOOKED_AT] if _NEW_START[sight].match(self._lines[number]))
@@ -122,9 +122,11 @@ class Reach:
         return self._text.split("\n")
 
     @functools.cached_property
-    def _offsets(self) -> list[int]:
-        lengths = itertools.accumulate(map(len, self._lines), initial=0)
-        return [length + breaks for breaks, length in enumerate(lengths)]
+    def _lengths_above(self) -> list[int]:
+        return list(itertools.accumulate(map(len, self._lines), initial=0))
+
+    def _offset(self, line: int) -> int:
+        return self._lengths_above[line] + line
 
 
 def _by_common_lines_above(runs: list[Run]) -> dict[int, str]:

@@ -34,7 +34,7 @@ class Search(Struct, eq=False):
     """A text, and what is to be found in it."""
 
     language: str
-    text: str  # With no lone surrogate.
+    text: str  # With no lone surrogate. It is dropped when the search is done.
     hits: dict[str, list[Hit]] = {}  # By rule: the JSON of an ast-grep rule that has no id or language yet.
     is_done: bool = False
 
@@ -99,7 +99,7 @@ def carrying_out(searches: Sequence[Search]) -> Iterator[None]:
             _count_characters(search)
         for hits in search.hits.values():
             hits.sort()
-        search.is_done = True
+        search.text, search.is_done = "", True
 
 
 def _shares(files: dict[str, Search]) -> list[dict[str, Search]]:

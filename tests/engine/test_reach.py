@@ -7,7 +7,7 @@ import pytest
 from engine_kit import located, policy_of, short, verdict_of
 
 from covenant.policy.code.sight import sight_of
-from covenant.rules import subject
+from covenant.rules.sources import parsed
 from covenant.syntax.reach import Reach, Sight
 
 IN_FUNCTION = {"kind": "function_definition", "stopBy": "end"}
@@ -94,7 +94,7 @@ def test_random_edits_have_the_same_findings_as_with_both_sides_parsed(monkeypat
     policy = policy_of({"disciplines": rules})
     monkeypatch.setattr("covenant.judge.judge.settle", lambda *files, **terms: None)  # No move hides a finding.
     quick = verdict_of(policy, changes).refusals()
-    monkeypatch.setattr(subject, "_FEW_FILES", len(changes))
+    monkeypatch.setattr(parsed, "_FEW_FILES", len(changes))
     assert quick == verdict_of(policy, changes).refusals()
     assert len({finding.rule for finding in quick}) >= 4
 
@@ -136,7 +136,7 @@ GAP = "a = 1;\nb = 2;\nc = 3;\n"
     ],
 )
 def test_a_change_far_away_can_still_make_a_match(monkeypatch, name, rule, old, new):
-    monkeypatch.setattr(subject, "_FEW_FILES", 0)
+    monkeypatch.setattr(parsed, "_FEW_FILES", 0)
     assert len(located(verdict_of(short(forbidCode=rule, **{"in": name}), {name: (old, new)}))) == 1
 
 

@@ -89,7 +89,10 @@ class CodeSource(ParsedSource, frozen=True, kw_only=True):
     languages: tuple[str, ...]  # All of its scope. In one that has no query, the rule can have no match.
 
     def _query(self, language: str) -> CodeQuery:
-        return next(query for query in self.queries if language in query.languages)
+        for query in self.queries:
+            if language in query.languages:
+                return query
+        raise Skip
 
     def rules(self, language: str) -> list[str]:
         if language not in self.languages:
@@ -118,6 +121,9 @@ class CodeSource(ParsedSource, frozen=True, kw_only=True):
 
     def sight(self, language: str) -> Sight:
         return self._query(language).sight
+
+    def has_items(self, change: Change, side: SideName, hits: list[list[Hit]]) -> bool:
+        return bool(hits[0])
 
     def items(self, change: Change, side: SideName, text: str, hits: list[list[Hit]]) -> Iterator[Item]:
         query = self._query(language_of(change.path) or "")

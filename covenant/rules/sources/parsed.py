@@ -1,6 +1,7 @@
 """What the sources that read a syntax tree share: deciding which sides of a file have to be parsed at all."""
 
 import functools
+import itertools
 from collections.abc import Iterator
 
 from covenant.core.diff import Run
@@ -12,6 +13,9 @@ from covenant.rules.subject import Subject
 from covenant.syntax.languages import language_of
 from covenant.syntax.reach import Reach, Sight
 from covenant.syntax.search import Hit
+
+# Up to this many files, as in an agent's edit, a second run of ast-grep costs more than parsing a side in vain.
+_FEW_FILES = 4
 
 
 class ParsedSource(Source, frozen=True, kw_only=True):
@@ -43,6 +47,9 @@ class ParsedSource(Source, frozen=True, kw_only=True):
         """`hits` has a list for each of `rules`."""
         raise NotImplementedError
 
+    def has_items(self, change: Change, side: SideName, hits: list[list[Hit]]) -> bool:
+        return next(self.items(change, side, text_of(change, side), hits), None) is not None
+
     def look(self, subject: Subject) -> list[Item]:
         change = subject.change
         if change is None:
@@ -51,53 +58,65 @@ class ParsedSource(Source, frozen=True, kw_only=True):
         if language is None or change.runs() is None:
             raise Skip
         is_absent = change.kind == ("create" if self.side == "pre" else "delete")
-        if not self.rules(language) or is_absent or not self._is_needed(subject, change, language):
+        rules = self.rules(language)
+        if not rules or is_absent or not self._is_at_stake(subject, change, language):
             return []
-        return list(self._found(subject, change, language, self.side))
 
-    def _is_needed(self, subject: Subject, change: Change, language: str) -> bool:
+        # Without an item on the first side, the second does not matter.
+        first = other_side(self.owing) if subject.only_spares else self.owing
+        is_few = len(subject.observation.changes) <= _FEW_FILES
+        if not self._ask(subject, change, language, first):
+            return []
+        if is_few:
+            self._ask(subject, change, language, other_side(first))
+        hits = {first: [subject.questions.answer(first, rule) for rule in rules]}
+        if not (is_few or self._could_differ(subject, change, language, first, hits[first])):
+            return []
+        if not self.has_items(change, first, hits[first]):
+            return []
+        if self._ask(subject, change, language, other_side(first)):
+            hits[other_side(first)] = [subject.questions.answer(other_side(first), rule) for rule in rules]
+        if self.side not in hits:
+            return []
+        return list(self.items(change, self.side, text_of(change, self.side), hits[self.side]))
+
+    def _is_at_stake(self, subject: Subject, change: Change, language: str) -> bool:
+        could_spare = self.could_move(language, differing_text(change, other_side(self.owing)))
         if subject.only_spares:
-            return self.could_move(language, differing_text(change, other_side(self.owing)))
+            return could_spare
+        # It is asked to spare if another file turns out to be short, and should not be parsed again then.
+        if could_spare and self.side == self.owing and len(subject.observation.changes) > 1:
+            for side, rule in itertools.product(("pre", "post"), self.rules(language)):
+                subject.questions.wish(side, rule, functools.partial(self.could_match, language))
         if change.kind == "create" and not self.could_match(language, text_of(change, "post")):
             return False  # All of its lines differ, so this is the cheaper question.
-        if not (runs_of(change, "pre") or runs_of(change, "post")) or not self.is_concerned(language, change):
-            return False
-        if self.side == self.owing:
-            return True
-        return next(self._found(subject, change, language, self.owing), None) is not None
+        return bool(runs_of(change, "pre") or runs_of(change, "post")) and self.is_concerned(language, change)
 
-    def _found(self, subject: Subject, change: Change, language: str, side: SideName) -> Iterator[Item]:
+    def _ask(self, subject: Subject, change: Change, language: str, side: SideName) -> bool:
+        """Whether that side can have a match, and so has been asked about."""
+        rules = [rule for rule in self.rules(language) if not subject.questions.has(side, rule)]
+        if not rules:
+            return True
         text = text_of(change, side)
         if not text or not self.could_match(language, text):
-            return iter(())
-        texts = [text]
-        # For few files, a second run of ast-grep costs more than parsing a side in vain.
-        wants_both = subject.only_spares or subject.is_one_of_few
-        if wants_both:
-            other_text = text_of(change, other_side(side))
-            if other_text and self.could_match(language, other_text):
-                texts.append(other_text)
-        rules = self.rules(language)
-        for each in texts:
-            for rule in rules:
-                subject.questions.ask(language, each, rule)
-        hits = [subject.questions.answer(language, text, rule) for rule in rules]
-        if side == self.owing and not wants_both and not self._could_differ(change, language, hits):
-            return iter(())
-        return self.items(change, side, text, hits)
+            return False
+        for rule in rules:
+            subject.questions.ask(side, language, text, rule)
+        return True
 
-    def _could_differ(self, change: Change, language: str, hits: list[list[Hit]]) -> bool:
-        """Old matches that lie far from the change are no reason to parse the other side."""
+    def _could_differ(
+        self, subject: Subject, change: Change, language: str, side: SideName, hits: list[list[Hit]]
+    ) -> bool:
+        """Matches that lie far from the change are on both sides."""
         sight = self.sight(language)
         if change.kind != "modify" or sight is Sight.FILE:
             return True
+        if (Reach, side) not in subject.memo:
+            runs = runs_of(change, side), runs_of(change, other_side(side))
+            subject.memo[Reach, side] = Reach(language, text_of(change, side), *runs)
+        reach: Reach = subject.memo[Reach, side]
         spans = [(hit.start, hit.end) for hit in hits[0]]
-        return bool(spans) and _reach_of(change, language, self.owing).takes_in(spans, sight)
-
-
-@functools.lru_cache(1)  # Files are judged one after the other.
-def _reach_of(change: Change, language: str, side: SideName) -> Reach:
-    return Reach(language, text_of(change, side), runs_of(change, side), runs_of(change, other_side(side)))
+        return bool(spans) and reach.takes_in(spans, sight)
 
 
 def other_side(side: SideName) -> SideName:
