@@ -658,6 +658,7 @@ test_a.py       -  import pytest as pt⏎def test_a(pt2):⏎    assert pt2.skip 
 test_a.py       -  @pytest.fixture⏎def test_client(): ...  -
 test_a.py       @pytest.fixture⏎def test_client(): ...  a = 1  -
 test_a.py       -  @mark.parametrize('a, b', [([], ())])⏎def test_a(a): a()  -
+a.ts            // eslint-disable-next-line a   b() // eslint-disable-line a                 -
 """
 
 

@@ -14,14 +14,14 @@ disciplines:
         # Two lines each for Python, for JavaScript, for the other languages, and for scanners and coverage.
         - "(type|pyright|ty|pyrefly): ?ignore|pyright: ?(basic|report\\w+=false)|mypy: (ignore-errors|disable-error-code)\
           |(ruff: |flake8: )?(noqa|NOQA|NoQA)\\b|pylint: ?(disable|skip-file)|pyre-(ignore|fixme)\
-          |(eslint|oxlint|stylelint|tslint)[-:]disable(-next-line|-line)?|eslint [\\w/@-]+: ?\"?(off|0)\\b\
+          |(eslint|oxlint|stylelint|tslint)[-:]disable-?|eslint [\\w/@-]+: ?\"?(off|0)\\b\
           |@ts-(ignore|nocheck)|biome-ignore|deno-lint-ignore|\\$FlowFixMe\
           |nolint\\b|lint:(file-)?ignore|NOLINT|NOPMD|CHECKSTYLE:OFF|noinspection |ReSharper disable|shellcheck disable\
           |(rubocop|standard|swiftlint): ?(disable|todo)|@phpstan-ignore|@psalm-suppress|phpcs:(ignore|disable)\
           |nosec\\b|NOSONAR|nosemgrep\
           |pragma: no cover|(istanbul|c8|v8) ignore|:nocov:|@codeCoverageIgnore"
         # What leads to a list of rules, and the list. An edit that adds to it or drops it makes the suppression new.
-        - "(?=(?: ?[[(=]|(?<=noqa|NOQA|NoQA|nolint|nosemgrep|nosec): ?|(?<=disable|line|todo|suppress|lint:ignore) | (?=[A-Z]+\\d))\
+        - "(?=(?:next-line|line)?(?: ?[[(=]|(?<=noqa|NOQA|NoQA|nolint|nosemgrep|nosec): ?|(?<=disable|line|todo|suppress|lint:ignore) | (?=[A-Z]+\\d))\
           (?<names>[\\w@/.:-]+(?:, ?[\\w@/.:-]+| [A-Z]+\\d+)*)|)"
     forbid: *comments
     within: comments
