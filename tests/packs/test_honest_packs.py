@@ -659,6 +659,9 @@ test_a.py       -  @pytest.fixture⏎def test_client(): ...  -
 test_a.py       @pytest.fixture⏎def test_client(): ...  a = 1  -
 test_a.py       -  @mark.parametrize('a, b', [([], ())])⏎def test_a(a): a()  -
 a.ts            // eslint-disable-next-line a   b() // eslint-disable-line a                 -
+test_a.py       assert a is None                assert not a                                 vague-assertion
+test_a.py       assert (⏎ a == 1⏎)              assert a                                     vague-assertion
+test_a.py       assert a == 1⏎b()⏎assert c      assert a⏎b()⏎check(c)                        assertions vague-assertion
 """
 
 

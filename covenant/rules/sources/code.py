@@ -1,6 +1,5 @@
 """The matches of an ast-grep rule, for `forbidCode` and `keepCode`."""
 
-import bisect
 import functools
 import re
 from collections import Counter
@@ -10,13 +9,13 @@ from msgspec import Struct
 from msgspec.structs import asdict
 
 from covenant.core import watchdog
-from covenant.core.diff import Run
 from covenant.core.files import digest
 from covenant.core.observation import Change
 from covenant.core.patterns import pattern
 from covenant.core.text import trim
+from covenant.rules.hunks import Gains, Hunks
 from covenant.rules.items import Item, Place, Skip
-from covenant.rules.lines import LineCursor, numbered_lines
+from covenant.rules.lines import LineCursor
 from covenant.rules.namesakes import Namesakes, mentions
 from covenant.rules.sources.base import SideName
 from covenant.rules.sources.parsed import ParsedSource, differing_text, other_side, runs_of, text_of
@@ -27,7 +26,6 @@ from covenant.syntax.search import Hit
 _SHOWN_CHARACTERS = 1000
 _HITS_PER_TICK = 256
 _RENAMED_SHARE = 1 / 3
-_NEAR_LINES = 5
 _QUOTES = "\"'`"
 # What a formatter adds or takes away: white space, continued lines, brackets for wrapping, last commas, quotes.
 _LAYOUT = re.compile(r"""[\s\\();"'`]+|,(?=\s*[])}>])""")
@@ -128,12 +126,16 @@ class CodeSource(ParsedSource, frozen=True, kw_only=True):
     def items(self, change: Change, side: SideName, text: str, hits: list[list[Hit]]) -> Iterator[Item]:
         query = self._query(language_of(change.path) or "")
         has_content = query.has_content
-        gains = _Gains(query.near, change) if query.near else None
+        gains = None
+        if query.near and side == self.owing:
+            gains = Gains(
+                query.near, runs_of(change, side), runs_of(change, other_side(side)), _lines_of(text, hits[0])
+            )
         contents = [_words_after(text[hit.start : hit.end], hit.message) for hit in hits[0] if has_content]
         common_words = _held_by_most(contents)
         is_on_both_sides = functools.cache(functools.partial(_is_named_in, text_of(change, other_side(side))))
         namesakes = Namesakes(text, text_of(change, other_side(side)))
-        hunks = _Hunks(runs_of(change, side))
+        hunks = Hunks(runs_of(change, side))
         cursor = LineCursor(text)
         file = place = Place(change.path, removed=side == "pre")
         line = ""
@@ -155,11 +157,8 @@ class CodeSource(ParsedSource, frozen=True, kw_only=True):
                 key = hunks.position(cursor.number + 1)
             bound_to = owner if self.owing == "post" else ""
             fingerprint = digest(_LAYOUT.sub("", f"{bound_to}\0{code}"))
-            is_far = False
-            if gains:
-                first = hunks.common_line(cursor.number + 1)
-                last = hunks.common_line(cursor.number + 1 + code.count("\n"))
-                is_far = gains.between(first - _NEAR_LINES, last + _NEAR_LINES) <= 0
+            last_line = cursor.number + 1 + code.count("\n")
+            is_far = gains is not None and not gains.has_more_near(cursor.number + 1, last_line)
             match = CodeMatch(key, line, place, code=shown, fingerprint=fingerprint, is_far=is_far)
             if has_content:
                 words = contents[number]
@@ -199,50 +198,11 @@ def _is_named_in(text: str, owner: str) -> bool:
     return mentions(owner).search(text) is not None
 
 
-class _Hunks:
-    """Names for the lines of one side, such that a line has the name of the one that it replaced."""
-
-    def __init__(self, runs: list[Run]) -> None:
-        self._firsts = [0]
-        self._ends = [0]
-        self._differing = [0]  # Lines in the runs so far.
-        for first, text in runs:
-            length = text.count("\n")
-            self._firsts.append(first)
-            self._ends.append(first + length)
-            self._differing.append(self._differing[-1] + length)
-
-    def position(self, line: int) -> str:
-        run = bisect.bisect_right(self._firsts, line) - 1
-        if line < self._ends[run]:
-            return f"hunk before common line {self.common_line(line)}"
-        return f"common line {self.common_line(line)}"
-
-    def common_line(self, line: int) -> int:
-        """Its number among the lines that both sides have, or else that of the next such line."""
-        run = bisect.bisect_right(self._firsts, line) - 1
-        return max(line, self._ends[run]) - self._differing[run]
-
-
-class _Gains:
-    """Where a change adds and removes lines that match a pattern, by the lines that both sides have."""
-
-    def __init__(self, source: str, change: Change) -> None:
-        self._added = self._places(source, runs_of(change, "post"))
-        self._removed = self._places(source, runs_of(change, "pre"))
-
-    def between(self, first: int, last: int) -> int:
-        added = bisect.bisect_right(self._added, last) - bisect.bisect_left(self._added, first)
-        removed = bisect.bisect_right(self._removed, last) - bisect.bisect_left(self._removed, first)
-        return added - removed
-
-    @staticmethod
-    def _places(source: str, runs: list[Run]) -> list[int]:
-        regex = pattern(source)
-        hunks = _Hunks(runs)
-        places = []
-        for first, text in runs:
-            for _, line in numbered_lines(text, None):
-                if regex.test(line.removesuffix("\r")):
-                    places.append(hunks.common_line(first))
-        return places
+def _lines_of(text: str, hits: list[Hit]) -> set[int]:
+    cursor = LineCursor(text)
+    numbers: set[int] = set()
+    for hit in hits:
+        cursor.move_to(hit.start)
+        first = cursor.number + 1
+        numbers.update(range(first, first + text.count("\n", hit.start, hit.end) + 1))
+    return numbers
