@@ -394,3 +394,10 @@ def test_html_in_php_is_text(rule, lines):
 @given(st.lists(st.sampled_from(["<?php ", "<?=", "?>", "<p>", "é", "'", '"', "//", "/*", "<<<A\n", "A", "\n", " "])))
 def test_html_in_php_moves_no_offset(pieces):
     assert len(with_html_as_strings("".join(pieces))) == len("".join(pieces))
+
+
+@pytest.mark.parametrize("code", ["def $F($$$): $$$", ["def $F($$$ARGS):\n  $$$", "async def $F($$$): $$$"]])
+def test_forbidding_any_python_function_is_about_its_return_type(code):
+    text = "def a(x) -> int: return x\nasync def b() -> None: pass\ndef c(x): return x\nasync def d(): pass\n"
+    assert located(verdict_of(short(forbidCode=code, **{"in": "*.py"}), {"a.py": (None, text)})) == ["a.py:3", "a.py:4"]
+    assert len(located(verdict_of(short(keepCode=code, **{"in": "*.py"}), {"a.py": (text, "")}))) == 4

@@ -23,12 +23,14 @@ def rule_keys(mapping: dict[str, Any]) -> dict[str, Any]:
     return {key: value for key, value in mapping.items() if key not in _WHOLE_RULE_KEYS}
 
 
-def fit(rule: Node, parts: Sequence[Node], languages: Sequence[str]) -> dict[str, dict[str, Any]]:
+def fit(
+    rule: Node, parts: Sequence[Node], languages: Sequence[str], strictness: str | None
+) -> dict[str, dict[str, Any]]:
     """For each language in which the rule can match: it, with its `parts`, which are `utils` and `constraints`.
 
     A pattern or kind that one language lacks matches nothing there. One that all lack is a fault.
     """
-    fitters = [_Fitter(language) for language in languages]
+    fitters = [_Fitter(language, strictness) for language in languages]
     configs = {}
     objections = []
     with ThreadPoolExecutor() as pool:  # Each waits for a few runs of ast-grep.
@@ -48,8 +50,9 @@ def fit(rule: Node, parts: Sequence[Node], languages: Sequence[str]) -> dict[str
 
 
 class _Fitter:
-    def __init__(self, language: str) -> None:
+    def __init__(self, language: str, strictness: str | None) -> None:
         self.language = language
+        self._strictness = strictness  # For a pattern that names none.
         self.misfits: dict[tuple[str | int, ...], Node] = {}
         self._unknown_kinds: set[str] = set()
 
@@ -95,7 +98,7 @@ class _Fitter:
                 return self._misfit(pattern["selector"])
             return {"pattern": pattern.value}
         code = pattern["context"].value or pattern.value
-        found = readings(code, self.language, pattern["strictness"].value)
+        found = readings(code, self.language, pattern["strictness"].value or self._strictness)
         if not found:
             return self._misfit(pattern)
         if is_whole_rule:

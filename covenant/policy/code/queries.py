@@ -20,6 +20,7 @@ from covenant.syntax.languages import BY_EXTENSION, GRAMMARS, family_of
 OWNER = "$OWNER"
 CONTENT = "$CONTENT"
 _PARTS = ("utils", "constraints")
+_ANY_FUNCTION = re.compile(r"\s*def \$\w+\(\$\$\$\w*\):\s*(?:\$\$\$\w*\s*)?")
 
 
 def compile_queries(code: Node, in_scope: Sequence[str], owing: SideName) -> tuple[CodeQuery, ...]:
@@ -87,7 +88,8 @@ def _queries(code: Node, languages: list[str], owing: SideName) -> list[CodeQuer
         utils = {name: _in_written_order(util) for name, util in written.get("utils", {}).items()}
         configs = dict.fromkeys(languages, written | {"rule": _in_written_order(written["rule"]), "utils": utils})
     else:
-        configs = fit(rule, parts, languages)
+        is_about_return_types = owing == "post" and _names_any_function(written)
+        configs = fit(rule, parts, languages, "smart" if is_about_return_types else None)
 
     only_if = {key: _line_pattern(code["onlyIf"][key]) for key in ("added", "removed", "file", "twice", "near")}
     has_content = owing == "pre" and CONTENT in json.dumps(written)
@@ -105,6 +107,14 @@ def _queries(code: Node, languages: list[str], owing: SideName) -> list[CodeQuer
                 query = replace(query, added=poorer, removed=richer)
         alike.setdefault(query, []).append(language)
     return [replace(query, languages=tuple(its_languages)) for query, its_languages in alike.items()]
+
+
+def _names_any_function(config: dict[str, Any]) -> bool:
+    """Nobody forbids every Python function, so such a pattern is about what it leaves out: a return type."""
+    if config.keys() != {"rule"} or len(config["rule"]) > 1:
+        return False
+    patterns = [each.get("pattern") for each in config["rule"].get("any", [config["rule"]])]
+    return any(isinstance(each, str) and _ANY_FUNCTION.fullmatch(each) for each in patterns)
 
 
 def _in_written_order(rule: dict[str, Any]) -> dict[str, Any]:
