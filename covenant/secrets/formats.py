@@ -51,6 +51,7 @@ def _own(name: str, clues: str, pattern: str, *, anywhere: bool = False) -> Form
 
 _IS_GIVEN = r"""[\\"'\] \t]{0,24}(?:[:=,> ]|:=|=>)[\\"' \t]{0,24}"""
 _AZURE_EMULATORS = "Eby8vdM02xNO|C2y6yDjf5/R"  # Their keys are the same everywhere.
+_WEBHOOK_SAMPLE = "MfKQ9r8GKYqr"  # From the manual of Svix, whose form is that of Stripe.
 
 # What the library lacks: a key that stands without its other half, and forms and lengths that it does not know.
 _OWN = [
@@ -77,6 +78,7 @@ _OWN = [
     _own("openai-key", "sk-proj sk-svca sk-admi", r"sk-(?:proj|svcacct|admin)-(?=[a-z0-9_-]{0,40}[A-Z])[\w-]{40,}"),
     _own("pypi-token", "pypi-ag", r"pypi-AgE[\w-]{50,}"),
     _own("slack-token", "xox", r"xox[abeprs]-\d{1,14}-(?:[A-Z0-9]{1,14}-){0,3}[A-Za-z0-9]{16,}", anywhere=True),
+    _own("webhook-secret", "whsec_", rf"whsec_(?!{_WEBHOOK_SAMPLE})[A-Za-z0-9+/]{{32,88}}={{0,2}}"),
     _own("vault-token", "hvs.", r"hvs\.[A-Za-z0-9]{24}\b", anywhere=True),
 ]
 

@@ -58,6 +58,7 @@ FOUND = {
         f"https://me:{NPM}@registry.shop.invalid",
         f"auth: {encoded(f'me:{TOKEN}')}",
         f"sb_secret_{drawn(31)}",
+        f"whsec_{drawn(32)}",
         f'DATADOG_API_KEY = "{drawn(32, BASE62.lower())}"',
         f"curl -s \\\n  -H 'Authorization: Bearer {drawn(40)}' \\\n  https://shop.invalid",
     ],
