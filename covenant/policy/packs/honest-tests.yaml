@@ -1466,7 +1466,7 @@ disciplines:
     except: *not-ours
     forbidCode:
       - language: [javascript, json]
-        onlyIf: {file: 'Ignore|ignore"?:|exclude|testMatch|include'}
+        onlyIf: {added: '"|''|Ignore|ignore|exclude|testMatch|include', file: 'Ignore|ignore"?:|exclude|testMatch|include'}
         rule:
           kind: string
           not: {any: [{regex: '\b(node_modules|dist|build|fixtures?|coverage)\b|__fixtures|\.git'}, {precedes: {regex: '^:$'}}]}
@@ -1486,7 +1486,9 @@ disciplines:
                 any: [{regex: '^"?(testMatch|modulePathIgnorePatterns)\b'}, {regex: ^include\b, inside: {inside: *of-runner}}]
                 not: {regex: '\*\.(test|spec)\.'}
       - language: python
-        onlyIf: {file: 'collect_ignore|__test__|pytest_ignore_collect|modifyitems'}
+        onlyIf:
+          added: '"|''|collect|__test__|items|if '
+          file: 'collect_ignore|__test__|pytest_ignore_collect|modifyitems'
         rule:
           any:
             - {kind: string, inside: {kind: expression_statement, regex: ^collect_ignore, stopBy: end}}
@@ -1495,7 +1497,9 @@ disciplines:
             - kind: expression_statement
               regex: '(?s)^items(\[:\] = \[.*\sif\s|\.(remove|pop|clear)\()'
               inside: {kind: function_definition, regex: ^def pytest_collection_modifyitems, stopBy: end}
-      - {language: ruby, rule: {kind: call, has: {field: method, regex: ^filter_run_excluding$}}}
+      - language: ruby
+        onlyIf: {added: filter_run_excluding}
+        rule: {kind: call, has: {field: method, regex: ^filter_run_excluding$}}
     examples:
       breaks:
         - {path: jest.config.js, post: "module.exports = {testPathIgnorePatterns: ['refund.test.js']}"}
