@@ -14,7 +14,6 @@ from covenant.check.narrowing import narrow_to_paths, only_rules, rules_on_files
 from covenant.check.observing import observe
 from covenant.check.ranges import RangeObservation, judge_range, observe_ranges
 from covenant.check.request import CheckRequest, Domain
-from covenant.check.user_commands import run_for_check
 from covenant.core import watchdog
 from covenant.core.observation import Observation
 from covenant.core.scratch import remove_leftovers
@@ -98,7 +97,10 @@ def _check_one(
         policies = rules_on_files(policies)
     if request.unattended:
         policies = [unattended(each) for each in policies]
-    run_for_check(request, policies, observation)
+    if any(rule.runs_command for each in policies for rule in each.rules):
+        from covenant.check.user_commands import run_for_check  # It loads all that pdks knows of agents' sessions.
+
+        run_for_check(request, policies, observation)
 
     if isinstance(observation, RangeObservation):
         verdict = judge_range(request, observation, policies)
