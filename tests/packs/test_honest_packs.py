@@ -388,6 +388,7 @@ a_spec.rb   body    expect(total).to eq(4)                                     -
 ATest.php   body    $this->assertSame(4, total());                             -
 ATest.php   body    $this->expectNotToPerformAssertions();                     assertions
 ATest.php   body    $this->assertIsInt(total());                               vague-assertion
+ATest.java  body    assertThat(total()).startsWith("3");                       vague-assertion
 """
 
 # The file, its old text, its new text, and the rules that speak.

@@ -820,6 +820,7 @@ disciplines:
       - '[.>]toBe(Defined|Truthy|Falsy|Greater|Less|Instance|TypeOf|Int|String|Array)'
       - '[.>](toContain|toHaveProperty|toMatch\(|toMatchObject|\w+Containing\(|any(thing)?\(|not\b|exist|ok\b|above|least)'
       - '(\.(is|Be|Should(Be)?)|\bIs\.)(Not|Greater|Less|Positive|Instance|OfType)|\.Not(Be|Null)'
+      - '(^\s*|\bassertThat\(.{0,200}\))\.(startsWith|endsWith|contains)\('
       - 'should(Not|BeGreater|BeLess|BeInstance|Contain)|not_to|to_not|\bbe(_| [<>])'
       - 'expect\((typeof |.{0,200} (>|>=|<|<=|!==?) )'
     keepCode:
