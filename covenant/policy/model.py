@@ -1,7 +1,10 @@
 """A compiled policy. It is plain data, so that it can be cached and loaded without the compiler."""
 
+import binascii
 import functools
 import json
+import zlib
+from typing import TypeVar
 
 import msgspec
 from msgspec import Struct
@@ -12,10 +15,18 @@ from covenant.core.verdict import Level, Stage
 from covenant.rules.plan import RulePlan
 from covenant.rules.subject import SubjectKind
 
+T = TypeVar("T")
+
 
 def stored(record: Struct) -> str:
-    """As JSON text. msgspec's own codec refuses a lone surrogate, and the infinity that a predicate may compare to."""
-    return json.dumps(msgspec.to_builtins(record), separators=(",", ":"))
+    """As compressed text, since every call reads all rules, and a pack's repeat themselves for each language."""
+    # msgspec's own codec refuses a lone surrogate, and the infinity that a predicate may compare to.
+    as_json = json.dumps(msgspec.to_builtins(record), separators=(",", ":"))
+    return binascii.b2a_base64(zlib.compress(as_json.encode()), newline=False).decode()
+
+
+def _restored(text: str, kind: type[T]) -> T:
+    return msgspec.convert(json.loads(zlib.decompress(binascii.a2b_base64(text))), kind)
 
 
 class Example(Struct, frozen=True, omit_defaults=True):
@@ -43,7 +54,7 @@ class RuleNotes(Struct, frozen=True):
 
 
 class Rule(Struct, frozen=True, eq=False, dict=True, kw_only=True):
-    """The fields decide whether the rule applies. The plan stays JSON text until it does."""
+    """The fields decide whether the rule applies. The plan stays stored until it does."""
 
     label: str
     levels: dict[Stage, Level]  # For each stage at which the rule runs.
@@ -72,11 +83,11 @@ class Rule(Struct, frozen=True, eq=False, dict=True, kw_only=True):
 
     @functools.cached_property
     def plan(self) -> RulePlan:
-        return msgspec.convert(json.loads(self.source), RulePlan)
+        return _restored(self.source, RulePlan)
 
     @property
     def about(self) -> RuleNotes:
-        return msgspec.convert(json.loads(self.notes), RuleNotes)
+        return _restored(self.notes, RuleNotes)
 
 
 class ProtectedEntry(Struct, frozen=True):
