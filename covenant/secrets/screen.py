@@ -18,7 +18,7 @@ from covenant.secrets.runs import LONG_RUN, REACH, has_run, is_base64, widened, 
 COMPANION_REACH = 16_384  # How far from a key its account's id is looked for.
 _LONGEST_MATCH = 4096
 _BLOB_EDGE = 256
-_ESCAPE = re.compile(rb"(?:\\[nrt]|%[0-9A-Fa-f]{2}|_)\Z")
+_ESCAPE = re.compile(rb"\\[nrt]|%[0-9A-Fa-f]{2}")
 _REST_OF_TOKEN = re.compile(rb"[\w-]*")
 
 
@@ -59,13 +59,28 @@ def _has_room(data: bytes, position: int, each: Format) -> bool:
 
 
 def _shape_at(data: bytes, position: int, each: Format) -> Shape | None:
-    least, most = each.lead
-    start = max(position - most, 0)
-    follows_escape = least == most and _ESCAPE.search(data, max(start - 3, 0), start) is not None
-    offset = start if follows_escape else max(start - 4, 0)  # A pattern may look behind.
-    match = each.compiled.match(data[offset : position + _LONGEST_MATCH], start - offset)
+    earliest, end = max(position - each.lead[1], 0), position + _LONGEST_MATCH
+    for start in _starts_after_escapes(data, earliest, max(position - each.lead[0], 0)):
+        match = each.compiled.match(data[start:end])
+        if match and match.start(1) == 0:
+            return _shape_of(match, start, each, follows_escape=True)
+    offset = max(earliest - 4, 0)  # A pattern may look behind.
+    match = each.compiled.match(data[offset:end], earliest - offset)
     if match is None:
         return None
+    return _shape_of(match, offset, each, follows_escape=False)
+
+
+def _starts_after_escapes(data: bytes, earliest: int, latest: int) -> list[int]:
+    """An underscore counts too, but only where a key can have no other start, since names are full of them."""
+    if earliest == latest and data.endswith(b"_", 0, earliest):
+        return [earliest]
+    escapes = _ESCAPE.finditer(data, max(earliest - 3, 0), latest)
+    return [escape.end() for escape in escapes if escape.end() >= earliest]
+
+
+def _shape_of(match: re.Match[bytes], offset: int, each: Format, *, follows_escape: bool) -> Shape:
+    """`offset` is where the matched text starts in the data."""
     groups = [each.group + 1] if each.group else range(2, each.compiled.groups + 1)
     first, last = match.span(next((group for group in groups if match[group]), 1))
     rest = _REST_OF_TOKEN.match(match.string, last)  # Some patterns are content with a token's first part.

@@ -54,6 +54,8 @@ FOUND = {
     "service-token": [
         f"<token>{NPM}</token>",
         f'"first\\n{NPM}"',
+        f'"first\\nwrkaeu-eyJ{drawn(20)}.{drawn(40)}.{drawn(80)}"',
+        f"?next=%2F%3Fkey%3Dwrka-eyJ{drawn(20)}.{drawn(40)}.{drawn(80)}",
         f"naïve “{NPM}”",
         f"https://me:{NPM}@registry.shop.invalid",
         f"auth: {encoded(f'me:{TOKEN}')}",
