@@ -25,11 +25,12 @@ exit "$status"
 
 
 def is_served(args: list[str]) -> bool:
+    """Only what needs no parser, whose errors would not reach the caller."""
     match args:
         case ["check", "--message", file]:
             return not file.startswith(("-", "/dev/"))
         case ["check", "--range", span] | ["covenant", "check", "--range", span]:
-            return ".." in span and not span.startswith("-")
+            return ".." in span and span not in ("..", "...") and not span.startswith("-")
         case ["check", "--push", remote, url]:
             return not remote.startswith("-") and not url.startswith("-")
     return is_agent_hook(args) or args in _STAGED_CHECKS

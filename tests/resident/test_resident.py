@@ -310,6 +310,9 @@ def test_a_range_is_served_with_the_same_verdict(adopted):
         assert was_served(traced(adopted, command))
         alone = adopted.run(command, PDKS_RESIDENT="0")
         assert alone.exit == code and adopted.run(command) == alone
+    for span in ("..", "..."):  # What "$BASE..$HEAD" is when neither is set.
+        result = adopted.run(f"pdks check --range {span}")
+        assert result.exit == 2 and "BASE..HEAD" in result.err
 
 
 def test_an_agent_may_not_write_where_it_lives(adopted):
