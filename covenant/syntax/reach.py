@@ -144,6 +144,8 @@ def _stands_alone(text: str, following: str) -> bool:
     if depths and (min(depths) < 0 or depths[-1]):
         return False
     lines = list(filter(_is_code, text.split("\n")))
+    if lines and following.lstrip().startswith("{"):
+        return False
     outermost = min(map(_indentation, lines), default=_indentation(following))
     starts = [line.lstrip()[0] for line in lines if _indentation(line) == outermost]
     ends_with_decorator = "".join(starts).rstrip(")").endswith("@")

@@ -114,6 +114,12 @@ GAP = "a = 1;\nb = 2;\nc = 3;\n"
             f'fn f() {{\n"\n{GAP}x.unwrap();\n{GAP}";\n}}\n',
             f"fn f() {{\n{GAP}x.unwrap();\n{GAP}}}\n",
         ),
+        (
+            "a.cpp",
+            {"kind": "call_expression", "inside": {"pattern": "namespace api { $$$ }", "stopBy": "end"}},
+            "namespace detail\n{\nint a;\nint b;\nint c = f();\n}\n",
+            "namespace api\n{\nint a;\nint b;\nint c = f();\n}\n",
+        ),
         ("a.rb", "$A == nil", f"=begin\n{GAP}x == nil\n{GAP}=end\n", f"{GAP}x == nil\n{GAP}"),
         (
             "a.ts",
