@@ -60,6 +60,8 @@ def _whole_part(node: TreeNode, previous: TreeNode | None, parsed: ParsedPattern
     text = parsed.text(node)
     if node.kind == "ERROR":
         return None
+    if node.kind == text and parsed.language in SCRIPTS:  # There, `get` or `async` can be the definition's name.
+        return token(text) | {"not": {"kind": "identifier, property_identifier"}}
     if node.kind == text:  # A keyword or a mark.
         return token(text)
     if parsed.variables.get(text.strip("{}; "), "").startswith("$$$"):  # Any body.

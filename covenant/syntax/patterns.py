@@ -128,6 +128,7 @@ _WITH_BODY = (
     (r"^(?:\w+ )*(?:function|func|fun|fn) [\w$]+\([^{}]*\)$", r"\g<0> { $$$ }"),
     (r"^(?:\w+ )*(?:class|interface|enum|struct|trait) [^{}]*$", r"\g<0> { $$$ }"),
 )
+_ENDS_WITH_BODY = {"regex": r"\}$"}
 _SCRIPT_RESPELLINGS = (
     *_WITH_BODY,
     (r"^((?:export |default |async )*function\b[^{]*\)) \{", r"\1: $_ {"),
@@ -174,6 +175,7 @@ def readings(pattern: str, language: str, strictness: str | None = None) -> list
     """Rules that together match what the pattern stands for. There are none if it does not parse."""
     if "\0" in pattern:
         return []
+    has_no_body = pattern.rstrip().endswith(";")
     pattern = _completed(pattern, language)
     if language == "php" and _SUPERGLOBAL.fullmatch(pattern):
         return [{"kind": "variable_name", "regex": f"^{re.escape(pattern)}$"}]
@@ -181,7 +183,8 @@ def readings(pattern: str, language: str, strictness: str | None = None) -> list
         return [{"pattern": pattern}]
     spellings = [pattern]
     for spelling, other in (*_RESPELLINGS.get(language, ()), *_WITHOUT_COMMAS):
-        spellings += [re.sub(spelling, other, each) for each in spellings]
+        if not (has_no_body and (spelling, other) in _WITH_BODY):
+            spellings += [re.sub(spelling, other, each) for each in spellings]
     found: list[AstRule] = []
     for spelling in dict.fromkeys(spellings):
         for node, parsed in _parses(spelling, language):
@@ -191,6 +194,8 @@ def readings(pattern: str, language: str, strictness: str | None = None) -> list
                 continue
             found.append({"pattern": reading})
             definition = by_parts(node, parsed)
+            if definition and has_no_body:
+                definition["not"] = _ENDS_WITH_BODY
             if definition:
                 found.append(definition)
     if found:
