@@ -86,10 +86,13 @@ def _sameness(item: Item) -> Hashable:
 
 
 def _unmoved(balances: list[Balance]) -> tuple[list[Item], list[Item]]:
-    """What all the files owe and spare, less the lines that one owes and another spares."""
+    """What all the files owe and spare, less the lines that one owes and another spares.
+
+    A file that both owes and spares comes last, since its lines may be edits of each other.
+    """
     owed = []
     spare = []
-    for balance in balances:
+    for balance in sorted(balances, key=lambda balance: bool(balance.owed and balance.spare)):
         owed += balance.owed
         spare += balance.spare
     return cancel(owed, spare, _sameness)

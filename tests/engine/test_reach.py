@@ -173,3 +173,12 @@ def test_text_within_comments_is_found_when_only_the_delimiters_change():
     rule = short(forbid="TBD", within="comments", **{"in": "*.ts"})
     assert located(verdict_of(rule, {"a.ts": ("a;\nTBD;\nb;\n", "/*\na;\nTBD;\nb;\n*/\n")})) == ["a.ts:3"]
     assert not located(verdict_of(rule, {"a.ts": ("// TBD\n", "// TBD\n/** New. */\nb;\n")}))
+
+
+@pytest.mark.parametrize("within", [{}, {"within": "comments"}])
+@pytest.mark.parametrize("edit", [("# TBD\n", "# TBD soon\n"), ("# TBD soon\n", "# TBD\n")])
+@pytest.mark.parametrize("edited", ["a.py", "z.py"])
+def test_a_move_does_not_use_up_an_equal_line_that_is_edited_elsewhere(within, edit, edited):
+    changes = {edited: edit, "from.py": ("x\n# TBD\n", "x\n"), "to.py": ("y\n", "y\n# TBD\n")}
+    rule = short(forbid="TBD", **within, **{"in": "*.py"})
+    assert not located(verdict_of(rule, dict(sorted(changes.items()))))
