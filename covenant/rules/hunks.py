@@ -7,7 +7,7 @@ from covenant.core.diff import Run
 from covenant.core.patterns import pattern
 from covenant.rules.lines import numbered_lines
 
-_NEAR_LINES = 5
+NEAR_LINES = 5
 
 
 class Hunks:
@@ -23,9 +23,12 @@ class Hunks:
             self._ends.append(first + length)
             self._differing.append(self._differing[-1] + length)
 
-    def position(self, line: int) -> str:
+    def differs(self, line: int) -> bool:
         run = bisect.bisect_right(self._firsts, line) - 1
-        if line < self._ends[run]:
+        return line < self._ends[run]
+
+    def position(self, line: int) -> str:
+        if self.differs(line):
             return f"hunk before common line {self.common_line(line)}"
         return f"common line {self.common_line(line)}"
 
@@ -47,7 +50,7 @@ class Gains:
         """Whether the other side has more of them in the place of these lines, or around it."""
         first = self._hunks.common_line(first_line)
         last = self._hunks.common_line(last_line)
-        spans = [(first, last), (first - _NEAR_LINES, last + _NEAR_LINES)]
+        spans = [(first, last), (first - NEAR_LINES, last + NEAR_LINES)]
         return any(_count(self._other, *span) > _count(self._own, *span) for span in spans)
 
 

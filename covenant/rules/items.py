@@ -43,6 +43,15 @@ class Item(Struct, frozen=True, eq=False):
         """Whether an edit could have made one of the other, given that they have the same key."""
         return True
 
+    def lines(self) -> tuple[int, int]:
+        """The first and the last that it takes up in its file."""
+        first = self.place.first if self.place else 1
+        return first, first
+
+    def is_spelled_by(self, words: set[str]) -> bool:
+        """Whether code that has these words could do its work."""
+        return False
+
     def is_excused(self) -> bool:
         """Whether it is no finding even if nothing covers it."""
         return False

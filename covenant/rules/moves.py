@@ -11,6 +11,7 @@ from covenant.core.observation import Change
 from covenant.polydeukes.values import string_form
 from covenant.rules.combinators import cancel, key_and_value, key_of
 from covenant.rules.items import Item
+from covenant.rules.merges import unmerged
 from covenant.rules.renames import MAX_HOLDERS, RENAMED, lines_of
 
 # Above this many candidate pairs, edited lines are paired in order rather than by likeness.
@@ -21,6 +22,7 @@ class Balance:
     """One file's items that are not covered yet, and those that it has to spare."""
 
     def __init__(self, items: list[Item], cover: list[Item]) -> None:
+        self.cover = cover
         out_of_place = cancel(items, cover, key_and_value)
         self.owed, self.spare = cancel(*out_of_place, _sameness)
 
@@ -37,7 +39,8 @@ class Balance:
 def settle(files: list[tuple[Change | None, Balance]], *, net: bool, pooled: bool = False) -> None:
     """Leave in each `owed` only what nothing covers. With `net`, a file that is no worse off owes nothing.
 
-    With `pooled`, a file that is seen to be split may have the rest of its items rewritten on the way.
+    With `pooled`, a file that is seen to be split may have the rest of its items rewritten on the way, and several
+    items may be merged into one.
     """
     balances = [balance for _, balance in files]
     _join_renamed([(change, balance) for change, balance in files if change and change.kind != "modify"])
@@ -52,6 +55,8 @@ def settle(files: list[tuple[Change | None, Balance]], *, net: bool, pooled: boo
         own_owed = [item for item in balance.owed if item in unmoved]
         own_spare = [item for item in balance.spare if item in unmoved]
         balance.owed = [item for item in _not_edits(own_owed, own_spare) if not item.is_excused()]
+    if pooled:
+        _forgive_merged(files)
 
 
 def keep_only_spare(balances: list[Balance]) -> None:
@@ -79,6 +84,17 @@ def _pool(files: list[tuple[Change | None, Balance]], unmoved: set[Item]) -> Non
             while left_over[other] and missing > 0:
                 balance.spare.append(left_over[other].pop())
                 missing -= 1
+
+
+def _forgive_merged(files: list[tuple[Change | None, Balance]]) -> None:
+    with_matches = [(change, balance) for change, balance in files if change and balance.cover]
+    with_losses = [(change, balance) for change, balance in files if change and balance.owed]
+    if not with_matches or not any(change.kind == "modify" for change, _ in with_losses):
+        return
+    concerned = list(dict.fromkeys(with_matches + with_losses))
+    remaining = unmerged([(change, balance.owed, balance.cover) for change, balance in concerned])
+    for (_, balance), left in zip(concerned, remaining, strict=True):
+        balance.owed = left
 
 
 def _sameness(item: Item) -> Hashable:

@@ -5,6 +5,7 @@ import string
 from collections.abc import Collection
 
 GROUP = "names"
+_PYLINT_GROUPS = ("PLC", "PLE", "PLR", "PLW")
 _COMMENT = re.compile(r"(#|//).*")
 _NAME = re.compile(r"[\w@][\w@/.:-]*")
 
@@ -14,7 +15,9 @@ def names_in(text: str) -> list[str]:
 
 
 def is_covered(name: str, listed: Collection[str]) -> bool:
-    """As linters read their codes: E5 and E stand for E501 too, and ALL for any."""
+    """As linters read their codes: E5 and E stand for E501 too, PL for PLR and Pylint's other groups, ALL for any."""
     letters = len(name.rstrip(string.digits))
     wider = [name[:length] for length in range(letters, len(name) + 1)]
+    if name.startswith(_PYLINT_GROUPS):
+        wider.append("PL")
     return any(each in listed for each in (*wider, "ALL"))

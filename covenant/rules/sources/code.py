@@ -19,6 +19,7 @@ from covenant.rules.lines import LineCursor
 from covenant.rules.namesakes import Namesakes, mentions
 from covenant.rules.sources.base import SideName
 from covenant.rules.sources.parsed import ParsedSource, differing_text, other_side, runs_of, text_of
+from covenant.rules.words import words_of
 from covenant.syntax.languages import language_of
 from covenant.syntax.reach import Sight
 from covenant.syntax.search import Hit
@@ -26,6 +27,8 @@ from covenant.syntax.search import Hit
 _SHOWN_CHARACTERS = 1000
 _HITS_PER_TICK = 256
 _RENAMED_SHARE = 1 / 3
+_MERGED_SHARE = 3 / 4
+_FEW_WORDS = 15
 _QUOTES = "\"'`"
 # What a formatter adds or takes away: white space, continued lines, brackets for wrapping, last commas, quotes.
 _LAYOUT = re.compile(r"""[\s\\();"'`]+|,(?=\s*[])}>])""")
@@ -51,7 +54,14 @@ class CodeMatch(Item, frozen=True, kw_only=True):
 
     code: str
     fingerprint: str
+    whole: str  # All of its lines, unless it is too long to show.
     is_far: bool = False
+
+    def is_spelled_by(self, words: set[str]) -> bool:
+        own = words_of(self.whole)
+        if len(own) > _FEW_WORDS:  # So long a match rarely moves with no detail changed.
+            return len(own & words) > len(own) * _MERGED_SHARE
+        return bool(own) and own <= words
 
     def is_excused(self) -> bool:
         return self.is_far
@@ -71,6 +81,15 @@ class NameMatch(CodeMatch, frozen=True, kw_only=True):
 
     words: frozenset[str]
     telling_words: frozenset[str]  # Those that most of its neighbours lack.
+    length: int  # The lines of the thing, below its first.
+
+    def lines(self) -> tuple[int, int]:
+        first, _ = super().lines()
+        return first, first + self.length
+
+    def is_spelled_by(self, words: set[str]) -> bool:
+        own = words_of(" ".join(self.telling_words or self.words))
+        return len(own & words) > len(own) * _MERGED_SHARE
 
     def resembles(self, other: Item) -> bool:
         assert isinstance(other, NameMatch) and self.place and other.place
@@ -124,6 +143,14 @@ class CodeSource(ParsedSource, frozen=True, kw_only=True):
         return bool(hits[0])
 
     def items(self, change: Change, side: SideName, text: str, hits: list[list[Hit]]) -> Iterator[Item]:
+        """Equal matches cancel in order, so those that the change took out come last, to be the ones reported."""
+        matches = self._matches(change, side, text, hits)
+        if self.owing == "post":
+            return matches
+        hunks = Hunks(runs_of(change, side))
+        return iter(sorted(matches, key=lambda match: hunks.differs(match.lines()[0])))
+
+    def _matches(self, change: Change, side: SideName, text: str, hits: list[list[Hit]]) -> Iterator[Item]:
         query = self._query(language_of(change.path) or "")
         has_content = query.has_content
         gains = None
@@ -159,10 +186,12 @@ class CodeSource(ParsedSource, frozen=True, kw_only=True):
             fingerprint = digest(_LAYOUT.sub("", f"{bound_to}\0{code}"))
             last_line = cursor.number + 1 + code.count("\n")
             is_far = gains is not None and not gains.has_more_near(cursor.number + 1, last_line)
-            match = CodeMatch(key, line, place, code=shown, fingerprint=fingerprint, is_far=is_far)
+            whole = code if len(code) <= _SHOWN_CHARACTERS else ""
+            match = CodeMatch(key, line, place, code=shown, fingerprint=fingerprint, whole=whole, is_far=is_far)
             if has_content:
                 words = contents[number]
-                yield NameMatch(**asdict(match), words=words, telling_words=words - common_words)
+                length = hit.message.count("\n")
+                yield NameMatch(**asdict(match), words=words, telling_words=words - common_words, length=length)
             else:
                 yield match
 
