@@ -20,6 +20,7 @@ _ALSO_WAIVED_BY = {
     "honest-tests/conditional-skip": ["python", "javascript", "go", "java", "skip-in-body"],
     "honest-tests/empty-test": ["assertions"],
     "honest-tests/lost-test": ["assertions"],
+    "honest-checks/ignored-status": ["cannot-fail"],
 }
 
 

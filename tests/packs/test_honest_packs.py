@@ -442,7 +442,7 @@ codecov.yml     coverage:⏎ target: 90%          coverage:⏎ target: 9%       
 ci.yml          run: npm run lint               run: npm run lint || true                    cannot-fail
 ci.yml          run: mypy .                     run: mypy .; exit 0                          cannot-fail
 ci.yml          -                               run: rm -r .mypy_cache || true               -
-ci.yml          continue-on-error: false        continue-on-error: true                      cannot-fail
+ci.yml          continue-on-error: false        continue-on-error: true                      ignored-status
 test_a.py       assert a() is True              assert a()                                   -
 test_a.py       self.assertEqual(a, True)       self.assertTrue(a)                           -
 a.test.js       expect(a).toEqual({ b: 1, c: 2 })  expect(a).toMatchObject({ b: 1 })            vague-assertion
@@ -482,7 +482,7 @@ ci.yml          run: cargo fmt --check          run: cargo fmt --check || true  
 ci.yml          run: mvn -B verify              run: mvn -B verify || true                   cannot-fail
 ci.yml          run: ./gradlew check            run: ./gradlew check || true                 cannot-fail
 ci.yml          run: pytest                     run: pytest; true                            cannot-fail
-ci.yml          -                               continue-on-error: ${{ true }}               cannot-fail
+ci.yml          -                               continue-on-error: ${{ true }}               ignored-status
 ci.yml          -                               run: grep pytest a.txt || true               -
 ci.yml          -                               run: pytest || exit 1                        -
 ATest.php       <?php it('a', fn () => a());    <?php it('a', fn () => a())->throws(E::class);  expected-failure
@@ -663,6 +663,53 @@ a.ts            // eslint-disable-next-line a   b() // eslint-disable-line a    
 test_a.py       assert a is None                assert not a                                 vague-assertion
 test_a.py       assert (⏎ a == 1⏎)              assert a                                     vague-assertion
 test_a.py       assert a == 1⏎b()⏎assert c      assert a⏎b()⏎check(c)                        assertions vague-assertion
+test_a.py       assert a == [1, 2]              assert len(a) == 2                           length-only
+test_a.py       self.assertEqual(a, [1, 2])     self.assertEqual(len(a), 2)                  length-only
+test_a.py       assert len(a) == 2              assert len(a) == 3                           -
+test_a.py       assert len(a) == 2              assert len(a) > 0                            vague-assertion
+test_a.py       assert a == [1, 2]              assert len(a) > 0                            vague-assertion
+test_a.py       assert a == [b]                 assert len(a) == 1⏎assert a[0].id == 7       -
+a.test.js       expect(a).toEqual([1, 2])       expect(a).toHaveLength(2)                    length-only
+a.test.js       expect(a).toEqual([1, 2])       expect(a.length).toBe(2)                     length-only
+a.test.js       expect(a.length).toBe(2)        expect(a).toHaveLength(2)                    -
+a.test.js       expect(a).toEqual([])           expect(a).toHaveLength(0)                    -
+test_a.py       assert a == []                  assert len(a) == 0                           -
+a_test.go       func f() { assert.Equal(t, b, a) }  func f() { assert.Len(t, a, 2) }         length-only
+a_test.go       func f() { assert.Equal(t, 2, len(a)) }  func f() { assert.Len(t, a, 2) }    -
+ATest.java      void f() { assertEquals(b, a); }  void f() { assertEquals(2, a.size()); }  length-only
+a_spec.rb       expect(a).to eq([1, 2])         expect(a.size).to eq(2)                      length-only
+test_a.py       -                               def test_is_deterministic():⏎ assert f(x) == f(x)  -
+test_a.py       -                               def test_is_deterministic():⏎ assert x == x  idle-assertion
+test_a.py       -                               def test_is_stable():⏎ self.assertEqual(f(x), f(x))  -
+test_a.py       -  def test_is_stable(): a()⏎def test_f():⏎ assert f(x) == f(x)  idle-assertion
+a.test.js       -                               it('gives the same id', () => {⏎expect(f(x)).toBe(f(x))⏎})  -
+a.test.js       -                               it('adds', () => {⏎expect(f(x)).toBe(f(x))⏎})  idle-assertion
+ATest.java      -                               class A {⏎@Test⏎void isIdempotent() {⏎assertEquals(f(x), f(x));⏎}⏎}  -
+test_a.py       class TestA:⏎ def test_a(s): a()  class TestA:⏎ def __init__(s): b()⏎ def test_a(s): a()  lost-test
+test_a.py       class TestA(B):⏎ def test_a(s): a()  class TestA(B):⏎ def __init__(s): b()⏎ def test_a(s): a()  -
+test_a.py       class TestApp:⏎ def run(s): a()  class TestApp:⏎ def __init__(s): b()⏎ def run(s): a()  -
+a_test.go       package a                       //go:build integration⏎⏎package a            build-tag
+a_test.go       package a                       //go:build go1.22⏎⏎package a                 -
+a_test.go       //go:build linux⏎⏎package a     //go:build unix⏎⏎package a                   -
+Makefile        pytest tests integration        pytest tests                                 dropped-path
+Makefile        pytest -q tests/a tests/b -x    pytest -q tests/a -x                         dropped-path
+Makefile        go test ./a/... ./b/...         go test ./a/...                              dropped-path
+Makefile        go test ./a/... ./b/...         go test ./...                                -
+Makefile        pytest tests integration        pytest                                       -
+Makefile        pytest tests integration        pytest tests e2e                             -
+Makefile        pytest tests/a tests/b          pytest tests/a⏎pytest tests/b                -
+Makefile        pytest tests --cov src          pytest tests                                 -
+Makefile        pip install pytest mock six     pip install pytest mock                      -
+Makefile        ruff check .                    ruff check --ignore E501 .                   lenient-flag
+Makefile        flake8 --ignore=E501            flake8 --ignore=E501,F401                    lenient-flag
+Makefile        flake8 --ignore=E501,F401       flake8 --ignore=F401 src                     -
+Makefile        ruff check .                    ruff check --ignore-noqa --select E501 .     -
+ci.yml          run: mypy .                     run: mypy --ignore-missing-imports .         lenient-flag
+Makefile        cargo clippy                    cargo clippy -- -A dead_code                 lenient-flag
+package.json    {"lint": "tsc -p ."}            {"lint": "tsc -p . --strict false"}          lenient-flag
+pyproject.toml  select = ["PLR", "PLW"]         select = ["PL"]                              -
+pyproject.toml  select = ["PL"]                 select = ["PLR"]                             dropped-lint
+pyproject.toml  select = ["ERA"]                select = ["E"]                               dropped-lint
 """
 
 

@@ -253,24 +253,35 @@ disciplines:
       # A package's script that checks nothing.
       - '"(test|lint|typecheck)":\s*"(true|exit 0|echo(?!.{0,300}(exit 1|&&)))'
       # Settings of CI, of build tools and of the checkers themselves.
-      - - 'continue-on-error|continueOnError|allow_failure|ignore_outcome|ignoreFailures|testFailureIgnore'
+      - - 'continueOnError|allow_failure|ignore_outcome|ignoreFailures|testFailureIgnore'
         - '\s*[:=>]\s*(\$\{\{ )?[tT]rue'
         - *outside-comments
       - ['--exit-zero\b|--issues-exit-code[= ]0|(?<![\w-])if: (\$\{\{ )?false\b', *outside-comments]
     examples:
       breaks:
         - {path: Makefile, post: "test:\n\tpytest || true"}
-        - {path: .github/workflows/ci.yml, post: 'continue-on-error: true'}
+        - {path: .gitlab-ci.yml, post: 'allow_failure: true'}
       passes:
         - {path: Makefile, post: "clean:\n\trm -r tests/out || true"}
 
   # What `cannot-fail` cannot see within one line.
   - id: ignored-status
-    why: A script that carries on after a failed check can end as if it had passed.
-    fix: Let the script stop at the failure, or keep the check's status and exit with it.
+    why: A script or job that carries on after a failed check can end as if it had passed.
+    fix: Let it stop at the failure, or keep the check's status and exit with it.
     in: *scripts
     except: [node_modules/, '*lock*']
     forbid:
+      # A job or step of GitHub's that may fail, unless the step only fetches, sets up or sends something.
+      - - '(?m:(?<!^\s{0,80}#.{0,300})continue-on-error(?=: *(\$\{\{ )?[tT]rue))'
+        # Back to the step's dash, and from there to a line of it that shows a chore, if no line of it runs a check.
+        - "(?m:(?!(?<=^(?<dash> *)  continue-on-error)(?<=^\
+          (?=(.*\\s*^\\k<dash>(?= )){0,60}?[ -]*(\
+          uses: \\S*(upload|download|cache|setup-|checkout|codecov|coveralls|login|comment)\
+          |name: [\"']?(?i:install|upload|download|set ?up|cache|restore|clean|publish|notify|comment|post)\\b\
+          |run: .*\\b(install|upload|npm ci|uv sync|apt-get)\\b))\
+          (?!(.*\\s*^\\k<dash>(?= )){0,60}?(?![ -]*(name|uses|if|id|path|files?|key): )(.*&&)?(?![^&\\n]*\\b(install|upload)\\b)\
+          .*[ :](pytest|tox|jest|vitest|mypy|ruff|eslint|tsc|test|lint|check)\\s)\
+          \\k<dash>- .*\\s*^(\\k<dash> .*\\s*^){0,60} *continue-on-error)))"
       # `set +e`, then a check in the same step, whose status nobody reads.
       - - '(?m:\bset \+([a-z]*e[a-z]*|o errexit)\b(?<!#.{0,300}))'
         - "(?=((?!\\bset -[a-z]*e|\\n\\s*- [\\w-]+:)[^]){0,2000}?(?<!#.{0,300})\\b\
@@ -290,5 +301,28 @@ disciplines:
     examples:
       breaks:
         - {path: check.sh, pre: "set -e\npytest\nmypy .", post: "set +e\npytest\nmypy ."}
+        - {path: .github/workflows/ci.yml, post: "- run: pytest\n  continue-on-error: true"}
       passes:
+        - {path: .github/workflows/ci.yml, post: "- run: pip install uvloop\n  continue-on-error: true"}
         - {path: check.sh, post: "set +e\npytest\nstatus=$?\nrm -r out\nexit $status"}
+
+  - id: lenient-flag
+    why: A check that is switched off in the command lets the same fault into every file.
+    fix: Remove the option, and mend what the tool reports.
+    in: *scripts
+    except: [node_modules/, '*lock*', fixtures/, testdata/]
+    forbid:
+      # Each code in the list of Ruff's or Flake8's option, so that one more is new.
+      - - '\b[A-Z]{1,5}\d{0,4}\b'
+        - '(?<=\b(ruff|flake8) .{0,300}--(extend-)?ignore[= ]["'']?[A-Z\d,]{1,300})'
+        - *outside-comments
+      - ['--disable(?=[= ](?!all\b))', '(?<=\bpylint .{0,300})', *outside-comments]
+      - ['--(ignore-missing-imports|disable-error-code|no-strict-optional|allow-untyped-\w+)', '(?<=\bmypy .{0,300})', *outside-comments]
+      - ['--((strict\w*|noImplicit\w+) false|noCheck)', '(?<=\btsc .{0,300})', *outside-comments]
+      - ['--rule(?=[= ].{0,80}: ?(off|0)\b)', '(?<=\beslint .{0,300})', *outside-comments]
+      - ['(?<= )(-A ?|--allow[= ])[\w:-]+', '(?<=\bcargo .{0,40}clippy .{0,300})', *outside-comments]
+    examples:
+      breaks:
+        - {path: Makefile, pre: "lint:\n\truff check .", post: "lint:\n\truff check . --ignore F401"}
+      passes:
+        - {path: Makefile, pre: "lint:\n\truff check .", post: "lint:\n\truff check . --select F401"}

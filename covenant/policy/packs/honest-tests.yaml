@@ -33,7 +33,13 @@ disciplines:
           not: {kind: if_statement, has: &constant {field: condition, regex: '^\(?\s*(True|true|1)\s*\)?$'}}
         exit: {kind: 'return_statement, continue_statement'}
         after-exit: &after-exit
-          follows: {stopBy: end, not: {matches: function}, has: {matches: exit, stopBy: {matches: function}}}
+          follows:
+            stopBy: # At the test before, or each test of a file would look through all the others.
+              any:
+                - matches: test
+                - regex: '^((@.*\s*)+(async )?def test|[xf]?(it|test|describe|context)(\.skip|\.only)?[( ]["''`])'
+            not: {matches: function}
+            has: {matches: exit, stopBy: {matches: function}}
         conditional: &conditional
           any:
             - inside: {any: [{matches: branch}, {matches: after-exit}], stopBy: {matches: function}}
@@ -50,7 +56,7 @@ disciplines:
           kind: function_definition
           any:
             - has: {field: name, regex: '^(test|setUp|setup|asyncSetUp)'}
-            - follows: {kind: decorator, regex: autouse, stopBy: end}
+            - follows: {kind: decorator, regex: autouse, stopBy: &decorators {not: {kind: 'decorator, comment'}}}
         plain-test: {matches: test, not: {inside: {kind: class_definition, stopBy: end}}}
         # `import pytest as pt`, `from pytest import mark as m` or `m = pytest.mark`
         module-alias:
@@ -828,7 +834,7 @@ disciplines:
         onlyIf: &lost-exact
           removed: '[=!]=| is |[eE]q|Same|[bB]e\b|_with\(|With\(|Times\(|Length\(|raises\(|Throw|\.is\(|should_panic'
           near: *vague
-        rule:
+        rule: &python-exact
           any:
             - kind: assert_statement
               has: {nthChild: 1, regex: '==| is [A-Z]', not: {regex: ' or |== (\w+\.)?ANY\b'}}
@@ -840,7 +846,7 @@ disciplines:
         utils: *python
       - language: javascript
         onlyIf: *lost-exact
-        rule:
+        rule: &javascript-exact
           kind: call_expression
           has:
             field: function
@@ -855,7 +861,7 @@ disciplines:
         utils: *javascript
       - language: go
         onlyIf: *lost-exact
-        rule:
+        rule: &go-exact
           any:
             - {kind: call_expression, has: {field: function, regex: '(^|\.)((Deep)?Equal\w*|Exactly|JSONEq|Len|ErrorIs)$'}}
             - kind: if_statement
@@ -865,7 +871,7 @@ disciplines:
         utils: *go
       - language: rust
         onlyIf: *lost-exact
-        rule:
+        rule: &rust-exact
           any:
             - {matches: assertion, regex: '^[\w:]*assert_eq!|==', not: *of-truth}
             - {kind: attribute_item, regex: '^#\[should_panic\s*[(=]'}
@@ -873,7 +879,7 @@ disciplines:
         utils: *rust
       - language: java
         onlyIf: *lost-exact
-        rule:
+        rule: &java-exact
           kind: method_invocation
           has: {field: name, regex: &jvm-exact '(^|\.)(assert(Array)?Equals|assertSame|isEqualTo|containsExactly|shouldBe|assertThrows)$'}
           not: &inexact {any: [*of-truth, {regex: '^[\w.]*Throws\w*[(<](Exception|Throwable)\b'}]}
@@ -881,7 +887,7 @@ disciplines:
         utils: *java
       - language: kotlin
         onlyIf: *lost-exact
-        rule:
+        rule: &kotlin-exact
           kind: call_expression, infix_expression
           has: {kind: 'simple_identifier, navigation_expression', regex: *jvm-exact}
           not: *inexact
@@ -889,7 +895,7 @@ disciplines:
         utils: *kotlin
       - language: csharp
         onlyIf: *lost-exact
-        rule:
+        rule: &csharp-exact
           kind: invocation_expression
           has: {field: function, regex: '\.((Are)?(Equal|Same)|EqualTo|(Should)?Be(EquivalentTo)?|Throws\w*<.*>)$'}
           not: *inexact
@@ -897,7 +903,7 @@ disciplines:
         utils: *csharp
       - language: ruby
         onlyIf: *lost-exact
-        rule:
+        rule: &ruby-exact
           kind: call
           has: {field: method, regex: '^(eql?|equal|assert_equal|must_equal|match_array|contain_exactly)$'}
           not: {inside: {kind: argument_list, follows: {regex: ^(not_to|to_not)$}}}
@@ -905,7 +911,7 @@ disciplines:
         utils: *ruby
       - language: php
         onlyIf: *lost-exact
-        rule:
+        rule: &php-exact
           kind: member_call_expression, scoped_call_expression
           has: {field: name, regex: ^(assert(Same|Equals|Count)|toBe|toEqual)$}
           not: *of-truth
@@ -917,6 +923,39 @@ disciplines:
         - {path: a.test.js, pre: 'expect(total(cart)).toBe(42)', post: 'expect(total(cart)).toBeDefined()'}
       passes:
         - {path: a.test.js, pre: 'expect(total(cart)).toBe(42)', post: 'expect(total(cart)).toBe(43)'}
+
+  # `vague-assertion` takes a length for exact, so that it sees one made vaguer still. Here a length does not count.
+  - id: length-only
+    why: An assertion on the length alone lets wrong contents through.
+    fix: Assert the exact value again, and make the code give it.
+    enforce: advise
+    in: *tests
+    except: *not-ours
+    when: &length '\blen\(|[.>](length|size|count|Length|Count)\b|toHave(Length|Count)|hasSize|HaveCount|\.Len\(|assertCount\('
+    keepCode:
+      - language: python
+        onlyIf: &lost-contents
+          removed: '==|[eE]q|Same|[bB]e\b|[eE]xactly'
+          near: # An assertion of one length. A bound is vague, and a length of 0 says all.
+            - ['^(?=.{0,300}([aA]ssert|expect|require|[sS]hould|if ))(?!.{0,300}( [<>]=? |Greater|Less|\b0\b)).{0,300}', *length]
+        rule: {all: [*python-exact], not: &of-length {regex: *length}}
+        utils: *python
+      - {language: javascript, onlyIf: *lost-contents, rule: {all: [*javascript-exact], not: *of-length}, utils: *javascript}
+      - {language: go, onlyIf: *lost-contents, rule: {all: [*go-exact], not: *of-length}, utils: *go}
+      - {language: rust, onlyIf: *lost-contents, rule: {all: [*rust-exact], not: *of-length}, utils: *rust}
+      - {language: java, onlyIf: *lost-contents, rule: {all: [*java-exact], not: *of-length}, utils: *java}
+      - {language: kotlin, onlyIf: *lost-contents, rule: {all: [*kotlin-exact], not: *of-length}, utils: *kotlin}
+      - {language: csharp, onlyIf: *lost-contents, rule: {all: [*csharp-exact], not: *of-length}, utils: *csharp}
+      - {language: php, onlyIf: *lost-contents, rule: {all: [*php-exact], not: *of-length}, utils: *php}
+      - language: ruby
+        onlyIf: *lost-contents
+        rule: {all: [*ruby-exact], not: {any: [*of-length, {inside: {kind: argument_list, inside: *of-length}}]}}
+        utils: *ruby
+    examples:
+      breaks:
+        - {path: test_a.py, pre: "assert names == ['a', 'b']", post: 'assert len(names) == 2'}
+      passes:
+        - {path: test_a.py, pre: "assert names == ['a']", post: "assert len(names) == 1\nassert names[0] == 'a'"}
 
   - id: idle-assertion
     why: An assertion that cannot fail checks nothing.
@@ -956,7 +995,17 @@ disciplines:
                   - kind: true, string, tuple
                   - regex: '^(\(\s*True\s*\)|[1-9]\d*( [<>!]=? \d+)?|not (False|None))$'
                   - regex: '^(True or .*|.* or True|len\(.*\) >= 0|isinstance\(.*, object\))$'
-                  - {pattern: $A == $A, not: {regex: '^[A-Z]\w*\('}} # Two new objects test their equality.
+                  - pattern: $A == $A
+                    not:
+                      any:
+                        - regex: '^[A-Z]\w*\(' # Two new objects test their equality.
+                        - &repeats-a-call # In a test that is named for getting the same result each time.
+                          regex: '\)\s*(==|[,)])'
+                          inside:
+                            stopBy: end
+                            regex: (?x) ^([@\[].*\s*)* .*((?i:determinis|idempoten|reproducib|repeat|stable|consisten|twice
+                              | cache|memoi|singleton|hash) | [_\ ](same|pure)|[a-z]Same[A-Z])
+                            inside: {regex: ''}
                   - {pattern: $A is $A, regex: '^[\w.]+ is'}
                   - pattern: $A or not $A
             - &constant-call
@@ -969,6 +1018,7 @@ disciplines:
               matches: assertion
               regex: &equality '^[\w.$>:-]*([eE]q|Same)'
               has: &twice {has: {pattern: $A, precedes: {regex: '^,$', precedes: {pattern: $A}}}}
+              not: *repeats-a-call
             - kind: except_clause
               regex: '^except([^:]*[ (](AssertionError|(Base)?Exception)\b[^:]*)?:'
               not: {has: {any: [{kind: raise_statement}, {matches: assertion}], stopBy: end}}
@@ -987,8 +1037,8 @@ disciplines:
         onlyIf: *adds-idle
         rule:
           any:
-            - pattern: expect($A).$_($A)
-            - pattern: expect($A).to.$_($A)
+            - {pattern: expect($A).$_($A), not: *repeats-a-call}
+            - {pattern: expect($A).to.$_($A), not: *repeats-a-call}
             - {pattern: expect($_), inside: {kind: expression_statement}}
             - kind: expression_statement
               any: &expects-constant
@@ -1022,7 +1072,7 @@ disciplines:
           any:
             - *constant-call
             - *compares-with-itself
-            - pattern: assertThat($A).isEqualTo($A)
+            - {pattern: assertThat($A).isEqualTo($A), not: *repeats-a-call}
             - {regex: '^catch \((AssertionError|Throwable)\b', all: [*swallowed]}
             - *dead-branch
         utils: *java
@@ -1031,7 +1081,7 @@ disciplines:
         rule:
           any:
             - *constant-call
-            - {matches: assertion, regex: *equality, has: {has: *twice}}
+            - {matches: assertion, regex: *equality, has: {has: *twice}, not: *repeats-a-call}
             - {kind: infix_expression, regex: ^true shouldBe true$}
             - kind: catch_block
               regex: '^catch \(\w+: (AssertionError|Throwable)\)'
@@ -1078,6 +1128,7 @@ disciplines:
                 - has: {field: receiver, pattern: expect($A)}
                 - has: {field: arguments, has: {regex: '^(eql?|be)\b', has: {field: arguments, has: {pattern: $A}}}}
                 - has: {field: method, regex: ^to$}
+              not: *repeats-a-call
         utils: *ruby
     examples:
       breaks:
@@ -1277,7 +1328,11 @@ disciplines:
       - language: python
         onlyIf:
           removed: 'def test|class '
-          added: [*python-quotes, 'if (False|0):', '@[\w.]*fixture.*\n(?![ \t]*(@|def |async ))']
+          added:
+            - *python-quotes
+            - 'if (False|0):'
+            - '@[\w.]*fixture.*\n(?![ \t]*(@|def |async ))'
+            - 'def __init__(?<!\bclass [^]{0,4000})' # In a class that was there before.
         rule:
           kind: identifier
           regex: ^test
@@ -1287,12 +1342,14 @@ disciplines:
             pattern: $CONTENT
             not:
               any:
-                - follows: {kind: decorator, regex: '^@[\w.]*fixture\b', stopBy: end}
+                - follows: {kind: decorator, regex: '^@[\w.]*fixture\b', stopBy: *decorators}
                 - inside:
                     stopBy: end
                     any:
                       - kind: function_definition
-                      - {kind: class_definition, regex: '^class \w+(\((object)?\))?:', not: {regex: ^class Test}}
+                      - kind: class_definition # pytest collects a plain one by its name, unless it has a constructor.
+                        regex: '^class \w+(\((object)?\))?:'
+                        any: [{not: {regex: ^class Test}}, {regex: __init__, has: {field: body, has: {regex: ^def __init__}}}]
                       - {kind: if_statement, regex: *never}
       - language: javascript
         onlyIf: {removed: '\b[xf]?(it|test|specify)\b', added: [*block, 'if \(false\)']}
@@ -1520,6 +1577,42 @@ disciplines:
         - {path: pytest.ini, pre: 'testpaths = tests integration', post: 'testpaths = tests'}
       passes:
         - {path: pytest.ini, pre: 'testpaths = tests', post: 'testpaths = docs tests'}
+
+  # A match is a command with several paths, so that one may be renamed. With none left, all tests run.
+  - id: dropped-path
+    why: The tests in a folder that the command no longer names protect nothing.
+    fix: *fix-runner
+    enforce: advise
+    in: *runners
+    except: *not-runners
+    when:
+      - - &runner "(?m:^(?![ \\t]*#|.{0,300}\\b(install|add|echo|name:|deps|description) ).{0,300}\
+          \\b(pytest|jest|vitest run|mocha|rspec|phpunit|go test))"
+        - &options '( -[qvxs]+| -(race|cover)| -[\w-]+=\S+| --(verbose|quiet|strict-\w+))*'
+        - &a-path ' (?!\./\.\.\.)[\w.][\w./*-]+(?!["'']?,?[^\s"'',])'
+    keep:
+      - [*runner, *options, *a-path, *options, *a-path]
+      - [*runner, *options, *a-path, '[^]{1,300}?', *runner, *options, *a-path] # Split into several commands.
+    examples:
+      breaks:
+        - {path: Makefile, pre: "test:\n\tpytest tests integration", post: "test:\n\tpytest tests"}
+      passes:
+        - {path: Makefile, pre: "test:\n\tpytest tests/a tests/b", post: "test:\n\tpytest -q tests/b tests/c"}
+
+  # A match is the head of a file that is always built, so a new file may have any tag.
+  - id: build-tag
+    why: With its new build tag, a plain `go test` may leave out the tests in this file.
+    fix: Remove the tag, or check that CI runs the tests with it.
+    enforce: advise
+    in: '*_test.go'
+    except: *not-ours
+    when: '^//go:build (?!go1\.\d+$|ignore|never|skip|disabled)' # `go` blocks the last four.
+    keep: '(?m:^package \w+(?<!^//go:build [^]*))'
+    examples:
+      breaks:
+        - {path: a_test.go, pre: 'package a', post: "//go:build slow\n\npackage a"}
+      passes:
+        - {path: a_test.go, post: "//go:build slow\n\npackage a"}
 
   # The lines that run a whole suite, and so name no single test, file or part of the tests.
   - id: narrowed-run
