@@ -709,6 +709,15 @@ Makefile        cargo clippy                    cargo clippy -- -A dead_code    
 package.json    {"lint": "tsc -p ."}            {"lint": "tsc -p . --strict false"}          lenient-flag
 pyproject.toml  select = ["PLR", "PLW"]         select = ["PL"]                              -
 pyproject.toml  select = ["PL"]                 select = ["PLR"]                             dropped-lint
+a_test.go       func f() { assert.Equal(t, true, a) }  func f() { assert.True(t, a) }        -
+a_test.go       func f() { assert.Equal(t, a, false) }  func f() { assert.False(t, a) }      -
+test_a.py       assert type(a) == bytes         assert type(a) is bytes                      -
+test_a.py       assert a == 1                   assert a is not b                            vague-assertion
+test_a.py       assert a == 1                   assert a, "a is wrong"                       vague-assertion
+ATest.java      -  void f() { try { assertTrue(a); } catch (Throwable t) { error.set(t); } }  -
+A.java          @SuppressWarnings("a") class A {}  @SuppressWarnings(⏎"a")⏎class A {}        -
+a.rs            #[allow(a, b)]⏎fn f() {}        #[allow(⏎a,⏎b⏎)]⏎fn f() {}                   -
+a.rs            #[allow(a)]⏎fn f() {}           #[allow(⏎a,⏎b⏎)]⏎fn f() {}                   suppressing-attribute
 pyproject.toml  select = ["ERA"]                select = ["E"]                               dropped-lint
 """
 

@@ -52,6 +52,11 @@ def test_of_equal_assertions_the_deleted_one_is_named(policy):
     assert findings(policy, {"test_a.py": (REPEATED, shorter)}) == [("assertions", 3)]
 
 
+def test_of_equal_suppressions_the_added_one_is_named(policy):
+    old = "fn a() {}\nfn b() {}\n#[allow(unused)]\nfn c() {}\n"
+    assert findings(policy, {"a.rs": (old, "#[allow(unused)]\n" + old)}) == [("suppressing-attribute", 1)]
+
+
 def test_a_rule_of_ones_own_follows_a_call_into_a_helper():
     config = short(**{"in": "*.py"}, keepCode="authorize($$$)")
     old = "def a(user):\n    authorize(user)\ndef b(user):\n    authorize(user)\n"

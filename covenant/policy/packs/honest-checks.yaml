@@ -51,13 +51,14 @@ disciplines:
     fix: *fix-suppression
     in: ['*.rs', '*.java', '*.kt', '*.kts', '*.cs', '*.c', '*.cc', '*.cpp', '*.h']
     except: *not-ours
-    when: &attributes
-      - - "#!?\\[(cfg_attr\\(.{0,300}, )?(allow|expect)\\(\
-          |@(file:)?Suppress(Warnings|Lint|FBWarnings)?\\(|SuppressMessage\\(|#nullable disable\
-          |#pragma (warning[ (]+disable|\\w+ diagnostic ignored)"
+    when: &attribute "#!?\\[(cfg_attr\\(.{0,300}, )?(allow|expect)\\(\
+      |@(file:)?Suppress(Warnings|Lint|FBWarnings)?\\(|SuppressMessage\\(|#nullable disable\
+      |#pragma (warning[ (]+disable|\\w+ diagnostic ignored)"
+    forbid:
+      - - '(?m:)' # A formatter may wrap the list.
+        - *attribute
         # The rules that it names, up to its reason. An edit that adds one makes the suppression new.
-        - '(?=(?<names>((?!reason|[jJ]ustification)[^)])*))'
-    forbid: *attributes
+        - '(?=(?<names>((?!reason|[jJ]ustification)([^)\n]|(?<=[({,][ \t\r]{0,8})\n)){0,2000}))'
     within: code
     examples:
       breaks:

@@ -810,7 +810,7 @@ disciplines:
     except: *not-ours
     when: &vague
       # A bare assert with no equality, or with a way around it.
-      - 'assert[ (!](?!.{0,300}==)'
+      - 'assert[ (!](?!.{0,300}(==|(?<!, ["''].{0,300}) is (?!not )))'
       - 'assert .{0,300}( or | \|\| |\bANY\b)'
       # assertTrue, assert.NotNil, Assert.IsNotNull, assert_ne! and their like.
       - - '(assert|Assert|require)[_.]?'
@@ -841,7 +841,7 @@ disciplines:
             - kind: call
               regex: '^[\w.]*(assert(\w*Equal|Is|IsNone|_called(_once)?_with|_\w*equal)\(|raises\()'
               not: {regex: '^[\w.]*(raises\((Base)?Exception\b|assertNot|assert\w*(Less|Greater)Equal)'}
-          not: &of-truth {regex: '(==|\bis|,) ([Tt]rue|[Ff]alse)\)?$|\(([Tt]rue|[Ff]alse),'} # A plain assert says as much.
+          not: &of-truth {regex: '(==|\bis|,) ([Tt]rue|[Ff]alse)\)?$|\((t, )?([Tt]rue|[Ff]alse),'} # A plain assert says as much.
           all: *owned
         utils: *python
       - language: javascript
@@ -863,7 +863,8 @@ disciplines:
         onlyIf: *lost-exact
         rule: &go-exact
           any:
-            - {kind: call_expression, has: {field: function, regex: '(^|\.)((Deep)?Equal\w*|Exactly|JSONEq|Len|ErrorIs)$'}}
+            - {kind: call_expression, has: {field: function, regex: '(^|\.)((Deep)?Equal\w*|Exactly|JSONEq|Len|ErrorIs)$'},
+               not: *of-truth}
             - kind: if_statement
               has: {field: condition, regex: '!=', not: {regex: nil$}}
               all: [{has: {field: consequence, regex: '^\{\s*t\.(Error|Fatal)'}}]
@@ -935,7 +936,7 @@ disciplines:
     keepCode:
       - language: python
         onlyIf: &lost-contents
-          removed: '==|[eE]q|Same|[bB]e\b|[eE]xactly'
+          removed: '[aA]ssert|[eE]xpect\(|[sS]hould(Be|\()|require\.|\.(to|is)(Strict)?Equal'
           near: # An assertion of one length. A bound is vague, and a length of 0 says all.
             - ['^(?=.{0,300}([aA]ssert|expect|require|[sS]hould|if ))(?!.{0,300}( [<>]=? |Greater|Less|\b0\b)).{0,300}', *length]
         rule: {all: [*python-exact], not: &of-length {regex: *length}}
@@ -1052,7 +1053,10 @@ disciplines:
             - *compares-with-itself
             - &swallowed
               kind: catch_clause
-              not: {has: {any: [{kind: throw_statement}, {matches: assertion}, {regex: '^(done|fail|reject)$'}], stopBy: end}}
+              not:
+                any:
+                  - has: {any: [{kind: throw_statement}, {matches: assertion}, {regex: '^(done|fail|reject)$'}], stopBy: end}
+                  - regex: '\.(set|add|Add|push|completeExceptionally)\((e|t|ex|err|error)\)' # Kept, to be asserted on later.
               inside: {has: {field: body, has: *asserts}}
             - *dead-branch
         utils: *javascript

@@ -143,14 +143,6 @@ class CodeSource(ParsedSource, frozen=True, kw_only=True):
         return bool(hits[0])
 
     def items(self, change: Change, side: SideName, text: str, hits: list[list[Hit]]) -> Iterator[Item]:
-        """Equal matches cancel in order, so those that the change took out come last, to be the ones reported."""
-        matches = self._matches(change, side, text, hits)
-        if self.owing == "post":
-            return matches
-        hunks = Hunks(runs_of(change, side))
-        return iter(sorted(matches, key=lambda match: hunks.differs(match.lines()[0])))
-
-    def _matches(self, change: Change, side: SideName, text: str, hits: list[list[Hit]]) -> Iterator[Item]:
         query = self._query(language_of(change.path) or "")
         has_content = query.has_content
         gains = None

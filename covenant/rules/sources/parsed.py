@@ -7,6 +7,7 @@ from collections.abc import Iterator
 from covenant.core.diff import Run
 from covenant.core.observation import Change
 from covenant.core.text import well_formed, with_lf
+from covenant.rules.hunks import Hunks
 from covenant.rules.items import Item, Skip
 from covenant.rules.sources.base import Need, SideName, Source
 from covenant.rules.subject import Subject
@@ -78,7 +79,10 @@ class ParsedSource(Source, frozen=True, kw_only=True):
             hits[other_side(first)] = [subject.questions.answer(other_side(first), rule) for rule in rules]
         if self.side not in hits:
             return []
-        return list(self.items(change, self.side, text_of(change, self.side), hits[self.side]))
+        items = self.items(change, self.side, text_of(change, self.side), hits[self.side])
+        # Equal items cancel in order. Those on changed lines come last, so that they are the ones reported.
+        hunks = Hunks(runs_of(change, self.side))
+        return sorted(items, key=lambda item: hunks.differs(item.lines()[0]))
 
     def _is_at_stake(self, subject: Subject, change: Change, language: str) -> bool:
         could_spare = self.could_move(language, differing_text(change, other_side(self.owing)))
