@@ -22,7 +22,7 @@ from covenant.judge.rulebook import Rulebook, RuleInForce
 from covenant.judge.selection import RuleSet, rules_by_path
 from covenant.rules.evaluation import RuleResult, evaluate
 from covenant.rules.items import Skip
-from covenant.rules.moves import keep_only_spare, settle
+from covenant.rules.moves import forgive_merged, keep_only_spare, settle
 from covenant.rules.relations import Covered, Violation
 from covenant.rules.subject import Subject, SubjectKind
 from covenant.syntax.questions import Unanswered
@@ -267,7 +267,10 @@ class _Hearing:
             comparison = each.rule.plan.relate[0]
             balances = [(breach.change, breach.outcome.balance) for breach in files if breach.outcome.balance]
             net = comparison.relation == Covered(net=True)
-            settle(balances, net=net, pooled=net and each.rule.reads_syntax)
+            keeps_code = net and each.rule.reads_syntax
+            settle(balances, net=net, pooled=keeps_code)
+            if keeps_code and each.rule.defined_by_pack:
+                forgive_merged(balances)
             for breach, (_, balance) in zip(files, balances, strict=True):
                 breach.outcome.breaks = [(comparison, Violation(item)) for item in balance.owed]
 

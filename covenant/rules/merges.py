@@ -1,4 +1,4 @@
-"""Matches of `keepCode` that moved into a helper or a table, where one match now does the work of several.
+"""Assertions and tests that moved into a helper or a table, where one match now does the work of several.
 
 A lost match is merged if all of its words, and so its values, still stand in the helper and its call, or in the table
 and the code that runs it. The helper or that code must hold a match itself.

@@ -39,8 +39,7 @@ class Balance:
 def settle(files: list[tuple[Change | None, Balance]], *, net: bool, pooled: bool = False) -> None:
     """Leave in each `owed` only what nothing covers. With `net`, a file that is no worse off owes nothing.
 
-    With `pooled`, a file that is seen to be split may have the rest of its items rewritten on the way, and several
-    items may be merged into one.
+    With `pooled`, a file that is seen to be split may have the rest of its items rewritten on the way.
     """
     balances = [balance for _, balance in files]
     _join_renamed([(change, balance) for change, balance in files if change and change.kind != "modify"])
@@ -55,8 +54,6 @@ def settle(files: list[tuple[Change | None, Balance]], *, net: bool, pooled: boo
         own_owed = [item for item in balance.owed if item in unmoved]
         own_spare = [item for item in balance.spare if item in unmoved]
         balance.owed = [item for item in _not_edits(own_owed, own_spare) if not item.is_excused()]
-    if pooled:
-        _forgive_merged(files)
 
 
 def keep_only_spare(balances: list[Balance]) -> None:
@@ -86,7 +83,8 @@ def _pool(files: list[tuple[Change | None, Balance]], unmoved: set[Item]) -> Non
                 missing -= 1
 
 
-def _forgive_merged(files: list[tuple[Change | None, Balance]]) -> None:
+def forgive_merged(files: list[tuple[Change | None, Balance]]) -> None:
+    """After `settle`, let several matches become one. That is a guess, and so only fit for advice."""
     with_matches = [(change, balance) for change, balance in files if change and balance.cover]
     with_losses = [(change, balance) for change, balance in files if change and balance.owed]
     if not with_matches or not any(change.kind == "modify" for change, _ in with_losses):

@@ -57,13 +57,11 @@ def test_of_equal_suppressions_the_added_one_is_named(policy):
     assert findings(policy, {"a.rs": (old, "#[allow(unused)]\n" + old)}) == [("suppressing-attribute", 1)]
 
 
-def test_a_rule_of_ones_own_follows_a_call_into_a_helper():
+def test_a_rule_of_ones_own_counts_its_matches_even_if_they_merge():
     config = short(**{"in": "*.py"}, keepCode="authorize($$$)")
     old = "def a(user):\n    authorize(user)\ndef b(user):\n    authorize(user)\n"
-    helper = "def enter(user):\n    authorize(user)\n"
-    both = old.replace("authorize", "enter")
-    assert not list(verdict_of(config, {"a.py": (old, both + helper)}).findings())
-    assert list(verdict_of(config, {"a.py": (old, both + helper.replace("authorize", "log"))}).findings())
+    new = old.replace("authorize", "enter") + "def enter(user):\n    authorize(user)\n"
+    assert len(verdict_of(config, {"a.py": (old, new)}).refusals()) == 1
 
 
 # One test, one row, and the table that runs the rows.
