@@ -11,7 +11,7 @@ from covenant.core.errors import Failure
 from covenant.core.files import digest
 from covenant.core.marks import line_mark
 from covenant.core.observation import UNKNOWN, Change, Side, side_on_disk
-from covenant.core.text import trim, with_lf
+from covenant.core.text import trim, trimmed_lines, with_lf
 from covenant.git.project import Project
 from covenant.git.repository import find_repository
 from covenant.git.trees import EXECUTABLE, Tree
@@ -43,8 +43,7 @@ class Content:
 
     @functools.cached_property
     def _lines(self) -> Counter[str]:
-        lines = self._side.split("\n") if isinstance(self._side, str) else []
-        return Counter(map(trim, lines))
+        return Counter(trimmed_lines(self._side) if isinstance(self._side, str) else ())
 
     @functools.cached_property
     def _marks(self) -> Counter[str]:

@@ -1,5 +1,8 @@
 """Bytes to text, and text that is safe to show."""
 
+import itertools
+from collections.abc import Iterator
+
 import webencodings
 
 from covenant.core.errors import Failure
@@ -37,6 +40,10 @@ def starts_binary(head: bytes) -> bool:
 
 def trim(text: str) -> str:
     return text.strip(_SPACE)
+
+
+def trimmed_lines(text: str) -> Iterator[str]:
+    return map(str.strip, text.split("\n"), itertools.repeat(_SPACE))
 
 
 def well_formed(text: str) -> str:

@@ -35,6 +35,7 @@ _KEY_BODIES = [
     r"(?<![A-Za-z0-9+/])(?=[A-Za-z0-9+/]{40}(?![\w+/=]))(?=[A-Z0-9+/]*[a-z])"
     r"(?=(?:[a-z0-9+/]*[A-Z]){6})(?=[A-Za-z/]*[\d+]|(?:[a-z/]*[A-Z]){13})[A-Za-z0-9+/]{40}",
 ]
+_IN_EVERY_KEY_BODY = r"PRIVATE KEY|[A-Za-z0-9+/]{6}(?:=|[A-Za-z0-9+/]{34})"
 _NAME_IN_FRONT = r"""(?<![^\s"'{(\[,;?&$])([A-Za-z_][\w.-]{0,63})(?:["']?\]? *(?::=|=>|=)|["']:|: ) *\\?["'`]?$"""
 # Words in one case or in camel case, with at most one short number among them, as in `S3_KEY`.
 _PLAIN_NAME = r"[A-Z_.-]*\d{0,2}[A-Z_.-]*|(?:[a-z_.-]|[A-Z]{1,4}[a-z])*+\d{0,2}(?:[a-z_.-]|[A-Z][a-z]{2})*+"
@@ -52,6 +53,8 @@ class Quote(msgspec.Struct, frozen=True):
 def secret_format_spans(text: str) -> Iterator[Span]:
     """Where the text holds something that is a secret by its form alone."""
     yield from spans_to_mask(text)
+    if not re.search(_IN_EVERY_KEY_BODY, text):
+        return
     for source in _KEY_BODIES:
         for match in pattern(source).all(text):
             yield match.offset, match.offset + len(match.text)

@@ -6,7 +6,7 @@ import os
 from covenant.core import scopes, watchdog
 from covenant.core.errors import Failure
 from covenant.core.observation import Change, Observation
-from covenant.core.text import trim
+from covenant.core.text import trimmed_lines
 
 RENAMED = 0.5  # The share of lines that the two names of a file have in common.
 MAX_HOLDERS = 50  # A line that more files than this have does not point to the one that was renamed.
@@ -19,7 +19,7 @@ def lines_of(change: Change) -> set[int]:
     text = post if change.kind == "create" else pre
     if not isinstance(text, str):
         return set()
-    return {hash(line) for line in map(trim, text.split("\n")) if line}
+    return {hash(line) for line in trimmed_lines(text) if line}
 
 
 def earlier_self(observation: Observation, change: Change, scope: scopes.Scope) -> Change | None:

@@ -4,7 +4,7 @@ import re
 from collections.abc import Iterator
 
 from covenant.core.credentials import Span
-from covenant.core.patterns import pattern
+from covenant.core.patterns import holds
 from covenant.secrets.harmless import reads_as_words
 
 _LABEL = r"(?:[A-Z0-9]{2,12} ){0,3}PRIVATE KEY(?: BLOCK)?|OpenVPN [\w -]{0,30}key[\w ]{0,4}"
@@ -26,7 +26,7 @@ _SHORTEST_EXCERPT = 256  # A guide shows a key's first line or two, and then dot
 def private_keys(text: str) -> Iterator[tuple[Span, str]]:
     """Each key from its header to the end of its body, and that body without its wrapping."""
     for clue, source in _HEADERS.items():
-        if not pattern(clue).test(text):  # Ten times as quick as `in`.
+        if not holds(text, clue):
             continue
         for header in re.finditer(source, text):
             ending = re.compile(_END).search(text, header.end(), header.end() + _LONGEST_KEY)

@@ -5,7 +5,7 @@ import re
 from collections.abc import Iterator
 
 from covenant.core.credentials import Span
-from covenant.core.patterns import pattern
+from covenant.core.patterns import holds
 from covenant.secrets.harmless import is_placeholder
 from covenant.secrets.runs import widened
 
@@ -25,7 +25,7 @@ _RANDOM = 14  # From this length on, a password that is no word is real wherever
 
 
 def url_passwords(text: str, regions: list[Span]) -> Iterator[Span]:
-    if not pattern("://").test(text):
+    if not holds(text, "://"):
         return
     around_urls = []
     for start, end in regions:

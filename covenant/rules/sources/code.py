@@ -11,14 +11,14 @@ from msgspec.structs import asdict
 from covenant.core import watchdog
 from covenant.core.files import digest
 from covenant.core.observation import Change
-from covenant.core.patterns import pattern
+from covenant.core.patterns import holds, pattern
 from covenant.core.text import trim
-from covenant.rules.hunks import Gains, Hunks
+from covenant.rules.hunks import Gains
 from covenant.rules.items import Item, Place, Skip
 from covenant.rules.lines import LineCursor
 from covenant.rules.namesakes import Namesakes, mentions
 from covenant.rules.sources.base import SideName
-from covenant.rules.sources.parsed import ParsedSource, differing_text, other_side, runs_of, text_of
+from covenant.rules.sources.parsed import ParsedSource, differing_text, hunks_of, other_side, runs_of, text_of
 from covenant.rules.words import words_of
 from covenant.syntax.languages import language_of
 from covenant.syntax.reach import Sight
@@ -118,7 +118,7 @@ class CodeSource(ParsedSource, frozen=True, kw_only=True):
 
     def could_match(self, language: str, text: str) -> bool:
         query = self._query(language)
-        if not all(any(literal in text for literal in group) for group in query.literals):
+        if not all(any(holds(text, literal) for literal in group) for group in query.literals):
             return False
         return query.file is None or pattern(query.file, "m").test(text)
 
@@ -154,7 +154,7 @@ class CodeSource(ParsedSource, frozen=True, kw_only=True):
         common_words = _held_by_most(contents)
         is_on_both_sides = functools.cache(functools.partial(_is_named_in, text_of(change, other_side(side))))
         namesakes = Namesakes(text, text_of(change, other_side(side)))
-        hunks = Hunks(runs_of(change, side))
+        hunks = hunks_of(change, side)
         cursor = LineCursor(text)
         file = place = Place(change.path, removed=side == "pre")
         line = ""

@@ -81,7 +81,7 @@ class ParsedSource(Source, frozen=True, kw_only=True):
             return []
         items = self.items(change, self.side, text_of(change, self.side), hits[self.side])
         # Equal items cancel in order. Those on changed lines come last, so that they are the ones reported.
-        hunks = Hunks(runs_of(change, self.side))
+        hunks = hunks_of(change, self.side)
         return sorted(items, key=lambda item: hunks.differs(item.lines()[0]))
 
     def _is_at_stake(self, subject: Subject, change: Change, language: str) -> bool:
@@ -140,6 +140,11 @@ def text_of(change: Change, side: SideName) -> str:
 def runs_of(change: Change, side: SideName) -> list[Run]:
     removed, added = change.runs() or ([], [])
     return removed if side == "pre" else added
+
+
+@functools.lru_cache(2)  # Each rule asks for those of the same file.
+def hunks_of(change: Change, side: SideName) -> Hunks:
+    return Hunks(runs_of(change, side))
 
 
 def differing_text(change: Change, side: SideName) -> str:
