@@ -21,6 +21,8 @@ Record = dict[str, Any]  # A host's JSON, which rules take apart as they like.
 Reducer = Callable[[list[Any], list[Record]], list[Any]]
 ChangeKind = Literal["create", "modify", "delete"]
 
+_SHORT_EDIT = 8192  # Characters.
+
 # A diff of two pointers shows only the lines that differ.
 _LFS_POINTER = re.compile(
     rb"(version https://git-lfs\.github\.com/spec/v1\r?\n)?(ext-\d-\w+ sha256:[0-9a-f]{64}\r?\n)*"
@@ -125,8 +127,11 @@ class Change:
         return self._runs
 
     def release(self) -> None:
-        """Forget the text, so that memory follows the largest file and not the whole change."""
-        self._sides = self._runs = None
+        """Forget the text, so that memory follows the largest file and not the whole change. A short edit is kept."""
+        self._sides = None
+        length = sum(len(text) for side in self._runs or () for _, text in side)
+        if self.kind != "modify" or length > _SHORT_EDIT:
+            self._runs = None
 
 
 def kind_of_change(existed: bool, exists: bool) -> ChangeKind:

@@ -3,8 +3,9 @@
 The judge says what breaks. What that costs is decided afterwards, in `approval.py`.
 """
 
+import contextlib
 import os
-from collections.abc import Hashable, Iterable
+from collections.abc import Hashable, Iterable, Iterator
 
 from msgspec import Struct
 
@@ -21,10 +22,11 @@ from covenant.judge.protection import Protection, Trespass
 from covenant.judge.rulebook import Rulebook, RuleInForce
 from covenant.judge.selection import RuleSet, rules_by_path
 from covenant.rules.evaluation import RuleResult, evaluate
-from covenant.rules.items import Skip
+from covenant.rules.items import Item, Skip
 from covenant.rules.moves import forgive_merged, keep_only_spare, settle
 from covenant.rules.relations import Covered, Violation
 from covenant.rules.subject import Subject, SubjectKind
+from covenant.rules.wanted import Wanted, removed_words
 from covenant.syntax.questions import Unanswered
 
 _FILES_PER_REPORT = 32
@@ -278,23 +280,26 @@ class _Hearing:
         self, breaches: list[Breach], changes: list[Change], known: list[Breach]
     ) -> list[Breach]:
         """Parsing is costly, so a file that owes nothing is asked what it can spare only if another is short."""
-        short: dict[RuleInForce, None] = {}
+        short: dict[RuleInForce, list[Item]] = {}
         for breach in breaches:
             rule, balance = breach.rule.rule, breach.outcome.balance
             if rule.reads_syntax and balance and balance.is_short():
-                short[breach.rule] = None
+                short.setdefault(breach.rule, []).extend(balance.owed)
         if not short:
             return []
         changes = [change for change in changes if not change.by_name_only]
         balanced = {(breach.rule, breach.change) for breach in known}
         in_scope = rules_by_path(list(short), [change.path for change in changes], self._folding)
+        wanted = {each: Wanted(owed) for each, owed in short.items() if each.rule.only_additions}
         asked = []
         for change in changes:
             rules = [each for each in in_scope[change.path].rules if (each, change) not in balanced]
             if change.kind == "create":  # It has lost nothing.
                 rules = [each for each in rules if not each.rule.only_additions]
-            if rules:
-                asked.append((rules, change))
+            with _unless_too_large():
+                rules = _worth_asking(rules, change, wanted)
+                if rules:
+                    asked.append((rules, change))
         return _Hearing(self._observation, self._folding)._spares(asked)
 
     def _spares(self, asked: list[tuple[list[RuleInForce], Change]]) -> list[Breach]:
@@ -302,11 +307,8 @@ class _Hearing:
         self._observation.expect([change for _, change in asked])
         with self._backlog:
             for rules, change in asked:
-                try:
+                with _unless_too_large():
                     spared += self._evaluate_on(rules, Subject(self._observation, change, only_spares=True))
-                except Failure as failure:
-                    if failure.code != "too-large":
-                        raise
                 spared += self._judge_again(self._backlog.ready())
             return spared + self._judge_again(self._backlog.rest())
 
@@ -320,6 +322,24 @@ class _Hearing:
             if breach.subject in ignored:
                 breach.outcome.breaks = []
         return breaches
+
+
+@contextlib.contextmanager
+def _unless_too_large() -> Iterator[None]:
+    try:
+        yield
+    except Failure as failure:
+        if failure.code != "too-large":
+            raise
+
+
+def _worth_asking(rules: list[RuleInForce], change: Change, wanted: dict[RuleInForce, Wanted]) -> list[RuleInForce]:
+    """A deleted file may have been renamed, and then covers edited matches too."""
+    if change.kind != "modify" or wanted.keys().isdisjoint(rules):
+        return rules
+    removed = removed_words(change)
+    change.release()
+    return [each for each in rules if each not in wanted or wanted[each].may_be_among(removed)]
 
 
 def _keep_common(breaches: list[Breach], theirs: list[Breach], their_files: set[str]) -> None:

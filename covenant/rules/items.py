@@ -39,6 +39,10 @@ class Item(Struct, frozen=True, eq=False):
         """What an item keeps when it moves."""
         return self.key, identity(self.value)
 
+    def kept_words(self) -> frozenset[str]:
+        """Some that it had wherever it has moved from."""
+        return frozenset()
+
     def resembles(self, other: "Item") -> bool:
         """Whether an edit could have made one of the other, given that they have the same key."""
         return True

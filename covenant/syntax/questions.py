@@ -1,8 +1,5 @@
 """Gathering what many rules want to know of a file, so that each of its sides is parsed once."""
 
-from collections import defaultdict
-from collections.abc import Callable
-
 from covenant.syntax.search import Hit, Search
 
 
@@ -16,7 +13,6 @@ class Questions:
         self._searches = searches
         self._own: set[Search] = set()
         self._unsent: dict[str, Search] = {}
-        self._wishes: dict[str, dict[str, Callable[[str], bool]]] = defaultdict(dict)
 
     def has(self, side: str, rule: str) -> bool:
         """Another's search counts only if it is done, since an error may have ended it."""
@@ -27,11 +23,8 @@ class Questions:
         if side not in self._unsent:
             self._unsent[side] = Search(language, text)
             self._own.add(self._unsent[side])
-        self._add(side, rule)
-
-    def wish(self, side: str, rule: str, could_match: Callable[[str], bool]) -> None:
-        """Ask only if that side gets parsed anyway, and its text passes the test."""
-        self._wishes[side][rule] = could_match
+        search = self._searches[side, rule] = self._unsent[side]
+        search.hits[rule] = []
 
     def answer(self, side: str, rule: str) -> list[Hit]:
         search = self._searches[side, rule]
@@ -41,14 +34,6 @@ class Questions:
 
     def take_searches(self) -> list[Search]:
         """For the questions since the last time."""
-        for side, search in self._unsent.items():
-            for rule, could_match in self._wishes.pop(side, {}).items():
-                if not self.has(side, rule) and could_match(search.text):
-                    self._add(side, rule)
         searches = list(self._unsent.values())
         self._unsent = {}
         return searches
-
-    def _add(self, side: str, rule: str) -> None:
-        search = self._searches[side, rule] = self._unsent[side]
-        search.hits[rule] = []

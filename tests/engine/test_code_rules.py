@@ -280,12 +280,11 @@ def test_an_edit_that_is_judged_again_is_parsed_once(scans):
     assert len(scans) == 1
 
 
-def test_a_file_that_spares_a_match_is_not_parsed_again_for_that(scans):
-    rules = [{"id": name, "enforce": "block", "in": "*.py", "forbidCode": f"{name}($A)"} for name in ("eval", "exec")]
-    changes = {f"{number}.py": ("x = 1\n", "x = 2\n") for number in range(5)}
-    changes |= {"a.py": ("exec(1)\neval(1)\n", "exec(2)\n"), "b.py": (None, "eval(1)\neval(2)\n")}
-    assert located(verdict_of({"disciplines": rules}, changes)) == ["b.py:2"]
-    assert sum(map(len, scans)) == 3
+def test_only_a_file_that_lost_the_words_of_a_new_match_is_parsed_for_a_move(scans):
+    changes = {f"{number}.py": (f"x = other{number} == None\n", "") for number in range(5)}
+    changes |= {"a.py": ("if one == None: pass\n", ""), "b.py": (None, "y = (one\n  == None)\nz = two == None\n")}
+    assert located(verdict_of(short(forbidCode="$A == None", **{"in": "*.py"}), changes)) == ["b.py:3"]
+    assert sum(map(len, scans)) == 2
 
 
 def test_a_failure_leaves_no_parser_running_and_no_copy(monkeypatch, tmp_path):

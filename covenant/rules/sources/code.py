@@ -54,11 +54,13 @@ class CodeMatch(Item, frozen=True, kw_only=True):
 
     code: str
     fingerprint: str
-    whole: str  # All of its lines, unless it is too long to show.
+    beginning: str  # All of its lines, unless it is too long to show.
     is_far: bool = False
 
     def is_spelled_by(self, words: set[str]) -> bool:
-        own = words_of(self.whole)
+        if len(self.beginning) > _SHOWN_CHARACTERS:
+            return False
+        own = words_of(self.beginning)
         if len(own) > _FEW_WORDS:  # So long a match rarely moves with no detail changed.
             return len(own & words) > len(own) * _MERGED_SHARE
         return bool(own) and own <= words
@@ -71,6 +73,13 @@ class CodeMatch(Item, frozen=True, kw_only=True):
 
     def sameness(self) -> Hashable:
         return self.fingerprint
+
+    def kept_words(self) -> frozenset[str]:
+        """Its first few, or else its characters."""
+        words = re.findall(r"\w+", self.beginning)
+        if len(self.beginning) > _SHOWN_CHARACTERS:
+            words = words[:-1]  # It may be cut.
+        return frozenset(words[:_FEW_WORDS] or _LAYOUT.sub("", self.beginning).replace(",", ""))
 
     def particulars(self) -> str:
         return self.fingerprint
@@ -178,8 +187,8 @@ class CodeSource(ParsedSource, frozen=True, kw_only=True):
             fingerprint = digest(_LAYOUT.sub("", f"{bound_to}\0{code}"))
             last_line = cursor.number + 1 + code.count("\n")
             is_far = gains is not None and not gains.has_more_near(cursor.number + 1, last_line)
-            whole = code if len(code) <= _SHOWN_CHARACTERS else ""
-            match = CodeMatch(key, line, place, code=shown, fingerprint=fingerprint, whole=whole, is_far=is_far)
+            beginning = code[: _SHOWN_CHARACTERS + 1]
+            match = CodeMatch(key, line, place, code=shown, fingerprint=fingerprint, beginning=beginning, is_far=is_far)
             if has_content:
                 words = contents[number]
                 length = hit.message.count("\n")

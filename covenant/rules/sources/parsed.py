@@ -1,7 +1,6 @@
 """What the sources that read a syntax tree share: deciding which sides of a file have to be parsed at all."""
 
 import functools
-import itertools
 from collections.abc import Iterator
 
 from covenant.core.diff import Run
@@ -85,13 +84,8 @@ class ParsedSource(Source, frozen=True, kw_only=True):
         return sorted(items, key=lambda item: hunks.differs(item.lines()[0]))
 
     def _is_at_stake(self, subject: Subject, change: Change, language: str) -> bool:
-        could_spare = self.could_move(language, differing_text(change, other_side(self.owing)))
         if subject.only_spares:
-            return could_spare
-        # It is asked to spare if another file turns out to be short, and should not be parsed again then.
-        if could_spare and self.side == self.owing and len(subject.observation.changes) > 1:
-            for side, rule in itertools.product(("pre", "post"), self.rules(language)):
-                subject.questions.wish(side, rule, functools.partial(self.could_match, language))
+            return self.could_move(language, differing_text(change, other_side(self.owing)))
         if change.kind == "create" and not self.could_match(language, text_of(change, "post")):
             return False  # All of its lines differ, so this is the cheaper question.
         return bool(runs_of(change, "pre") or runs_of(change, "post")) and self.is_concerned(language, change)
