@@ -20,13 +20,13 @@ from covenant.judge.backlog import Backlog, Held
 from covenant.judge.new_waivers import new_waivers
 from covenant.judge.protection import Protection, Trespass
 from covenant.judge.rulebook import Rulebook, RuleInForce
-from covenant.judge.selection import RuleSet, rules_by_path
+from covenant.judge.selection import RuleSet, only_moved, rules_by_path
+from covenant.judge.wanted import Wanted
 from covenant.rules.evaluation import RuleResult, evaluate
 from covenant.rules.items import Item, Skip
 from covenant.rules.moves import forgive_merged, keep_only_spare, settle
 from covenant.rules.relations import Covered, Violation
 from covenant.rules.subject import Subject, SubjectKind
-from covenant.rules.wanted import Wanted, removed_words
 from covenant.syntax.questions import Unanswered
 
 _FILES_PER_REPORT = 32
@@ -90,6 +90,7 @@ class _Hearing:
         self._observation = observation
         self._folding = folding
         self._backlog = Backlog()
+        self._only_moved: set[Change] = set()
         observation.memo.clear()
         observation.folding = folding
 
@@ -135,6 +136,7 @@ class _Hearing:
             return []
         in_scope = rules_by_path(rules, [change.path for change in changes], self._folding)
         changes = [change for change in changes if in_scope[change.path].rules]
+        self._only_moved |= only_moved(changes, in_scope)
         self._observation.expect([change for change in changes if in_scope[change.path].reads_text])
         breaches = []
         with self._backlog:
@@ -221,7 +223,9 @@ class _Hearing:
         return self._evaluate(on_names + on_reads, None)
 
     def _evaluate(self, rules: list[RuleInForce], change: Change | None) -> list[Breach]:
-        return self._evaluate_on(rules, Subject(self._observation, change))
+        subject = Subject(self._observation, change)
+        subject.is_only_moved = change in self._only_moved
+        return self._evaluate_on(rules, subject)
 
     def _evaluate_on(self, rules: list[RuleInForce], subject: Subject) -> list[Breach]:
         """The file's text is let go, unless a rule has to wait for its syntax tree."""
@@ -256,7 +260,7 @@ class _Hearing:
         if owing and self._observation.inherited:
             aside = _Hearing(self._observation, self._folding)
             inherited = aside._judge_files(list(dict.fromkeys(owing)), self._observation.inherited)
-            inherited += self._spared_by_unparsed_files(breaches, self._observation.inherited, inherited)
+            inherited += aside._spared_by_unparsed_files(breaches, self._observation.inherited, inherited)
             for each in set(owing):
                 theirs = (breach.outcome.balance for breach in inherited if breach.rule is each)
                 keep_only_spare(list(filter(None, theirs)))
@@ -281,23 +285,25 @@ class _Hearing:
     ) -> list[Breach]:
         """Parsing is costly, so a file that owes nothing is asked what it can spare only if another is short."""
         short: dict[RuleInForce, list[Item]] = {}
+        created: dict[Change, None] = {}
         for breach in breaches:
             rule, balance = breach.rule.rule, breach.outcome.balance
             if rule.reads_syntax and balance and balance.is_short():
                 short.setdefault(breach.rule, []).extend(balance.owed)
+                if breach.change and breach.change.kind == "create":
+                    created[breach.change] = None
         if not short:
             return []
-        changes = [change for change in changes if not change.by_name_only]
+        changes = [change for change in changes if not (change.by_name_only or change in self._only_moved)]
         balanced = {(breach.rule, breach.change) for breach in known}
         in_scope = rules_by_path(list(short), [change.path for change in changes], self._folding)
-        wanted = {each: Wanted(owed) for each, owed in short.items() if each.rule.only_additions}
+        wanted = Wanted(short, list(created))
+        self._observation.expect([change for change in changes if change.kind == "delete"])
         asked = []
         for change in changes:
             rules = [each for each in in_scope[change.path].rules if (each, change) not in balanced]
-            if change.kind == "create":  # It has lost nothing.
-                rules = [each for each in rules if not each.rule.only_additions]
             with _unless_too_large():
-                rules = _worth_asking(rules, change, wanted)
+                rules = wanted.worth_asking(rules, change)
                 if rules:
                     asked.append((rules, change))
         return _Hearing(self._observation, self._folding)._spares(asked)
@@ -331,15 +337,6 @@ def _unless_too_large() -> Iterator[None]:
     except Failure as failure:
         if failure.code != "too-large":
             raise
-
-
-def _worth_asking(rules: list[RuleInForce], change: Change, wanted: dict[RuleInForce, Wanted]) -> list[RuleInForce]:
-    """A deleted file may have been renamed, and then covers edited matches too."""
-    if change.kind != "modify" or wanted.keys().isdisjoint(rules):
-        return rules
-    removed = removed_words(change)
-    change.release()
-    return [each for each in rules if each not in wanted or wanted[each].may_be_among(removed)]
 
 
 def _keep_common(breaches: list[Breach], theirs: list[Breach], their_files: set[str]) -> None:

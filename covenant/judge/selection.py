@@ -1,6 +1,6 @@
 """Choosing the rules that have to run: those in scope whose required text is there."""
 
-from collections.abc import Iterable
+from collections.abc import Hashable, Iterable
 
 from covenant.core import scopes, watchdog
 from covenant.core.folding import Folding
@@ -94,3 +94,17 @@ def rules_by_path(rules: list[RuleInForce], paths: list[str], folding: Folding) 
     watchdog.rest()
     sets = {mask: RuleSet([each for bit, each in candidates if bit & mask]) for mask in set(membership.values())}
     return {path: sets[mask] for path, mask in membership.items()}
+
+
+def only_moved(changes: list[Change], in_scope: dict[str, RuleSet]) -> set[Change]:
+    """Pairs of a deleted and a created file with the same text, language and rules. Their matches are the same."""
+    deleted: dict[Hashable, list[Change]] = {}
+    for change in changes:
+        if change.kind == "delete" and change.old_blob:
+            deleted.setdefault((change.old_blob, language_of(change.path), in_scope[change.path]), []).append(change)
+    moved = set()
+    for change in changes if deleted else ():
+        origins = deleted.get((change.new_blob, language_of(change.path), in_scope[change.path]))
+        if change.kind == "create" and origins:
+            moved |= {change, origins.pop()}
+    return moved

@@ -42,6 +42,7 @@ class Subject:
         self.observation = observation
         self.change = change
         self.only_spares = only_spares
+        self.is_only_moved = False  # Whether the same text is under another name, which has the same rules.
         self.memo: dict[Hashable, Any] = {}
 
     @functools.cached_property

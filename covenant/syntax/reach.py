@@ -19,6 +19,13 @@ from covenant.core.text import with_lf
 _C_LIKE = r"/\*|\*/|\\$"
 _TEMPLATES = rf"{_C_LIKE}|`|\$\{{"
 _LONE_QUOTE = r'^(?:[^"\n]*+"[^"\n]*+")*+[^"\n]*+"'
+_OF_RUBY = (
+    _LONE_QUOTE,
+    _LONE_QUOTE.replace('"', "'"),
+    r"\\['\"]|\\$|`|^=(?:begin|end)",
+    r"<<[~-]?[\w'\"]|^[ \t]*(?!(?:end|else|begin|ensure|rescue|private|protected)$)\w+$",  # The ends of a heredoc.
+    r"/[ \t]*$|^[ \t]*/|/[a-z]*x\b|%\w?[|!/]",  # Of a regex or a `%` string. One in brackets is caught by counting.
+)
 # What can turn other lines from code into a string or a comment, or back.
 DELIMITERS = {
     "python": r"\"\"\"|'''|\\$",
@@ -27,6 +34,7 @@ DELIMITERS = {
     "kotlin": rf'{_C_LIKE}|"""|\$\{{',
     "csharp": rf'{_C_LIKE}|"""|@\$?"|^[ \t]*#|{_LONE_QUOTE}',
     "rust": rf'{_C_LIKE}|#"|"#|\\"|\'"\'|{_LONE_QUOTE}',
+    "ruby": "|".join(_OF_RUBY),
     "typescript": _TEMPLATES,
     **dict.fromkeys(["c", "cpp"], rf'{_C_LIKE}|R"|\)\w*"|^[ \t]*#[ \t]*(?:if|el|endif)'),
     **dict.fromkeys(["javascript", "tsx"], rf"{_TEMPLATES}|</?[\w>]|^[ \t]*[{{}}][ \t]*$"),
@@ -56,13 +64,19 @@ class _Hunk(Struct, frozen=True):
     other: str
 
 
-def keeps_strings_and_comments(language: str, lines: str) -> bool:
-    """Whether all other lines are code, string or comment as they would be without these."""
+def is_self_contained(language: str, lines: str) -> bool:
+    """Whether all other lines are code, string or comment, and in the same brackets, as without these."""
     if language not in DELIMITERS:
         return False
     whole_comment = _DOCSTRING if language == "python" else _BLOCK_COMMENT
     rest = re.sub(whole_comment, "", with_lf(lines), flags=re.MULTILINE)
-    return not re.search(DELIMITERS[language], rest, re.MULTILINE)
+    return not re.search(DELIMITERS[language], rest, re.MULTILINE) and _closes_its_brackets(rest)
+
+
+def _closes_its_brackets(text: str) -> bool:
+    """Each that it opens, and no other."""
+    depths = list(itertools.accumulate(1 if each in "([{" else -1 for each in re.findall(r"[][(){}]", text)))
+    return not depths or (min(depths) == 0 and depths[-1] == 0)
 
 
 class Reach:
@@ -103,7 +117,7 @@ class Reach:
     def _is_whole_statements(self, hunk: _Hunk) -> bool:
         following = next(filter(_is_code, self._lines[hunk.end : hunk.end + _LINES_LOOKED_AT]), "")
         return all(
-            keeps_strings_and_comments(self._language, text) and _stands_alone(text, following)
+            is_self_contained(self._language, text) and _stands_alone(text, following)
             for text in (hunk.own, hunk.other)
         )
 
@@ -139,10 +153,7 @@ def _by_common_lines_above(runs: list[Run]) -> dict[int, str]:
 
 
 def _stands_alone(text: str, following: str) -> bool:
-    """Whether these lines close each bracket that they open and no other, and are not the head of what follows."""
-    depths = list(itertools.accumulate(1 if each in "([{" else -1 for each in re.findall(r"[][(){}]", text)))
-    if depths and (min(depths) < 0 or depths[-1]):
-        return False
+    """Whether these lines are not the head of what follows."""
     lines = list(filter(_is_code, text.split("\n")))
     if lines and following.lstrip().startswith("{"):
         return False

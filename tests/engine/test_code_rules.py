@@ -1,5 +1,7 @@
 """`forbidCode`, `keepCode` and `within`."""
 
+import re
+
 import psutil
 import pytest
 from engine_kit import Given, located, policy_of, rows, short, verdict_of
@@ -282,7 +284,7 @@ def test_an_edit_that_is_judged_again_is_parsed_once(scans):
 
 def test_only_a_file_that_lost_the_words_of_a_new_match_is_parsed_for_a_move(scans):
     changes = {f"{number}.py": (f"x = other{number} == None\n", "") for number in range(5)}
-    changes |= {"a.py": ("if one == None: pass\n", ""), "b.py": (None, "y = (one\n  == None)\nz = two == None\n")}
+    changes |= {"a.py": ("if first == None: pass\n", ""), "b.py": (None, "y = (first\n  == None)\nz = two == None\n")}
     assert located(verdict_of(short(forbidCode="$A == None", **{"in": "*.py"}), changes)) == ["b.py:3"]
     assert sum(map(len, scans)) == 2
 
@@ -405,3 +407,28 @@ def test_forbidding_any_python_function_is_about_its_return_type(code):
     text = "def a(x) -> int: return x\nasync def b() -> None: pass\ndef c(x): return x\nasync def d(): pass\n"
     assert located(verdict_of(short(forbidCode=code, **{"in": "*.py"}), {"a.py": (None, text)})) == ["a.py:3", "a.py:4"]
     assert len(located(verdict_of(short(keepCode=code, **{"in": "*.py"}), {"a.py": (text, "")}))) == 4
+
+
+def test_a_deleted_file_is_parsed_only_if_it_may_be_renamed_or_had_the_match(scans):
+    changes = {f"{number}.py": (f"print({number}, 'unlike the rest')\n", None) for number in range(5)}
+    changes |= {"old.py": (f"{FILLER}print('a')\n", None), "new.py": (None, f"{FILLER}print('edited')\n")}
+    changes |= {"gone.py": ("a = print(word, é, [])\n", None), "b.py": (None, "print(word,\n é, []\n)\nprint(other)\n")}
+    assert located(verdict_of(NO_PRINT, changes)) == ["b.py:4"]
+    assert sum(map(len, scans)) == 4
+
+
+@pytest.mark.parametrize(
+    ("command", "findings"),
+    [
+        ("git mv src/a.py src/b.py", []),
+        ("git mv src/a.py src/b.py; cp src/b.py src/c.py", ["src/c.py:1"]),
+        ("git mv src/a.py src/b.py; echo 'print(1)' > src/d.py; echo x >> src/d.py", ["src/d.py:1"]),
+        ("git mv other.py src/b.py", ["src/b.py:1"]),
+        ("git mv src/a.txt src/b.py", ["src/b.py:1"]),
+    ],
+)
+def test_a_file_that_only_moves_keeps_its_debt_if_the_rule_read_it_before(project, command, findings):
+    rule = short(forbidCode="print($$$)", **{"in": "src/**"})
+    project.adopt(rule, {"src/a.py": "print(1)\n", "src/a.txt": "print(2)\n", "other.py": "print(3)\n"})
+    result = project.run(f"{command}; git add -A; pdks check")
+    assert re.findall(r"^(\S+:\d+): block", result.err, re.MULTILINE) == findings

@@ -120,6 +120,11 @@ GAP = "a = 1;\nb = 2;\nc = 3;\n"
             "namespace detail\n{\nint a;\nint b;\nint c = f();\n}\n",
             "namespace api\n{\nint a;\nint b;\nint c = f();\n}\n",
         ),
+        *(
+            ("a.rb", "$A == nil", f"s = {opening}\n{GAP}x == nil\n{GAP}{closing}\n", f"{GAP}x == nil\n{GAP}")
+            for opening, closing in [("<<~A", "A"), ("<<-a", " a"), ("'", "'"), ("%q(", ")"), ("%q|", "|"), ("/", "/x")]
+        ),
+        ("a.rb", "$A == nil", f"s = <<a\n{GAP}x == nil\n{GAP}a\n", f"s = <<a\na\n{GAP}x == nil\n{GAP}"),
         ("a.rb", "$A == nil", f"=begin\n{GAP}x == nil\n{GAP}=end\n", f"{GAP}x == nil\n{GAP}"),
         (
             "a.ts",

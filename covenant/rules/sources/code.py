@@ -29,6 +29,7 @@ _HITS_PER_TICK = 256
 _RENAMED_SHARE = 1 / 3
 _MERGED_SHARE = 3 / 4
 _FEW_WORDS = 15
+_TRACED_PIECES = 8
 _QUOTES = "\"'`"
 # What a formatter adds or takes away: white space, continued lines, brackets for wrapping, last commas, quotes.
 _LAYOUT = re.compile(r"""[\s\\();"'`]+|,(?=\s*[])}>])""")
@@ -74,12 +75,13 @@ class CodeMatch(Item, frozen=True, kw_only=True):
     def sameness(self) -> Hashable:
         return self.fingerprint
 
-    def kept_words(self) -> frozenset[str]:
-        """Its first few, or else its characters."""
-        words = re.findall(r"\w+", self.beginning)
-        if len(self.beginning) > _SHOWN_CHARACTERS:
-            words = words[:-1]  # It may be cut.
-        return frozenset(words[:_FEW_WORDS] or _LAYOUT.sub("", self.beginning).replace(",", ""))
+    def trace(self) -> tuple[str, ...]:
+        """The first words, from one line since a diff can part its lines. If it has none, its first marks."""
+        from_first_word = re.search(r"\w.*", self.beginning, re.ASCII)
+        if from_first_word is None:
+            return tuple(_LAYOUT.sub("", self.beginning).replace(",", "")[:_TRACED_PIECES])
+        words = re.findall(r"\w{1,24}", from_first_word[0], re.ASCII)
+        return tuple(words[:_TRACED_PIECES])
 
     def particulars(self) -> str:
         return self.fingerprint

@@ -84,6 +84,8 @@ class ParsedSource(Source, frozen=True, kw_only=True):
         return sorted(items, key=lambda item: hunks.differs(item.lines()[0]))
 
     def _is_at_stake(self, subject: Subject, change: Change, language: str) -> bool:
+        if subject.is_only_moved:
+            return False
         if subject.only_spares:
             return self.could_move(language, differing_text(change, other_side(self.owing)))
         if change.kind == "create" and not self.could_match(language, text_of(change, "post")):

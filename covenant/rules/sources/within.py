@@ -15,7 +15,7 @@ from covenant.rules.names import GROUP, is_covered, names_in
 from covenant.rules.sources.base import SideName
 from covenant.rules.sources.parsed import ParsedSource, differing_text, runs_of
 from covenant.syntax.languages import GRAMMARS
-from covenant.syntax.reach import keeps_strings_and_comments
+from covenant.syntax.reach import is_self_contained
 from covenant.syntax.search import Hit
 
 Region = Literal["code", "comments", "strings"]
@@ -66,7 +66,7 @@ class WithinSource(ParsedSource, frozen=True, kw_only=True):
         if self._spans_lines or self.could_move(language, differing_text(change, self.owing)):
             return True
         runs = runs_of(change, "pre") + runs_of(change, "post")
-        return not all(keeps_strings_and_comments(language, lines) for _, lines in runs)
+        return not all(is_self_contained(language, lines) for _, lines in runs)
 
     def items(self, change: Change, side: SideName, text: str, hits: list[list[Hit]]) -> Iterator[Item]:
         starts, regions = _boundaries(hits)

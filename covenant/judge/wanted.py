@@ -1,0 +1,57 @@
+"""Telling from a file's text alone that it has lost none of the matches which other files have gained."""
+
+import functools
+import re
+
+import re2
+
+from covenant.core.observation import Change
+from covenant.judge.rulebook import RuleInForce
+from covenant.rules.items import Item
+from covenant.rules.renames import RENAMED, lines_of
+from covenant.rules.sources.parsed import differing_text
+
+_MAX_TRACES = 2000  # With more, looking for them would be slower than parsing.
+
+
+class Wanted:
+    def __init__(self, owed: dict[RuleInForce, list[Item]], created: list[Change]) -> None:
+        """`created` are the new files among those that owe."""
+        self._created = created
+        self._finders = {each: _finder(items) for each, items in owed.items() if each.rule.only_additions}
+
+    def worth_asking(self, rules: list[RuleInForce], change: Change) -> list[RuleInForce]:
+        """Those of the rules for which this file could have something to spare."""
+        if self._finders.keys().isdisjoint(rules):
+            return rules
+        if change.kind == "create":  # It has lost nothing.
+            return [each for each in rules if each not in self._finders]
+        removed = differing_text(change, "pre").encode(errors="replace")
+        if change.kind == "delete" and self._may_be_renamed(change):  # Then it covers edited matches too.
+            return rules
+        change.release()
+        return [each for each in rules if each not in self._finders or self._finders[each].search(removed)]
+
+    def _may_be_renamed(self, deleted: Change) -> bool:
+        lines = lines_of(deleted)
+        return len(lines & self._created_lines) >= len(lines) * RENAMED
+
+    @functools.cached_property
+    def _created_lines(self) -> set[int]:
+        lines: set[int] = set()
+        for change in self._created:
+            lines |= lines_of(change)
+        return lines
+
+
+def _finder(items: list[Item]) -> re.Pattern[bytes]:
+    """Of their traces, however these are laid out."""
+    traces = {item.trace() for item in items}
+    if len(traces) > _MAX_TRACES:
+        return re.compile(b"")
+    options = re2.Options()
+    options.encoding = re2.Options.Encoding.LATIN1
+    options.log_errors = False
+    source = "|".join(sorted(r"\W*".join(map(re.escape, trace)) for trace in traces))
+    finder: re.Pattern[bytes] = re2.compile(source.encode(), options)
+    return finder
