@@ -15,6 +15,7 @@ from msgspec import Struct
 from covenant.core.credentials import Span
 from covenant.core.diff import Run
 from covenant.core.text import with_lf
+from covenant.syntax.languages import SCRIPTS
 
 _C_LIKE = r"/\*|\*/|\\$"
 _TEMPLATES = rf"{_C_LIKE}|`|\$\{{"
@@ -31,7 +32,7 @@ DELIMITERS = {
     "python": r"\"\"\"|'''|\\$",
     "go": rf"{_C_LIKE}|`",
     "java": rf'{_C_LIKE}|"""',
-    "kotlin": rf'{_C_LIKE}|"""|\$\{{',
+    "kotlin": rf'{_C_LIKE}|"""',
     "csharp": rf'{_C_LIKE}|"""|@\$?"|^[ \t]*#|{_LONE_QUOTE}',
     "rust": rf'{_C_LIKE}|#"|"#|\\"|\'"\'|{_LONE_QUOTE}',
     "ruby": "|".join(_OF_RUBY),
@@ -42,6 +43,7 @@ DELIMITERS = {
 # On lines of their own, and with nothing in them that could end or hide another delimiter.
 _DOCSTRING = r'^[ \t]*"""(?:(?:[^"\'\\\n]|\'(?!\'\'))*+\n)*+[^"\'\\#\n]*+"""[ \t]*$'
 _BLOCK_COMMENT = r'^[ \t]*/\*(?:[^*/`"]|\*(?!/)|/(?!\*))*+\*/[ \t]*$'
+_TEMPLATE_IN_A_LINE = r"^([^`\"'/\n]*+)`(?:[^`\\/$\n]|\$\{[^`{}\n]*+\}|\$(?!\{)|/(?![/*]))*+`"
 _LINES_LOOKED_AT = 1000
 
 
@@ -70,6 +72,8 @@ def is_self_contained(language: str, lines: str) -> bool:
         return False
     whole_comment = _DOCSTRING if language == "python" else _BLOCK_COMMENT
     rest = re.sub(whole_comment, "", with_lf(lines), flags=re.MULTILINE)
+    if language in ("go", *SCRIPTS):
+        rest = re.sub(_TEMPLATE_IN_A_LINE, r"\1", rest, flags=re.MULTILINE)
     return not re.search(DELIMITERS[language], rest, re.MULTILINE) and _closes_its_brackets(rest)
 
 

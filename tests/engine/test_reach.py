@@ -8,7 +8,7 @@ from engine_kit import located, policy_of, short, verdict_of
 
 from covenant.policy.code.sight import sight_of
 from covenant.rules.sources import parsed
-from covenant.syntax.reach import Reach, Sight
+from covenant.syntax.reach import Reach, Sight, is_self_contained
 
 IN_FUNCTION = {"kind": "function_definition", "stopBy": "end"}
 RULES = [
@@ -187,3 +187,22 @@ def test_a_move_does_not_use_up_an_equal_line_that_is_edited_elsewhere(within, e
     changes = {edited: edit, "from.py": ("x\n# TBD\n", "x\n"), "to.py": ("y\n", "y\n# TBD\n")}
     rule = short(forbid="TBD", **within, **{"in": "*.py"})
     assert not located(verdict_of(rule, dict(sorted(changes.items()))))
+
+
+@pytest.mark.parametrize(
+    ("language", "lines", "expected"),
+    [
+        ("go", 'Name string `json:"name"`\n', True),
+        ("typescript", "log(`a/b ${c.d}`);\n", True),
+        ("kotlin", 'log("${a.b}")\n', True),
+        ("ruby", "# frozen_string_literal: true\n\n", True),
+        ("go", "a := `one` + `two\n", False),
+        ("go", 'a := "`" + `\n', False),
+        ("typescript", "// `\nb = `;\n", False),
+        ("typescript", "a = `\\`;\n", False),
+        ("typescript", "a = `${`\n", False),
+        ("kotlin", 'log("${a\n', False),
+    ],
+)
+def test_a_string_that_ends_on_its_line_changes_no_other(language, lines, expected):
+    assert is_self_contained(language, lines) is expected
