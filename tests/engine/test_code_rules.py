@@ -432,3 +432,10 @@ def test_a_file_that_only_moves_keeps_its_debt_if_the_rule_read_it_before(projec
     project.adopt(rule, {"src/a.py": "print(1)\n", "src/a.txt": "print(2)\n", "other.py": "print(3)\n"})
     result = project.run(f"{command}; git add -A; pdks check")
     assert re.findall(r"^(\S+:\d+): block", result.err, re.MULTILINE) == findings
+
+
+@pytest.mark.parametrize(
+    ("old", "new"), [("(a\n  .b\n  .\n  print(1))\n", "(\n  print(1))\n"), ("(a.\nprint(1))\n", "(\nprint(1))\n")]
+)
+def test_a_call_is_new_when_the_name_in_front_of_it_goes(old, new):
+    assert len(located(verdict_of(NO_PRINT, {"a.py": (old, new)}))) == 1

@@ -17,7 +17,8 @@ _RUST_ONLY = re.compile(r"\(\?(?!:)|\[\^?\]|\[[^\]]*\[|\\[bxU]\{|\\[<>pPU]")
 _ANY_CALL = re.compile(r"(\w+(?:\.\w+)*)\(\$\$\$\)")
 # In these, a call is one wherever it stands, and ECMAScript can read the pattern of their delimiters.
 _WITHOUT_MACROS = ("python", "go", "java", *SCRIPTS)
-_LONGER_NAME = r"^[ \t]*\.|\.[ \t]*$"  # What can make the name on another line part of a longer one.
+# What can make the name on another line part of a longer one. Starting at the dot makes it many times as quick.
+_LONGER_NAME = r"\.(?:(?<=^[ \t]*\.)|[ \t]*$)"
 
 
 def needed_lines(rule: dict[str, Any], language: str) -> tuple[str, str] | None:
