@@ -4,6 +4,7 @@ import functools
 import re
 from collections.abc import Iterable, Iterator
 
+import re2
 import regress
 from msgspec import Struct
 
@@ -103,6 +104,16 @@ def holds(text: str, literal: str) -> bool:
 @functools.cache
 def _plain(literal: str) -> Pattern:
     return Pattern(escape(literal))
+
+
+def byte_finder(source: str, *, ignore_case: bool = False) -> re.Pattern[bytes]:
+    """For a pattern of our own with very many alternatives. RE2 needs no longer for a hundred than for one."""
+    options = re2.Options()
+    options.case_sensitive = not ignore_case
+    options.encoding = re2.Options.Encoding.LATIN1
+    options.log_errors = False  # It would tell standard error whenever it changes to a slower method.
+    finder: re.Pattern[bytes] = re2.compile(source.encode(), options)
+    return finder
 
 
 def escape(text: str) -> str:

@@ -3,9 +3,8 @@
 import functools
 import re
 
-import re2
-
 from covenant.core.observation import Change
+from covenant.core.patterns import byte_finder
 from covenant.judge.rulebook import RuleInForce
 from covenant.rules.items import Item
 from covenant.rules.renames import RENAMED, lines_of
@@ -49,9 +48,4 @@ def _finder(items: list[Item]) -> re.Pattern[bytes]:
     traces = {item.trace() for item in items}
     if len(traces) > _MAX_TRACES:
         return re.compile(b"")
-    options = re2.Options()
-    options.encoding = re2.Options.Encoding.LATIN1
-    options.log_errors = False
-    source = "|".join(sorted(r"\W*".join(map(re.escape, trace)) for trace in traces))
-    finder: re.Pattern[bytes] = re2.compile(source.encode(), options)
-    return finder
+    return byte_finder("|".join(sorted(r"\W*".join(map(re.escape, trace)) for trace in traces)))

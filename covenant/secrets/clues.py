@@ -1,12 +1,11 @@
-"""Finding the clues of many formats in one pass. RE2 needs no longer for a hundred strings than for one."""
+"""Finding the clues of many formats in one pass."""
 
 import functools
 import re
 from collections.abc import Iterator
 
-import re2
-
 from covenant.core.credentials import Span
+from covenant.core.patterns import byte_finder
 from covenant.secrets.formats import Format, all_formats
 
 
@@ -20,11 +19,7 @@ class ClueFinder:
                 by_run.setdefault(run, []).append(re.escape(clue))
         self._lengths = sorted(set(map(len, self._formats)))
         groups = [rf"(?:{'|'.join(sorted(clues))})[\w+/=-]{{{run}}}" for run, clues in by_run.items()]
-        options = re2.Options()
-        options.case_sensitive = False
-        options.encoding = re2.Options.Encoding.LATIN1
-        options.log_errors = False  # It would tell standard error whenever it changes to a slower method.
-        self._any_clue = re2.compile("|".join(groups).encode(), options)
+        self._any_clue = byte_finder("|".join(groups), ignore_case=True)
 
     def found_in(self, data: bytes, spans: list[Span]) -> Iterator[tuple[int, Format]]:
         """Clues can overlap, and one can be the start of another."""

@@ -60,7 +60,8 @@ class UnlistedSource(Source, frozen=True):
                 if change is not own:
                     change.release()
             memo[self] = names
-        return set(memo[self])
+        written: set[str] = memo[self]
+        return written
 
 
 def _not_among(names: list[str], listed: set[str]) -> list[str]:
