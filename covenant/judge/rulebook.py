@@ -29,14 +29,14 @@ class Terms(Struct, frozen=True, dict=True):
         return WaiverIndex([waiver for waiver in self.listed if waiver.rule in names])
 
 
-class RuleInForce(Struct, eq=False):
+class RuleInForce(Struct, eq=False, dict=True):
     """A rule, with the terms of each policy in its folder that has it."""
 
     rule: Rule
     folder: str
     terms: list[Terms]
 
-    @property
+    @functools.cached_property
     def level(self) -> Level:
         return gravest(terms.level for terms in self.terms)
 

@@ -40,9 +40,9 @@ DELIMITERS = {
     **dict.fromkeys(["c", "cpp"], rf'{_C_LIKE}|R"|\)\w*"|^[ \t]*#[ \t]*(?:if|el|endif)'),
     **dict.fromkeys(["javascript", "tsx"], rf"{_TEMPLATES}|</?[\w>]|^[ \t]*[{{}}][ \t]*$"),
 }
-# On lines of their own, and with nothing in them that could end or hide another delimiter.
-_DOCSTRING = r'^[ \t]*"""(?:(?:[^"\'\\\n]|\'(?!\'\'))*+\n)*+[^"\'\\#\n]*+"""[ \t]*$'
-_BLOCK_COMMENT = r'^[ \t]*/\*(?:[^*/`"]|\*(?!/)|/(?!\*))*+\*/[ \t]*$'
+# With nothing in them or in front of them that could end or hide another delimiter. The group is the code in front.
+_TRIPLE_QUOTED = r'^([^"\'\\#\n]*+)"""(?:(?:[^"\'\\\n]|\'(?!\'\'))*+\n)*+[^"\'\\#\n]*+"""(?!")'
+_BLOCK_COMMENT = r'^([ \t]*)/\*(?:[^*/`"]|\*(?!/)|/(?!\*))*+\*/[ \t]*$'
 _TEMPLATE_IN_A_LINE = r"^([^`\"'/\n]*+)`(?:[^`\\/$\n]|\$\{[^`{}\n]*+\}|\$(?!\{)|/(?![/*]))*+`"
 _LINES_LOOKED_AT = 1000
 
@@ -70,8 +70,8 @@ def is_self_contained(language: str, lines: str) -> bool:
     """Whether all other lines are code, string or comment, and in the same brackets, as without these."""
     if language not in DELIMITERS:
         return False
-    whole_comment = _DOCSTRING if language == "python" else _BLOCK_COMMENT
-    rest = re.sub(whole_comment, "", with_lf(lines), flags=re.MULTILINE)
+    closed = _TRIPLE_QUOTED if language == "python" else _BLOCK_COMMENT
+    rest = re.sub(closed, r"\1", with_lf(lines), flags=re.MULTILINE)
     if language in ("go", *SCRIPTS):
         rest = re.sub(_TEMPLATE_IN_A_LINE, r"\1", rest, flags=re.MULTILINE)
     return not re.search(DELIMITERS[language], rest, re.MULTILINE) and _closes_its_brackets(rest)

@@ -65,6 +65,8 @@ LINES = [
     "else:",
     '    """',
     '    """Words."""',
+    '    k = """\n    """',
+    '""" + """',
     "    # A word.",
 ]
 LINES += ["def call(", "):", "): pass", "    return k", "k = k == None", "    import sys", "class New:"]
@@ -196,6 +198,11 @@ def test_a_move_does_not_use_up_an_equal_line_that_is_edited_elsewhere(within, e
         ("typescript", "log(`a/b ${c.d}`);\n", True),
         ("kotlin", 'log("${a.b}")\n', True),
         ("ruby", "# frozen_string_literal: true\n\n", True),
+        ("python", 'run(f"""\n{a}\n""", "b")\n', True),
+        ("python", 'run("""\n""",\n', False),
+        ("python", 'a = 1  # """\n"""\n', False),
+        ("python", 'a = """\n""" + """\n', False),
+        ("python", 'a = """\n"""""\n', False),
         ("go", "a := `one` + `two\n", False),
         ("go", 'a := "`" + `\n', False),
         ("typescript", "// `\nb = `;\n", False),
@@ -204,5 +211,5 @@ def test_a_move_does_not_use_up_an_equal_line_that_is_edited_elsewhere(within, e
         ("kotlin", 'log("${a\n', False),
     ],
 )
-def test_a_string_that_ends_on_its_line_changes_no_other(language, lines, expected):
+def test_a_string_that_is_closed_changes_no_other(language, lines, expected):
     assert is_self_contained(language, lines) is expected
