@@ -1,17 +1,19 @@
 """Rules that read code, beside ast-grep and Semgrep: `python bench/code_rules.py [commit|edit|packs]`.
 
-Semgrep is left out unless it is on PATH.
+It needs ruff on PATH. Semgrep is left out unless it is there too.
 """
 
 import json
 import re
 import shutil
+import subprocess
 import sys
 import tempfile
 from pathlib import Path
 
 from harness import (
     BARE_PYTHON,
+    ENV,
     PDKS,
     WITH_RESIDENT,
     Command,
@@ -60,10 +62,15 @@ def insert(files, lines):
         file.write_bytes(data[:place] + b"".join(indent + line + b"\n" for line in lines) + data[place:])
 
 
+def reformat(files):
+    """ruff fails on the few test files that are broken on purpose, and formats the rest."""
+    subprocess.run(["ruff", "format", "--isolated", "--no-cache", *files], env=ENV, capture_output=True)
+
+
 EDITS = {
     "a statement at the end of each": lambda files: append(files, "\nchanged = 1\n"),
     "a statement in the middle of each": lambda files: insert(files, [b"changed = 1"]),
-    "a string of two lines in each, so both sides are parsed": lambda files: insert(files, [b'text = """', b'"""']),
+    "a string of two lines in each": lambda files: insert(files, [b'text = """', b'"""']),
 }
 
 
@@ -96,6 +103,13 @@ def commit_under(folder, code):
         show(f"{heading}, {title}", race(commands, rounds=5, budget=30), "ast-grep scan")
         commands.pop("Semgrep", None)  # It is slow, and reads the same files again.
         sh("git reset -q --hard", root)
+    shutil.copytree(root / "lib", folder / "old/lib")
+    reformat(files)
+    sh("git add -A", root)
+    both = Command([*scan, *(f"../old/{name}" for name in names)], cwd=root)
+    times = race(commands | {"ast-grep scan, old and new": both}, rounds=5, budget=30)
+    show(f"{heading}, all reformatted, so that old and new are parsed", times, "ast-grep scan")
+    sh("git reset -q --hard", root)
     sh("git rm -q --cached -- $NAMES; git commit -qm without; git add -A", root, NAMES=" ".join(names))
     commands["pdks"].expect = 2
     show(f"{heading}, all new", race(commands, rounds=5, budget=30), "ast-grep scan")

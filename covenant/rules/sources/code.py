@@ -112,35 +112,34 @@ class NameMatch(CodeMatch, frozen=True, kw_only=True):
         return len(self.telling_words & other.words) > len(self.telling_words) * _RENAMED_SHARE
 
 
-class CodeSource(ParsedSource, frozen=True, kw_only=True):
+class CodeSource(ParsedSource, frozen=True, kw_only=True, dict=True):
     queries: tuple[CodeQuery, ...]
     languages: tuple[str, ...]  # All of its scope. In one that has no query, the rule can have no match.
 
-    def _query(self, language: str) -> CodeQuery:
-        for query in self.queries:
-            if language in query.languages:
-                return query
-        raise Skip
+    @functools.cached_property
+    def _by_language(self) -> dict[str, CodeQuery]:
+        return {language: query for query in self.queries for language in query.languages}
 
     def rules(self, language: str) -> list[str]:
         if language not in self.languages:
             raise Skip
-        return [query.rule for query in self.queries if language in query.languages]
+        query = self._by_language.get(language)
+        return [query.rule] if query else []
 
     def could_match(self, language: str, text: str) -> bool:
-        query = self._query(language)
+        query = self._by_language[language]
         if not all(any(holds(text, literal) for literal in group) for group in query.literals):
             return False
         return query.file is None or pattern(query.file, "m").test(text)
 
     def could_move(self, language: str, lines: str) -> bool:
-        groups = self._query(language).literals
+        groups = self._by_language[language].literals
         if not groups:
             return bool(lines)
         return any(literal in lines for group in groups for literal in group)
 
     def is_concerned(self, language: str, change: Change) -> bool:
-        query = self._query(language)
+        query = self._by_language[language]
         if query.twice and not _adds_a_repeat(query.twice, change):
             return False
         if not (query.added or query.removed):
@@ -148,13 +147,13 @@ class CodeSource(ParsedSource, frozen=True, kw_only=True):
         return _has_run_with(query.added, change, "post") or _has_run_with(query.removed, change, "pre")
 
     def sight(self, language: str) -> Sight:
-        return self._query(language).sight
+        return self._by_language[language].sight
 
     def has_items(self, change: Change, side: SideName, hits: list[list[Hit]]) -> bool:
         return bool(hits[0])
 
     def items(self, change: Change, side: SideName, text: str, hits: list[list[Hit]]) -> Iterator[Item]:
-        query = self._query(language_of(change.path) or "")
+        query = self._by_language[language_of(change.path) or ""]
         has_content = query.has_content
         gains = None
         if query.near and side == self.owing:
