@@ -67,6 +67,8 @@ def pending_push(arguments: Sequence[str]) -> PendingPush:
 def conclude(request: CheckRequest, checked: Checked) -> int:
     colour, refusals = wants_colour(2), checked.verdict.refusals()
     has_failed = any(each.rule == RUN_LABEL for each in refusals)
+    # Worded first: it can need the caller's own process, and a resident cannot hand back a call that it has recorded.
+    nothing_judged = _nothing_judged(request) if checked.is_empty else ""
     if request.format == "text" or has_failed:
         standing = refusals + checked.verdict.findings(Event.ADVISED)
         if request.domain == Domain.RANGE:  # A reviewer must see what the author has waived.
@@ -83,8 +85,8 @@ def conclude(request: CheckRequest, checked: Checked) -> int:
     elif refusals:
         waived = set(checked.verdict.findings(Event.WITNESSED))
         tell(text.approval_line([each for each in verdict.findings(Event.WITNESSED) if each not in waived]))
-    elif checked.is_empty and not verdict.findings():
-        tell(_nothing_judged(request))
+    elif nothing_judged and not verdict.findings():
+        tell(nothing_judged)
     elif request.rules and request.domain == Domain.ALL and not (verdict.passed or verdict.rulings):
         tell("pdks: nothing was judged: no file is in the rule's scope, or it is not a rule on content or names.\n")
     elif caller.current.is_terminal(2) and request.domain != Domain.MESSAGE:  # The commit has had its line.

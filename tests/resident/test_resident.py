@@ -301,6 +301,15 @@ def test_all_three_git_hooks_are_served(adopted):
     assert result.exit and result.rows == [("blocked", "tbd", "a")]
 
 
+@pytest.mark.parametrize("option", ["--amend", "--allow-empty"])
+def test_a_commit_with_nothing_staged_passes_a_rule_on_the_branch(adopted, option):
+    adopted.adopt({"disciplines": [{"id": "no-wip", "enforce": "block", "branch": {"forbid": "^wip$"}}]})
+    adopted.sh("pdks init git; git add -A; git commit -qm wire --no-verify")
+    start(adopted)
+    result = adopted.run(f"git commit -q {option} -m reworded")
+    assert result.exit == 0 and result.rows == [("passed", "no-wip", "-")]
+
+
 def test_a_range_is_served_with_the_same_verdict(adopted):
     adopted.commit({"a": "fine"})
     adopted.commit({"a": "TBD"})
