@@ -16,7 +16,7 @@ from covenant.core.text import trim
 from covenant.rules.hunks import Gains
 from covenant.rules.items import Item, Place, Skip
 from covenant.rules.lines import LineCursor
-from covenant.rules.namesakes import Namesakes, mentions
+from covenant.rules.namesakes import Namesakes
 from covenant.rules.sources.base import SideName
 from covenant.rules.sources.parsed import ParsedSource, differing_text, hunks_of, other_side, runs_of, text_of
 from covenant.rules.words import words_of
@@ -162,7 +162,6 @@ class CodeSource(ParsedSource, frozen=True, kw_only=True, dict=True):
             )
         contents = [_words_after(text[hit.start : hit.end], hit.message) for hit in hits[0] if has_content]
         common_words = _held_by_most(contents)
-        is_on_both_sides = functools.cache(functools.partial(_is_named_in, text_of(change, other_side(side))))
         namesakes = Namesakes(text, text_of(change, other_side(side)))
         hunks = hunks_of(change, side)
         cursor = LineCursor(text)
@@ -178,7 +177,7 @@ class CodeSource(ParsedSource, frozen=True, kw_only=True, dict=True):
             shown = code[:_SHOWN_CHARACTERS].partition("\n")[0]
             owner = "" if has_content else hit.message
             key = ""  # What is kept is counted, by owner if it has one, and may move to another.
-            if owner and is_on_both_sides(owner):
+            if owner and namesakes.is_on_both_sides(owner):
                 blocks = namesakes.blocks(owner, hit.start) if self.owing == "post" else ""
                 owner = owner.strip(_QUOTES) + blocks
                 key = f"of {owner}"
@@ -222,11 +221,6 @@ def _words_after(name: str, content: str) -> frozenset[str]:
 def _held_by_most(contents: list[frozenset[str]]) -> set[str]:
     holders = Counter(word for words in contents for word in words)
     return {word for word, count in holders.items() if count > max(len(contents) / 2, 1)}
-
-
-def _is_named_in(text: str, owner: str) -> bool:
-    """An owner that only one side of the file has may have been renamed."""
-    return mentions(owner).search(text) is not None
 
 
 def _lines_of(text: str, hits: list[Hit]) -> set[int]:
