@@ -14,6 +14,8 @@ _TOKEN = re.compile(
       | \\?(?P<char>.)""",
     re.VERBOSE | re.DOTALL | re.ASCII,
 )
+_INVISIBLE = re.compile(r"[$^]|\\[bBst]|\[(?: |\\[st])+\]|\(\?<?[=!]")  # White space, or a test that takes no text.
+_OPTIONAL = re.compile(r"[*?]|\{0+[,}]")
 _MAX_ALTERNATIVES = 64
 
 Choices = list[str] | None
@@ -45,6 +47,14 @@ def all_required(source: str) -> list[list[str]]:
     if _folds_case(source) or _has_own_syntax(source):
         return []
     return _alternatives(_tokens(source))
+
+
+def opening_literals(source: str) -> list[str]:
+    """Every match starts with one of these, after white space and perhaps in another case. Empty if none are known."""
+    openings = [] if _has_own_syntax(source) else _openings(_tokens(source))
+    if len(openings) > _MAX_ALTERNATIVES or not all(each and each.isascii() for each in openings):
+        return []
+    return openings
 
 
 def _folds_case(source: str) -> bool:
@@ -91,10 +101,8 @@ def _sequence(tokens: list[re.Match[str]]) -> list[list[str]]:
         inner = []
         if token["open"]:
             inner = _alternatives(tokens)
-        repeat = ""
-        if tokens and tokens[-1]["repeat"]:
-            repeat = tokens.pop()[0]
-        required = not re.match(r"[*?]|\{0+[,}]", repeat)
+        repeat = _repeat(tokens)
+        required = not _OPTIONAL.match(repeat)
         plain = token["char"] not in (None, "\n")
         if plain and required:
             run += token["char"]
@@ -105,6 +113,41 @@ def _sequence(tokens: list[re.Match[str]]) -> list[list[str]]:
             candidates += inner
     candidates.append([run])
     return [choices for choices in candidates if all(choices)]
+
+
+def _repeat(tokens: list[re.Match[str]]) -> str:
+    """Consume the quantifier, if one comes next."""
+    return tokens.pop()[0] if tokens and tokens[-1]["repeat"] else ""
+
+
+def _openings(tokens: list[re.Match[str]]) -> list[str]:
+    """Consume the current group. There are none if it matches nothing visible. An empty one stands for any."""
+    branches = [_openings_of_sequence(tokens)]
+    while tokens and tokens.pop()[0] == "|":
+        branches.append(_openings_of_sequence(tokens))
+    if any(branches) and not all(branches):
+        return [""]
+    return [opening for branch in branches for opening in branch]
+
+
+def _openings_of_sequence(tokens: list[re.Match[str]]) -> list[str]:
+    openings: list[str] = []
+    is_in_first_run = False
+    while tokens and not tokens[-1]["mark"]:
+        token = tokens.pop()
+        own = _openings(tokens) if token["open"] else [token["char"] or ""]
+        repeat = _repeat(tokens)
+        if _OPTIONAL.match(repeat) and own:
+            own = [""]
+        if is_in_first_run and token["char"]:
+            openings[0] += own[0]
+        elif openings or _INVISIBLE.fullmatch(token[0]) or (token["char"] or "").isspace():
+            is_in_first_run = False
+            continue
+        else:
+            openings = own
+        is_in_first_run = bool(token["char"]) and not repeat
+    return openings
 
 
 def _rarest(required: list[list[str]]) -> Choices:

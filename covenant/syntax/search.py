@@ -21,7 +21,7 @@ _MAX_FILE_LINES = 199_000
 _WORTH_A_THREAD = 16_000  # Characters that are parsed in the millisecond for which its idle threads sleep.
 _PIPED = "STDIN"  # What it calls that text.
 # A comment with the first would hide matches. The second is as long, so that offsets stay true.
-_SUPPRESSION, _DEFUSED = "ast-grep-ignore", "ast-grep-ign0re"
+SUPPRESSION, _DEFUSED = "ast-grep-ignore", "ast-grep-ign0re"
 
 
 class Hit(Struct, frozen=True, order=True):
@@ -170,4 +170,4 @@ def _scanning(searches: dict[str, Search]) -> Iterator[None]:
 
 def _defused(text: str) -> bytes:
     """Rules get the same treatment as texts, so that one can forbid these very comments."""
-    return text.replace(_SUPPRESSION, _DEFUSED).encode()
+    return text.replace(SUPPRESSION, _DEFUSED).encode()

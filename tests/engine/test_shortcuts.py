@@ -4,6 +4,7 @@ import json
 from collections import Counter
 from unittest import mock
 
+import pytest
 from engine_kit import Given, added_only, declared, policy_of, rows, short, source, step, verdict_of
 from hypothesis import assume, given, settings
 from hypothesis import strategies as st
@@ -17,7 +18,7 @@ from covenant.core.verdict import Stage
 from covenant.judge.approval import decide
 from covenant.judge.judge import judge
 from covenant.judge.rulebook import Rulebook
-from covenant.policy.literals import required_literals
+from covenant.policy.literals import opening_literals, required_literals
 
 LINES = st.lists(st.sampled_from(["", "a", "ab", " ab", "AB b", "b\r", "é a", "c1", "c2", "ab ab"]), max_size=14)
 TEXTS = st.builds(lambda lines, end: "\n".join(lines) + end, LINES, st.sampled_from(["", "\n"]))
@@ -55,6 +56,45 @@ def test_every_match_holds_a_required_literal(pattern, ignore_case, texts):
     literals = required_literals([(pattern, ignore_case)])
     for text in (*texts, "ab", "aab", "b.a"):
         assert not (literals and regex.test(text)) or literals.compiled().test(text)
+
+
+@settings(max_examples=1500)
+@given(
+    PATTERNS, st.sampled_from(["", r"\s*", " ?", r"(?:^|\s)"]), st.lists(st.text("ab .1{(\nk]", max_size=6), max_size=8)
+)
+def test_every_match_starts_with_an_opening_literal(pattern, lead, texts):
+    try:
+        regex = Pattern(lead + pattern)
+    except ValueError:
+        assume(False)
+    openings = tuple(each.lower() for each in opening_literals(lead + pattern))
+    for text in (*texts, "ab", " aab", "b.a"):
+        assert not openings or all(match.text.lstrip().lower().startswith(openings) for match in regex.all(text))
+
+
+@pytest.mark.parametrize(
+    ("pattern", "expected"),
+    [
+        (r"\bconsole\.(log|info)\(", ["console."]),
+        (r"(?m:)^[ \t]*(?<!\.)(?:TODOs?|FIX+ME)\b", ["TODO", "FIX"]),
+        (r"(async )?def", []),
+        (r"(a|)b", []),
+        (r"x|\s+", []),
+    ],
+)
+def test_openings_are_found_in_ordinary_patterns(pattern, expected):
+    assert opening_literals(pattern) == expected
+
+
+@pytest.mark.parametrize("within", ["code", "comments", "strings"])
+@pytest.mark.parametrize("pattern", ["key", r"\s*(?i:KEY)", "y'; key", "y\\}", "ignore", r"(?m:ey\nlet)", "'; k"])
+def test_within_judges_the_same_if_every_string_and_comment_is_listed(within, pattern):
+    script = "a = 'key'; key();\nb = `key ${f('key')} ${key}`; // key\nlet c; /* ast-grep-ignore */ ignore();\n"
+    changes = {"a.js": (None, script), "a.php": (None, "<p>key</p>\n<?php key('key');\n")}
+    config = short(forbid=pattern, within=within, **{"in": ["*.js", "*.php"]})
+    with mock.patch("covenant.policy.short.lines.opening_literals", lambda pattern: []):
+        plain = policy_of(config)
+    assert summary(verdict_of(config, changes)) == summary(verdict_of(plain, changes))
 
 
 def test_literals_are_found_in_ordinary_patterns():

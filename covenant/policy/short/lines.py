@@ -4,12 +4,12 @@ import re
 
 from covenant.policy.code.scope import languages_in_scope
 from covenant.policy.faults import Node
-from covenant.policy.literals import required_literals
+from covenant.policy.literals import opening_literals, required_literals
 from covenant.rules.plan import Extraction
 from covenant.rules.sources.base import SideName
 from covenant.rules.sources.differing import DifferingSource
 from covenant.rules.sources.parsed import other_side
-from covenant.rules.sources.within import WithinSource
+from covenant.rules.sources.within import WithinSource, node_filter
 from covenant.rules.steps.occurrences import KeyBy, OccurrencesStep
 
 
@@ -24,7 +24,8 @@ def matching_within(region: Node, pattern: str, owing: SideName) -> list[Extract
     languages_in_scope(region.beside("in"))
     pattern = re.sub(r"^\^?\.\*\??(?=.)", "", pattern)  # A match would otherwise lie at the start of its line.
     screen = required_literals([(pattern, False)])
+    nodes = node_filter(opening_literals(pattern))
     return [
-        Extraction(WithinSource(side=side, owing=owing, re=pattern, region=region.value, screen=screen))
+        Extraction(WithinSource(side=side, owing=owing, re=pattern, region=region.value, screen=screen, nodes=nodes))
         for side in (owing, other_side(owing))
     ]

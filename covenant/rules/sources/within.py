@@ -1,13 +1,14 @@
 """The matches of a text pattern that lie in code, in comments or in strings."""
 
 import bisect
+import functools
 import json
 from collections.abc import Iterator
 from typing import Literal
 
 from covenant.core import watchdog
 from covenant.core.observation import Change
-from covenant.core.patterns import Screen, pattern
+from covenant.core.patterns import Screen, escape, pattern
 from covenant.core.text import trim
 from covenant.rules.items import Blank, Item, Place, Skip
 from covenant.rules.lines import LineCursor
@@ -16,11 +17,12 @@ from covenant.rules.sources.base import SideName
 from covenant.rules.sources.parsed import ParsedSource, differing_text, runs_of
 from covenant.syntax.languages import GRAMMARS
 from covenant.syntax.reach import is_self_contained
-from covenant.syntax.search import Hit
+from covenant.syntax.search import SUPPRESSION, Hit
 
 Region = Literal["code", "comments", "strings"]
 _REGIONS: tuple[Region, ...] = ("comments", "strings", "code")
 _MATCHES_PER_TICK = 256
+_TELLING_CHARACTERS = 6
 
 
 class ListingMatch(Item, frozen=True, kw_only=True):
@@ -41,6 +43,7 @@ class WithinSource(ParsedSource, frozen=True, kw_only=True):
     re: str
     region: Region
     screen: Screen | None = None  # Every match holds this.
+    nodes: str = ""  # A regex of ast-grep's, which every comment or string has in which a match starts.
 
     @property
     def _spans_lines(self) -> bool:
@@ -54,7 +57,8 @@ class WithinSource(ParsedSource, frozen=True, kw_only=True):
         kinds = [grammar.comments]
         if self.region != "comments":
             kinds += filter(None, [grammar.strings, grammar.interpolations])
-        return [json.dumps({"rule": {"kind": ", ".join(each.split())}}) for each in kinds]
+        nodes = "" if language == "php" else self.nodes  # Its HTML is parsed as blank strings.
+        return [_rule_for(each, nodes) for each in kinds]
 
     def could_match(self, language: str, text: str) -> bool:
         return any(pattern(self.re).test(passage) for _, passage in watchdog.ticking(self._passages(text)))
@@ -109,6 +113,26 @@ class WithinSource(ParsedSource, frozen=True, kw_only=True):
         for found in finder.all(text):
             if cursor.move_to(found.offset):
                 yield cursor.start, cursor.line
+
+
+def node_filter(openings: list[str]) -> str:
+    """For matches that start with one of these. Listing every string of a minified line takes quadratic time."""
+    if not openings:
+        return ""
+    choices = [SUPPRESSION]  # ast-grep is shown that in another spelling.
+    for opening in openings:
+        start = opening[:_TELLING_CHARACTERS]
+        choices.append(escape(start))
+        choices += [f"{escape(start[:length])}$" for length in range(1, len(start))]  # The match leaves the node.
+    return f"(?i){'|'.join(dict.fromkeys(choices))}"
+
+
+@functools.cache
+def _rule_for(kinds: str, regex: str) -> str:
+    rule = {"kind": ", ".join(kinds.split())}
+    if regex:
+        rule["regex"] = regex
+    return json.dumps({"rule": rule})
 
 
 def _boundaries(hits: list[list[Hit]]) -> tuple[list[int], list[Region]]:
