@@ -161,9 +161,19 @@ def _judge_by_fingerprints(session: Session, call: OpenCall | None) -> Verdict:
         session.unchecked.append(call.fault)
     elif call is None and not session.watched.has_baseline:
         session.unchecked.append(f"its state in {session.project.state} is gone")
+    elif call is None and _ran_unannounced(session):
+        session.unchecked.append("no snapshot was taken before a call")
+        root, since = session.work_trees.project_at(session.event.cwd).root, session.watched.baseline_time
+        session.turn.add(TurnStep(root, since, call_id=session.event.call_id, lacks_snapshot=True))
     changed = session.watched.changed_since_last_event()
     verdict = _approved(session, protected_verdict(session, changed, "during this call"))
     faults = [call.fault] if call and call.fault else []
     if verdict.exit_code or faults:
         session.turn.add(TurnStep(time=time.time(), protected=changed if verdict.exit_code else {}, unchecked=faults))
     return verdict + Verdict((unseen_effect(),))
+
+
+def _ran_unannounced(session: Session) -> bool:
+    """A call that failed may have been refused, and a second registration of the hook repeats every event."""
+    event = session.event
+    return not event.name.endswith("Failure") and all(step.call_id != event.call_id for step in session.turn.steps)

@@ -192,6 +192,8 @@ def _open_call(session: Session, call: CallObservation) -> None:
     if call.leaves_job:
         jobs.note_job(session.project, event.session_id, "shell")
     if not call.may_write_more:
+        if call.leaves_job or (event.background and event.command):
+            session.turn.add(TurnStep(call.project.root, time.time(), lacks_snapshot=True))
         return
     transcript = event.transcript_path if event.has_history else None
     text = CallText(event.command or "", event.cwd, list(event.mentions))

@@ -186,6 +186,7 @@ class Outcome:
             root=self.root,
             time=self._call.time,
             ended=self.after.snapshot.time,
+            call_id=self._call.id,
             head=self.before.refs.head,
             tree=self.before.snapshot.tree,
             changes=self.own,

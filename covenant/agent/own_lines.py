@@ -72,14 +72,17 @@ class OwnLines:
         if (finding.rule, finding.mark) in self._displaced:
             return True  # Its file has been renamed.
         needs_blame = finding.rule in self._judged_after_calls and not self._has_unjudged_call
-        if needs_blame and finding.rule not in self._blamed_rules:
-            return False
         key = self._in_turn(subject)[1].get(finding.mark) if finding.path == subject else None
         if key is None:  # It is about the file, and not about one of the lines that changed.
             was_blamed = (finding.rule, finding.path) in self._blamed
             return (was_blamed or not needs_blame) and self._has_own_change(subject)
         sign = -1 if finding.removed else 1
-        if sign * self._by_calls(subject)[key] > 0:
+        is_by_calls = sign * self._by_calls(subject)[key] > 0
+        if is_by_calls and sign * self._put_back[key] < 0:
+            return True  # It was forgiven as a move, which it no longer is.
+        if needs_blame and finding.rule not in self._blamed_rules:
+            return False
+        if is_by_calls:
             return identity in self._blamed_lines or sign * self._by_all_calls[key] > 0
         return self._was_laid_out_anew(finding, sign)
 
@@ -119,6 +122,16 @@ class OwnLines:
         net: Counter[str] = Counter()
         for path in self._entries.keys() | self._changes.keys():
             net.update(self._net_of_calls(path))
+        return net
+
+    @functools.cached_property
+    def _put_back(self) -> Counter[str]:
+        """The net lines of calls that git has undone for another call, as `git checkout FILE` does."""
+        net: Counter[str] = Counter()
+        for path in {self._project.from_git(path) for step in self._steps for path in step.by_git}:
+            by_calls = self._net_of_calls(path)
+            standing = self._in_turn(path)[0] if by_calls and path in self._changes else Counter()
+            net.update({key: count for key, count in by_calls.items() if not standing[key]})
         return net
 
     def _lines_of_turn(self, path: str) -> tuple[Counter[str], dict[str, str]]:

@@ -117,7 +117,8 @@ def _judge_work_tree(session: Session, store: Store) -> tuple[Verdict, list[Find
 def _since_first_touch(session: Session, store: Store) -> list[Change]:
     touches = session.turn.first_touches(store.project.root)
     listing = {}
-    calls = [step for step in session.turn.steps if step.root == store.project.root and step.tree]
+    steps = [step for step in session.turn.steps if step.root == store.project.root]
+    calls = [step for step in steps if step.tree or step.lacks_snapshot]
     if calls:
         now = session.tree_now(store)
         between = [entry for entry in _between_calls(now, calls) if entry.path not in touches]
@@ -149,9 +150,10 @@ def _between_calls(now: Tree, calls: list[TurnStep]) -> list[DiffEntry]:
     git, first = now.repository, calls[0]
     if now.commit is None or now.commit == first.tree:
         return []
-    uncommitted = {entry.path for entry in diff_trees(git, git.commit("HEAD") or git.empty_tree(), now.commit)}
+    head = git.commit("HEAD") or git.empty_tree()
+    uncommitted = {entry.path for entry in diff_trees(git, head, now.commit)}
     uncommitted.difference_update(*(call.by_git for call in calls))
-    changed = [entry for entry in diff_trees(git, first.tree, now.commit) if entry.path in uncommitted]
+    changed = [entry for entry in diff_trees(git, first.tree or head, now.commit) if entry.path in uncommitted]
     return [entry for entry in changed if not is_older(f"{git.top}/{entry.path}", first.time)]
 
 

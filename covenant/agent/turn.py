@@ -51,8 +51,10 @@ class TurnStep(Struct, frozen=True, omit_defaults=True):
     root: str = ""
     time: float = 0
     ended: float = 0
+    call_id: str = ""
     head: str | None = None
     tree: str = ""  # The snapshot before the call.
+    lacks_snapshot: bool = False  # Files may change from `time` on, and only HEAD is there to compare them with.
     changes: list[DiffEntry] = []  # What a call answers for.
     aside: list[DiffEntry] = []  # The same, in a branch or stash that is not checked out.
     edits: dict[str, ToolEdit] = {}

@@ -80,6 +80,11 @@ class Watched:
         return self._saved is not None
 
     @property
+    def baseline_time(self) -> float:
+        """No later than the last event."""
+        return self._saved.time if self._saved else self._time
+
+    @property
     def is_between_turns(self) -> bool:
         return self._saved is None or self._saved.is_between_turns
 

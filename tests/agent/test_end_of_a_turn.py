@@ -18,6 +18,20 @@ def test_an_old_line_may_be_cut_and_then_pasted_once(pair):
     assert [pair.script(f"echo 'TBD old' > src/{name}").exit for name in "cd"] == [0, 2]
 
 
+@pytest.mark.parametrize("later", ["true", "echo fine >> src/debt"])
+def test_a_pasted_line_is_new_once_the_agent_puts_its_source_back(pair, later):
+    pair.project.agent_writes("src/debt", "x\n")
+    pair.project.agent_writes("src/b", "TBD old\n")
+    assert pair.types("git checkout src/debt").exit == pair.script(later).exit == 0
+    assert "src/b:1" in pair.stop().err
+
+
+def test_but_not_if_the_human_does(pair):
+    pair.script("echo x > src/debt; echo 'TBD old' > src/b")
+    pair.human("git checkout src/debt")
+    assert "src/b:1" in pair.notice()
+
+
 def test_a_humans_line_in_a_file_that_the_agent_has_repaired_is_only_shown(pair):
     pair.script("echo TBD >> src/a")
     pair.script("sed -i.bak s/TBD/done/ src/a; rm src/a.bak")
@@ -178,6 +192,30 @@ def test_a_call_with_no_closing_event_holds_the_turn_for_the_files_that_it_names
     pair.human("sh ../gen; echo TBD > src/mine")
     held = pair.stop()
     assert "src/a:13" in held.err and "src/mine" not in held.err
+
+
+def test_a_call_with_no_opening_event_is_said_to_be_unchecked_and_looked_at_in_the_end(pair):
+    pair.human("echo TBD > src/earlier")
+    pair.types("ls")
+    pair.human("echo TBD >> src/a")
+    assert pair.project.hook(**MAKE, event="PostToolUseFailure").said == ""
+    assert "could not check" in pair.project.hook(**MAKE, event="PostToolUse").out
+    notice = pair.notice()
+    assert "src/a:13" in notice and "src/earlier" not in notice
+
+
+def test_a_closing_event_that_comes_twice_says_nothing(pair):
+    events = ("PreToolUse", "PostToolUse", "PostToolUse")
+    assert [pair.project.hook(**MAKE, event=event).said for event in events] == ["", "", ""]
+
+
+@pytest.mark.parametrize(("command", "extra"), [("sleep 0 &", {}), ("sleep 0", {"run_in_background": True})])
+def test_a_finding_beside_a_job_that_only_reads_is_shown(pair, command, extra):
+    pair.human("echo TBD > src/earlier")
+    pair.types(command, **extra)
+    pair.human("echo TBD >> src/a")
+    notice = pair.notice()
+    assert "src/a:13" in notice and "src/earlier" not in notice
 
 
 def test_a_finding_between_calls_is_shown_in_a_file_that_no_call_touched(pair):

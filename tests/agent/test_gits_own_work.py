@@ -132,3 +132,10 @@ def test_a_typed_pop_brings_back_a_humans_protected_edit_but_not_the_agents(pair
     pair.human("git add -A; git commit -qm mine")
     pair.script("echo 2 > deps.lock; git stash -q")
     assert "deps.lock" in pair.types("git stash pop -q").err
+
+
+def test_a_typed_stash_must_bring_a_humans_protected_edit_back_or_leave_it_alone(pair):
+    pair.human("echo 2 > deps.lock; echo fine >> src/a")
+    refused = ["git stash", "git stash && git stash drop"]
+    allowed = ["git stash && git pull --rebase && git stash pop", "git stash; make; git stash pop", "git stash -- src"]
+    assert [line for line in refused + allowed if pair.project.hook("Bash", {"command": line}).exit] == refused

@@ -133,6 +133,14 @@ def test_a_checkout_of_a_teammates_branch_brings_no_policy(adopted):
     assert still_guarded(adopted)
 
 
+def test_one_that_is_pulled_from_a_path_counts_once_the_teams_branch_has_it(adopted):
+    adopted.sh(f"{TEAM}; {RELAXED}")
+    adopted.agent_runs("git pull -q ../mate main")
+    assert still_guarded(adopted)
+    adopted.agent_runs("git fetch -q")
+    assert not still_guarded(adopted)
+
+
 def test_also_when_the_human_pulls_it_beside_a_job(adopted):
     adopted.sh(f"{TEAM}; {RELAXED}")
     by_script(adopted, "true", run_in_background=True)
