@@ -111,11 +111,12 @@ class CallObservation(DiskObservation):
         writes = self.effects.writes
         if generator and generator in self._line:  # It may well be one that spells out its result, as `sed` does.
             as_command = rf"(?<![^\s;&|(]){re.escape(generator)}(?=\s*(?:[;&|)\n]|2>|$))"
-            writes = effects_of(re.sub(as_command, "true", self._line), self.cwd).writes
+            writes = effects_of(re.sub(as_command, "generator", self._line), self.cwd).writes
         for write in writes:
             place = self._in_own_work_tree(write.real)
             is_there = place == absolute or (write.recursive and within(absolute, place))
-            if is_there and write.by_hand and not write.removes and write.program != "touch":
+            is_edit = write.by_hand and not write.removes and write.program != "touch"
+            if is_there and is_edit and not _passes_on_output(write):
                 return True
         return False
 
@@ -267,6 +268,16 @@ class CallObservation(DiskObservation):
             change.whole, change.by_name_only = whole, by_name_only
             self.changes.append(change)
             self.results[real] = post if whole else UNKNOWN
+
+
+def _passes_on_output(write: Write) -> bool:
+    """Whether a generated file only goes to a new folder, or a program on the line may have made what is copied."""
+    if not write.origin:
+        return False
+    keeps_name = os.path.basename(write.origin) == os.path.basename(write.real)
+    if write.sure_of_origin:
+        return keeps_name and not os.path.lexists(os.path.dirname(write.real))
+    return keeps_name or not os.path.lexists(write.origin)
 
 
 def _with_real_parent(path: str) -> str:

@@ -54,7 +54,7 @@ def _body(run: CommandRun, options: Options, effects: Effects, ask: AskGit, last
 
 
 def _file_text(run: CommandRun, name: str, effects: Effects) -> str:
-    stream = run.input if name == "-" else run.files.get(name)
+    stream = run.input if name in ("-", "/dev/stdin") else run.files.get(name)
     if stream:
         text = stream.text()
         return UNKNOWN if OR in text else text

@@ -58,7 +58,7 @@ class GitLine:
         return list(filter(known, names))
 
     def _follow(self, run: CommandRun) -> None:
-        if not run.name.startswith("git ") and run.argv[:3] != ("gh", "pr", "checkout"):
+        if not (run.name.startswith("git ") or _switches_through_gh(run)):
             return
         if run.name in ("git init", "git clone"):
             self._start_repository(run)
@@ -89,7 +89,11 @@ class GitLine:
             checkout.move_to("".join(args[1:2]))
         elif run.name == "gh":
             checkout.move_to(UNKNOWN)
-        elif run.name in ("git reset", "git rebase", "git pull", "git merge"):
+        elif run.name == "git rebase":  # It first switches to a branch that is named after the upstream.
+            branch = Options(args, "onto= x|exec= s|strategy= X|strategy-option=").operands[1:]
+            self._switch(checkout, Options(branch), takes_paths=True)
+            checkout.last_message = UNKNOWN
+        elif run.name in ("git reset", "git pull", "git merge"):
             checkout.last_message = UNKNOWN
 
     def _start_repository(self, run: CommandRun) -> None:
@@ -161,6 +165,12 @@ class GitLine:
         if options.has("d") or (start and not options.has("b") and not self._is_branch(checkout, start)):
             branch = _DETACHED
         self._checkouts[top] = _WorkTreeSoFar(checkout.folder, branch, checkout.is_ours, last_message=UNKNOWN)
+
+
+def _switches_through_gh(run: CommandRun) -> bool:
+    if run.argv[:3] == ("gh", "issue", "develop"):
+        return Options(list(run.args), "c|checkout").has("c")
+    return run.argv[:3] == ("gh", "pr", "checkout")
 
 
 def _previous_branch(checkout: _WorkTreeSoFar) -> str:

@@ -28,7 +28,7 @@ _LOOKS_PER_WRITE = 2
 _EDITORS = """echo print printf cat tee sponge sed gsed awk gawk mawk nawk perl ruby php python pypy node nodejs bun
     tsx ts-node ed ex vi vim nvim nano pico emacs micro sudoedit patch apply_patch applypatch cp mv ln link install
     rename dd rm unlink shred touch truncate head tail sort uniq cut tr tac rev paste grep egrep fgrep rg jq yq sd
-    base64 xargs find"""
+    base64 xargs find ditto"""
 _EDITING = frozenset([*_EDITORS.split(), REDIRECT, "git apply"])
 
 

@@ -9,14 +9,14 @@ from covenant.shell.values import OR
 _INPUTS = """config config-file config-path configuration conf rcfile settings env env-file envfile env-path dotenv
     dotenv-path dotenv-file var-file input input-file from source schema template ignore ignore-path identity
     identity-file private-key key-file ssh-key omit skip message msg title body body-file description comment prompt
-    pythonpath node-path"""
+    search pythonpath node-path"""
 # A bare word after one of these names a task, as in `npm test`, even if a folder has the same name.
 _TASK_RUNNERS = "make gmake just task npm pnpm yarn cargo go gradle gradlew mvn mvnw rake mix dotnet composer"
 _CODE_OPTIONS = ("-c", "-e", "--eval", "--command", "--exec", "eval")
 _SEPARATORS = dict.fromkeys(map(ord, "\"'`;&|<>(){}[],=:\\" + OR), " ")
 _MAX_WORDS = 20_000
 _NAME_WITH_SPACES = re.compile(r"([^\s.]+ ){1,3}\S+\.\w{1,5}")
-_NOT_READ = re.compile("exclude|ignore|omit|skip|(message|msg|title|body|description|comment|prompt)$")
+_NOT_READ = re.compile("exclude|ignore|omit|skip|(message|msg|title|body|description|comment|prompt|search)$")
 
 
 def is_sentence(text: str, exists: Callable[[str], object]) -> bool:

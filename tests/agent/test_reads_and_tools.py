@@ -41,7 +41,12 @@ git grep PEM
 git show HEAD:keys/k.pem
 cp .env /tmp/copy
 cp -r keys /tmp/copy
+ditto keys /tmp/copy
+ditto -c -k --keepParent . /tmp/all.zip
 tar czf /tmp/all.tgz .
+git log -p -- keys
+diff -r -x .env . /tmp/copy
+yq .env src/a.py
 mv .env other
 mv keys other
 git mv keys/k.pem other
@@ -73,6 +78,10 @@ stat .env; du -sh keys; realpath .env; tree keys
 find . -name '.env*'
 cat .env.example
 cp .env.example .env
+ditto .env.example .env; ditto src /tmp/copy
+diff -rq . /tmp/copy; diff -r -x '.env*' -x settings --exclude=keys . /tmp/copy
+git diff keys; git diff .; git log -p src
+gh issue list --search .env
 mv .env.example .env; mv settings other; mv src lib
 ln -s .env other; ln -sr .env src/other; cp -s .env third
 python3 -c 'import os; os.symlink(".env", "other")'
@@ -216,6 +225,16 @@ def test_a_generated_file_is_for_its_program(project):
     result = project.agent_writes("api/a.py", "2\n")
     assert result.exit == 2 and by in result.err
     assert project.check({"api/a.py": "2\n"}).rows[-1] != ("blocked", "r", "api/a.py")
+
+
+def test_a_copy_is_an_edit_unless_it_passes_on_what_a_program_made(project):
+    rule = {"id": "r", "enforce": "block", "generated": ["api/", "*_pb.py"], "by": "make"}
+    project.adopt({"disciplines": [rule]}, {"api/a.py": "1\n", "src/b_pb.py": "1\n", "other/a.py": "2\n"})
+    refused = ["cp other/a.py api", "ditto other api", "mv src/b_pb.py api", "make; cp src/b_pb.py api/a.py"]
+    refused += ["make; t=$(mktemp); sed s/1/2/ api/a.py > $t; mv $t api/a.py"]
+    allowed = ["mv src lib", "cp -r src lib", "./gen -o ../out && mv ../out api/a.py", "./gen other; cp other/* api"]
+    allowed += ["cp api/a.py ../kept; make; cp ../kept api/a.py"]
+    assert [line for line in refused + allowed if project.hook("Bash", {"command": line}).exit] == refused
 
 
 def test_a_guide_must_have_been_read(project):

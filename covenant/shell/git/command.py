@@ -1,5 +1,6 @@
 """`git`: its own options, and which model takes each subcommand."""
 
+from covenant.shell.git.listings import print_branch
 from covenant.shell.git.repository import GitView
 from covenant.shell.invocation import Invocation
 from covenant.shell.registry import GIT_COMMANDS, git_command, program
@@ -72,6 +73,8 @@ def move_to_commit(call: Invocation) -> None:
 def list_or_change(call: Invocation) -> None:
     if not _only_lists(call.args, *_LISTS[call.name.removeprefix("git ")]):
         call.has_side_effects()
+    elif call.args == ["--show-current"]:
+        print_branch(call)
 
 
 def _only_lists(args: list[str], flags: str, claiming: str) -> bool:

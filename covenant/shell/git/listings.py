@@ -1,5 +1,7 @@
 """Git commands that only read. What they print is worked out when another command takes it for paths or a patch."""
 
+import functools
+import itertools
 import os
 import re
 from collections.abc import Callable
@@ -15,6 +17,8 @@ DIFF = """output> cached|staged name-only name-status diff-filter= S= G= O= n|ma
     ext-diff no-prefix"""
 _BLOB = re.compile(r"[\w/@^~{}.]*:(?!\.\.?/)\S+")  # `REVISION:PATH`, with a path from the top.
 _PLACES = ("--show-toplevel", "--git-dir", "--absolute-git-dir", "--git-common-dir", "--show-prefix", "--show-cdup")
+_MAY_SWITCH = {f"git {name}" for name in "checkout switch branch rebase stash symbolic-ref init clone worktree".split()}
+_SAMPLED_FILES = 200  # Of a folder, so that a diff of a large one costs no more.
 _FILE_FLAGS = "c|cached m|modified o|others d|deleted i|ignored exclude-standard directory full-name z"
 
 
@@ -33,6 +37,16 @@ def rev_parse(call: Invocation) -> None:
     args = [arg for arg in call.args if arg != "--path-format=absolute"]
     if (len(args) == 1 and args[0] in _PLACES) or (len(args) == 2 and args[0] == "--git-path"):
         _predict(call, lambda repository: repository.ask("rev-parse", *call.args))
+    elif args == ["--abbrev-ref", "HEAD"]:
+        print_branch(call)
+
+
+def print_branch(call: Invocation) -> None:
+    """For a command that names the current branch, which is known unless the line may have switched it."""
+    earlier = call.shell.effects.commands[:-1]
+    may_have_moved = any(run.name in _MAY_SWITCH and "--show-current" not in run.args for run in earlier)
+    if not (may_have_moved or call.shell.effects.unknown):
+        _predict(call, lambda repository: repository.ask(call.name.removeprefix("git "), *call.args))
 
 
 @git_command("ls-tree")
@@ -89,7 +103,7 @@ def diff(call: Invocation) -> None:
     options = call.options(DIFF)
     if options.has("ext-diff"):
         call.has_side_effects()
-    call.read_later(lambda: _shown_files(call, options))
+    call.shell.put_off.append(lambda: _read_shown_files(call, options))
     output = call.state.descriptors["1"]
     is_whole_output = output.is_empty()
     _predict(call, lambda repository: _changes(call, repository, options))
@@ -97,20 +111,30 @@ def diff(call: Invocation) -> None:
         output.copy_of = call.args[0]
 
 
-def _shown_files(call: Invocation, options: Options) -> list[str]:
-    """The files that are named to have their content shown."""
+def _read_shown_files(call: Invocation, options: Options) -> None:
+    """The files that are named to have their content shown, and those that differ in a folder that is."""
     only_lists = options.has("name-only", "name-status", "stat", "numstat", "shortstat", "quiet", "no-patch", "s")
     shows_patch = options.has("p", "u", "patch") or not (only_lists or call.name == "git log")
     if not shows_patch:
-        return []
-    return [GitView(call).file_named(operand) for operand in options.operands]
+        return
+    repository = GitView(call)
+    call.read(map(repository.file_named, options.operands))
+    revisions, pathspecs = _revisions_and_pathspecs(call, options)
+    changed = functools.cache(lambda: set(_changed(call, repository, options, revisions, pathspecs)))
+    for folder in filter(call.is_folder, set(pathspecs) - {"."}):
+        below = itertools.islice(call.overlay.walk(call.real(folder)), _SAMPLED_FILES)
+        call.read((f"{folder}/{path}" for path, _ in below), shows=lambda real: real in changed())
 
 
-def _changes(call: Invocation, repository: GitView, options: Options) -> str | None:
+def _revisions_and_pathspecs(call: Invocation, options: Options) -> tuple[list[str], list[str]]:
     count = options.after_dashes
     if count is None:
         count = first_index(options.operands, lambda name: call.kind(name) or "*" in name)
-    revisions, pathspecs = options.operands[:count], options.operands[count:]
+    return options.operands[:count], options.operands[count:]
+
+
+def _changes(call: Invocation, repository: GitView, options: Options) -> str | None:
+    revisions, pathspecs = _revisions_and_pathspecs(call, options)
     if call.name == "git show" and revisions and ":" in revisions[0]:
         return repository.ask("cat-file", "blob", "--end-of-options", revisions[0])
 

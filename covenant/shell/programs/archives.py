@@ -11,6 +11,7 @@ from covenant.shell.expansion.patterns import matches
 from covenant.shell.invocation import Invocation
 from covenant.shell.options import Options
 from covenant.shell.overlay import MadeEntry, basename, join
+from covenant.shell.programs.copies import copy_tree
 from covenant.shell.programs.sed import substituted
 from covenant.shell.registry import program
 from covenant.shell.streams import Stream
@@ -232,6 +233,23 @@ def zip_files(call: Invocation) -> None:
     if options.has("m"):
         for name in packed():
             call.remove(name)
+
+
+@program("ditto")
+def ditto(call: Invocation) -> None:
+    """Of a folder it copies the content, and not the folder."""
+    options = call.options("arch= bom= zlibCompressionLevel=")
+    *sources, target = options.operands or ["-"]
+    call.read(sources, recursive=True)
+    for source in sources:
+        if options.has("c"):
+            call.write_output(target)
+        elif options.has("x"):
+            extract(call, members(call, source), target)
+        elif not call.is_folder(source) and (len(sources) > 1 or call.is_folder(target)):
+            copy_tree(call, call.real(source), f"{target}/{basename(source)}")
+        else:
+            copy_tree(call, call.real(source), target)
 
 
 @program("cpio")

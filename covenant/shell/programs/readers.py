@@ -2,7 +2,10 @@
 
 import binascii
 
+from covenant.shell.expansion.patterns import matches
 from covenant.shell.invocation import Invocation
+from covenant.shell.overlay import basename
+from covenant.shell.programs.archives import gather
 from covenant.shell.programs.filters import filter_lines
 from covenant.shell.registry import program
 from covenant.shell.state import MAYBE
@@ -59,8 +62,15 @@ def look_up(call: Invocation) -> None:
 
 @program("diff cmp")
 def compare(call: Invocation) -> None:
-    names = call.options("U= C= x= I= label=").operands
-    call.read(names, recursive=True)
+    options = call.options("U= C= x|exclude= I= label= q|brief")
+    names = options.operands
+
+    def is_excluded(path: str) -> bool:
+        return any(matches(pattern, basename(path)) for pattern in options.all("x"))
+
+    call.read(names)
+    if not options.has("q"):
+        call.read_later(lambda: gather(call, "", names, is_excluded), names)
     call.state.status = MAYBE
     if call.name == "diff" and len(names) == 2:
         call.print(lambda: f"--- {names[0]}\n+++ {names[1]}\n{UNKNOWN}\n")
