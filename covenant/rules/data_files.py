@@ -1,6 +1,8 @@
 """A JSON, YAML or TOML file as the programs that use it read it, with the line of each value."""
 
+import bisect
 import functools
+import itertools
 import json
 import re
 from collections.abc import Sequence
@@ -23,6 +25,7 @@ _WITH_COMMENTS = re.compile(
 _STRING = r'("(?:\\.|[^"\\\n])*+")'
 _COMMENT = re.compile(rf"{_STRING}|//[^\n]*|/\*.*?(?:\*/|\Z)", re.DOTALL)
 _TRAILING_COMMA = re.compile(rf"{_STRING}|,(?=\s*[]}}])")
+_TOML_KEY = re.compile(r"""(?:^|[\[.{,])[ \t]*("[^"]*"|'[^']*'|[\w-]+)(?=[ \t]*(]]|[]=.]))""")
 
 
 class DataFile:
@@ -74,15 +77,29 @@ class DataFile:
 
     def _line_in_toml(self, path: KeyPath) -> int | None:
         """Its parser keeps no positions, so each key is looked for after the one above it."""
-        offset = 0
-        for key in path:
-            if isinstance(key, str):
-                written = re.compile(rf"""(?m)(?:^|[\[.{{,])[ \t]*["']?{re.escape(key)}(?=["']?[ \t]*[]=.])""")
-                found = written.search(self._text, offset)
-                if found is None:
-                    return None
-                offset = found.end()
-        return self._text.count("\n", 0, offset) + 1
+        place = (1, 0)
+        for key, following in itertools.pairwise([*path, None]):
+            if not isinstance(key, str):
+                continue
+            headings = self._toml_keys.get((key, True), [])
+            places, earlier_items = self._toml_keys.get((key, False), headings), 0
+            if headings and isinstance(following, int):
+                places, earlier_items = headings, following
+            index = bisect.bisect_right(places, place) + earlier_items
+            if index >= len(places):
+                return None
+            place = places[index]
+        return place[0]
+
+    @functools.cached_property
+    def _toml_keys(self) -> dict[tuple[str, bool], list[tuple[int, int]]]:
+        """The line and column of each key, by its name and whether it heads an item of a list of tables."""
+        keys: dict[tuple[str, bool], list[tuple[int, int]]] = {}
+        for number, line in enumerate(self.lines, 1):
+            for found in _TOML_KEY.finditer(line):
+                name = found[1].strip("\"'")
+                keys.setdefault((name, found[2] == "]]"), []).append((number, found.end()))
+        return keys
 
 
 def _blanked(found: re.Match[str]) -> str:

@@ -2,7 +2,7 @@
 
 import json
 import re
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Hashable, Iterator
 from typing import Any
 from urllib.parse import quote, unquote
 
@@ -65,7 +65,7 @@ class JsonSchema:
         dialect = dialect_of(self._file(name))
         self._specification = specification_with(dialect.META_SCHEMA["$schema"])
         registry: Registry[Any] = Registry(retrieve=self._retrieve)  # type: ignore[call-arg]
-        keywords = {"pattern": _pattern, "properties": _properties}
+        keywords = {"pattern": _pattern, "properties": _properties, "uniqueItems": _unique_items}
         validator = validators.extend(dialect, keywords)  # type: ignore[no-untyped-call]
         self._validator = validator({"$ref": _PROJECT + quote(name)}, registry=registry)
 
@@ -123,6 +123,23 @@ def _properties(validator: Any, properties: dict[str, object], instance: object,
             yield ValidationError("is not allowed", validator=None, path=[key])  # type: ignore[arg-type]
         elif key in instance:
             yield from validator.descend(instance[key], wanted, path=key, schema_path=key)
+
+
+def _unique_items(validator: object, is_wanted: bool, instance: object, schema: object) -> Iterator[ValidationError]:
+    """jsonschema would compare each object with every other."""
+    if is_wanted and isinstance(instance, list) and len(set(map(_hashable, instance))) < len(instance):
+        yield ValidationError("has an item twice")
+
+
+def _hashable(value: object) -> Hashable:
+    """As JSON Schema compares: 1 is 1.0, but not true."""
+    if isinstance(value, dict):
+        return frozenset((key, _hashable(each)) for key, each in value.items())
+    if isinstance(value, list):
+        return tuple(map(_hashable, value))
+    if isinstance(value, bool):
+        return bool, value
+    return value
 
 
 def _misfits(error: Any) -> Iterator[Misfit]:

@@ -78,6 +78,16 @@ NAMES = {"properties": {"names": {"items": {"type": "string"}}}, "additionalProp
     [
         (PRIVATE, {"a.json": (None, '{\n\t"private": "swordfish"\n}')}, ["a.json:2 private: must be true"]),
         (PRIVATE, {"a.yml": ("private: true\n", "a: 1\n")}, ["a.yml:1 'private' is a required property"]),
+        (
+            {"properties": {"bin": {"items": PRIVATE, "maxItems": 1}}},
+            {"a.toml": (None, "[[bin]]\nprivate = true\n[[bin]]\n'private' = 1\n")},
+            ["a.toml:1 bin: must keep to maxItems: 1", "a.toml:4 bin[1].private: must be true"],
+        ),
+        (
+            {"uniqueItems": True},
+            {"a.json": (None, '[{"a": [1], "b": 2}, {"b": 2, "a": [1.0]}]'), "b.json": (None, "[[1], [true]]")},
+            ["a.json:1 must keep to uniqueItems: true"],
+        ),
         (PRIVATE, {"a.toml": (None, "at = 2020-01-01\nprivate = 1\n")}, ["a.toml:2 private: must be true"]),
         (PRIVATE, {"a.yml": (None, "private: true\n---\nprivate: 1\n---\n")}, ["a.yml:3 private: must be true"]),
         (PRIVATE, {"a.yml": (None, "x: &x {private: true}\n<<: *x\ny: !Ref z\n")}, []),
