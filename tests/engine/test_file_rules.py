@@ -81,7 +81,7 @@ NAMES = {"properties": {"names": {"items": {"type": "string"}}}, "additionalProp
         (
             {"properties": {"bin": {"items": PRIVATE, "maxItems": 1}}},
             {"a.toml": (None, "[[bin]]\nprivate = true\n[[bin]]\n'private' = 1\n")},
-            ["a.toml:1 bin: must keep to maxItems: 1", "a.toml:4 bin[1].private: must be true"],
+            ["a.toml:4 bin[1].private: must be true", "a.toml:1 bin: must keep to maxItems: 1"],
         ),
         (
             {"uniqueItems": True},
