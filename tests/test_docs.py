@@ -46,6 +46,7 @@ def test_every_page_is_a_topic_and_in_the_readme(project):
         assert f"  {page.stem} " in listed and f"docs/{page.name}" in PAGES[0].read_text()
     assert project.sh("pdks docs witness").splitlines()[-1].startswith("See also: pdks docs ")
     assert project.sh("pdks docs rules").startswith("# Rules\n")
+    assert "try `pdks docs discipline`" in project.run("pdks docs forbidcode").err
     unknown = project.run("pdks docs nope")
     assert (unknown.exit, unknown.out) == (2, "") and "install" in unknown.err
 

@@ -59,7 +59,7 @@ def _detail(row: Row) -> str:
     texts = dict.fromkeys(finding.text for finding in findings)
     detail = shorten(" | ".join(texts), _DETAIL_CHARACTERS)
     if findings[0].opened_by:
-        detail += f" (opened by {findings[0].opened_by})"
+        detail += f" (allowed by {findings[0].opened_by})"
     return detail
 
 

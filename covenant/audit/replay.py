@@ -8,14 +8,12 @@ from covenant.audit.history import HistoryJudge
 from covenant.audit.wording import listed_rules, location, page
 from covenant.check.narrowing import only_rules
 from covenant.core.text import count, shorten
-from covenant.core.verdict import Event, Finding, Stage, Verdict, plain_name
+from covenant.core.verdict import Event, Finding, Verdict, plain_name
 from covenant.git.blobs import Blobs
 from covenant.git.commits import PastCommit, is_cut_off, list_commits
 from covenant.git.project import Project
 from covenant.judge.masking import Mask
-from covenant.policy.model import Rule
 from covenant.report.text import distinct
-from covenant.rules.subject import SubjectKind
 
 _MESSAGE_CHARACTERS = 120
 _WORDS = {Event.BLOCKED: "would block", Event.ADVISED: "would advise on", Event.WITNESSED: "would waive"}
@@ -64,7 +62,7 @@ def replay(project: Project, span: str | None, limit: int | None, layer: str | N
     listed = list_commits(project.git, span, limit)
     cut_off = [commit.id for commit in listed if is_cut_off(project.git, commit)]
     commits = [commit for commit in listed if commit.id not in cut_off]
-    rules = {rule.label: RuleReplay(rule.label) for rule in policy.rules if _judges_commits(rule)}
+    rules = {rule.label: RuleReplay(rule.label) for rule in policy.rules if rule.judges_commits}
     mask = Mask()
     blocked = advised = 0
     with Blobs(project.git) as blobs:
@@ -79,13 +77,9 @@ def replay(project: Project, span: str | None, limit: int | None, layer: str | N
         blocked=blocked,
         advised=advised,
         rules=list(rules.values()),
-        agent_only=[rule.label for rule in policy.rules if not _judges_commits(rule)],
+        agent_only=[rule.label for rule in policy.rules if not rule.judges_commits],
         cut_off=cut_off,
     )
-
-
-def _judges_commits(rule: Rule) -> bool:
-    return Stage.GIT in rule.levels and rule.subject_kind not in (SubjectKind.CALL, SubjectKind.TOOL, SubjectKind.READ)
 
 
 def _count_commit(rules: dict[str, RuleReplay], commit: PastCommit, verdict: Verdict, mask: Mask) -> None:
@@ -108,11 +102,11 @@ def as_text(answer: Replay) -> str:
     for rule in answer.rules:
         lines += _flagged_lines(rule)
     quiet = [rule for rule in answer.rules if not any(rule.flagged().values())]
-    skipping = [rule for rule in answer.rules if rule.skipped]
+    skipping = [f"{rule.rule} ({count(rule.skipped, 'commit')})" for rule in answer.rules if rule.skipped]
     notes = {
         "Found nothing": listed_rules(rule.rule for rule in quiet if rule.judged),
         "Applied to no commit": listed_rules(rule.rule for rule in quiet if not rule.judged and not rule.skipped),
-        "Skipped, for want of evidence": [f"{rule.rule} ({count(rule.skipped, 'commit')})" for rule in skipping],
+        "Skipped, since the commits do not show what the rule needs": skipping,
         "Only for agents": listed_rules(answer.agent_only),
         "Not judged, as this shallow clone lacks the parent (`git fetch --unshallow`)": answer.cut_off,
     }
@@ -129,7 +123,7 @@ def _flagged_lines(rule: RuleReplay) -> Iterator[str]:
         for flagged in commits:
             first = flagged.first
             example = shorten(first.message, _MESSAGE_CHARACTERS)
-            if not example.startswith(f"{first.path} "):  # A protected path's message starts with its name.
+            if first.path != "-":
                 example = f"{location(first.path, first.line)}: {example}"
             if flagged.findings > 1:
                 example += f" (and {flagged.findings - 1:,} more)"

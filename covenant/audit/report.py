@@ -12,7 +12,7 @@ from covenant.audit.records import BREAKS, LogRecords, RowFilter
 from covenant.audit.wording import WIDTH, figure_columns, listed_rules, moment, page
 from covenant.core import watchdog
 from covenant.core.text import count, printable
-from covenant.core.verdict import Event
+from covenant.core.verdict import PROTECTION_LABELS, Event
 from covenant.report.stored import Decision
 
 NOT_RECORDED = "not recorded"
@@ -191,6 +191,11 @@ def period(report: Report) -> str:
 
 def notes(report: Report) -> list[str]:
     lines = []
+    labels = [figures.rule for figures in report.rules if figures.rule in PROTECTION_LABELS]
+    if labels:
+        lines.append(f"Protected paths are counted under the log's own names: {', '.join(labels)}")
+    if report.total and report.total.witnessed:
+        lines.append("Waived rows include those that a human approved.")
     if report.not_recorded:
         lines.append(f"In the policy, but {NOT_RECORDED} in any row: {', '.join(listed_rules(report.not_recorded))}")
     if report.waived_in_other_rows:

@@ -15,9 +15,8 @@ _CHARTS = {
 }
 _FAINT = ("0", NOT_RECORDED, NO_ADVICE)
 _KEY = (
-    "A row is one rule on one file or command. Waived rows were opened by a waiver or an approval. Advice counts as "
-    "acted on when the finding is gone from the file as it now stands. Characters shown are those put in front of "
-    "an agent. Times are UTC."
+    "A row is one rule on one file or command. Advice counts as acted on when the finding is gone from the file as "
+    "it now stands. Characters shown are those put in front of an agent. Times are UTC."
 )
 _STYLE = """
 :root { color-scheme: light dark; --ink: #1c2128; --faint: #666f7a; --rule: #dde1e6; --paper: #fff }

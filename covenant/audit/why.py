@@ -20,11 +20,13 @@ _OUTCOMES = {
     Event.ADVISED: "advised",
     Event.WITNESSED: "opened",
 }
+_IN_PLAIN_WORDS = {"opened": "allowed", "witnessed": "allowed"}  # JSON keeps the words of the records.
 _CHECKED = {
     "staged": "the staged change",
     "worktree": "the work tree",
     "range": "a range of commits",
     "push": "a push",
+    "message": "a commit message",
     "diff": "a piped diff",
     "input": "piped input",
 }
@@ -102,7 +104,7 @@ def as_text(answer: Explanation | NothingToExplain) -> str:
         how_far = " that far back" if answer.back else ""
         return page([f"No refusal or advice is recorded{how_far}."])
     lines = [
-        ("decision", f"{answer.decision} at {moment(answer.time)}"),
+        ("decision", f"{_IN_PLAIN_WORDS.get(answer.decision, answer.decision)} at {moment(answer.time)}"),
         ("judged", _what_was_judged(answer.surface or _UNEXPLAINED)),
         ("policy", _POLICY_CHANGED[answer.policy_changed]),
     ]
@@ -126,7 +128,8 @@ def _what_was_judged(surface: str) -> str:
 
 def _of_one_rule(findings: list[ExplainedFinding]) -> list[LabelledLine]:
     first, shown = findings[0], findings[:FINDINGS_PER_RULE]
-    lines = [("rule", plain_name(first.rule)), ("outcome", first.event), ("reason code", first.code or _UNEXPLAINED)]
+    outcome = _IN_PLAIN_WORDS.get(first.event, first.event)
+    lines = [("rule", plain_name(first.rule)), ("outcome", outcome), ("reason code", first.code or _UNEXPLAINED)]
     for finding in shown:
         lines += _evidence(finding)
     if len(findings) > len(shown):
@@ -134,7 +137,7 @@ def _of_one_rule(findings: list[ExplainedFinding]) -> list[LabelledLine]:
     unknown_opener = _UNEXPLAINED if first.event == Event.WITNESSED else "nobody"
     lines += _each_once("defined at", (each.defined_at or _UNEXPLAINED for each in shown))
     lines += _each_once("why", (each.why or _UNEXPLAINED for each in shown))
-    lines += _each_once("opened by", (each.opened_by or unknown_opener for each in shown))
+    lines += _each_once("allowed by", (each.opened_by or unknown_opener for each in shown))
     lines += _each_once("note", (each.note for each in shown if each.note))
     lines += _each_once("to pass", (each.fix or _UNEXPLAINED for each in shown))
     return lines

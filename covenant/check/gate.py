@@ -41,6 +41,7 @@ class Checked(Struct, frozen=True):
     files: int = 0
     is_empty: bool = False  # Whether there was nothing to judge.
     waiting: Waiting = Waiting()
+    has_rules: bool = True  # Whether any was left, once the check had been narrowed.
 
 
 def check(request: CheckRequest) -> Checked:
@@ -109,7 +110,8 @@ def _check_one(
     tokens = tuple(each.token for each in policies if each.token)
     verdict, waiting = apply_approvals(request, project, policies, verdict, observation)
     files = len(observation.changes)
-    return Checked(project, verdict, log, policy.digest, observation.base, tokens, files, is_empty, waiting)
+    has_rules = any(each.rules for each in policies)
+    return Checked(project, verdict, log, policy.digest, observation.base, tokens, files, is_empty, waiting, has_rules)
 
 
 def _together(first: Checked, second: Checked) -> Checked:

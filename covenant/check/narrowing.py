@@ -42,7 +42,10 @@ def keep_paths(observation: Observation, paths: Sequence[str]) -> None:
 def only_rules(policies: Sequence[Policy], names: Sequence[str]) -> list[Policy]:
     """With the rules and packs of these names, and no protected paths."""
     known = {name for policy in policies for rule in policy.rules for name in names_of(rule.label)}
+    drafts = {label for policy in policies for label, _ in policy.drafts}
     for name in names:
+        if name in drafts - known:
+            raise Failure("bad-input", f"'{name}' is a draft, so there is nothing to judge by")
         if name not in known:
             nearest = difflib.get_close_matches(name, known, 1)
             advice = f"did you mean '{nearest[0]}'?" if nearest else "`pdks explain` lists them"

@@ -77,7 +77,7 @@ def _gather(work: Callable[[], T]) -> T:
 @click.command()
 @_format
 def doctor(form: str) -> int:
-    """Prove that each gate works, and find what is dead in the policy.
+    """Prove that each gate works, and find rules that match nothing.
 
     Exits 2 only when a gate is not working.
     """
@@ -116,7 +116,7 @@ def log_command(
     log: str | None,
     form: str,
 ) -> None:
-    """Show the telemetry rows, or the findings that are still open."""
+    """Show the log, or the findings that are still open."""
     if standing and limit is not None:
         raise click.UsageError("--open lists every open finding, so it takes no -n.")
     records = LogRecords(os.getcwd(), log)

@@ -1,6 +1,7 @@
 """`pdks covenant check`: run the git gate under a supervisor, and tell its verdict."""
 
 import os
+import sys
 from collections.abc import Sequence
 
 from covenant.approvals.terminal import agent_variable, ask_terminal, automation
@@ -29,6 +30,8 @@ _NOTHING = {
     Domain.DIFF: "the diff is empty",
     Domain.INPUT: "the observation has no call that writes a file or runs a command",
 }
+_OUT_OF_SCOPE = "no file is in the rule's scope"
+_NOT_ON_FILES = "the rule is about a change or a call, not about what a file holds. Try `pdks replay` or `pdks test`"
 
 
 def run(request: CheckRequest) -> int:
@@ -69,17 +72,21 @@ def conclude(request: CheckRequest, checked: Checked) -> int:
     has_failed = any(each.rule == RUN_LABEL for each in refusals)
     # Worded first: it can need the caller's own process, and a resident cannot hand back a call that it has recorded.
     nothing_judged = _nothing_judged(request) if checked.is_empty else ""
+    limit = text.FINDINGS_PER_RULE
+    if request.domain == Domain.ALL and request.rules:  # Whoever names a rule there wants the list.
+        limit = sys.maxsize
     if request.format == "text" or has_failed:
         standing = refusals + checked.verdict.findings(Event.ADVISED)
         if request.domain == Domain.RANGE:  # A reviewer must see what the author has waived.
             standing += [each for each in checked.verdict.findings(Event.WITNESSED) if each.code == INLINE_WAIVER]
         offers_waivers = request.domain != Domain.ALL and not agent_variable()  # Old debt needs none.
-        tell("".join(text.by_rule(standing, colour, for_human=offers_waivers).values()))
+        shown = text.by_rule(text.without_fix_for_paths(standing), colour, limit, for_human=offers_waivers)
+        tell("".join(shown.values()))
     verdict = settle(request, checked, ask_terminal)
     if request.format != "text":
         _say_for_programs(request.format, verdict, checked.project)
     if request.domain == Domain.ALL and verdict.findings() and not has_failed:
-        tell(text.debt_line(verdict))
+        tell(text.debt_line(verdict, limit))
     elif verdict.exit_code:
         tell(text.refusal_line(verdict, _next_step(request, checked, verdict), colour))
     elif refusals:
@@ -88,7 +95,7 @@ def conclude(request: CheckRequest, checked: Checked) -> int:
     elif nothing_judged and not verdict.findings():
         tell(nothing_judged)
     elif request.rules and request.domain == Domain.ALL and not (verdict.passed or verdict.rulings):
-        tell("pdks: nothing was judged: no file is in the rule's scope, or it is not a rule on content or names.\n")
+        tell(f"pdks: nothing was judged: {_OUT_OF_SCOPE if checked.has_rules else _NOT_ON_FILES}.\n")
     elif caller.current.is_terminal(2) and request.domain != Domain.MESSAGE:  # The commit has had its line.
         tell(text.clean_line(verdict, checked.files))
     return verdict.exit_code
@@ -135,7 +142,8 @@ def _next_step(request: CheckRequest, checked: Checked, verdict: Verdict) -> str
         return f"{own}. The config has no `witness` block, so only a human who edits the policy can allow this."
     if not is_gate(request):
         return f"{own}, or have a human approve them at the commit."
-    variable = automation()
-    shut = f" (no prompt is offered here, because {variable} is set)" if variable else ""
-    token = printable(checked.tokens[0])
-    return f"{own}, or a human runs `pdks approve` in a terminal and types '{token}'; then try again{shut}."
+    variable, token = automation(), printable(checked.tokens[0])
+    if caller.current.is_terminal(2) and not variable:
+        return f"{own}, or try again and type '{token}' when asked (`pdks approve` asks too)."
+    shut = f" There is no prompt here, because {variable} is set." if variable else ""
+    return f"{own}, or have a human run `pdks approve` in a terminal and type '{token}'. Then try again.{shut}"

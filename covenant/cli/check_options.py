@@ -20,11 +20,15 @@ _FILE = click.Path(resolve_path=True)
 @click.option("--worktree", is_flag=True, help="The files on disk against HEAD, untracked ones included.")
 @click.option("--range", "span", metavar="A..B", help="Two commits; A...B starts from their merge base.")
 @click.option("--push", is_flag=True, help="What a push sends; takes the arguments and input of git's pre-push hook.")
-@click.option("--all", "everything", is_flag=True, help="What the rules on content and names find in every file.")
+@click.option("--all", "everything", is_flag=True, help="Every file, to see what the project already breaks.")
 @click.option("--message", type=_FILE, metavar="FILE", help="A commit message, as git hands it to its hook.")
 @click.option("--diff", is_flag=True, help="A unified diff on standard input.")
 @click.option("--rule", "rules", multiple=True, metavar="ID", help="Only this rule or pack. Repeatable.")
-@click.option("--enforce", type=click.Choice(["advise", "block"]), help="The check's level. Alone: JSON on stdin.")
+@click.option(
+    "--enforce",
+    type=click.Choice(["advise", "block"]),
+    help="Replace adapters.git.enforce. If nothing says what to judge, JSON is read from standard input.",
+)
 @click.option("--format", "form", type=click.Choice(["text", "json", "sarif", "github"]), default="text")
 @click.option("--approved-by", metavar="NAME", help="With --range: record blocks as approved by this reviewer.")
 @click.option("--unattended", count=True, help="No person takes part: no approval or token counts.")

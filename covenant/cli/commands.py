@@ -87,9 +87,9 @@ def hook_command(host: str) -> int:
 @pdks.command()
 @click.argument("target", type=click.Choice(["git", "github", *host_names()]), required=False)
 def init(target: str | None) -> int:
-    """Wire git, CI or a coding agent to the gate. No file of yours is overwritten.
+    """Install the hooks for git, GitHub or a coding agent. No file of yours is overwritten.
 
-    With no target: git, and the agents and forge that the project uses. Then the doctor proves them.
+    With no target: git, and GitHub and the agents if the project uses them. Then `pdks doctor` runs.
     """
     from covenant.audit.doctor import as_text, examine
     from covenant.install import run_init  # Large, and run once for a project.

@@ -1,6 +1,7 @@
 """`pdks docs`: the pages under docs/, served from the installed package."""
 
 import re
+from collections import Counter
 from pathlib import Path
 
 from covenant.core.errors import Failure
@@ -11,7 +12,8 @@ _ABOUT = {
     "discipline": ("rule", "rules", "disciplines", "test", "verify"),
     "witness": ("approve", "approval", "approvals"),
     "covenant": ("check",),
-    "config": ("policy", "sync"),
+    "config": ("policy", "sync", "explain"),
+    "agents": ("brief", "hook"),
     "install": ("init", "resident"),
     "audit": ("doctor", "why", "log", "replay", "report"),
 }
@@ -30,11 +32,18 @@ def contents() -> str:
     return f"Topics, for `pdks docs TOPIC`:\n\n{rows}\nThe config's JSON Schema: {schema}\n"
 
 
+def _where_to_look(word: str, pages: dict[str, Path]) -> str:
+    mentions = Counter({name: path.read_text("utf-8").lower().count(word.lower()) for name, path in pages.items()})
+    likeliest = [f"`pdks docs {name}`" for name, times in mentions.most_common(2) if times and word]
+    hint = f"try {' or '.join(likeliest)}. The" if likeliest else "the"
+    return f"{hint} topics are {', '.join(pages)}"
+
+
 def page(topic: str) -> str:
     pages = _pages()
     topic = next((name for name, words in _ABOUT.items() if topic in words), topic)
     if topic not in pages:
-        raise Failure("unknown-topic", f"no topic '{topic}'; the topics are {', '.join(pages)}")
+        raise Failure("unknown-topic", f"no topic '{topic}'; {_where_to_look(topic, pages)}")
     text = pages[topic].read_text("utf-8")
     linked = [name for name in dict.fromkeys(re.findall(r"\]\(([\w-]+)\.md", text)) if name in pages and name != topic]
     return f"{text}\nSee also: {', '.join(f'pdks docs {name}' for name in linked) or 'pdks docs'}\n"

@@ -14,6 +14,8 @@ from covenant.install.scaffold import scaffold
 
 __all__ = ["run_init", "targets"]
 
+_NO_AGENT = "No coding agent was found in the project. To add one: `pdks init claude-code`, or see `pdks help init`.\n"
+
 
 def targets() -> list[str]:
     return ["git", "github", *senders()]
@@ -50,4 +52,7 @@ def run_init(target: str | None, cwd: str) -> tuple[str, str]:
         plan.next_steps += [f"The agent is not gated yet: {why}." for why in disarmed(name, project.root)]
     if target:
         plan.next_steps += plan.reminders
-    return plan.list_files(cwd), plan.list_steps()
+    files = plan.list_files(cwd)
+    if not target and plan.last_step and not any(name in hosts() for name in chosen):
+        files += _NO_AGENT
+    return files, plan.list_steps()

@@ -11,5 +11,5 @@ class RuleBody(Struct, frozen=True):
     plan: RulePlan
     subject_kind: SubjectKind
     paths: Scope
-    description: str  # For `pdks explain`.
-    summary: str = ""  # For an agent's brief.
+    description: str = ""  # Of a declaration, for `pdks explain`.
+    summary: str = ""  # Of a short rule, for that and for an agent's brief.

@@ -35,6 +35,4 @@ def config_name(read: Callable[[str], bytes | None]) -> str:
 
 
 def missing_config() -> ConfigError:
-    return ConfigError(
-        "config-missing", f"no {CONFIG_NAMES[0]} (in lower case) here or above; `pdks init git` writes one"
-    )
+    return ConfigError("config-missing", f"no {CONFIG_NAMES[0]} (in lower case) here or above; `pdks init` writes one")

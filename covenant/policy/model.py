@@ -46,8 +46,8 @@ class Example(Struct, frozen=True, omit_defaults=True):
 class RuleNotes(Struct, frozen=True):
     """What is known about a rule that judging does not use."""
 
-    description: str  # For `pdks explain`.
-    summary: str  # For an agent's brief.
+    description: str  # Of a declaration, for `pdks explain`.
+    summary: str  # Of a short rule, for that and for an agent's brief.
     written: dict[str, object]  # The rule's entry, less its examples.
     examples: dict[str, list[Example]]  # Under `breaks` and `passes`.
     needs_change_set: bool
@@ -80,6 +80,11 @@ class Rule(Struct, frozen=True, eq=False, dict=True, kw_only=True):
     def level(self) -> Level:
         """As the config states it, which is the level of its first stage."""
         return next(iter(self.levels.values()))
+
+    @property
+    def judges_commits(self) -> bool:
+        is_on_calls = self.subject_kind in (SubjectKind.CALL, SubjectKind.TOOL, SubjectKind.READ)
+        return Stage.GIT in self.levels and not is_on_calls
 
     @functools.cached_property
     def plan(self) -> RulePlan:

@@ -7,7 +7,7 @@ from covenant.core.errors import Failure
 from covenant.core.text import count, printable
 from covenant.core.verdict import RUN_LABEL, Event, Finding, Verdict
 from covenant.hosts.model import EventKind
-from covenant.report.text import FINDINGS_PER_RULE, by_rule, distinct, refusal_line
+from covenant.report.text import FINDINGS_PER_RULE, by_rule, distinct, refusal_line, without_fix_for_paths
 
 # Claude Code turns a longer reply into a file and a short preview.
 _MAX_CHARACTERS = 9000
@@ -44,11 +44,14 @@ class Message:
 
 def refusal(verdict: Verdict, kind: EventKind, *, ways: WaysToApprove, contested: bool) -> Message:
     refusals = verdict.refusals()
-    message = Message(refusals + verdict.findings(Event.ADVISED))
+    findings = refusals + verdict.findings(Event.ADVISED)
+    if kind == EventKind.BEFORE:  # Afterwards, the fix is the command that takes the change back.
+        findings = without_fix_for_paths(findings)
+    message = Message(findings)
     step = _next_step(refusals, kind, ways)
     if kind in _OPENINGS:
         codes = ", ".join(dict.fromkeys(finding.code for finding in refusals))
-        closing = f"pdks: [{codes}]: {count(len(distinct(refusals)), 'blocking finding')}. Next: {step}\n"
+        closing = f"pdks: [{codes}]: {count(len(distinct(refusals)), 'blocking finding')}.\nNext: {step}\n"
     else:
         closing = refusal_line(verdict, step) or f"Next: {step}\n"
     note = two_policies(ways) if contested else ""
@@ -76,7 +79,7 @@ def question(verdict: Verdict) -> Message:
 
 def opened_by_token(findings: list[str]) -> str:
     lines = [f"  {printable(finding)}\n" for finding in findings[: 2 * FINDINGS_PER_RULE]]
-    return "".join(["pdks: your token opened:\n", *lines]) if lines else ""
+    return "".join(["pdks: your token approved:\n", *lines]) if lines else ""
 
 
 def advice(verdict: Verdict) -> Message:
@@ -135,5 +138,5 @@ def _next_step(refusals: list[Finding], kind: EventKind, ways: WaysToApprove) ->
         return f"{own}If you did not mean to change the protected file, take that back. Otherwise {keep}."
     if codes == {"protected-path"}:
         return f"do not look for another way to write it. If the change is needed, {ask}."
-    own = "change the call so that it keeps the rule" if kind == EventKind.BEFORE else "fix what you introduced"
+    own = "change the call to follow the rule" if kind == EventKind.BEFORE else "fix what you introduced"
     return f"{own}. If the rule should not apply here, {ask}."

@@ -121,7 +121,7 @@ def gravest_first(verdict: Verdict) -> list[Finding]:
 
 def outcome_of(finding: Finding) -> str:
     if finding.opened_by:
-        return f"opened by {finding.opened_by}"
+        return f"allowed by {finding.opened_by}"
     if finding.code == INLINE_WAIVER and not finding.refuses:
         return "waived by a comment"
     return "blocks" if finding.refuses else finding.event

@@ -1,5 +1,9 @@
 """Findings as lines that a person or a model reads."""
 
+from collections import Counter
+
+from msgspec.structs import replace
+
 from covenant.core.text import count, printable, shorten
 from covenant.core.verdict import INLINE_WAIVER, RUN_LABEL, Event, Finding, Verdict, plain_name
 
@@ -25,6 +29,11 @@ def distinct(findings: list[Finding]) -> list[Finding]:
     """A finding that several changed files lead to is told once."""
     by_identity = {(each.rule, each.event, each.path, each.line, each.message): each for each in findings}
     return list(by_identity.values())
+
+
+def without_fix_for_paths(findings: list[Finding]) -> list[Finding]:
+    """To leave a protected path alone goes without saying, and a refusal ends with the next step."""
+    return [replace(each, fix="") if each.code == "protected-path" else each for each in findings]
 
 
 def reasons(findings: list[Finding], *, for_human: bool = True) -> list[tuple[str, str]]:
@@ -75,7 +84,10 @@ def _finding_lines(finding: Finding, colour: bool) -> list[str]:
         message += (
             ", which a comment waives" if finding.opened_by else ", with a comment to waive it that needs a human's yes"
         )
-    statement = f"{paint(level, level, colour)} {printable(plain_name(finding.rule))}: {message}"
+    name = f" {printable(plain_name(finding.rule))}"
+    if finding.code in ("self-approval", "hooks-disabled"):  # The log files these under protected paths.
+        name = ""
+    statement = f"{paint(level, level, colour)}{name}: {message}"
     if finding.path == "-":
         return [statement]
     location = printable(finding.location)
@@ -91,15 +103,17 @@ def refusal_line(verdict: Verdict, next_step: str, colour: bool = False) -> str:
         return ""
     codes = ", ".join(dict.fromkeys(finding.code for finding in refusals))
     heading = paint("refused", "block", colour)
-    return f"pdks: {heading} [{codes}]: {count(len(refusals), 'blocking finding')}. Next: {next_step}\n"
+    return f"pdks: {heading} [{codes}]: {count(len(refusals), 'blocking finding')}.\nNext: {next_step}\n"
 
 
-def debt_line(verdict: Verdict) -> str:
+def debt_line(verdict: Verdict, limit: int) -> str:
+    by_name = Counter(finding.rule for finding in distinct(verdict.findings()))
+    rest = "`pdks check --all --rule ID` lists all of one rule's.\n" if max(by_name.values()) > limit else ""
     blocks = count(len(distinct(verdict.refusals())), "blocking finding")
     advice = len(distinct(verdict.findings(Event.ADVISED)))
     return (
         f"pdks: the project has {blocks}, and {advice:,} that only advise. "
-        "A commit or an agent answers only for new ones, so fix these when you can.\n"
+        f"They stop no commit, since only new ones count.\n{rest}"
     )
 
 
@@ -115,4 +129,4 @@ def clean_line(verdict: Verdict, files: int) -> str:
 
 
 def approval_line(opened: list[Finding]) -> str:
-    return f"pdks: {count(len(distinct(opened)), 'blocking finding')} opened by {printable(opened[0].opened_by)}\n"
+    return f"pdks: {count(len(distinct(opened)), 'blocking finding')} allowed by {printable(opened[0].opened_by)}\n"

@@ -331,7 +331,7 @@ def test_a_config_that_the_human_has_accepted_does_not_hold_the_turn(adopted):
     adopted.human_types("go ahead")
     adopted.hook("Bash", {"command": "ls"})
     ended = adopted.hook(event="Stop")
-    assert ended.exit == 0 and "your token opened" in ended.out and "have a look" not in ended.out
+    assert ended.exit == 0 and "your token approved" in ended.out and "have a look" not in ended.out
 
 
 def test_a_file_is_judged_while_its_conflict_is_being_resolved(adopted):

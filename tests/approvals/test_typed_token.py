@@ -23,7 +23,7 @@ def test_it_covers_that_rule_on_that_file_and_the_turn_ends_by_saying_so(gated):
     assert gated.hook("Bash", FORCE).exit == 2
     assert gated.agent_runs("rm -rf infra").exit == 2
     ended = gated.hook(event="Stop", stop_hook_active=False)
-    assert ended.exit == 0 and "your token opened" in ended.out and "vault/k" in ended.out
+    assert ended.exit == 0 and "your token approved" in ended.out and "vault/k" in ended.out
     assert gated.hook(event="Stop", stop_hook_active=False).out == ""
     assert gated.run("git commit -qam k", CLAUDECODE="1").exit == 0
 

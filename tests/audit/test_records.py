@@ -43,7 +43,7 @@ def test_why_says_how_much_it_leaves_out(project):
 @pytest.mark.parametrize(
     ("detail", "shown"),
     [
-        (witnesses("one", "two", openedBy="a waiver"), "a  one | two (opened by a waiver)"),
+        (witnesses("one", "two", openedBy="a waiver"), "a  one | two (allowed by a waiver)"),
         (witnesses({"any": "JSON"}), "a"),
         ('[{"id":"c"}]', "a"),
         ("no-observation", "a  no-observation"),

@@ -103,3 +103,9 @@ def test_the_text_names_a_protected_path_once_and_a_rule_on_commands_as_the_agen
     text = project.sh("pdks replay -n 1")
     assert text.count("vault") == 1 and "Only for agents: no-pip" in text
     assert "-n 50" in project.run("pdks replay 50").err
+
+
+def test_a_finding_about_no_file_has_no_location(project):
+    project.adopt({"disciplines": [{"id": "short", "commitMessage": {"forbid": "WIP"}}]})
+    project.commit({"a": "1"}, "WIP")
+    assert "\n      the message of " in project.sh("pdks replay -n 1")

@@ -31,7 +31,7 @@ def test_why_explains_a_refusal_from_its_record_and_counts_back(project):
     assert refusal["decision"].startswith("refused")
     assert refusal["evidence"] == "src/a:2: adds 'WIP' in: WIP \\x1b[2J"
     assert (refusal["reason code"], refusal["defined at"]) == ("rule-broken", f"{CONFIG}:3")
-    assert (refusal["why"], refusal["opened by"], refusal["policy"]) == ("finish it first", "nobody", "changed since")
+    assert (refusal["why"], refusal["allowed by"], refusal["policy"]) == ("finish it first", "nobody", "changed since")
     assert "Remove" in refusal["to pass"]
     assert json.loads(project.sh("pdks why 2 --format json"))["decision"] is None
 
@@ -40,7 +40,10 @@ def test_why_names_who_opened_a_block_and_works_with_a_broken_config(project):
     project.adopt(POLICY)
     project.commit({"gate": "x\n"})
     project.sh("pdks covenant check --range HEAD~1..HEAD --approved-by Ada")
-    assert fields(project.sh("pdks why"))["opened by"] == "the approval of Ada"
+    approval = fields(project.sh("pdks why"))
+    assert (approval["outcome"], approval["allowed by"]) == ("allowed", "the approval of Ada")
+    report = project.sh("pdks report")
+    assert "log's own names: self-mod" in report and "a human approved" in report
     project.check({CONFIG: "nonsense: 1\n"})
     assert fields(project.sh("pdks why"))["reason code"] == "config-invalid"
 

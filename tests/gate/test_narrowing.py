@@ -52,6 +52,27 @@ def test_a_narrowed_check_still_sees_the_rest_of_the_change(indebted):
     assert "nothing was judged" in indebted.run("pdks check src/deep").err
 
 
+def test_all_lists_every_place_of_a_rule_that_is_named(project):
+    project.adopt({"disciplines": [{"id": "wip", "forbid": "WIP"}]}, {"a": "WIP\n" * 30})
+    assert "--rule ID` lists all" in project.run("pdks check --all").err
+    named = project.run("pdks check --all --rule wip").err
+    assert named.count("advise wip") == 30 and "--rule ID" not in named
+
+
+@pytest.mark.parametrize(
+    ("rule", "cause"),
+    [
+        ({"forbid": "WIP", "in": "nowhere/"}, "no file is in the rule's scope"),
+        ({"changesWith": "docs/"}, "about a change or a call"),
+        ({"forbidCommand": "^pip"}, "about a change or a call"),
+        ({"why": "Later.", "draft": True}, "is a draft"),
+    ],
+)
+def test_all_says_why_a_rule_judged_nothing(project, rule, cause):
+    project.adopt({"disciplines": [{"id": "mine"} | rule]}, {"a": "WIP\n"})
+    assert cause in project.run("pdks check --all --rule mine").err
+
+
 def test_an_unknown_rule_gets_the_nearest_name(indebted):
     for command in ("pdks check --all --rule wipp", "pdks replay --rule wipp"):
         result = indebted.run(command)

@@ -3,7 +3,7 @@ import re
 
 import pytest
 import yaml
-from sandbox import CONFIG
+from sandbox import CONFIG, at_terminal
 
 from covenant.report import logfile
 
@@ -20,7 +20,8 @@ def test_findings_are_shown_up_to_twenty_a_rule_and_end_with_the_next_step(adopt
     lines = adopted.check({"a": "TBD\n" * 23}).err.splitlines()
     assert lines[0] == "a:1: block tbd: adds 'TBD' in: TBD"
     assert lines[20:22] == ["  and 3 more of tbd", "  why: Finish it."]
-    assert lines[-1].startswith("pdks: refused [rule-broken]: 23 blocking findings. Next: fix the")
+    assert lines[-2] == "pdks: refused [rule-broken]: 23 blocking findings."
+    assert lines[-1].startswith("Next: fix the")
 
 
 def test_a_row_holds_eight_witnesses_cut_to_length(adopted):
@@ -140,10 +141,28 @@ def test_explain_lists_a_rule_where_it_holds_and_records_nothing(project):
     result = project.run("pdks explain")
     assert result.rows == []
     described = "precedent · history · nonEmpty a, b · scope every world · include 0 · exclude 0"
-    described += " · sources 1 (transcript 1) · witness — · unattended: judge"
-    assert f"  block    first {described}\n" in result.out
-    assert "git checks" not in result.out and "  draft    later unpromoted — no judgment\n" in result.out
+    described += " · sources 1 (transcript 1) · witness — · for agents only · unattended: judge"
+    assert f"  block    first  {described}\n" in result.out
+    assert "  draft    later  w\n" in result.out
     assert "self-mod" not in result.out
+
+
+def test_explain_lists_each_short_rule_once_in_plain_words(project):
+    others = [{"id": "pip", "forbidCommand": "^pip"}, {"id": "docs", "changesWith": "docs/"}]
+    project.adopt({"disciplines": [RULE, *others], "adapters": {"git": {"enforce": "advise"}}})
+    text = project.sh("pdks explain")
+    on_text, on_commands, on_changes, _, level, *_ = text.partition("Your rules\n")[2].splitlines()
+    assert on_text.split()[:2] == ["block", "tbd"] and "·" not in on_text
+    assert on_commands.endswith("/^pip/ · for agents only") and on_changes.endswith("judged on the whole change")
+    assert level.startswith("Git checks only advise")
+
+
+def test_a_refusal_for_a_protected_path_gives_one_next_step(project):
+    project.adopt({"protectedPaths": ["infra"], "witness": {"token": "go", "ttlMinutes": 5}})
+    for result in (project.check({"infra/a": "1"}), project.agent_writes("infra/b", "1")):
+        assert [line.split()[0] for line in result.err.splitlines()[1:]] == ["why:", "pdks:", "Next:"]
+    _, screen = at_terminal(project, "pdks check", "\n")
+    assert "or try again and type 'go' when asked" in screen
 
 
 def test_explain_gives_a_packs_rule_one_line_and_no_pattern(project):

@@ -73,6 +73,13 @@ def test_it_ends_with_the_one_next_step(project):
     assert "each other clone" in project.sh("pdks init claude-code")
 
 
+@pytest.mark.parametrize(("file", "is_told"), [("README.md", True), ("CLAUDE.md", False)])
+def test_the_first_run_says_how_to_add_an_agent_if_it_found_none(project, file, is_told):
+    project.commit({file: ""})
+    assert ("No coding agent was found" in project.sh("pdks init")) == is_told
+    assert "No coding agent" not in project.sh("pdks init")
+
+
 def test_a_host_that_must_be_trusted_is_named_once_in_a_clone(project):
     project.sh("mkdir .codex")
     steps = project.sh("pdks init").partition("Still to do:\n")[2].splitlines()

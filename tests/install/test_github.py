@@ -122,7 +122,7 @@ def test_a_reviewer_sees_every_finding(project):
     project.commit({"app/polydeukes.config.yaml": {"inlineWaivers": True, "disciplines": [rule]}})
     files = {f"app/{number}.py": "TBD <img src=x>\n" for number in range(12)}
     project.commit(files | {"app/waived.py": "TBD  # pdks: allow no-tbd -- a quotation\n"})
-    for approval, outcome in (("", "blocks"), ("--approved-by ada", "opened by the approval of ada")):
+    for approval, outcome in (("", "blocks"), ("--approved-by ada", "allowed by the approval of ada")):
         check = f"cd app; : >../../summary; pdks check --range HEAD~..HEAD --format github {approval}"
         result = project.run(check, GITHUB_STEP_SUMMARY=str(project.folder / "summary"))
         log = re.sub("(?m)^::.*?::", "", result.out)

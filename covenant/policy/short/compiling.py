@@ -43,4 +43,4 @@ def compile_short_rule(rule: Node, test_commands: dict[str, str]) -> RuleBody:
 
     plan = RulePlan(extract, (comparison,), when=when, fix=demand.fix, as_debt=demand.as_debt)
     summary = ", ".join([demand.summary, *conditions])
-    return RuleBody(plan, kind.subject_kind, paths + demand.paths, f"{key} · {summary}", summary)
+    return RuleBody(plan, kind.subject_kind, paths + demand.paths, summary=summary)
