@@ -285,15 +285,20 @@ class _Hearing:
     ) -> list[Breach]:
         """Parsing is costly, so a file that owes nothing is asked what it can spare only if another is short."""
         short: dict[RuleInForce, list[Item]] = {}
-        created: dict[Change, None] = {}
         for breach in breaches:
-            rule, balance = breach.rule.rule, breach.outcome.balance
-            if rule.reads_syntax and balance and balance.is_short():
-                short.setdefault(breach.rule, []).extend(balance.owed)
-                if breach.change and breach.change.kind == "create":
-                    created[breach.change] = None
+            balance = breach.outcome.balance
+            if breach.rule.rule.reads_syntax and balance and balance.is_short():
+                short[breach.rule] = []
         if not short:
             return []
+        created: dict[Change, None] = {}
+        for breach in breaches:
+            balance = breach.outcome.balance
+            # What looks like an edit counts too, since the old match may turn out to have moved away.
+            if breach.rule in short and balance and balance.owed:
+                short[breach.rule] += balance.owed
+                if breach.change and breach.change.kind == "create":
+                    created[breach.change] = None
         changes = [change for change in changes if not (change.by_name_only or change in self._only_moved)]
         balanced = {(breach.rule, breach.change) for breach in known}
         in_scope = rules_by_path(list(short), [change.path for change in changes], self._folding)

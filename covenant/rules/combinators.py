@@ -18,6 +18,8 @@ def key_and_value(item: Item) -> Hashable:
 
 def cancel(left: list[Item], right: list[Item], same: Callable[[Item], Hashable]) -> tuple[list[Item], list[Item]]:
     """Strike out pairs that are the same, earliest first, and return what remains of each side."""
+    if not (left and right):
+        return list(left), list(right)
     unpaired: dict[Hashable, list[int]] = {}
     for index in reversed(range(len(right))):
         unpaired.setdefault(same(right[index]), []).append(index)

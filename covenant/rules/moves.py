@@ -23,8 +23,11 @@ class Balance:
 
     def __init__(self, items: list[Item], cover: list[Item]) -> None:
         self.cover = cover
-        out_of_place = cancel(items, cover, key_and_value)
-        self.owed, self.spare = cancel(*out_of_place, _sameness)
+        changed = cancel(items, cover, _key_and_sameness)
+        # Matches of several lines can start alike. One may then have slid into the place of another, or be it edited.
+        as_slid = cancel(*cancel(*changed, _sameness), key_and_value)
+        as_edited = cancel(*cancel(*changed, key_and_value), _sameness)
+        self.owed, self.spare = min(as_slid, as_edited, key=lambda rest: len(rest[0]))
 
     def is_short(self) -> bool:
         """Whether it owes more than its own edits explain."""
@@ -97,6 +100,10 @@ def forgive_merged(files: list[tuple[Change | None, Balance]]) -> None:
 
 def _sameness(item: Item) -> Hashable:
     return item.sameness()
+
+
+def _key_and_sameness(item: Item) -> Hashable:
+    return item.key, item.sameness()
 
 
 def _unmoved(balances: list[Balance]) -> tuple[list[Item], list[Item]]:

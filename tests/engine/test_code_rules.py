@@ -439,3 +439,32 @@ def test_a_file_that_only_moves_keeps_its_debt_if_the_rule_read_it_before(projec
 )
 def test_a_call_is_new_when_the_name_in_front_of_it_goes(old, new):
     assert len(located(verdict_of(NO_PRINT, {"a.py": (old, new)}))) == 1
+
+
+def wrapped(*arguments):
+    return "".join(f"print(\n    {each},\n)\n" for each in arguments)
+
+
+@pytest.mark.parametrize("key", ["forbidCode", "keepCode"])
+@pytest.mark.parametrize("staying", [["two", "three"], ["one", "three"], ["one", "two"]])
+def test_one_of_several_matches_that_start_alike_may_move_to_another_file(key, staying):
+    [moved] = {"one", "two", "three"} - set(staying)
+    there = {"a.py": (wrapped("one", "two", "three"), wrapped(*staying)), "b.py": ("", wrapped(moved))}
+    back = {path: (new, old) for path, (old, new) in there.items()}
+    rule = short(**{key: "print($$$)", "in": "*.py"})
+    assert not located(verdict_of(rule, there)) and not located(verdict_of(rule, back))
+
+
+def test_of_matches_that_start_alike_the_new_or_the_lost_one_is_reported():
+    assert located(verdict_of(NO_PRINT, {"a.py": (wrapped("old"), wrapped("new", "old"))})) == ["a.py:1"]
+    keep = short(keepCode="print($$$)", **{"in": "*.py"})
+    assert located(verdict_of(keep, {"a.py": (wrapped("lost", "kept"), wrapped("kept"))})) == ["a.py:1"]
+
+
+def test_a_match_may_be_edited_into_what_another_was():
+    assert not located(verdict_of(NO_PRINT, {"a.py": (wrapped(1, 2), wrapped(2, 3).replace(")\np", ")\n\np"))}))
+
+
+def test_a_file_may_hand_a_match_on_and_take_another_in_its_place():
+    changes = {"a.py": ("print(1)\n", "print(2)\n"), "b.py": ("print(2)\n", ""), "c.py": ("", "print(1)\n")}
+    assert not located(verdict_of(NO_PRINT, changes))

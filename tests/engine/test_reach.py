@@ -169,6 +169,7 @@ def test_whole_statements_reach_only_their_neighbours(added):
         ({"pattern": "f($A)", "has": {"kind": "string"}}, Sight.NODE),
         ({"kind": "call", "not": {"inside": IN_FUNCTION}}, Sight.ANCESTORS),
         ({"kind": "call", "inside": {"kind": "module", "has": {"kind": "comment"}}}, Sight.FILE),
+        ({"kind": "call", "inside": {"pattern": "def $F($$$, strict): $$$"}}, Sight.FILE),
         ({"any": [{"kind": "call", "precedes": {"kind": "call"}}]}, Sight.FILE),
     ],
 )

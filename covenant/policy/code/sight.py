@@ -5,8 +5,8 @@ from collections.abc import Iterator
 from covenant.syntax.reach import Sight
 
 _ACROSS_THE_FILE = frozenset(["precedes", "follows", "nthChild", "range"])
-# With any other key, an ancestor could be the root, which is then asked what else it holds.
-_OF_ONE_ANCESTOR = frozenset(["inside", "kind", "pattern", "field", "stopBy", "any", "context", "selector"])
+# Any other key asks what else an ancestor holds, and that can be far away.
+_OF_ONE_ANCESTOR = frozenset(["inside", "kind", "field", "stopBy", "any"])
 
 
 def sight_of(config: object) -> Sight:
