@@ -12,6 +12,7 @@ from jsonschema import Draft202012Validator, validators
 from covenant.core.resources import data_path
 from covenant.policy.faults import Node, likely_meant
 
+_FEW_KEYS = 4
 _KINDS = {
     "object": "a mapping",
     "array": "a list",
@@ -51,7 +52,10 @@ def check_shape(root: Node) -> set[tuple[str | int, ...]]:
             known = error.schema["properties"]
             unknown += [(node, key, known) for key in node.value if key not in known]
         elif error.validator != "oneOf" or isinstance(node.value, dict):
-            if not _is_misspelling(node, error.validator, error.schema):
+            keys = error.schema.get("properties", {})
+            if error.validator_value == "object" and 0 < len(keys) <= _FEW_KEYS:
+                node.fault(f"must be a mapping; its keys are {', '.join(keys)}")
+            elif not _is_misspelling(node, error.validator, error.schema):
                 _report(node, error.validator, error.validator_value, error.message)
             spoiled.add(node.path[:2])
     for node, key, known in unknown:

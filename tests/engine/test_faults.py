@@ -61,6 +61,7 @@ CHAIN = {f"e{n}": [step("union", of=[f"e{n + 1}", "x"])] for n in range(70)} | {
         (declared(POST, EMPTY, "scoped-valve"), "needs a `witness`"),
         (declared(POST, EMPTY, "one-way-marker"), "allows the relations [subset], not empty"),
         (beside(declared(POST, EMPTY), when="a"), "belongs to short rules"),
+        (short(branch="^main$"), "must be a mapping; its keys are require, forbid"),
         (short(forbid=""), "must not be empty"),
         ("disciplines:\n- id: r\n  forbid: |+\n\n", "must not be empty"),
         (short(forbid="a", **{"in": " "}), "must not be blank"),
