@@ -114,6 +114,42 @@ def large_file(box, count):
     yield "those on one line", box.pdks("check", expect=2)
 
 
+@at_two_sizes(500, "items in a file")
+def dense_file(box, count):
+    def repeated(text):
+        return "".join(text.replace("@", str(number)) for number in range(count))
+
+    only_code = {"id": "code", "in": "*.js", "forbid": "debugger", "within": "code"}
+    tables = {"id": "tables", "in": "a.toml", "schema": {"additionalProperties": {"required": ["b"]}}}
+    box.configure(disciplines=[only_code, tables, {"id": "list", "in": "a.json", "schema": {"uniqueItems": True}}])
+    box.commit({"a.test.js": repeated("it('adds @', () => { expect(f(@)).toBe(1); });\n")})
+    changes = {
+        "skipped tests": ({"a.test.js": repeated("it.skip('adds @', () => { expect(f(@)).toBe(1); });\n")}, 2),
+        "strings of a minified line": (
+            {"a.js": repeated('function f@(a){return g("key @",a,"b","c")}') + "debugger"},
+            0,
+        ),
+        "faulty TOML tables": ({"a.toml": repeated("[k@]\na = 1\n")}, 0),
+        "unique JSON objects": ({"a.json": "[" + repeated('{"a": @},\n') + "{}]"}, 0),
+    }
+    for name, (change, expect) in changes.items():
+        box.sh("git reset -q --hard")
+        box.stage(change)
+        yield name, box.pdks("check", expect=expect)
+
+
+@at_two_sizes(20, "packages")
+def monorepo(box, count):
+    partner = {"id": "tested", "in": "*.py", "changesWith": "{dir}/test_{stem}.py"}
+    box.configure(disciplines=[partner])
+    box.commit({f"p{number}/polydeukes.config.yaml": "protectedPaths: [keys]\n" for number in range(count)})
+    with_remote(box)
+    box.stage({f"p{number // 20}/m{number}.py": code(number, 2) for number in range(20 * count)})
+    yield "check", box.pdks("check")
+    box.sh(f"for number in $(seq {count}); do git tag v$number; done")
+    yield "git push --tags", box.run("git", "push", "-q", "origin", "--tags")
+
+
 @at_two_sizes(100, "rules or commands")
 def large_policy(box, count):
     def rule(number):
@@ -139,4 +175,4 @@ def long_log(box, count):
     yield "report --html", box.pdks("report", "--html", "report.html")
 
 
-GROWTH = [ordinary_change, refused_change, history, large_file, large_policy, long_log]
+GROWTH = [ordinary_change, refused_change, history, large_file, dense_file, monorepo, large_policy, long_log]

@@ -18,7 +18,7 @@ from covenant.approvals.store import Approval, Records, Refusal, editing, has_re
 from covenant.approvals.things import Approvable, Reach, approvable
 from covenant.approvals.typed_token import BY_TOKEN
 from covenant.core.errors import ConfigError
-from covenant.core.files import ancestors
+from covenant.core.files import ancestors, folders_above
 from covenant.core.verdict import Event, Finding, Level, Verdict
 from covenant.git import nested
 from covenant.git.project import Project
@@ -62,7 +62,7 @@ class SessionApprovals:
             return self._token.word
         paths = [path for finding in verdict.refusals() for path in (finding.path, finding.defined_at)]
         try:
-            below = nested.policies_on_disk(self._project, nested.folders_above(paths))
+            below = nested.policies_on_disk(self._project, folders_above(paths))
         except ConfigError:  # The verdict has that fault.
             return ""
         return next((policy.token for policy in below if policy.token), "")

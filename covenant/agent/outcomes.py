@@ -24,6 +24,7 @@ from covenant.agent.watched import (
     moved,
 )
 from covenant.core import files
+from covenant.core.files import folders_above
 from covenant.core.verdict import Event, Finding, Level, Ruling, Stage, Verdict
 from covenant.git import nested
 from covenant.git.trees import ABSENT, DiffEntry, Tree, diff_trees
@@ -119,7 +120,7 @@ class Outcome:
         entries = [entry for result in (self.result, *self.out_of_sight) for entry in result.own]
         paths = [project.from_git(entry.path) for entry in entries]
         policies = self._session.policy.policies + readable_policies_below(self._session, self.root, paths)
-        folders = nested.folders_above(paths)
+        folders = folders_above(paths)
         if folders and project.repository:
             policies += nested.committed_policies(project, self.store.blobs, self.before.snapshot.tree, folders)
         return policies

@@ -17,6 +17,7 @@ from covenant.agent.watched import Watched
 from covenant.agent.work_trees import WorkTrees
 from covenant.core import files
 from covenant.core.errors import Failure
+from covenant.core.files import folders_above
 from covenant.core.verdict import Stage
 from covenant.git import nested
 from covenant.git.project import Project
@@ -109,4 +110,4 @@ class Session:
 
 def policies_below(project: Project, paths: Iterable[str]) -> list[Policy]:
     """Those in the folders between the root and these paths. Raises ConfigError."""
-    return nested.policies_on_disk(project, nested.folders_above(paths))
+    return nested.policies_on_disk(project, folders_above(paths))

@@ -4,6 +4,7 @@ import os
 
 from msgspec.structs import replace
 
+from covenant.core.files import folders_above
 from covenant.core.observation import Observation
 from covenant.git import nested
 from covenant.git.blobs import Blobs
@@ -28,7 +29,7 @@ def earlier_policies(committed: CommittedPolicy, on_disk: Policy) -> list[Policy
 
 def policies_below(project: Project, observation: Observation, blobs: Blobs | None) -> list[Policy]:
     """Those of the folders above each changed file, on disk and as the change found them."""
-    folders = nested.folders_above(observation.touched_paths())
+    folders = folders_above(observation.touched_paths())
     policies = nested.policies_on_disk(project, folders)
     if blobs and observation.base:
         policies += nested.committed_policies(project, blobs, observation.base, folders)

@@ -5,6 +5,7 @@ import os
 from msgspec import Struct
 
 from covenant.core.errors import Failure
+from covenant.git.commits import as_lines
 from covenant.git.domains import GitChange
 from covenant.git.repository import Repository
 from covenant.git.unpublished import beyond, is_null, refs_in
@@ -71,18 +72,32 @@ def outgoing(repository: Repository, push: PendingPush) -> list[Outgoing]:
             there.append(replaced)
             anywhere.append(replaced)
 
+    branches = _tips(repository, [each for each in sending if not each.remote_ref.startswith("refs/tags/")])
+    tags = _tips(repository, [each for each in sending if each.remote_ref.startswith("refs/tags/")])
+    if tags:  # A project can have thousands, nearly all on commits that are judged anyway.
+        revisions = [*tags.values(), *(f"^{commit}" for commit in {*there, *branches.values()})]
+        unsent = set(repository.run("rev-list", "--stdin", stdin=as_lines(revisions)).decode().split())
+        tags = {update: tip for update, tip in tags.items() if tip in unsent}
+
     found = []
-    for update in sorted(sending, key=lambda each: each.remote_ref.startswith("refs/tags/")):
-        tip = repository.commit(update.local)
-        if tip is None:
-            if repository.ask("cat-file", "-t", "--end-of-options", update.local) is None:
-                raise Failure("bad-range", f"git cannot resolve {update.local}, which is to be pushed")
-            continue  # A tag on a file or a tree.
+    for update, tip in (branches | tags).items():
         change = beyond(repository, tip, anywhere)
         change.branches = []
         if update.remote_ref.startswith("refs/heads/"):
             change.branches = [update.remote_ref.removeprefix("refs/heads/")]
-        found.append(Outgoing(change, [tip, *(f"^{commit}" for commit in there)]))
+        found.append(Outgoing(change, [tip, *(f"^{commit}" for commit in dict.fromkeys(there))]))
         there.append(tip)
         anywhere.append(tip)
     return found
+
+
+def _tips(repository: Repository, updates: list[Update]) -> dict[Update, str]:
+    """Their commits. A tag on a file or a tree has none."""
+    tips = {}
+    for update in updates:
+        tip = repository.commit(update.local)
+        if tip:
+            tips[update] = tip
+        elif repository.ask("cat-file", "-t", "--end-of-options", update.local) is None:
+            raise Failure("bad-range", f"git cannot resolve {update.local}, which is to be pushed")
+    return tips

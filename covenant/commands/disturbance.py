@@ -1,11 +1,11 @@
 """Noticing a file that was changed and put back, which its content cannot show."""
 
 import os
-from collections.abc import Collection, Iterable
+from collections.abc import Collection
 
 import msgspec
 
-from covenant.core.files import nearest_existing
+from covenant.core.files import folders_above, nearest_existing
 from covenant.git.project import Project
 from covenant.git.trees import Tree
 
@@ -27,7 +27,8 @@ class DisturbanceWatch:
         self._index = _stamp(self._index_file)
         submodules = {path for path in covered if _is_folder(f"{self._root}/{path}")}
         self._files = {path: self._stamp_of(path) for path in covered if path not in submodules}
-        self._folders = {path: self._stamp_of(path) for path in _folders_above(covered) | submodules}
+        folders = {folder.removesuffix("/") for folder in folders_above(covered)}
+        self._folders = {path: self._stamp_of(path) for path in folders | submodules}
         self._deleted = {}
         if head := project.git.commit("HEAD"):
             committed = project.inside(list(Tree(project.git, head).listing()))
@@ -66,13 +67,3 @@ def _was_moved(before: _Stamp | None, after: _Stamp | None) -> bool:
 
 def _is_folder(path: str) -> bool:
     return os.path.isdir(path) and not os.path.islink(path)
-
-
-def _folders_above(paths: Iterable[str]) -> set[str]:
-    folders = set()
-    for path in paths:
-        folder = os.path.dirname(path)
-        while folder and folder not in folders:
-            folders.add(folder)
-            folder = os.path.dirname(folder)
-    return folders

@@ -8,6 +8,7 @@ import json
 import os
 import shutil
 import stat
+from collections.abc import Iterable
 from typing import Any, TypeVar, overload
 
 import msgspec
@@ -159,6 +160,17 @@ def relative(path: str, folder: str) -> str:
     if path == folder:
         return "."
     return path.removeprefix(folder.rstrip("/") + "/") or "."
+
+
+def folders_above(paths: Iterable[str]) -> list[str]:
+    """The folders between the root and each path of the project, as "web/" and "web/src/"."""
+    folders: set[str] = set()
+    for path in paths:
+        end = 0 if os.path.isabs(path) else path.rfind("/") + 1
+        while end and path[:end] not in folders:
+            folders.add(path[:end])
+            end = path.rfind("/", 0, end - 1) + 1
+    return sorted(folders)
 
 
 def within(path: str, folder: str) -> bool:

@@ -216,15 +216,19 @@ class Observation:
         def respelled(path: str) -> str:
             return relative(os.path.join(self.root, path), view.root)
 
+        # A quick first sieve, since a project can have hundreds of such folders.
+        starts = ("/", "" if folder.startswith("..") else folder.rstrip("/"))
+
         def below(changes: list[Change]) -> list[Change]:
-            spellings = ((change, respelled(change.path)) for change in changes)
+            spellings = ((change, respelled(change.path)) for change in changes if change.path.startswith(starts))
             return [change.at(path) for change, path in spellings if not os.path.isabs(path)]
 
         view.changes = below(self.changes)
         view.inherited = below(self.inherited + self.outside)
         view.other_parents = [parent.seen_from(folder) for parent in self.other_parents]
         if self.changed_paths is not None:
-            paths = map(respelled, [*self.changed_paths, *(change.path for change in self.outside)])
+            changed = [*self.changed_paths, *(change.path for change in self.outside)]
+            paths = [respelled(path) for path in changed if path.startswith(starts)]
             view.changed_paths = [path for path in paths if not os.path.isabs(path)]
         view.made_this_turn = lambda path: self.made_this_turn(relative(f"{view.root}/{path}", self.root))
         view.command = view.tool = None

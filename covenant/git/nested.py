@@ -14,17 +14,6 @@ from covenant.policy.discovery import CONFIG_NAMES, has_config
 from covenant.policy.model import Policy
 
 
-def folders_above(paths: Iterable[str]) -> list[str]:
-    """The folders between the root and each path of the project, as "web/" and "web/src/"."""
-    folders: set[str] = set()
-    for path in paths:
-        end = 0 if os.path.isabs(path) else path.rfind("/") + 1
-        while end and path[:end] not in folders:
-            folders.add(path[:end])
-            end = path.rfind("/", 0, end - 1) + 1
-    return sorted(folders)
-
-
 def policies_on_disk(project: Project, folders: Iterable[str]) -> list[Policy]:
     """Raises ConfigError for one that does not load."""
     return [_load(project, folder) for folder in folders if has_config(f"{project.root}/{folder}")]

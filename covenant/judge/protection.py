@@ -1,13 +1,13 @@
 """Protected paths: which entry, if any, a written place falls under."""
 
 import os
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 
 from msgspec import Struct
 from msgspec.structs import replace
 
 from covenant.core import scopes, watchdog
-from covenant.core.files import within
+from covenant.core.files import folders_above, within
 from covenant.core.folding import Folding
 from covenant.core.observation import AlwaysProtected, Observation, Target
 from covenant.core.patterns import escape
@@ -130,9 +130,24 @@ class Protection:
         self._level = rulebook.ceiling()
         self._folding = rulebook.folding
         self._root = root
+        self._ranks_by_folder: dict[str, list[int]] = {}
+        for rank, each in enumerate(self.entries):
+            folder = "" if each.is_outside or ".." in each.folder else self._folding.fold(each.folder)
+            self._ranks_by_folder.setdefault(folder, []).append(rank)
+        self._on_the_way = set(folders_above(self._ranks_by_folder))
 
     def covering(self, path: str) -> ProtectedPlace | None:
-        return next((entry for entry in self.entries if entry.covers(path)), None)
+        return next((entry for entry in self._with_a_say([path]) if entry.covers(path)), None)
+
+    def _with_a_say(self, paths: Sequence[str]) -> list[ProtectedPlace]:
+        """The entries of a folder's policy concern only what lies in that folder, or holds it."""
+        if not self._on_the_way:
+            return self.entries
+        folded = [self._folding.fold(path) for path in paths]
+        if any(f"{path}/" in self._on_the_way or not _is_plain(path) for path in folded):
+            return self.entries
+        ranks = [rank for folder in ("", *folders_above(folded)) for rank in self._ranks_by_folder.get(folder, ())]
+        return [self.entries[rank] for rank in sorted(ranks)]
 
     def covered(self, paths: list[str]) -> list[str]:
         return [path for path in self._candidates(paths) if self.covering(path)]
@@ -164,7 +179,7 @@ class Protection:
                 yield max(found, key=lambda trespass: GRAVITY[trespass.level])
 
     def _listed(self, target: Target) -> list[Trespass]:
-        for each in self.entries:
+        for each in self._with_a_say(target.paths):
             for path in target.paths:
                 if each.covers(path) or (target.as_parent and each.lies_below(path)):
                     return [Trespass(target, path, target.label, each.name, each.level, each.why, each.defined_at)]
@@ -192,6 +207,11 @@ class Protection:
                 if takes_it_along or within(written, place):
                     return [Trespass(target, path, each.label or target.label, each.subject, self._level, _WHY_ALWAYS)]
         return []
+
+
+def _is_plain(path: str) -> bool:
+    """Whether it leads straight down from the root."""
+    return {"", ".", ".."}.isdisjoint(path.split("/"))
 
 
 def _with_link_target(listed: EntryInForce, root: str) -> list[EntryInForce]:

@@ -8,15 +8,18 @@ import pytest
 from engine_kit import Given, added_only, declared, policy_of, rows, short, source, step, verdict_of
 from hypothesis import assume, given, settings
 from hypothesis import strategies as st
+from msgspec.structs import replace
 
 from covenant.agent.transcript import Transcript
 from covenant.core import jsontext
 from covenant.core.diff import differing_runs
-from covenant.core.observation import History
+from covenant.core.folding import Folding
+from covenant.core.observation import History, Target
 from covenant.core.patterns import Pattern, Screen
 from covenant.core.verdict import Stage
 from covenant.judge.approval import decide
 from covenant.judge.judge import judge
+from covenant.judge.protection import Protection
 from covenant.judge.rulebook import Rulebook
 from covenant.policy.literals import opening_literals, required_literals
 
@@ -101,6 +104,20 @@ def test_literals_are_found_in_ordinary_patterns():
     assert required_literals([(r"\bconsole\.(log|info)\(", False)]) == Screen(r"console\.")
     assert required_literals([(r"^\s*(?:TODO|FIXME)s?\b", True)]) == Screen("TODO|FIXME", ignore_case=True)
     assert required_literals([(r"\d+|x", False)]) is None
+
+
+@pytest.mark.parametrize(
+    "path", ["a", "A/b", "a/b/key", "a/B/c/key", "a/key", "ab/key", ".", "/project/a/b/key", "/etc/x"]
+)
+def test_a_path_is_protected_the_same_if_the_entries_of_every_folder_are_tried(path):
+    policy = policy_of({"protectedPaths": ["key", "/etc/x"]})
+    policies = [policy_of({}), replace(policy, folder="a/b/"), replace(policy, folder="c/")]
+    protection = Protection(Rulebook(policies, Stage.BEFORE, folding=Folding(case=True)), "/project")
+    call = Given({}, stage=Stage.BEFORE)
+    call.targets = [Target("self-mod", [path], "is deleted")]
+    first = next((each for each in protection.entries if each.covers(path) or each.lies_below(path)), None)
+    assert [trespass.entry for trespass in protection.trespasses(call)] == ([first.name] if first else [])
+    assert bool(first) == (path not in ("a/key", "ab/key"))
 
 
 def without_shortcuts(config):

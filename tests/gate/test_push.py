@@ -117,6 +117,14 @@ def test_a_tag_and_each_branch_bring_their_commits_once(clone):
     assert blocked(clone.run("git push origin v1 topic other")) == [("wip", "b"), ("wip", "c")]
 
 
+def test_tags_on_published_commits_send_nothing_and_hide_no_other(clone):
+    clone.commit({"b": "WIP\n"})
+    clone.sh("git tag v1; git tag -am two v2; git push -q --no-verify origin topic; git push -q origin v1")
+    clone.commit({"c": "WIP\n"})
+    clone.sh("git tag v3")
+    assert blocked(clone.run("git push origin --tags")) == [("wip", "c")]
+
+
 @pytest.mark.parametrize("update", ["git merge -q --no-edit main", "git rebase -q main"])
 def test_the_upstream_is_not_the_pushers_work(clone, update):
     clone.commit({"a": f"WIP\n{LINES}"})
