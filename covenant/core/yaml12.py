@@ -259,6 +259,8 @@ def _syntax_error(error: yaml.MarkedYAMLError, text: str) -> YamlError:
         problem += "; put a pattern in single quotes"
     elif "alias" in problem:
         problem += "; quote text that starts with *"
+    elif "cannot start any token" in problem:
+        problem += "; quote text that starts with @, % or `"
     else:
         if error.context_mark and start != line:
             problem += f" that starts on line {start + 1}"

@@ -7,20 +7,32 @@ import re
 
 from msgspec import Struct
 
-from covenant.syntax.languages import SCRIPTS
+from covenant.syntax.languages import GRAMMARS, SCRIPTS
 from covenant.syntax.outline import TreeNode, is_first_of_its_kind
-from covenant.syntax.shapes import AstRule, token
+from covenant.syntax.shapes import AstRule, has_wildcard, string_like, token
 
 _DEFINITION = re.compile(
-    r"(function|method|constructor|class|interface|struct|enum|trait|record|object|mod|type|static|const|val|var"
-    r"|(public_)?field|property|local_variable)_(declaration|definition|item)|export_statement"
+    r"(function|method|constructor|class|interface|struct|enum|trait|impl|record|object|mod|type|static|const|val|var"
+    r"|let|lexical|(public_)?field|property|(local_)?variable|use)_(declaration|definition|item)"
+    r"|export_statement|variable_declarator|import_specifier|(singleton_)?method|class|module"
 )
 _MODIFIER_LISTS = ("modifiers", "function_modifiers")
+# These may have more members than the pattern names, provided that it names one.
+_LISTS = re.compile(
+    r"import_clause|named_imports|class_heritage|implements_clause|super_interfaces|class_interface_clause"
+    r"|throws|(type|base|attribute)_list"
+)
+# Any of these may come first after the colon.
+_BASES = ("inheritance_specifier", "delegation_specifier")
+# With this word, it is another thing. Importing only a type is often the way to keep a rule.
+_OTHER_MEANINGS = {"import_statement": "type", "impl_item": "for"}
+_TUPLE_FIELDS = "ordered_field_declaration_list"
 # Where a modifier changes the kind of the node.
 _RELATED_KINDS = {
     **{(language, "function_declaration"): "generator_function_declaration" for language in SCRIPTS},
     **{(language, "class_declaration"): "abstract_class_declaration" for language in ("typescript", "tsx")},
 }
+_BODY_KINDS = {("csharp", "block"): "block, arrow_expression_clause"}
 
 
 class ParsedPattern(Struct, frozen=True):
@@ -35,27 +47,84 @@ class ParsedPattern(Struct, frozen=True):
     def text(self, node: TreeNode) -> str:
         return self.code[node.start : node.end].decode()
 
+    def as_written(self, start: int, end: int) -> str:
+        text = self.code[start:end].decode()
+        for parsable in sorted(self.variables, key=len, reverse=True):
+            text = text.replace(parsable, self.variables[parsable])
+        return text
+
+    def any_such_string(self, node: TreeNode) -> AstRule | None:
+        """For a string with `$$$` in it, or with a `$NAME` that is only a piece of its text, and so means itself."""
+        if node.kind not in GRAMMARS[self.language].strings.split():
+            return None
+        written = self.as_written(node.start, node.end)
+        inner = [self.text(each) for each in self.tree if node.start < each.start < node.end]
+        if written == self.text(node) and "$$$" not in written:
+            return None
+        if any(not has_wildcard(self.variables[text]) for text in inner if text in self.variables):
+            return None
+        return string_like(written) | {"kind": node.kind}
+
 
 def by_parts(node: TreeNode, parsed: ParsedPattern) -> AstRule | None:
     """None unless the node is a definition, and a rule can pick out each of its parts."""
-    if not _DEFINITION.fullmatch(node.kind) and node.kind not in _MODIFIER_LISTS:
+    if not _may_have_more(node, parsed):
         return None
-    parts = []
+    parts: list[AstRule] = []
+    mark = _OTHER_MEANINGS.get(node.kind)
+    if mark and not _has(node, mark):
+        parts.append({"not": {"has": token(mark)}})
     for previous, child in zip([None, *node.children], node.children, strict=False):
-        is_any_code = parsed.variables.get(parsed.text(child), "").startswith("$$$")
-        if child.is_missing or child.kind == ";" or is_any_code:
+        if child.is_missing or child.kind in (";", ",") or _is_any_code(child, parsed):
             continue
-        part = by_parts(child, parsed) or _whole_part(child, previous, parsed)
+        is_listed = child.kind in _BASES or _LISTS.fullmatch(node.kind)
+        # Of the children that share a field, ast-grep looks only at the first.
+        field = child.field if child is next(each for each in node.children if each.field == child.field) else None
+        part = by_parts(child, parsed) or _whole_part(child, field, None if is_listed else previous, parsed)
         if part is None:
             return None
-        if child.field:
-            part["field"] = child.field
+        if field:
+            part["field"] = field
         parts.append({"has": part})
     kinds = filter(None, [node.kind, _RELATED_KINDS.get((parsed.language, node.kind))])
     return {"kind": ", ".join(kinds), "all": parts}
 
 
-def _whole_part(node: TreeNode, previous: TreeNode | None, parsed: ParsedPattern) -> AstRule | None:
+def with_a_body(node: TreeNode, language: str) -> AstRule:
+    """What a pattern that ends with a semicolon rules out."""
+    braces: AstRule = {"regex": r"\}$"}
+    if language == "rust" and node.kind == "struct_item" and not _has(node, _TUPLE_FIELDS):
+        return {"any": [braces, {"has": {"kind": _TUPLE_FIELDS}}]}
+    return braces
+
+
+def _may_have_more(node: TreeNode, parsed: ParsedPattern) -> bool:
+    if node.kind in _MODIFIER_LISTS:
+        return True
+    members = [each for each in node.children if each.kind != parsed.text(each) and not _is_any_code(each, parsed)]
+    places = [
+        (each.kind, each.field) for each in members if any(name in parsed.text(each) for name in parsed.variables)
+    ]
+    if len(places) > len(set(places)):  # `$A, $B` asks for two, but as parts one could be both.
+        return False
+    if _LISTS.fullmatch(node.kind) or node.field == "superclasses":
+        return bool(members)
+    if node.kind == "import_statement":
+        return _has(node, "import_clause")
+    if node.kind == "import_declaration":
+        return parsed.language == "swift"
+    return bool(node.children and _DEFINITION.fullmatch(node.kind))
+
+
+def _has(node: TreeNode, kind: str) -> bool:
+    return any(child.kind == kind for child in node.children)
+
+
+def _is_any_code(node: TreeNode, parsed: ParsedPattern) -> bool:
+    return parsed.variables.get(parsed.text(node), "").startswith("$$$")
+
+
+def _whole_part(node: TreeNode, field: str | None, previous: TreeNode | None, parsed: ParsedPattern) -> AstRule | None:
     """Where the grammar has no field for it, a name is known by its kind, and a value by the `=` before it."""
     text = parsed.text(node)
     if node.kind == "ERROR":
@@ -64,8 +133,11 @@ def _whole_part(node: TreeNode, previous: TreeNode | None, parsed: ParsedPattern
         return token(text) | {"not": {"kind": "identifier, property_identifier"}}
     if node.kind == text:  # A keyword or a mark.
         return token(text)
-    if parsed.variables.get(text.strip("{}; "), "").startswith("$$$"):  # Any body.
-        return {"kind": node.kind}
+    if parsed.variables.get(text.strip("(){}; "), "").startswith("$$$"):  # Any body, or any parameters.
+        return {"kind": _BODY_KINDS.get((parsed.language, node.kind), node.kind)}
+    string = parsed.any_such_string(node)
+    if string:
+        return string
     if text in parsed.variables:
         part: AstRule = {"pattern": parsed.variables[text]}
     elif re.fullmatch(r"\w+", text, re.ASCII):
@@ -74,8 +146,8 @@ def _whole_part(node: TreeNode, previous: TreeNode | None, parsed: ParsedPattern
         return {"pattern": {"context": parsed.context, "selector": node.kind}}
     else:
         return None
-    if node.field:
+    if field:
         return part
-    if previous and previous.kind in ("=", ":"):
+    if previous and previous.kind in ("=", ":", "->"):
         return part | {"follows": token(previous.kind)}
     return part | {"kind": node.kind}

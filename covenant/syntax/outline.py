@@ -7,7 +7,7 @@ from msgspec import Struct
 
 from covenant.syntax import astgrep
 
-_ROW = re.compile(r"( *)(?:(\w+): )?(MISSING )?(\S+) \((\d+),(\d+)\)-\((\d+),(\d+)\)")
+_ROW = re.compile(r"( *)(?:(\w+): )?(MISSING )?(\S.*?) \((\d+),(\d+)\)-\((\d+),(\d+)\)")
 
 
 class TreeNode(Struct, frozen=True, eq=False):

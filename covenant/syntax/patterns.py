@@ -9,10 +9,12 @@ import re
 
 from msgspec import Struct
 
-from covenant.syntax.definitions import ParsedPattern, by_parts
-from covenant.syntax.languages import SCRIPTS
+from covenant.syntax.definitions import ParsedPattern, by_parts, with_a_body
+from covenant.syntax.languages import GRAMMARS
 from covenant.syntax.outline import TreeNode, is_first_of_its_kind, outline
-from covenant.syntax.shapes import AstRule, other_shapes
+from covenant.syntax.shapes import AstRule, comment_that_starts, other_shapes, ruby_class, token
+from covenant.syntax.spellings import spellings
+from covenant.syntax.stepwise import EXITS, has_bare_exit, step_by_step
 
 METAVARIABLE = re.compile(r"\$\$\$(?:[A-Z_][A-Z0-9_]*)?|\$\$?[A-Z_][A-Z0-9_]*")
 # Where `$` cannot be part of a name, ast-grep replaces it with one of these before it parses.
@@ -35,7 +37,7 @@ class _Setting(Struct, frozen=True):
 
 _ALONE = _Setting("…")
 _NAME = r"^\w+$"
-_TYPE = r"^[\w.:]+( \w+)*(<.*>)?$"
+_TYPE = r"^(?!throws )[\w.:]+( \w+)*(<.*>)?$"
 _SCRIPT_SETTINGS = (
     _ALONE,
     _Setting("(…)", r"^(\{|(async )?function\b)"),
@@ -45,6 +47,7 @@ _SCRIPT_SETTINGS = (
     ),
     _Setting("…\nclass C {}", "^@"),
     _Setting("try {} …", r"^(catch|finally)\b"),
+    _Setting("if (x) {} …", r"^else\b"),
     _Setting("switch (x) {…}", r"^(case|default)\b"),
     _Setting("<a … />", r"^[\w-]+=[{'\"]"),
 )
@@ -57,16 +60,21 @@ _C_SETTINGS = (
     _Setting("void f() {\n…;\n}", "^[^#]"),
     _Setting("…\n", r"^#|\}$"),
     _Setting("void f() { try {} … }", r"^catch\b"),
+    _Setting("struct S {\n…;\n};", r"^(?!(return|throw|delete|new|goto|using|typedef) )[\w$:]+(<.*>)?[ *&]+[\w$]"),
     _Setting("…;", _NAME),
     _Setting("… x;", _TYPE),
 )
 _CLASS_SETTINGS = (
-    _Setting("class C { void f() {\n…;\n} }", r"^(?!import|package|namespace|using [^(]*$)"),
+    _Setting("class C { void f() {\n…;\n} }", r"^(?!import|package|namespace|using [^(]*$|#|throws )"),
+    _Setting("…\n", "^#"),
+    _Setting("class C { void f() … {} }", "^throws "),
     _Setting("…;", r"^(import|package|namespace|using)\b"),
     _Setting("…", r"^(\w+ )*(class|interface|enum|record|struct) .*\}$"),
     _Setting("class C { Object x = …; }", r"^[^{]*$"),
     _Setting("class C {\n…\n}", r"\}$"),
-    _Setting("class C {\n…;\n}", r"^(public|protected|private|internal|static)\b|^[@\[].* "),
+    _Setting(
+        "class C {\n…;\n}", r"^(public|protected|private|internal|static|final|readonly|volatile|const)\b|^[@\[].* "
+    ),
     _Setting("…\nclass C {}", r"^[@\[]"),
     _Setting("class C { void f() { try {} … } }", r"^(catch|finally)\b"),
     _Setting("… x;", _TYPE),
@@ -95,6 +103,8 @@ _SETTINGS: dict[str, tuple[_Setting, ...]] = {
     "php": (
         _Setting("…;", "^[^#]"),
         _Setting("class C {\n…\n}", r"^(public|protected|private|static|final|function)\b"),
+        _Setting("class C {\n…;\n}", r"^(public|protected|private)\b.*[^}]$"),
+        _Setting("function f(… $x) {}", _NAME),
         _Setting("…\nclass C {}", r"^#\["),
         _Setting("try {} …", r"^catch\b"),
     ),
@@ -104,68 +114,29 @@ _SETTINGS: dict[str, tuple[_Setting, ...]] = {
         _Setting("try: pass\n…", r"^(except|finally)\b"),
         _Setting("if x: pass\n…", r"^(elif|else)\b"),
         _Setting("f(…)", r"^[\w$]+=[^=]"),
+        _Setting("def f(…): pass", r"^[\w$]+: "),
+        _Setting("x: …", r"^[\w$]+\[.*\]$"),
     ),
     "ruby": (_ALONE, _Setting("begin\n…\nend", r"^(rescue|ensure)\b"), _Setting("f(…)", r"^[\w$]+: ")),
-    "rust": (_Setting("fn f() {\n…;\n}", "^[^#]"), _Setting("…", r"^#|\}$"), _Setting("let _: …;", _TYPE)),
+    "rust": (
+        _Setting("fn f() {\n…;\n}", "^[^#]"),
+        _Setting("…", r"^#|\}$"),
+        _Setting("let _: …;", _TYPE),
+        _Setting("fn f() { match x {…} }", r"^[^{]* => "),
+    ),
     "solidity": (_Setting("contract C { function f() public {\n…;\n} }"), _Setting("contract C {\n…\n}", r"\}$")),
-    "swift": (_ALONE, _Setting("let x: …", _TYPE)),
+    "swift": (
+        _ALONE,
+        _Setting("let x: …", _TYPE),
+        _Setting("…\nclass C {}", "^@"),
+        _Setting("f(…)", r"^\w+: "),
+    ),
     "tsx": _TYPE_SETTINGS,
     "typescript": _TYPE_SETTINGS,
     "yaml": (_ALONE, _Setting("{…}", r"^[\w$-]+: .")),
     "zig": (_Setting("fn f() void {\n…;\n}"), _Setting("…", r"\}$")),
 }
 
-# Other spellings of the same code, each as a regular expression and its replacement.
-_SINGLE_QUOTES = (r'"([^"\'\\]*)"', r"'\1'")
-_DOUBLE_QUOTES = (r"'([^\"'\\]*)'", r'"\1"')
-# No further arguments are any number of them too, but then the comma is not there.
-_WITHOUT_COMMAS = ((r",\s*\$\$\$(?=\s*[])}])", ""), (r"(?<=[([{])\s*\$\$\$,\s*", ""))
-_WITH_ARGUMENTS = (r"^@[\w.]+$", r"\g<0>($$$)")
-_NULL_SAFE = (r"^(\$[A-Z_]+)\.(?=\w)", r"\1?.")
-# The head of a definition stands for all of it.
-_WITH_BODY = (
-    (r"^(?:\w+ )*(?:function|func|fun|fn) [\w$]+$", r"\g<0>($$$)"),
-    (r"^(?:\w+ )*(?:function|func|fun|fn) [\w$]+\([^{}]*\)$", r"\g<0> { $$$ }"),
-    (r"^(?:\w+ )*(?:class|interface|enum|struct|trait) [^{}]*$", r"\g<0> { $$$ }"),
-)
-_ENDS_WITH_BODY = {"regex": r"\}$"}
-_SCRIPT_RESPELLINGS = (
-    *_WITH_BODY,
-    (r"^((?:export |default |async )*function\b[^{]*\)) \{", r"\1: $_ {"),
-    _NULL_SAFE,
-    (r"\b(from|import) (\$[A-Z_]+)$", r'\1 "\2"'),
-    (r"^import \{\s*(\w+)\s*\}", r"import {$$$, \1, $$$}"),
-    _WITH_ARGUMENTS,
-    _SINGLE_QUOTES,
-    _DOUBLE_QUOTES,
-)
-_RESPELLINGS: dict[str, tuple[tuple[str, str], ...]] = {
-    **dict.fromkeys(SCRIPTS, _SCRIPT_RESPELLINGS),
-    # Without the semicolon, a function's body would be a variable's value.
-    "cpp": ((r"^\w+\(", r"std::\g<0>"), (r"\) \{ \$\$\$ \}$", ") { $$$; }")),
-    "csharp": (*_WITH_BODY, (r"^\[([\w.]+)\]$", r"[\1($$$)]"), _NULL_SAFE),
-    "go": _WITH_BODY,
-    "java": (
-        *_WITH_BODY,
-        _WITH_ARGUMENTS,
-    ),
-    "kotlin": (
-        *_WITH_BODY,
-        _NULL_SAFE,
-    ),
-    "php": (*_WITH_BODY, (r"^\w+\(", r"\\\g<0>"), _SINGLE_QUOTES, _DOUBLE_QUOTES),
-    "python": (
-        (r"^((?:async )?def [\w$]+):", r"\1($$$):"),
-        (r"^((?:from \S+ )?import) ([\w.]+)$", r"\1 $$$, \2"),
-        (r"^(from \S+ )?import (\$\$\$, )?[\w.]+$", r"\g<0> as $_"),
-        _WITH_ARGUMENTS,
-        _SINGLE_QUOTES,
-        _DOUBLE_QUOTES,
-    ),
-    "ruby": (_SINGLE_QUOTES, _DOUBLE_QUOTES, (r"^([\w$.:]+[?!]?)\((.+)\)$", r"\1 \2")),
-    "rust": (*_WITH_BODY, (r"^([\w$.:]+)(\([^()]*\))$", r"\1::<$$$>\2")),
-    "swift": _WITH_BODY,
-}
 # These are PHP's own, although they look like metavariables.
 _SUPERGLOBAL = re.compile(r"\$(?:_(?:GET|POST|REQUEST|SERVER|COOKIE|FILES|SESSION|ENV)|GLOBALS)\b")
 
@@ -181,29 +152,41 @@ def readings(pattern: str, language: str, strictness: str | None = None) -> list
         return [{"kind": "variable_name", "regex": f"^{re.escape(pattern)}$"}]
     if METAVARIABLE.fullmatch(pattern):
         return [{"pattern": pattern}]
-    spellings = [pattern]
-    for spelling, other in (*_RESPELLINGS.get(language, ()), *_WITHOUT_COMMAS):
-        if not (has_no_body and (spelling, other) in _WITH_BODY):
-            spellings += [re.sub(spelling, other, each) for each in spellings]
-    found: list[AstRule] = []
-    for spelling in dict.fromkeys(spellings):
+    found = ruby_class(pattern) if language == "ruby" else []
+    parsable = []
+    for spelling in spellings(pattern, language, has_no_body=has_no_body):
         for node, parsed in _parses(spelling, language):
-            reading = {"context": parsed.context, "selector": node.kind}
+            parsable.append(spelling)
             if strictness:
-                found.append({"pattern": reading | {"strictness": strictness}})
-                continue
-            found.append({"pattern": reading})
-            definition = by_parts(node, parsed)
-            if definition and has_no_body:
-                definition["not"] = _ENDS_WITH_BODY
-            if definition:
-                found.append(definition)
-    if found:
-        found += other_shapes(pattern, language)
+                found.append({"pattern": {"context": parsed.context, "selector": node.kind, "strictness": strictness}})
+            else:
+                found += _rules_for(node, parsed, has_no_body=has_no_body)
+    if parsable:
+        found += other_shapes(parsable[0], language)
     if found and language == "php" and _SUPERGLOBAL.search(pattern):
         names = [{"regex": rf"{re.escape(name)}\b"} for name in _SUPERGLOBAL.findall(pattern)]
         return [{"any": found, "all": names}]
     return found
+
+
+def _rules_for(node: TreeNode, parsed: ParsedPattern, *, has_no_body: bool) -> list[AstRule]:
+    text = parsed.text(node).removesuffix(";")
+    if has_no_body and text in EXITS:
+        return [{"kind": node.kind, "regex": rf"^{text}\s*;?$"}]
+    if parsed.language == "php" and node.kind == "name":  # After a `$`, it is another thing.
+        return [{"kind": "name", "not": {"inside": {"kind": "variable_name"}}} | token(text)]
+    stepwise = step_by_step(node, parsed)
+    rules = [stepwise] if stepwise else []
+    if not (stepwise and has_bare_exit(node, parsed)):
+        rules.append({"pattern": {"context": parsed.context, "selector": node.kind}})
+    if node.kind in GRAMMARS[parsed.language].comments.split():
+        rules.append(comment_that_starts(text, node.kind))
+    definition = by_parts(node, parsed)
+    if definition and has_no_body:
+        definition["not"] = with_a_body(node, parsed.language)
+    if definition:
+        rules.append(definition)
+    return rules
 
 
 def _completed(pattern: str, language: str) -> str:

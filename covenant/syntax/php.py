@@ -6,7 +6,8 @@ _OPENING = re.compile(r"<\?(?:php\b|=|(?=\s))", re.IGNORECASE)
 # The closing tag, and all in which it is only text. A line comment ends at it.
 _TOKEN = re.compile(
     r"""\?>
-    | '(?:[^'\\]|\\.)*+'? | "(?:[^"\\]|\\.)*+"? | `[^`]*+`?
+    | '(?:[^'\\]|\\.)*+'? | `[^`]*+`?
+    | "(?: \{\$ (?:[^"'{}]|"[^"]*+"|'[^']*+')*+ \} | [^"\\] | \\. )*+"?  # Code in braces can have strings of its own.
     | /\*.*?(?:\*/|\Z)
     | (?://|\#(?!\[)) (?:[^?\n]|\?(?!>))*+
     | <<<[ \t]*+['"]?(\w++)['"]?\n .*? (?:^[ \t]*+\1\b|\Z)

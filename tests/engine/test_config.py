@@ -60,6 +60,7 @@ def test_every_fault_is_listed_with_its_line_key_and_nearest_name():
         ("use: []\n---\nuse: []", "second document"),
         ("disciplines:\n\t- id: a", "not tabs"),
         ("protectedPaths:\n- *.pem", "quote text that starts with *"),
+        ("protectedPaths:\n- @types", "quote text that starts with @"),
         ('disciplines: [{id: a, forbid: "\\d"}]', "single quotes"),
         ("protectedPaths: [a\\b]", "not with a backslash"),
         ("protectedPaths: [2024]", "put it in quotes"),

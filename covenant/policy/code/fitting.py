@@ -3,14 +3,14 @@
 import difflib
 import mmap
 import re
-from collections.abc import Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from concurrent.futures import ThreadPoolExecutor
 from typing import Any
 
 from covenant.policy.faults import Node
 from covenant.syntax import astgrep
 from covenant.syntax.patterns import METAVARIABLE, readings
-from covenant.syntax.shapes import AstRule, loose_shapes
+from covenant.syntax.shapes import OUTSIDE_MACRO_BRACES, AstRule, loose_shapes
 
 _NOTHING: AstRule = {"any": []}
 _INNER_RULES = ("not", "has", "inside", "precedes", "follows", "stopBy")
@@ -30,6 +30,8 @@ def fit(
 
     A pattern or kind that one language lacks matches nothing there. One that all lack is a fault.
     """
+    if _report_misspelt(rule, parts, languages):
+        return {}
     fitters = [_Fitter(language, strictness) for language in languages]
     configs = {}
     objections = []
@@ -58,8 +60,9 @@ class _Fitter:
 
     def whole(self, rule: Node, parts: Sequence[Node]) -> tuple[dict[str, Any], str | None]:
         """ast-grep names one unknown kind at a time."""
+        is_loose = not parts and _asks_only_where(rule.value)
         while True:
-            config: dict[str, Any] = {"rule": self._fitted(rule)}
+            config: dict[str, Any] = {"rule": self._fitted(rule, is_loose=is_loose)}
             for part in parts:
                 config[part.name] = {each.name: self._fitted(each) for each in part.children()}
             if isinstance(rule.value, str) and rule.value.isprintable() and _has_code(rule.value):
@@ -70,29 +73,32 @@ class _Fitter:
                 return config, objection
             self._unknown_kinds.add(unknown[1])
 
-    def _fitted(self, rule: Node) -> AstRule:
+    def _fitted(self, rule: Node, *, is_loose: bool = False) -> AstRule:
+        """If it is loose, a match need not be the pattern's own node, nor capture anything."""
         if isinstance(rule.value, str):
-            return self._pattern(rule, is_whole_rule=True)
+            return self._pattern(rule, is_loose=True)
         if isinstance(rule.value, list):
-            return {"any": [self._pattern(each, is_whole_rule=True) for each in rule.children()]}
+            return {"any": [self._pattern(each, is_loose=True) for each in rule.children()]}
         fitted = rule_keys(rule.value)
         first = []  # ast-grep tries these before the other keys, which can depend on what they capture.
         if "pattern" in rule:
             del fitted["pattern"]
-            first.append(self._pattern(rule["pattern"]))
+            first.append(self._pattern(rule["pattern"], is_loose=is_loose))
         if self._unknown_kinds & set(re.findall(r"\w+", rule["kind"].value or "")):
             del fitted["kind"]
             first.append(self._misfit(rule["kind"]))
+        if is_loose and "not" in rule and self.language == "rust":
+            first.append(OUTSIDE_MACRO_BRACES)
         for key in _INNER_RULES:
             if isinstance(rule[key].value, dict):
                 fitted[key] = self._fitted(rule[key])
         if "any" in rule:
-            fitted["any"] = [self._fitted(each) for each in rule["any"].children()]
+            fitted["any"] = [self._fitted(each, is_loose=is_loose) for each in rule["any"].children()]
         if first or "all" in rule:
             fitted["all"] = first + [self._fitted(each) for each in rule["all"].children()]
         return fitted
 
-    def _pattern(self, pattern: Node, *, is_whole_rule: bool = False) -> AstRule:
+    def _pattern(self, pattern: Node, *, is_loose: bool = False) -> AstRule:
         if "selector" in pattern:  # Its author has said how to read it.
             if pattern["selector"].value in self._unknown_kinds:
                 return self._misfit(pattern["selector"])
@@ -101,13 +107,52 @@ class _Fitter:
         found = readings(code, self.language, pattern["strictness"].value or self._strictness)
         if not found:
             return self._misfit(pattern)
-        if is_whole_rule:
+        if is_loose and isinstance(pattern.value, str):
             return {"any": found + loose_shapes(code.strip().removesuffix(";"), self.language)}
         return {"any": found}
 
     def _misfit(self, node: Node) -> AstRule:
         self.misfits[node.path] = node
         return _NOTHING
+
+
+def _report_misspelt(rule: Node, parts: Sequence[Node], languages: Sequence[str]) -> bool:
+    """Whether a pattern has a metavariable that would be taken for a name, and so match next to nothing."""
+    has_own_variables = set(languages) <= {"bash", "php"}
+    patterns = rule.one_or_many() if not isinstance(rule.value, dict) else _patterns_below([rule, *parts])
+    is_misspelt = False
+    for pattern in patterns:
+        code = re.sub(r"\"[^\"]*\"|'[^']*'", "", pattern.value)
+        is_in_a_name = re.search(r"\w\$[A-Z_]+\b|\$[A-Z]{2,}[a-z]", code) and not has_own_variables
+        if re.search(r"\$\$\$[a-z]|[(,] ?\$\$[,)]", code):
+            pattern.fault("write $$$ for several parts, or $$$NAME in capitals")
+        elif is_in_a_name or (pattern.name != "pattern" and re.search(r"\w\$[A-Z]", code)):
+            pattern.fault("$NAME stands for a whole name; to ask for a part, give it a `regex` under `constraints`")
+        else:
+            continue
+        is_misspelt = True
+    return is_misspelt
+
+
+def _patterns_below(nodes: Iterable[Node]) -> Iterator[Node]:
+    for node in nodes:
+        if isinstance(node.value, dict | list):
+            yield from _patterns_below(node.children())
+        elif node.name == "pattern":
+            yield node
+
+
+def _asks_only_where(rule: object) -> bool:
+    """Whether the rule asks nothing about a match of its patterns but what that is inside of."""
+    if not isinstance(rule, dict):
+        return False
+    own = rule_keys(rule)
+    if "not" in own and own["not"].keys() != {"inside"}:
+        return False
+    captures = [name for name in METAVARIABLE.findall(str(own)) if name.strip("$_")]
+    if ("inside" in own or "not" in own) and len(captures) > len(set(captures)):
+        return False
+    return own.keys() <= {"pattern", "any", "inside", "not"} and all(map(_asks_only_where, own.get("any", [])))
 
 
 def _has_code(pattern: str) -> bool:
@@ -124,6 +169,9 @@ def _is_void(rule: dict[str, Any]) -> bool:
 def _report(node: Node, languages: Sequence[str]) -> None:
     if node.name not in ("kind", "selector"):
         advice = "write one whole expression, statement or definition, with $NAME for a part and $$$ for several"
+        advice += ", or use a regular expression with `within: code`"
+        if isinstance(node.path[-1], int) and node.value.count("(") != node.value.count(")"):
+            advice = "in a [list], quote a pattern that holds a comma"
         node.fault(f"does not parse as {_named(languages)}; {advice}")
         return
     near = _nearest_kind(node.value, languages)
@@ -144,6 +192,8 @@ def _nearest_kind(kind: str, languages: Sequence[str]) -> str | None:
 def _in_our_words(objection: str) -> str:
     if "set of AST kinds" in objection:
         return "needs a `kind` or a `pattern` with some code in it, to say which nodes can match"
+    if "Undefined meta var `$" in objection:
+        return "under `constraints`, write a name without its $"
     return f"is not a valid ast-grep rule: {objection}"
 
 

@@ -11,6 +11,7 @@ from covenant.syntax.reach import DELIMITERS
 Groups = list[tuple[str, ...]]  # A file with a match holds one string of each.
 
 _MAX_GROUPS = 4
+_AS_BRACES = ("do", "end")  # In Ruby, a block has these or braces.
 _RELATIONS = ("has", "inside", "precedes", "follows")
 # Syntax of Rust's patterns that ECMAScript would read in another way.
 _RUST_ONLY = re.compile(r"\(\?(?!:)|\[\^?\]|\[[^\]]*\[|\\[bxU]\{|\\[<>pPU]")
@@ -46,7 +47,7 @@ def needed_text(config: dict[str, Any]) -> tuple[tuple[str, ...], ...]:
 
 def _groups(rule: dict[str, Any], utils: dict[str, Any]) -> Groups:
     code = METAVARIABLE.sub(" ", _pattern_text(rule))
-    groups: Groups = [(word,) for word in re.findall(r"\w+", code)]
+    groups: Groups = [(word,) for word in re.findall(r"\w+", code) if word not in _AS_BRACES]
     if "regex" in rule and not _RUST_ONLY.search(rule["regex"]):
         groups.append(tuple(required_choices(rule["regex"]) or ()))
     for part in (*rule.get("all", ()), *(rule[key] for key in _RELATIONS if key in rule)):

@@ -41,12 +41,18 @@ def compile_queries(code: Node, in_scope: Sequence[str], owing: SideName) -> tup
 
 
 def _check_wildcards(pattern: Node) -> None:
-    """These parse, and would then match next to nothing."""
+    """It may parse, and would then match next to nothing."""
     code = re.sub(r"\"[^\"]*\"|'[^']*'", "", pattern.value)
-    if re.search(r"[(,]\s*\.\.\.\s*[,)]", code) and not code.startswith("catch"):
-        pattern.fault("write $$$ for any arguments; for a real `...`, put the pattern under the key `pattern`")
-    elif re.search(r"\w\$[A-Z]", code):
-        pattern.fault("$NAME stands for a whole name; to ask for a part, give it a `regex` under `constraints`")
+    if re.search(r"[(,{]\s*\.\.\.\s*[,)}]", code) and not code.startswith("catch"):
+        pattern.fault("write $$$ for any code; for a real `...`, put the pattern under the key `pattern`")
+
+
+def _check_constraints(code: Node) -> None:
+    """ast-grep would pass over one on several nodes in silence."""
+    several = re.findall(r"\$\$\$([A-Z_]\w*)", json.dumps(code.value))
+    for constraint in code["constraints"].children():
+        if constraint.name in several:
+            constraint.fault(f"cannot constrain $$${constraint.name}; give the rule a `has` or a `regex` instead")
 
 
 def _as_rule_object(written: str | list[str] | dict[str, Any]) -> dict[str, Any]:
@@ -81,6 +87,7 @@ def _queries(code: Node, languages: list[str], owing: SideName) -> list[CodeQuer
         for key in rule_keys(code.value).keys() - {"rule"}:
             code[key].fault("belongs under `rule`")
     parts = [code[name] for name in _PARTS if name in code]
+    _check_constraints(code)
     written: dict[str, Any] = {part.name: part.value for part in parts}
     written["rule"] = _as_rule_object(rule.value)
     if code.file.startswith("pack "):
