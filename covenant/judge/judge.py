@@ -303,7 +303,7 @@ class _Hearing:
         balanced = {(breach.rule, breach.change) for breach in known}
         in_scope = rules_by_path(list(short), [change.path for change in changes], self._folding)
         wanted = Wanted(short, list(created))
-        self._observation.expect([change for change in changes if change.kind == "delete"])
+        self._observation.expect([change for change in changes if change.kind != "create"])
         asked = []
         for change in changes:
             rules = [each for each in in_scope[change.path].rules if (each, change) not in balanced]

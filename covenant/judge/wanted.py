@@ -8,9 +8,11 @@ from covenant.core.patterns import byte_finder
 from covenant.judge.rulebook import RuleInForce
 from covenant.rules.items import Item
 from covenant.rules.renames import RENAMED, lines_of
-from covenant.rules.sources.parsed import differing_text
+from covenant.rules.sources.parsed import runs_of, text_of
 
 _MAX_TRACES = 2000  # With more, looking for them would be slower than parsing.
+_TRACED_LETTERS = 100
+_NO_LETTERS = bytes(code for code in range(256) if not bytes([code]).isalnum())
 
 
 class Wanted:
@@ -23,13 +25,15 @@ class Wanted:
         """Those of the rules for which this file could have something to spare."""
         if self._finders.keys().isdisjoint(rules):
             return rules
-        if change.kind == "create":  # It has lost nothing.
+        if change.kind == "create" or not runs_of(change, "pre"):  # It has lost nothing.
+            change.release()
             return [each for each in rules if each not in self._finders]
-        removed = differing_text(change, "pre").encode(errors="replace")
+        # Not only the removed lines, since a diff can keep some lines of a lost match as those of its neighbour.
+        old = _letters(text_of(change, "pre"))
         if change.kind == "delete" and self._may_be_renamed(change):  # Then it covers edited matches too.
             return rules
         change.release()
-        return [each for each in rules if each not in self._finders or self._finders[each].search(removed)]
+        return [each for each in rules if each not in self._finders or self._finders[each].search(old)]
 
     def _may_be_renamed(self, deleted: Change) -> bool:
         lines = lines_of(deleted)
@@ -45,7 +49,12 @@ class Wanted:
 
 def _finder(items: list[Item]) -> re.Pattern[bytes]:
     """Of their traces, however these are laid out."""
-    traces = {item.trace() for item in items}
+    traces = {_letters(item.trace())[:_TRACED_LETTERS] for item in items}
     if len(traces) > _MAX_TRACES:
         return re.compile(b"")
-    return byte_finder("|".join(sorted(r"\W*".join(map(re.escape, trace)) for trace in traces)))
+    return byte_finder(b"|".join(sorted(traces)).decode())
+
+
+def _letters(text: str) -> bytes:
+    """And digits, of ASCII. No formatter changes these."""
+    return text.encode(errors="replace").translate(None, _NO_LETTERS)

@@ -39,9 +39,9 @@ class Item(Struct, frozen=True, eq=False):
         """What an item keeps when it moves."""
         return self.key, identity(self.value)
 
-    def trace(self) -> tuple[str, ...]:
-        """Pieces of text that stood in this order, with no word between them, wherever it has moved from."""
-        return ()
+    def trace(self) -> str:
+        """Text that stood wherever it has moved from, perhaps with another layout."""
+        return ""
 
     def resembles(self, other: "Item") -> bool:
         """Whether an edit could have made one of the other, given that they have the same key."""

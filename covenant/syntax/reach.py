@@ -26,6 +26,8 @@ _OF_RUBY = (
     r"\\['\"]|\\$|`|^=(?:begin|end)",
     r"<<[~-]?[\w'\"]|^[ \t]*(?!(?:end|else|begin|ensure|rescue|private|protected)$)\w+$",  # The ends of a heredoc.
     r"/[ \t]*$|^[ \t]*/|/[a-z]*x\b|%\w?[|!/]",  # Of a regex or a `%` string. One in brackets is caught by counting.
+    # Those of a block whose body was not indented again.
+    r"(?:^[ \t]*(?:module|class|def|if|unless|while|begin)\b.*+|\bdo(?: \|[^|\n]*+\|)?|\A\s*+end)\s*+\Z",
 )
 # What can turn other lines from code into a string or a comment, or back.
 DELIMITERS = {
@@ -56,7 +58,8 @@ class Sight(enum.StrEnum):
 
 
 # Two such lines keep a match apart from a change. The first can be the head of its block, with a decorator above it.
-_NEW_START = {Sight.NODE: re.compile(r"\s*[^\W\d]"), Sight.ANCESTORS: re.compile(r"[^\W\d]")}
+# A label such as `public:` stands at the margin, but inside its block.
+_NEW_START = {Sight.NODE: re.compile(r"\s*[^\W\d]"), Sight.ANCESTORS: re.compile(r"(?!\w+:$)[^\W\d]")}
 
 
 class _Hunk(Struct, frozen=True):

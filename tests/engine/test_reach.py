@@ -127,6 +127,28 @@ GAP = "a = 1;\nb = 2;\nc = 3;\n"
             for opening, closing in [("<<~A", "A"), ("<<-a", " a"), ("'", "'"), ("%q(", ")"), ("%q|", "|"), ("/", "/x")]
         ),
         ("a.rb", "$A == nil", f"s = <<a\n{GAP}x == nil\n{GAP}a\n", f"s = <<a\na\n{GAP}x == nil\n{GAP}"),
+        *(
+            (
+                "a.rb",
+                {"pattern": "x.y", "inside": {"kind": kind, "stopBy": "end"}},
+                old,
+                f"{head}\n{GAP}x.y\n{GAP}end\n",
+            )
+            for kind, head in [("if", "if z"), ("do_block", "group :test do |a|"), ("module", "module A")]
+            for old in (f"{GAP}x.y\n{GAP}", f"{head}\nend\n{GAP}x.y\n{GAP}")
+        ),
+        (
+            "a.cpp",
+            {"kind": "function_definition", "inside": {"kind": "template_declaration", "stopBy": "end"}},
+            "class A {\npublic:\n  int a;\nprivate:\n  void f() {}\n};\n",
+            "template <class T>\nclass A {\npublic:\n  int a;\nprivate:\n  void f() {}\n};\n",
+        ),
+        (
+            "a.py",
+            {"rule": {"pattern": "$A == None"}, "onlyIf": {"file": "import re"}},
+            f"{GAP}x == None\n",
+            f"import re\n{GAP}x == None\n",
+        ),
         ("a.rb", "$A == nil", f"=begin\n{GAP}x == nil\n{GAP}=end\n", f"{GAP}x == nil\n{GAP}"),
         (
             "a.ts",
@@ -214,3 +236,18 @@ def test_a_move_does_not_use_up_an_equal_line_that_is_edited_elsewhere(within, e
 )
 def test_a_string_that_is_closed_changes_no_other(language, lines, expected):
     assert is_self_contained(language, lines) is expected
+
+
+@pytest.mark.parametrize(
+    ("code", "old", "new", "moved"),
+    [
+        ("print($$$)", "print(\n  one,\n)\nprint(\n  two,\n)\n", "print(\n  two,\n)\n", "print(one)\n"),
+        ("f($$$, a=1)", "f(\n  x,\n  a=1,\n)\nf(\n  y,\n)\n", "f(\n  y,\n)\n", "f(x, a=1)\n"),
+        ("try: $$$\nexcept: $$$", "try:\n  a\nexcept:\n  b\n", "try:\n  c\nfinally:\n  d\n", "try: a\nexcept: b\n"),
+        ({"kind": "list"}, "a = []\n", "", "b = [ ]\n"),
+    ],
+)
+def test_a_match_is_known_to_have_moved_although_its_first_line_stays(code, old, new, moved):
+    rule = short(forbidCode=code, **{"in": "*.py"})
+    assert located(verdict_of(rule, {"b.py": (None, moved)})) == ["b.py:1"]
+    assert not located(verdict_of(rule, {"a.py": (old, new), "b.py": (None, moved)}))

@@ -29,7 +29,6 @@ _HITS_PER_TICK = 256
 _RENAMED_SHARE = 1 / 3
 _MERGED_SHARE = 3 / 4
 _FEW_WORDS = 15
-_TRACED_PIECES = 8
 _QUOTES = "\"'`"
 # What a formatter adds or takes away: white space, continued lines, brackets for wrapping, last commas, quotes.
 _LAYOUT = re.compile(r"""[\s\\();"'`]+|,(?=\s*[])}>])""")
@@ -75,13 +74,8 @@ class CodeMatch(Item, frozen=True, kw_only=True):
     def sameness(self) -> Hashable:
         return self.fingerprint
 
-    def trace(self) -> tuple[str, ...]:
-        """The first words, from one line since a diff can part its lines. If it has none, its first marks."""
-        from_first_word = re.search(r"\w.*", self.beginning, re.ASCII)
-        if from_first_word is None:
-            return tuple(_LAYOUT.sub("", self.beginning).replace(",", "")[:_TRACED_PIECES])
-        words = re.findall(r"\w{1,24}", from_first_word[0], re.ASCII)
-        return tuple(words[:_TRACED_PIECES])
+    def trace(self) -> str:
+        return self.beginning
 
     def particulars(self) -> str:
         return self.fingerprint
@@ -147,7 +141,8 @@ class CodeSource(ParsedSource, frozen=True, kw_only=True, dict=True):
         return _has_run_with(query.added, change, "post") or _has_run_with(query.removed, change, "pre")
 
     def sight(self, language: str) -> Sight:
-        return self._by_language[language].sight
+        query = self._by_language[language]
+        return Sight.FILE if query.file else query.sight  # That line can be anywhere.
 
     def has_items(self, change: Change, side: SideName, hits: list[list[Hit]]) -> bool:
         return bool(hits[0])
