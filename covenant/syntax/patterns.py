@@ -175,13 +175,14 @@ def _rules_for(node: TreeNode, parsed: ParsedPattern, *, has_no_body: bool) -> l
         return [{"kind": node.kind, "regex": rf"^{text}\s*;?$"}]
     if parsed.language == "php" and node.kind == "name":  # After a `$`, it is another thing.
         return [{"kind": "name", "not": {"inside": {"kind": "variable_name"}}} | token(text)]
-    stepwise = step_by_step(node, parsed)
+    definition = by_parts(node, parsed)
+    is_import = definition and node.kind == "import_statement"  # Its parts say all that the steps would.
+    stepwise = None if is_import else step_by_step(node, parsed)
     rules = [stepwise] if stepwise else []
     if not (stepwise and has_bare_exit(node, parsed)):
         rules.append({"pattern": {"context": parsed.context, "selector": node.kind}})
     if node.kind in GRAMMARS[parsed.language].comments.split():
         rules.append(comment_that_starts(text, node.kind))
-    definition = by_parts(node, parsed)
     if definition and has_no_body:
         definition["not"] = with_a_body(node, parsed.language)
     if definition:

@@ -1,8 +1,9 @@
-"""A pattern as a rule that asks for one node after another, where ast-grep's own matching goes wrong.
+"""A pattern as a rule that asks for one node after another, where ast-grep's own matching falls short.
 
-That passes over a comment before a name or a metavariable, but not before a larger part, such as a statement. Where a
-grammar needs a semicolon after `$$$` or `$_`, they no longer stand for any statement. And it lets any node go on after
-the pattern's has ended, so that `{ return }` matches `{ return value }`. Nor has it a wildcard within a string.
+- It passes over a comment before a name or a metavariable, but not before a larger part, such as a statement.
+- Where a grammar needs a semicolon after `$$$` or `$_`, they no longer stand for any statement.
+- It lets any node go on after the pattern's has ended, so that `{ return }` matches `{ return value }`.
+- It has no wildcard within a string.
 """
 
 import re
@@ -13,8 +14,9 @@ from covenant.syntax.outline import TreeNode
 from covenant.syntax.shapes import AstRule, token
 
 EXITS = ("return", "raise", "throw", "yield", "break", "continue")
-_MAX_NODES = 80  # Each nests the rule once more, and ast-grep reads only so many levels.
-_ROOM_FOR_A_COMMENT = re.compile(r"(?<!\$\$\$),\s*$|[([{:;]\s*$")
+_MAX_LEVELS = 40  # ast-grep reads rules of 64, and this one may stand deep within the user's.
+_ROOM_FOR_A_COMMENT = re.compile(r"(?:(?<!\$\$\$),|(?<!:):|[([{;])\s*$")
+_OPENING, _CLOSING = ("(", "[", "{"), (")", "]", "}")
 _ANY_STATEMENT = re.compile(r"(?<=[{)] )(?:\$\$\$\w*|\$_);")
 
 
@@ -22,7 +24,7 @@ def step_by_step(root: TreeNode, parsed: ParsedPattern) -> AstRule | None:
     """None if the pattern needs no such rule, or has a part that the rule could not ask for."""
     comments = GRAMMARS[parsed.language].comments.split()
     inner = [node for node in parsed.tree if root.start < node.start < node.end <= root.end]
-    if not comments or len(inner) > _MAX_NODES or any(node.kind in comments for node in inner):
+    if not comments or any(node.kind in comments for node in inner):
         return None
     names = re.findall(r"\$\$+[A-Z_]\w*", parsed.context)
     if len(names) > len(set(names)):  # The rule could not compare them.
@@ -33,9 +35,10 @@ def step_by_step(root: TreeNode, parsed: ParsedPattern) -> AstRule | None:
         or any(_can_follow_a_comment(node, parsed) for node in inner)
         or any(map(parsed.any_such_string, [root, *inner]))
     )
-    if is_needed:
-        return _as_rule(root, parsed, may_go_on=True)
-    return None
+    if not is_needed:
+        return None
+    rule = _as_rule(root, parsed, may_go_on=True)
+    return rule if _levels(rule) <= _MAX_LEVELS else None
 
 
 def has_bare_exit(root: TreeNode, parsed: ParsedPattern) -> bool:
@@ -58,7 +61,7 @@ def _as_rule(node: TreeNode, parsed: ParsedPattern, *, may_go_on: bool = False) 
     comment = {"kind": ", ".join(grammar.comments.split())}
     text = parsed.text(node)
     if parsed.variables.get(text.removesuffix(";")) == "$_":
-        return {"not": comment}
+        return {"pattern": "$_", "not": comment}
     if text in parsed.variables:
         return {"pattern": parsed.variables[text], "not": comment}
     string = parsed.any_such_string(node)
@@ -68,29 +71,50 @@ def _as_rule(node: TreeNode, parsed: ParsedPattern, *, may_go_on: bool = False) 
     if not node.children or node.kind == text or is_plain_string:
         return token(text)
 
-    filler = {"any": [comment, {"regex": r"^[,;\s]*$"}]}
-    # From the last child to the first, each asks for the next.
-    rule: AstRule | None = None
+    code = {"pattern": "$_", "not": comment}  # Neither a comment, nor a keyword or a mark.
+    no_more: AstRule = code | {"stopBy": "end"}
+    may_go_on = may_go_on and node.children[-1].kind not in _CLOSING
     starts_with_any_code = False
-    for child in reversed(node.children):
-        follows_any_code = re.search(r"\$\$\$\w*$", parsed.as_written(0, child.start))
-        if child.is_missing or (parsed.text(child) == ";" and (rule is None or follows_any_code)):
-            continue
+    rule: AstRule | None = None
+    for child in reversed(_steps(node, parsed)):  # Each asks for the next.
         starts_with_any_code = parsed.variables.get(parsed.text(child).removesuffix(";"), "").startswith("$$$")
         if starts_with_any_code:
             rule = rule and rule | {"stopBy": "end"}
             may_go_on = True
             continue
-        is_closing = child.kind in (")", "]", "}")
-        following: AstRule = {}
+        step = _as_rule(child, parsed) | {"stopBy": code}
         if rule:
-            following = {"precedes": rule}
-        elif not (may_go_on or is_closing):
-            following = {"any": [{"not": {"precedes": {"not": filler, "stopBy": "end"}}}]}
-        rule = _as_rule(child, parsed) | following | {"stopBy": {"not": filler if is_closing else comment}}
-    if rule is None:
+            step["precedes"] = rule
+        elif not may_go_on:
+            step["any"] = [{"not": {"precedes": no_more}}]
+        rule = step
+    if rule is None and starts_with_any_code:
         return {"kind": node.kind}
+    if rule is None:
+        return {"kind": node.kind, "not": {"has": code}}
     del rule["stopBy"]
     if not starts_with_any_code:
-        rule["all"] = [{"not": {"follows": {"not": comment, "stopBy": "end"}}}]
+        rule["all"] = [{"not": {"follows": no_more}}]
     return {"kind": node.kind, "has": rule}
+
+
+def _steps(node: TreeNode, parsed: ParsedPattern) -> list[TreeNode]:
+    """Without the marks that the node's kind implies. Each would be a regular expression to compile, in every run."""
+    steps = []
+    for child in node.children:
+        text = parsed.text(child)
+        is_last = child is node.children[-1]
+        is_around = (child is node.children[0] and text in _OPENING) or (is_last and text in _CLOSING)
+        is_ending = text == ";" and (is_last or re.search(r"\$\$\$\w*$", parsed.as_written(0, child.start)))
+        is_separator = text in (",", ".") and child.field != "operator"
+        if not (child.is_missing or is_around or is_ending or is_separator):
+            steps.append(child)
+    return steps
+
+
+def _levels(value: object) -> int:
+    if isinstance(value, dict):
+        value = list(value.values())
+    if isinstance(value, list):
+        return 1 + max(map(_levels, value), default=0)
+    return 0

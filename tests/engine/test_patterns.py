@@ -68,7 +68,7 @@ def test_a_call_in_any_form(extension, code, matching, others):
     ("cs", "catch (Exception) { $$$ }", ["try {} catch (Exception e) { a(); }"], ["try {} catch (E e) {}"]),
     ("cs", "if ($A == null)", ["if (a == null) return;", "if (a == null) { b(); }"], ["if (a != null) b();"]),
     ("cs", "lock (this) { $$$ }", ["lock (this) { if (a) {} b(); }", "lock (this) {}"], ["lock (a) {}"]),
-    ("c", "for (;;)", ["for (;;) a();", "for (;;) { a(); }"], ["for (; a;) b();"]),
+    ("c", "for (;;)", ["for (;;) a();", "for (;;) { a(); }"], ["for (; a;) b();", "for (;; a) b();"]),
     ("php", "catch (Exception $E)", ["try {} catch (\\Exception $e) { a(); }"], ["try {} catch (E $e) {}"]),
     ("php", "global $X", ["global $a;"], ["static $a;"]),
     ("go", "if $E != nil { return $E }", ["if e := g(); e != nil { return e }"], ["if e != nil { return d }"]),
@@ -86,6 +86,9 @@ def test_a_statement_or_its_head(extension, code, matching, others):
     ("py", "except $E: pass", ["try: a\nexcept E:  # why\n  pass"], ["try: a\nexcept E:\n  # pass\n  b"]),
     ("py", "f(a, shell=True)", ["f(a,  # why\n  shell=True,\n)"], ["f(a,  # why\n  shell=True, b=1)"]),
     ("py", "a not in f(g($X))", ["a not in f(  # why\n  g(1))"], ["a in f(  # why\n  g(1))"]),
+    ("py", "f(g())", ["f(  # why\n  g())"], ["f(  # why\n  g(a))", "f(g(), a)"]),
+    ("ts", "[g($A)]", ["a = [/* why */ g(b)]"], ["a = [g(b), c]", "a = [c, g(b)]"]),
+    ("php", "query($A . $B)", ["query(/* why */ $a . $b);"], ["query($a + $b);"]),
     ("py", "f('a')", ["f(  # why\n  'a')"], ["f(  # why\n  'ab')"]),
     ("ts", "f(g($A), $$$)", ["f(/* why */ g(a), b, c)"], ["f(b, /* why */ g(a))", "a.f(/* why */ g(a))"]),
     ("go", "if $E != nil { return $E }", ["if e != nil { /* why */ return e }"], ["if e != nil { /* e */ return d }"]),
@@ -190,6 +193,12 @@ def test_types_attributes_and_elements(extension, code, matching, others):
 )
 def test_any_text_in_a_string(extension, code, matching, others):
     check(extension, code, matching, others)
+
+
+@pytest.mark.parametrize("count", [10, 25, 70])
+def test_a_long_pattern_is_not_too_deep_for_ast_grep(count):
+    names = ", ".join(["a"] * count)
+    check("py", f"f(g({names}))", [f"f(g({names}))"], [f"f(g({names}, a))"])
 
 
 IN_A_MACRO = "fn f() { m!(a.unwrap()); }"
