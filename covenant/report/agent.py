@@ -51,7 +51,7 @@ def refusal(verdict: Verdict, kind: EventKind, *, ways: WaysToApprove, contested
     step = _next_step(refusals, kind, ways)
     if kind in _OPENINGS:
         codes = ", ".join(dict.fromkeys(finding.code for finding in refusals))
-        closing = f"pdks: [{codes}]: {count(len(distinct(refusals)), 'blocking finding')}.\nNext: {step}\n"
+        closing = f"pdks: reported [{codes}]: {count(len(distinct(refusals)), 'blocking finding')}.\nNext: {step}\n"
     else:
         closing = refusal_line(verdict, step) or f"Next: {step}\n"
     note = two_policies(ways) if contested else ""
@@ -62,10 +62,10 @@ def refusal(verdict: Verdict, kind: EventKind, *, ways: WaysToApprove, contested
 
 
 def two_policies(ways: WaysToApprove) -> str:
-    approves = "approves it with `pdks approve`, or " if ways.token else ""
+    approves = "runs `pdks approve`, or " if ways.token else ""
     return (
-        "note: no human has accepted the config on disk, so the earlier policy judges too. To accept it, the human "
-        f"{approves}edits or commits the config while no call or background job of the agent is running.\n"
+        "note: the earlier policy judges too, until a human accepts the changed config. To accept it, the human "
+        f"{approves}edits or commits the config while you run no call or background job.\n"
     )
 
 
