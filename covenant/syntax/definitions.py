@@ -14,7 +14,7 @@ from covenant.syntax.shapes import AstRule, has_wildcard, string_like, token
 _DEFINITION = re.compile(
     r"(function|method|constructor|class|interface|struct|enum|trait|impl|record|object|mod|type|static|const|val|var"
     r"|let|lexical|(public_)?field|property|(local_)?variable|use)_(declaration|definition|item)"
-    r"|export_statement|variable_declarator|import_specifier|(singleton_)?method|class|module"
+    r"|export_statement|variable_declarator|(var|const)_spec|import_specifier|(singleton_)?method|class|module"
 )
 _MODIFIER_LISTS = ("modifiers", "function_modifiers")
 # These may have more members than the pattern names, provided that it names one.
@@ -55,7 +55,7 @@ class ParsedPattern(Struct, frozen=True):
 
     def any_such_string(self, node: TreeNode) -> AstRule | None:
         """For a string with `$$$` in it, or with a `$NAME` that is only a piece of its text, and so means itself."""
-        if node.kind not in GRAMMARS[self.language].strings.split():
+        if node.kind not in (*GRAMMARS[self.language].strings.split(), "system_lib_string"):
             return None
         written = self.as_written(node.start, node.end)
         inner = [self.text(each) for each in self.tree if node.start < each.start < node.end]

@@ -75,6 +75,7 @@ _CLASS_SETTINGS = (
     _Setting(
         "class C {\n…;\n}", r"^(public|protected|private|internal|static|final|readonly|volatile|const)\b|^[@\[].* "
     ),
+    _Setting("class C {\n…;\n}", r"^(?!(return|throw|var) )[\w.$]+(<.*>)? [\w$]+( =|$)"),
     _Setting("…\nclass C {}", r"^[@\[]"),
     _Setting("class C { void f() { try {} … } }", r"^(catch|finally)\b"),
     _Setting("… x;", _TYPE),
@@ -98,6 +99,7 @@ _SETTINGS: dict[str, tuple[_Setting, ...]] = {
         _Setting("…\n", "^[^@]"),
         _Setting("…\nclass C\n", "^@"),
         _Setting("try {} …\n", r"^catch\b"),
+        _Setting("class C {\n…\n}", r"^(companion|init|constructor)\b"),
         _Setting("val x: …\n", _TYPE),
     ),
     "php": (
@@ -107,6 +109,7 @@ _SETTINGS: dict[str, tuple[_Setting, ...]] = {
         _Setting("function f(… $x) {}", _NAME),
         _Setting("…\nclass C {}", r"^#\["),
         _Setting("try {} …", r"^catch\b"),
+        _Setting("if ($x) {} …", r"^else\b"),
     ),
     "python": (
         _Setting("…", r"^(?!(except|finally|elif|else)\b)"),
@@ -121,7 +124,7 @@ _SETTINGS: dict[str, tuple[_Setting, ...]] = {
     "rust": (
         _Setting("fn f() {\n…;\n}", "^[^#]"),
         _Setting("…", r"^#|\}$"),
-        _Setting("let _: …;", _TYPE),
+        _Setting("let _: …;", rf"{_TYPE}|^[&*]"),
         _Setting("fn f() { match x {…} }", r"^[^{]* => "),
     ),
     "solidity": (_Setting("contract C { function f() public {\n…;\n} }"), _Setting("contract C {\n…\n}", r"\}$")),

@@ -38,6 +38,7 @@ _METHOD_WITH_BODY = (r"^(?!(?:new|return|throw|await) )(?:[\w$<>]+ )+[\w$]+\([^{
 
 # An element that names no attribute has any, and either form.
 _ANY_ELEMENT = r"^<([\w$.]+)(?: \$\$\$)? ?(?:/>|>(?:\$\$\$</\1>)?)$"
+_HEAD_OF_ELEMENT = r"^<([\w$.]+) (\w[^<]*[^/<])>$"
 
 _OF_SCRIPTS = (
     *_WITH_BODY,
@@ -49,6 +50,9 @@ _OF_SCRIPTS = (
     (r"\b(from|import) (\$[A-Z_]+)$", r'\1 "\2"'),
     (_ANY_ELEMENT, r"<\1 $$$ />"),
     (_ANY_ELEMENT, r"<\1 $$$>$$$</\1>"),
+    (_HEAD_OF_ELEMENT, r"<\1 $$$ \2 $$$ />"),
+    (_HEAD_OF_ELEMENT, r"<\1 $$$ \2 $$$>$$$</\1>"),
+    (r"(?:^|(?<== ))(?=\([^()]*\) =>)", "async "),
     _WITH_ARGUMENTS,
     *_QUOTES,
 )
@@ -87,7 +91,7 @@ _RESPELLINGS: dict[str, tuple[_Respelling, ...]] = {
         *_WITH_BODY,
         _METHOD_WITH_BODY,
         (r"\bcatch \((?!final )", r"\g<0>final "),
-        (r"^import (?=\$)", "import static "),
+        (r"^import (?!static )", "import static "),
         _WITH_RECEIVER,
         (r"^(new [\w.]+)(\(.*\))$", r"\1<$$$>\2"),
         _WITH_ARGUMENTS,
@@ -105,7 +109,7 @@ _RESPELLINGS: dict[str, tuple[_Respelling, ...]] = {
         *_WITH_BODY,
         (r"^(?=->)", "$_"),
         (r"^(\$[A-Z_]+)->", r"\1?->"),
-        (r"^(new |catch \()(?=\w)|^(?=\w+(?:\(|::))", r"\1\\"),
+        (r"\b(new |catch \()(?=\w)|^(?=\w+(?:\(|::))", r"\1\\"),
         _NEW_WITHOUT_ARGUMENTS,
         # Where only a variable can stand, the metavariable is its name. ast-grep writes a metavariable with `µ`.
         (r"(?<=[\w(,] |\w\()\$([A-Z_]+)(?=$|[,)]| =)(?<!^)", r"$µ\1"),
@@ -115,7 +119,10 @@ _RESPELLINGS: dict[str, tuple[_Respelling, ...]] = {
         (r"^((?:async )?def [\w$]+):", r"\1($$$):"),
         (r"^((?:async )?def .*[(, ][\w$]+)=", r"\1: $_ = "),
         (r"^[\w$]+: [^=]+$", r"\g<0> = $_"),
-        (r"^(except [\w.]+):", r"\1 as $_:"),
+        (r"^except ([\w.]+)(?=:| as )", r"except ($$$, \1, $$$)"),
+        (r"^(except (?:[\w.]+|\(.*\))):", r"\1 as $_:"),
+        (r"^(?:async )?with ", r"\g<0>$$$, "),
+        (r"(?<=, )\(\$\$\$\)", "($_, $$$)"),  # A tuple.
         (r"^((?:from \S+ )?import) ([\w.]+)$", r"\1 $$$, \2"),
         (r"^(from \S+ )?import (\$\$\$, )?[\w.]+$", r"\g<0> as $_"),
         _WITH_RECEIVER,
@@ -123,7 +130,8 @@ _RESPELLINGS: dict[str, tuple[_Respelling, ...]] = {
         *_QUOTES,
     ),
     "ruby": (
-        (r"^(?:def|class|module) (?!.*\bend$).*", "\\g<0>\n$$$\nend"),
+        (r"^(?=(?:if|unless|while|until) (?!.*\bend$).*$)", "$_ "),
+        (r"^(?:def|class|module|if|unless|while|until) (?!.*\bend$).*", "\\g<0>\n$$$\nend"),
         _WITH_RECEIVER,
         (r"^(\$[A-Z_]+)\.", r"\1&."),
         (r"^(?=[A-Z]\w*\.)", "::"),

@@ -73,6 +73,11 @@ def test_a_call_in_any_form(extension, code, matching, others):
     ("php", "global $X", ["global $a;"], ["static $a;"]),
     ("go", "if $E != nil { return $E }", ["if e := g(); e != nil { return e }"], ["if e != nil { return d }"]),
     ("rs", "_ => $E", ["match a { 1 => b, _ => c, }"], ["match a { 1 => b, d => c }"]),
+    ("py", "except E", ["try: a\nexcept (D, E) as e: b"], ["try: a\nexcept (D, F): b"]),
+    ("py", "with open($$$) as $F:", ["with a(), open(b) as c: d"], ["with a() as c: open(b)"]),
+    ("rb", "unless $C", ["unless a\nb\nend", "b unless a"], ["b if a"]),
+    ("php", "else", ["if ($a) {} else { b(); }"], ["if ($a) {}"]),
+    ("php", "throw new E($$$)", ["throw new \\E(1);"], ["throw new F(1);"]),
     ("js", "return;", ["return;"], ["return a;"]),
     ("go", "if $C { return }", ["if a { return }"], ["if a { return b }"]),
     ("py", "except $E: raise", ["try: a\nexcept E: raise"], ["try: a\nexcept E: raise F"]),
@@ -116,6 +121,8 @@ def test_a_comment_hides_no_match(extension, code, matching, others):
     ("rs", "use a::b::C;", ["pub use a::b::C;", "use a::{d, b::{E, C as F}};"], ["use a::{d::C, b::E};"]),
     ("rs", "use a::$X;", ["use a::{B, C};"], ["use b::{a, C};"]),
     ("java", "import $P.*;", ["import static a.B.*;"], ["import a.B;"]),
+    ("java", "import a.B.c;", ["import static a.B.c;"], ["import static a.B.d;"]),
+    ("cpp", "#include <bits/$$$>", ["#include <bits/a.h>"], ["#include <a.h>"]),
     ("swift", "import UIKit", ["@preconcurrency import UIKit"], ["import SwiftUI"]),
 )
 def test_an_import_may_bring_more(extension, code, matching, others):
@@ -144,6 +151,10 @@ def test_an_import_may_bring_more(extension, code, matching, others):
     ("cpp", "std::mutex $M;", ["class A { std::mutex a; };"], ["class A { B a; };"]),
     ("cpp", "void Seek() override { $$$ }", ["class A { void Seek() override { b(); } };"], []),
     ("php", "protected $guarded = [];", ["class A { protected $guarded = []; }"], ["class A { protected $a = []; }"]),
+    ("ts", "const $F = ($$$) => $B", ["export const f = async (a) => b"], ["const f = g(a)"]),
+    ("go", "var $N = $V", ["var a B = 1"], ["var a B"]),
+    ("java", "Optional<$T> $N;", ["class A { private Optional<B> a; }"], ["class A { List<B> a; }"]),
+    ("kt", "companion object", ["class A {\ncompanion object { val a = 1 }\n}"], ["object A"]),
     ("rb", "def method_missing", ["def method_missing(a)\nb\nend"], ["def other; end"]),
     ("rb", "class $C < Base", ["class A < ::Base; end"], ["class A < Based; end", "class Base; end"]),
 )
@@ -158,6 +169,9 @@ def test_a_declaration_may_have_more(extension, code, matching, others):
     ("cpp", "std::shared_ptr", ["std::shared_ptr<A> a;"], ["std::unique_ptr<A> a;"]),
     ("tsx", "<button>", ["<button a>b</button>", "<button />"], ["<Button />"]),
     ("tsx", "<img src={$S} />", ["<img src={a} />"], ["<img src={a} alt='' />"]),
+    ("tsx", "<div onClick={$H}>", ["<div a onClick={b} c>d</div>", "<div onClick={b} />"], ["<a onClick={b} />"]),
+    ("rs", "&Vec<$T>", ["fn f(a: &Vec<u8>) {}"], ["fn f(a: Vec<u8>) {}"]),
+    ("py", "isinstance($X, ($$$))", ["isinstance(a, (B, C))"], ["isinstance(a, B)"]),
     ("tsx", "autoFocus", ["<a autoFocus />"], ["a.autoFocus"]),
     (
         "rs",
