@@ -15,15 +15,18 @@ from covenant.core.text import trim, trimmed_lines, with_lf
 from covenant.git.project import Project
 from covenant.git.repository import find_repository
 from covenant.git.trees import EXECUTABLE, Tree
+from covenant.rules.lines import LineCursor
 
 _DELETED, _UNREADABLE = "deleted", "unreadable"
 _LINK, _PROGRAM = "a symbolic link", "executable"
+_SEARCHES = 4  # For more lines than this, it is quicker to count all that a file has.
 
 
 class Content:
     def __init__(self, side: Side, git_id: str | None = None, nature: str = "") -> None:
         """`git_id` stands for what the text does not tell. `nature` is empty for a plain file."""
         self._side, self._git_id, self._nature = side, git_id, nature
+        self._searches_left = _SEARCHES
 
     @functools.cached_property
     def digest(self) -> str:
@@ -37,9 +40,13 @@ class Content:
 
     def lines_with(self, mark: str, shown: str) -> int:
         """`shown` is the line unless it was masked or cut, and then spares hashing the whole file."""
-        if line_mark(shown) == mark:
-            return self._lines[trim(shown)]
-        return self._marks[mark]
+        if line_mark(shown) != mark:
+            return self._marks[mark]
+        line = trim(shown)
+        if line and self._searches_left and isinstance(self._side, str):
+            self._searches_left -= 1
+            return _copies(line, self._side)
+        return self._lines[line]
 
     @functools.cached_property
     def _lines(self) -> Counter[str]:
@@ -51,6 +58,16 @@ class Content:
 
 
 UNKNOWN_CONTENT = Content(UNKNOWN)
+
+
+def _copies(line: str, text: str) -> int:
+    cursor, copies = LineCursor(text), 0
+    offset = text.find(line)
+    while offset >= 0:
+        cursor.move_to(offset)
+        copies += trim(cursor.line) == line
+        offset = text.find(line, cursor.start + len(cursor.line) + 1)
+    return copies
 
 
 def _says_all(side: Side) -> TypeGuard[str]:

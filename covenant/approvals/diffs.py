@@ -1,6 +1,7 @@
 """A change as a human reads it before approving, with no secret in it."""
 
 import difflib
+import operator
 import re
 
 from covenant.core.credentials import MASK, TextKind, is_credential, kind_of_file
@@ -77,8 +78,7 @@ def _lines(text: str) -> list[str]:
 
 def _alike(old: list[str], new: list[str]) -> int:
     """How many lines both start with."""
-    differing = (number for number, (one, other) in enumerate(zip(old, new, strict=False)) if one != other)
-    return next(differing, min(len(old), len(new)))
+    return [*map(operator.eq, old, new), False].index(False)
 
 
 def _hunks(old: list[str], new: list[str]) -> list[str]:

@@ -87,12 +87,14 @@ def carrying_out(searches: Sequence[Search]) -> Iterator[None]:
     with contextlib.ExitStack() as scans:
         for number, search in enumerate(searches):
             if len(search.text) > _MAX_FILE_LINES and search.text.count("\n") > _MAX_FILE_LINES:
-                scans.enter_context(_scanning({_PIPED: search}))
+                scans.enter_context(_scanning({_PIPED: search}, scans.enter_context(scratch_folder())))
             else:
                 extension = GRAMMARS[search.language].extensions.split()[0]
                 files[f"{number}.{extension}"] = search
-        for share in _shares(files):
-            scans.enter_context(_scanning(share))
+        if files:
+            folder = scans.enter_context(scratch_folder())
+            for share in _shares(files):
+                scans.enter_context(_scanning(share, folder))
         yield
     for search in searches:
         if not search.text.isascii():
@@ -106,7 +108,7 @@ def _shares(files: dict[str, Search]) -> list[dict[str, Search]]:
     """What each process searches. The two sides of an edit are done sooner by two processes than by two threads."""
     if len(files) == 2 and _needs_threads(files):
         return [{name: search} for name, search in files.items()]
-    return [files] if files else []
+    return [files]
 
 
 def _needs_threads(searches: dict[str, Search]) -> bool:
@@ -129,7 +131,7 @@ def _count_characters(search: Search) -> None:
 
 
 @contextlib.contextmanager
-def _scanning(searches: dict[str, Search]) -> Iterator[None]:
+def _scanning(searches: dict[str, Search], folder: str) -> Iterator[None]:
     """ast-grep sees only copies, under names of our own and given one by one, so no ignore file applies."""
     wanted_in: dict[tuple[str, str], list[str]] = {}
     for name, search in searches.items():
@@ -142,20 +144,20 @@ def _scanning(searches: dict[str, Search]) -> Iterator[None]:
             heading["files"] = names
         documents.append(json.dumps(json.loads(rule) | heading, ensure_ascii=False))
 
-    arguments = ["scan", "--rule=rules", "--format=sarif"]
+    rules_file = f"{min(searches)}.rules"  # Another scan may share the folder.
+    arguments = ["scan", f"--rule={rules_file}", "--format=sarif"]
     if not _needs_threads(searches):
         arguments.append("--threads=1")
-    with scratch_folder() as folder:
-        Path(folder, "rules").write_bytes(_defused("\n---\n".join(documents)))
-        for name, search in searches.items():
-            Path(folder, name).write_bytes(_defused(search.text))
-        if _PIPED in searches:
-            scan = astgrep.started([*arguments, "--stdin"], folder, os.path.join(folder, _PIPED))
-        else:
-            scan = astgrep.started([*arguments, *searches], folder)
-        with scan as process:
-            yield
-            done = astgrep.finish(process)
+    Path(folder, rules_file).write_bytes(_defused("\n---\n".join(documents)))
+    for name, search in searches.items():
+        Path(folder, name).write_bytes(_defused(search.text))
+    if _PIPED in searches:
+        scan = astgrep.started([*arguments, "--stdin"], folder, os.path.join(folder, _PIPED))
+    else:
+        scan = astgrep.started([*arguments, *searches], folder)
+    with scan as process:
+        yield
+        done = astgrep.finish(process)
     if done.returncode:
         raise Failure("parser-failed", f"ast-grep failed: {astgrep.complaint(done)}")
 
