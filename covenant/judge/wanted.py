@@ -25,15 +25,18 @@ class Wanted:
         """Those of the rules for which this file could have something to spare."""
         if self._finders.keys().isdisjoint(rules):
             return rules
-        if change.kind == "create" or not runs_of(change, "pre"):  # It has lost nothing.
-            change.release()
-            return [each for each in rules if each not in self._finders]
+        always = [each for each in rules if each not in self._finders]
+        if change.kind == "create":  # It has lost nothing.
+            return always
         # Not only the removed lines, since a diff can keep some lines of a lost match as those of its neighbour.
         old = _letters(text_of(change, "pre"))
         if change.kind == "delete" and self._may_be_renamed(change):  # Then it covers edited matches too.
             return rules
+        asked = [each for each in rules if each in always or self._finders[each].search(old)]
+        if asked != always and not runs_of(change, "pre"):
+            asked = always
         change.release()
-        return [each for each in rules if each not in self._finders or self._finders[each].search(old)]
+        return asked
 
     def _may_be_renamed(self, deleted: Change) -> bool:
         lines = lines_of(deleted)
