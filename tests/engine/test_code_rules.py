@@ -235,14 +235,14 @@ def test_an_unknown_language_is_skipped(rule):
         ({"forbidCode": "print(...)", "in": "*.py"}, "write $$$"),
         ({"forbidCode": "class Test$X: $$$", "in": "*.py"}, "a whole name"),
         ({"forbidCode": {"not": {"pattern": "test_$X()"}, "kind": "call"}, "in": "*.py"}, "a whole name"),
-        ({"forbidCode": "$NAMEAsync()", "in": "*.ts"}, "a whole name"),
+        ({"forbidCode": "$NAMEAsync()", "in": "*.cs"}, "a whole name"),
         ({"forbidCode": "f($$$args)", "in": "*.ts"}, "in capitals"),
-        ({"forbidCode": "f($$)", "in": "*.ts"}, "write $$$"),
+        ({"forbidCode": "f($$)", "in": "*.py"}, "write $$$"),
+        ({"forbidCode": "print($$$args)"}, "in capitals"),
         ({"forbidCode": "unsafe { ... }", "in": "*.rs"}, "write $$$"),
         ({"forbidCode": ["f($A", "$B)"], "in": "*.py"}, "quote a pattern that holds a comma"),
         ({"forbidCode": {"pattern": "f($$$A)", "constraints": {"A": {"regex": "a"}}}}, "cannot constrain $$$A"),
         ({"forbidCode": {"pattern": "f($A)", "constraints": {"$A": {"regex": "a"}}}, "in": "*.py"}, "without its $"),
-        ({"forbidCode": "f()", "in": ".ts"}, "did you mean '*.ts'?"),
         ({"forbidCode": "a\0b", "in": "*.py"}, "does not parse"),
         ({"keepCode": "a", "in": "*.txt"}, "no file whose code can be read"),
         ({"forbid": "a", "within": "comment"}, "did you mean 'comments'?"),
@@ -477,3 +477,28 @@ def test_a_match_may_be_edited_into_what_another_was():
 def test_a_file_may_hand_a_match_on_and_take_another_in_its_place():
     changes = {"a.py": ("print(1)\n", "print(2)\n"), "b.py": ("print(2)\n", ""), "c.py": ("", "print(1)\n")}
     assert not located(verdict_of(NO_PRINT, changes))
+
+
+@pytest.mark.parametrize(
+    ("scope", "code", "name", "text"),
+    [
+        ("*.ts", "$X as $TSFixMe", "a.ts", "a as $TSFixMe"),
+        ("*.js", "import { $, $$, browser } from 'a'", "a.js", "import { $, $$, browser } from 'a'"),
+        ("*.java", {"pattern": "A$B.f()"}, "a.java", "class A { int a = A$B.f(); }"),
+        ("*.rb", "Process.kill($S, $$)", "a.rb", "Process.kill(9, $$)"),
+        ("*.lua", "local $X = {...}", "a.lua", "local a = {...}"),
+        ("*.sh", "touch $$$name", "a.sh", "touch $$$name"),
+        ("*.go", "f(`$$$select$$$`)", "a.go", "package a\nvar a = f(`a select b`)"),
+        ("*", {"pattern": "rm a$HOME"}, "a.sh", "rm a$HOME"),
+        (".zsh", "eval $$$", ".zsh/a.zsh", "eval a"),
+        (
+            "*.py",
+            {"any": [{"pattern": "f($A)"}, {"pattern": "g($$$A)"}], "constraints": {"A": {"regex": "a"}}},
+            "a.py",
+            "f(a)",
+        ),
+    ],
+)
+def test_what_only_looks_like_a_slip_is_taken_as_written(project, scope, code, name, text):
+    project.adopt(short(forbidCode=code, **{"in": scope}))
+    assert re.findall(r"^(\S+):\d+: block", project.check({name: f"{text}\n"}).err, re.MULTILINE) == [name]

@@ -3,10 +3,11 @@
 import difflib
 import mmap
 import re
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Sequence
 from concurrent.futures import ThreadPoolExecutor
 from typing import Any
 
+from covenant.policy.code.slips import report_idle_constraints, report_slips
 from covenant.policy.faults import Node
 from covenant.syntax import astgrep
 from covenant.syntax.patterns import METAVARIABLE, readings
@@ -30,7 +31,8 @@ def fit(
 
     A pattern or kind that one language lacks matches nothing there. One that all lack is a fault.
     """
-    if _report_misspelt(rule, parts, languages):
+    report_idle_constraints(rule, parts)
+    if report_slips(rule, parts, languages):
         return {}
     fitters = [_Fitter(language, strictness) for language in languages]
     configs = {}
@@ -114,32 +116,6 @@ class _Fitter:
     def _misfit(self, node: Node) -> AstRule:
         self.misfits[node.path] = node
         return _NOTHING
-
-
-def _report_misspelt(rule: Node, parts: Sequence[Node], languages: Sequence[str]) -> bool:
-    """Whether a pattern has a metavariable that would be taken for a name, and so match next to nothing."""
-    has_own_variables = set(languages) <= {"bash", "php"}
-    patterns = rule.one_or_many() if not isinstance(rule.value, dict) else _patterns_below([rule, *parts])
-    is_misspelt = False
-    for pattern in patterns:
-        code = re.sub(r"\"[^\"]*\"|'[^']*'", "", pattern.value)
-        is_in_a_name = re.search(r"\w\$[A-Z_]+\b|\$[A-Z]{2,}[a-z]", code) and not has_own_variables
-        if re.search(r"\$\$\$[a-z]|[(,] ?\$\$[,)]", code):
-            pattern.fault("write $$$ for several parts, or $$$NAME in capitals")
-        elif is_in_a_name or (pattern.name != "pattern" and re.search(r"\w\$[A-Z]", code)):
-            pattern.fault("$NAME stands for a whole name; to ask for a part, give it a `regex` under `constraints`")
-        else:
-            continue
-        is_misspelt = True
-    return is_misspelt
-
-
-def _patterns_below(nodes: Iterable[Node]) -> Iterator[Node]:
-    for node in nodes:
-        if isinstance(node.value, dict | list):
-            yield from _patterns_below(node.children())
-        elif node.name == "pattern":
-            yield node
 
 
 def _asks_only_where(rule: object) -> bool:

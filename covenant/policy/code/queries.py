@@ -26,9 +26,6 @@ _ANY_FUNCTION = re.compile(r"\s*def \$\w+\(\$\$\$\w*\):\s*(?:\$\$\$\w*\s*)?")
 def compile_queries(code: Node, in_scope: Sequence[str], owing: SideName) -> tuple[CodeQuery, ...]:
     """`code` is a pattern, a rule object, a whole rule, a list of patterns, or of rules that differ in language."""
     is_plain = not isinstance(code.value, dict) and all(isinstance(each.value, str) for each in code.one_or_many())
-    if is_plain:
-        for pattern in code.one_or_many():
-            _check_wildcards(pattern)
     queries: list[CodeQuery] = []
     for each in code.children() if isinstance(code.value, list) and not is_plain else [code]:
         languages = _languages(each, in_scope)
@@ -38,21 +35,6 @@ def compile_queries(code: Node, in_scope: Sequence[str], owing: SideName) -> tup
         elif languages:
             queries += _queries(each, languages, owing)
     return tuple(queries)
-
-
-def _check_wildcards(pattern: Node) -> None:
-    """It may parse, and would then match next to nothing."""
-    code = re.sub(r"\"[^\"]*\"|'[^']*'", "", pattern.value)
-    if re.search(r"[(,{]\s*\.\.\.\s*[,)}]", code) and not code.startswith("catch"):
-        pattern.fault("write $$$ for any code; for a real `...`, put the pattern under the key `pattern`")
-
-
-def _check_constraints(code: Node) -> None:
-    """ast-grep would pass over one on several nodes in silence."""
-    several = re.findall(r"\$\$\$([A-Z_]\w*)", json.dumps(code.value))
-    for constraint in code["constraints"].children():
-        if constraint.name in several:
-            constraint.fault(f"cannot constrain $$${constraint.name}; give the rule a `has` or a `regex` instead")
 
 
 def _as_rule_object(written: str | list[str] | dict[str, Any]) -> dict[str, Any]:
@@ -87,7 +69,6 @@ def _queries(code: Node, languages: list[str], owing: SideName) -> list[CodeQuer
         for key in rule_keys(code.value).keys() - {"rule"}:
             code[key].fault("belongs under `rule`")
     parts = [code[name] for name in _PARTS if name in code]
-    _check_constraints(code)
     written: dict[str, Any] = {part.name: part.value for part in parts}
     written["rule"] = _as_rule_object(rule.value)
     if code.file.startswith("pack "):

@@ -14,8 +14,6 @@ def languages_in_scope(globs: Node) -> list[str]:
     admitting = [glob.value.strip() for glob in globs.one_or_many() if not glob.value.strip().startswith("!")]
     languages = set()
     for glob in admitting or ["*"]:
-        if glob.startswith(".") and glob[1:] in BY_EXTENSION:
-            globs.fault(f"'{glob}' is a file's whole name; did you mean '*{glob}'?")
         languages |= _languages_of(posixpath.basename(glob))
     if not languages:
         globs.fault(f"holds no file whose code can be read; the languages are {', '.join(GRAMMARS)}")
