@@ -502,3 +502,32 @@ def test_a_file_may_hand_a_match_on_and_take_another_in_its_place():
 def test_what_only_looks_like_a_slip_is_taken_as_written(project, scope, code, name, text):
     project.adopt(short(forbidCode=code, **{"in": scope}))
     assert re.findall(r"^(\S+):\d+: block", project.check({name: f"{text}\n"}).err, re.MULTILINE) == [name]
+
+
+FAR = "    a = 1\n" * 4
+
+
+@pytest.mark.parametrize("other_files", [0, 5])
+@pytest.mark.parametrize(
+    ("name", "code", "old", "new"),
+    [
+        ("a.ts", "db.drop($$$)", "db\n  ?.table\n  .drop();\n", "db\n  .drop();\n"),
+        ("a.go", "db.Drop($$$)", "var a = db.\n  Table(). // B\n  Drop()\n", "var a = db.\n  Drop()\n"),
+        (
+            "a.py",
+            {"kind": "import_statement ~ function_definition"},
+            f"if a:\n{FAR}def f(): pass\n",
+            f"import os\nif a:\n{FAR}def f(): pass\n",
+        ),
+        (
+            "a.py",
+            {"kind": "function_definition", "inside": {"kind": "module:has(import_statement)"}},
+            "def f(): pass\na\nb\nc\n",
+            "def f(): pass\na\nb\nc\nimport os\n",
+        ),
+    ],
+)
+def test_an_edit_of_another_line_makes_a_match(project, other_files, name, code, old, new):
+    project.adopt(short(forbidCode=code, **{"in": name}), {name: old})
+    result = project.check({name: new, **{f"{number}.txt": "a\n" for number in range(other_files)}})
+    assert re.findall(r"^(\S+):\d+: block", result.err, re.MULTILINE) == [name]

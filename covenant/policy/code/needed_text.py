@@ -19,7 +19,7 @@ _ANY_CALL = re.compile(r"(\w+(?:\.\w+)*)\(\$\$\$\)")
 # In these, a call is one wherever it stands, and ECMAScript can read the pattern of their delimiters.
 _WITHOUT_MACROS = ("python", "go", "java", *SCRIPTS)
 # What can make the name on another line part of a longer one. Starting at the dot makes it many times as quick.
-_LONGER_NAME = r"\.(?:(?<=^[ \t]*\.)|[ \t]*$)"
+_LONGER_NAME = r"\.(?:(?<=^[ \t]*\??\.)|[ \t]*(?:$|//|#))"
 
 
 def needed_lines(rule: dict[str, Any], language: str) -> tuple[str, str] | None:
