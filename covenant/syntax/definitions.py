@@ -43,6 +43,7 @@ class ParsedPattern(Struct, frozen=True):
     code: bytes  # The context as it was parsed, with other names for its metavariables.
     variables: dict[str, str]  # By those names.
     tree: list[TreeNode]
+    compared: frozenset[str]  # Each `$$$NAME` that has to be captured, which only ast-grep's own matching does.
 
     def text(self, node: TreeNode) -> str:
         return self.code[node.start : node.end].decode()
@@ -74,6 +75,10 @@ def by_parts(node: TreeNode, parsed: ParsedPattern) -> AstRule | None:
     mark = _OTHER_MEANINGS.get(node.kind)
     if mark and not _has(node, mark):
         parts.append({"not": {"has": token(mark)}})
+    if (
+        parsed.language == "ruby" and _has(node, "end") and not _has(node, "body_statement")
+    ):  # An empty body has no node.
+        parts.append({"not": {"has": {"kind": "body_statement"}}})
     for previous, child in zip([None, *node.children], node.children, strict=False):
         if child.is_missing or child.kind in (";", ",") or _is_any_code(child, parsed):
             continue
@@ -133,7 +138,8 @@ def _whole_part(node: TreeNode, field: str | None, previous: TreeNode | None, pa
         return token(text) | {"not": {"kind": "identifier, property_identifier"}}
     if node.kind == text:  # A keyword or a mark.
         return token(text)
-    if parsed.variables.get(text.strip("(){}; "), "").startswith("$$$"):  # Any body, or any parameters.
+    content = parsed.variables.get(text.strip("(){}; "), "")
+    if content.startswith("$$$") and content not in parsed.compared:  # Any body, or any parameters.
         return {"kind": _BODY_KINDS.get((parsed.language, node.kind), node.kind)}
     string = parsed.any_such_string(node)
     if string:

@@ -145,8 +145,13 @@ _SUPERGLOBAL = re.compile(r"\$(?:_(?:GET|POST|REQUEST|SERVER|COOKIE|FILES|SESSIO
 
 
 @functools.cache
-def readings(pattern: str, language: str, strictness: str | None = None) -> list[AstRule]:
-    """Rules that together match what the pattern stands for. There are none if it does not parse."""
+def readings(
+    pattern: str, language: str, strictness: str | None = None, compared: frozenset[str] = frozenset()
+) -> list[AstRule]:
+    """Rules that together match what the pattern stands for. There are none if it does not parse.
+
+    `compared` has each `$$$NAME` that must be the same as in another pattern.
+    """
     if "\0" in pattern:
         return []
     has_no_body = pattern.rstrip().endswith(";")
@@ -158,7 +163,7 @@ def readings(pattern: str, language: str, strictness: str | None = None) -> list
     found = ruby_class(pattern) if language == "ruby" else []
     parsable = []
     for spelling in spellings(pattern, language, has_no_body=has_no_body):
-        for node, parsed in _parses(spelling, language):
+        for node, parsed in _parses(spelling, language, compared):
             parsable.append(spelling)
             if strictness:
                 found.append({"pattern": {"context": parsed.context, "selector": node.kind, "strictness": strictness}})
@@ -203,7 +208,7 @@ def _completed(pattern: str, language: str) -> str:
     return pattern.removesuffix(";")
 
 
-def _parses(pattern: str, language: str) -> list[tuple[TreeNode, ParsedPattern]]:
+def _parses(pattern: str, language: str, compared: frozenset[str]) -> list[tuple[TreeNode, ParsedPattern]]:
     """For each tree that the pattern can be: its node, and code in which it is the first of that kind."""
     sigil = _SIGILS.get(language, "$")
     parsable = METAVARIABLE.sub(lambda variable: variable[0].replace("$", sigil), pattern)
@@ -223,7 +228,7 @@ def _parses(pattern: str, language: str) -> list[tuple[TreeNode, ParsedPattern]]
         whole = _node_at(tree, code, start, end)
         if whole:
             parts = [node.kind for node in tree if start < node.start < node.end <= end]
-            parsed = ParsedPattern(language, before + pattern + after, code, variables, tree)
+            parsed = ParsedPattern(language, before + pattern + after, code, variables, tree, compared)
             parses.setdefault((whole.kind, *parts), (whole, parsed))
     return list(parses.values())
 

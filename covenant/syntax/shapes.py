@@ -12,7 +12,7 @@ _RUST_CALL = re.compile(
 )
 # There, a macro can hold whole definitions, which a rule about a match's surroundings would not see.
 OUTSIDE_MACRO_BRACES: AstRule = {"not": {"inside": {"kind": "token_tree", "regex": r"^\{", "stopBy": "end"}}}
-_WILDCARD = re.compile(r"\$\$\$[A-Z_]*")
+_NAMED_WILDCARD = re.compile(r"\$\$\$[A-Z_][A-Z0-9_]*\b")
 _RUST_USE = re.compile(r"use ((?:(?:\w+|\$[A-Z_]+)::){1,5}(?:\w+|\$[A-Z_]+|\*))")
 
 
@@ -112,12 +112,13 @@ def token(text: str) -> AstRule:
 
 
 def has_wildcard(string: str) -> bool:
-    return bool(_WILDCARD.search(string))
+    return "$$$" in string
 
 
 def string_like(string: str) -> AstRule:
-    """In a string, `$$$` stands for any text."""
-    pieces = map(re.escape, _WILDCARD.split(string))
+    """In a string, `$$$` stands for any text. Unless each has a name, capitals are text too: `"$$$TODO$$$"`."""
+    is_named = "$$$" not in _NAMED_WILDCARD.sub("", string)
+    pieces = map(re.escape, _NAMED_WILDCARD.split(string) if is_named else string.split("$$$"))
     return {"regex": f"(?s)^{'.*'.join(pieces)}$"}
 
 

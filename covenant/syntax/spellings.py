@@ -28,12 +28,14 @@ _WITH_BODY = (
     (r"^(?:\w+ )*(?:function|func|fun|fn) [\w$]+$", r"\g<0>($$$)"),
     (r"^(?:\w+ )*(?:function|func|fun|fn) [\w$]+(?:<[^{}]*>)?\([^{}]*\)[^{}=]*$", r"\g<0> { $$$ }"),
     (r"^(?:\w+ )*(?:class|interface|enum|struct|trait|impl|namespace) [^{}]*$", r"\g<0> { $$$ }"),
-    (
-        r"^(?:(?:catch|for|foreach|if|lock|switch|synchronized|using|while) ?\([^{}]*\)|else|finally|unsafe)$",
-        r"\g<0> { $$$ }",
-    ),
+    (r"^(?:(?:catch|for|if|switch|while) ?\([^{}]*\)|else|finally|unsafe)$", r"\g<0> { $$$ }"),
     (r"^(?:(?:for|foreach|if|while) ?\([^{}]*\)|else)$", r"\g<0> $_"),
 )
+# In another language, such a word is a name, and with a body it would be a definition.
+_WITH_BLOCK = {
+    language: (rf"^(?:{keywords}) ?\([^{{}}]*\)$", r"\g<0> { $$$ }")
+    for language, keywords in {"csharp": "foreach|lock|using", "java": "synchronized", "php": "foreach"}.items()
+}
 _METHOD_WITH_BODY = (r"^(?!(?:new|return|throw|await) )(?:[\w$<>]+ )+[\w$]+\([^{}]*\)$", r"\g<0> { $$$ }")
 
 # An element that names no attribute has any, and either form.
@@ -72,6 +74,7 @@ _RESPELLINGS: dict[str, tuple[_Respelling, ...]] = {
     ),
     "csharp": (
         *_WITH_BODY,
+        _WITH_BLOCK["csharp"],
         _METHOD_WITH_BODY,
         (r"\bcatch \(([\w$.]+)\)", r"catch (\1 $_)"),
         (r"^\[([\w.]+)\]$", r"[\1($$$)]"),
@@ -89,6 +92,7 @@ _RESPELLINGS: dict[str, tuple[_Respelling, ...]] = {
     ),
     "java": (
         *_WITH_BODY,
+        _WITH_BLOCK["java"],
         _METHOD_WITH_BODY,
         (r"\bcatch \((?!final )", r"\g<0>final "),
         (r"^import (?!static )", "import static "),
@@ -107,6 +111,7 @@ _RESPELLINGS: dict[str, tuple[_Respelling, ...]] = {
     ),
     "php": (
         *_WITH_BODY,
+        _WITH_BLOCK["php"],
         (r"^(?=->)", "$_"),
         (r"^(\$[A-Z_]+)->", r"\1?->"),
         (r"\b(new |catch \()(?=\w)|^(?=\w+(?:\(|::))", r"\1\\"),
@@ -162,7 +167,7 @@ def spellings(pattern: str, language: str, *, has_no_body: bool) -> list[str]:
     """The pattern itself is the first."""
     found = [pattern]
     for respelling in (*_RESPELLINGS.get(language, ()), *_WITHOUT_COMMAS):
-        if has_no_body and respelling in (*_WITH_BODY, _METHOD_WITH_BODY):
+        if has_no_body and respelling in (*_WITH_BODY, *_WITH_BLOCK.values(), _METHOD_WITH_BODY):
             continue
         found += [re.sub(*respelling, each) for each in found]
         found = list(dict.fromkeys(found))

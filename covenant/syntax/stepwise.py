@@ -17,6 +17,7 @@ EXITS = ("return", "raise", "throw", "yield", "break", "continue")
 _MAX_LEVELS = 40  # ast-grep reads rules of 64, and this one may stand deep within the user's.
 _ROOM_FOR_A_COMMENT = re.compile(r"(?:(?<!\$\$\$),|(?<!:):|[([{;])\s*$")
 _OPENING, _CLOSING = ("(", "[", "{"), (")", "]", "}")
+_WITH_ANY_MARKS = ("token_tree", "array_expression")  # In Rust, `[a, b]` and `[a; b]` are of one kind.
 _ANY_STATEMENT = re.compile(r"(?<=[{)] )(?:\$\$\$\w*|\$_);")
 
 
@@ -27,7 +28,7 @@ def step_by_step(root: TreeNode, parsed: ParsedPattern) -> AstRule | None:
     if not comments or any(node.kind in comments for node in inner):
         return None
     names = re.findall(r"\$\$+[A-Z_]\w*", parsed.context)
-    if len(names) > len(set(names)):  # The rule could not compare them.
+    if len(names) > len(set(names)) or parsed.compared.intersection(names):  # The rule could not compare them.
         return None
     is_needed = (
         _ANY_STATEMENT.search(parsed.as_written(root.start, root.end))
@@ -76,13 +77,16 @@ def _as_rule(node: TreeNode, parsed: ParsedPattern, *, may_go_on: bool = False) 
     may_go_on = may_go_on and node.children[-1].kind not in _CLOSING
     starts_with_any_code = False
     rule: AstRule | None = None
-    for child in reversed(_steps(node, parsed)):  # Each asks for the next.
+    steps = _steps(node, parsed)
+    for previous, child in reversed(list(zip([None, *steps], steps, strict=False))):  # Each asks for the next.
         starts_with_any_code = parsed.variables.get(parsed.text(child).removesuffix(";"), "").startswith("$$$")
         if starts_with_any_code:
             rule = rule and rule | {"stopBy": "end"}
             may_go_on = True
             continue
         step = _as_rule(child, parsed) | {"stopBy": code}
+        if previous and _is_right_after_a_mark(child, previous, parsed):
+            step["stopBy"] = {"not": comment}
         if rule:
             step["precedes"] = rule
         elif not may_go_on:
@@ -94,8 +98,16 @@ def _as_rule(node: TreeNode, parsed: ParsedPattern, *, may_go_on: bool = False) 
         return {"kind": node.kind, "not": {"has": code}}
     del rule["stopBy"]
     if not starts_with_any_code:
-        rule["all"] = [{"not": {"follows": no_more}}]
+        starts_with_a_mark = steps[0] is node.children[0] and not steps[0].kind.isidentifier()
+        earlier = {"not": comment, "stopBy": "end"} if starts_with_a_mark else no_more
+        rule["all"] = [{"not": {"follows": earlier}}]
     return {"kind": node.kind, "has": rule}
+
+
+def _is_right_after_a_mark(node: TreeNode, previous: TreeNode, parsed: ParsedPattern) -> bool:
+    """A further mark or keyword in front of a metavariable makes other code: `a[:$N]` is not `a[::2]`."""
+    is_adjacent = not parsed.code[previous.end : node.start].strip()
+    return is_adjacent and previous.kind == parsed.text(previous) and parsed.text(node) in parsed.variables
 
 
 def _steps(node: TreeNode, parsed: ParsedPattern) -> list[TreeNode]:
@@ -106,7 +118,7 @@ def _steps(node: TreeNode, parsed: ParsedPattern) -> list[TreeNode]:
         is_last = child is node.children[-1]
         is_around = (child is node.children[0] and text in _OPENING) or (is_last and text in _CLOSING)
         is_ending = text == ";" and (is_last or re.search(r"\$\$\$\w*$", parsed.as_written(0, child.start)))
-        is_separator = text in (",", ".") and child.field != "operator"
+        is_separator = text in (",", ".") and child.field != "operator" and node.kind not in _WITH_ANY_MARKS
         if not (child.is_missing or is_around or is_ending or is_separator):
             steps.append(child)
     return steps

@@ -200,7 +200,10 @@ def test_types_attributes_and_elements(extension, code, matching, others):
     ("ts", 'import { a } from "../$$$"', ["import b, { c, a } from '../b'"], ["import { a } from './b'"]),
     ("go", 'import "old/$$$"', ['import (\n"a"\no "old/a"\n)', 'import "old/b"'], ['import "a/old/b"']),
     ("cpp", '#include "../$$$"', ['#include "../a.h"'], ['#include "ab/a.h"']),
-    ("py", 'run("$$$DROP $$$", $$$)', ["run('a; DROP b')", 'run("DROP b", c)'], ["run('DROPS')", "run(DROP)"]),
+    ("py", 'run("$$$DROP $$$", $$$)', ["run('a; DROP b')", 'run("DROP b", c)'], ["run('DROPS a')", "run(DROP)"]),
+    ("py", '"$$$TODO$$$"', ["a = 'a TODO'"], ["a = 'done'"]),
+    ("py", '"$$$Error"', ["a = 'KeyError'"], ["a = 'Mirror'"]),
+    ("py", '"$$$START/a/$$$END"', ["a = 'b/a/c'"], ["a = 'b/c'"]),
     ("py", '"http://$$$"', ["a = 'http://b'"], ["a = 'https://b'", "# 'http://b'"]),
     ("py", 'f("$A", "$A")', ['f("a", "a")'], ['f("a", "b")']),
     ("py", 'run("$HOME/a")', ['run("$HOME/a")'], ['run("b/a")']),
@@ -240,3 +243,36 @@ def test_a_rule_about_where_a_call_stands_finds_it_in_a_macro(extension, code, m
 def test_a_closing_tag_in_a_php_string_hides_nothing(string):
     text = f"<?php $b = {string}; eval($b);"
     assert with_html_as_strings(f"{text} ?>\n").startswith(text)
+
+
+@cases(
+    ("py", "$X[:$N]", ["a[:1]", "a[ # b\n:1]"], ["a[::2]"]),
+    ("py", "f((yield $X))", ["f((yield a))"], ["f((yield from a))"]),
+    ("go", "make(chan $T)", ["var a = make(chan int)"], ["var a = make(chan<- int)"]),
+    ("rs", "f([$A, $B])", ["f([a, b]);", "f(/* c */ [a, b,]);"], ["f([a; b]);"]),
+    ("rs", "f(vec![$A, $B])", ["f(vec![a, b]);"], ["f(vec![a + b]);"]),
+    ("rb", "def $M; end", ["def a\nend", "def a\n# b\nend"], ["def a\nb\nend"]),
+    ("ts", "lock($$$)", ["lock(a)"], ["class A { lock(a) { b } }"]),
+    ("cs", "lock ($$$)", ["class A { void F() { lock (a) { b(); } } }"], []),
+)
+def test_other_code_of_a_like_shape_is_not_found(extension, code, matching, others):
+    check(extension, code, matching, others)
+
+
+@cases(
+    (
+        "py",
+        {"pattern": "f(g($$$A))", "inside": {"pattern": "def h($$$A): $$$", "stopBy": "end"}},
+        ["def h(a): f(g(a))", "def h(a) -> B: f(g(a))"],
+        ["def h(a): f(g(b))"],
+    ),
+    (
+        "py",
+        {"pattern": "f(g($$$A))", "not": {"follows": {"pattern": "h(g($$$A))", "stopBy": "end"}}},
+        ["[h(g(a)), f(g(b))]"],
+        ["[h(g(a)), f(g(a))]"],
+    ),
+    ("py", ["f(g($$$A))", "h(g($$$A))"], ["f( # b\ng(a))"], []),
+)
+def test_a_run_of_nodes_is_the_same_in_each_pattern_that_names_it(extension, code, matching, others):
+    check(extension, code, matching, others)

@@ -1,8 +1,11 @@
 """Fitting an ast-grep rule to each language of its scope, and telling what fits none."""
 
 import difflib
+import functools
 import mmap
+import operator
 import re
+from collections import Counter
 from collections.abc import Sequence
 from concurrent.futures import ThreadPoolExecutor
 from typing import Any
@@ -34,7 +37,9 @@ def fit(
     report_idle_constraints(rule, parts)
     if report_slips(rule, parts, languages):
         return {}
-    fitters = [_Fitter(language, strictness) for language in languages]
+    uses = sum((_uses_of_runs(each.value) for each in (rule, *parts)), Counter[str]())
+    compared = frozenset(name for name, count in uses.items() if count > 1)
+    fitters = [_Fitter(language, strictness, compared) for language in languages]
     configs = {}
     objections = []
     with ThreadPoolExecutor() as pool:  # Each waits for a few runs of ast-grep.
@@ -54,9 +59,10 @@ def fit(
 
 
 class _Fitter:
-    def __init__(self, language: str, strictness: str | None) -> None:
+    def __init__(self, language: str, strictness: str | None, compared: frozenset[str]) -> None:
         self.language = language
         self._strictness = strictness  # For a pattern that names none.
+        self._compared = compared
         self.misfits: dict[tuple[str | int, ...], Node] = {}
         self._unknown_kinds: set[str] = set()
 
@@ -106,7 +112,7 @@ class _Fitter:
                 return self._misfit(pattern["selector"])
             return {"pattern": pattern.value}
         code = pattern["context"].value or pattern.value
-        found = readings(code, self.language, pattern["strictness"].value or self._strictness)
+        found = readings(code, self.language, pattern["strictness"].value or self._strictness, self._compared)
         if not found:
             return self._misfit(pattern)
         if is_loose and isinstance(pattern.value, str):
@@ -116,6 +122,17 @@ class _Fitter:
     def _misfit(self, node: Node) -> AstRule:
         self.misfits[node.path] = node
         return _NOTHING
+
+
+def _uses_of_runs(rule: object) -> Counter[str]:
+    """For each `$$$NAME`, the most patterns with it that one match can depend on."""
+    if isinstance(rule, list):  # Of these, one is enough.
+        return functools.reduce(operator.or_, map(_uses_of_runs, rule), Counter())
+    if isinstance(rule, dict):
+        own = rule_keys(rule)
+        parts = [*own.pop("all", ()), *own.values()]
+        return sum(map(_uses_of_runs, parts), Counter())
+    return Counter(set(re.findall(r"\$\$\$[A-Z][A-Z0-9_]*", str(rule))))
 
 
 def _asks_only_where(rule: object) -> bool:
