@@ -23,7 +23,7 @@ _LONE_QUOTE = r'^(?:[^"\n]*+"[^"\n]*+")*+[^"\n]*+"'
 _OF_RUBY = (
     _LONE_QUOTE,
     _LONE_QUOTE.replace('"', "'"),
-    r"\\['\"]|\\$|`|^=(?:begin|end)",
+    r"\\['\"]|\\$|`|^[ \t]*=(?:begin|end)",
     r"<<[~-]?[\w'\"]|^[ \t]*(?!(?:end|else|begin|ensure|rescue|private|protected)$)\w+$",  # The ends of a heredoc.
     r"/[ \t]*$|^[ \t]*/|/[a-z]*x\b|%\w?[|!/]",  # Of a regex or a `%` string. One in brackets is caught by counting.
     # Those of a block whose body was not indented again.

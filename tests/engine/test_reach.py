@@ -149,6 +149,7 @@ GAP = "a = 1;\nb = 2;\nc = 3;\n"
             f"{GAP}x == None\n",
             f"import re\n{GAP}x == None\n",
         ),
+        ("a.rb", "$A == nil", f"  =begin\n{GAP}x == nil\n{GAP}  =end\n", f"{GAP}x == nil\n{GAP}"),
         ("a.rb", "$A == nil", f"=begin\n{GAP}x == nil\n{GAP}=end\n", f"{GAP}x == nil\n{GAP}"),
         (
             "a.ts",
