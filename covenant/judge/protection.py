@@ -7,7 +7,7 @@ from msgspec import Struct
 from msgspec.structs import replace
 
 from covenant.core import scopes, watchdog
-from covenant.core.files import folders_above, within
+from covenant.core.files import ancestors, folders_above, within
 from covenant.core.folding import Folding
 from covenant.core.observation import AlwaysProtected, Observation, Target
 from covenant.core.patterns import escape
@@ -187,11 +187,12 @@ class Protection:
 
     def _near(self, places: list[str], paths: list[str]) -> set[str]:
         """A quick first sieve. It keeps each path that lies in one of these folded places, or above one."""
-        starts, every_place = tuple(f"{place}/" for place in places), "\0".join(places)
+        starts = tuple(f"{place}/" for place in places)
+        on_the_way = {each for place in places for each in ancestors(place)}
         near = set()
         for path in paths if places else ():
             written = self._written(path)
-            if written.startswith(starts) or written in every_place:
+            if written in on_the_way or written.startswith(starts):
                 near.add(path)
         return near
 
