@@ -5,11 +5,11 @@ To ast-grep, `void $M() { $$$ }` is a method with nothing else: no `public`, no 
 
 import re
 
-from msgspec import Struct
-
-from covenant.syntax.languages import GRAMMARS, SCRIPTS
+from covenant.syntax.languages import SCRIPTS
 from covenant.syntax.outline import TreeNode, is_first_of_its_kind
-from covenant.syntax.shapes import AstRule, has_wildcard, string_like, token
+from covenant.syntax.parsed_pattern import ParsedPattern
+from covenant.syntax.shapes import AstRule, token
+from covenant.syntax.stepwise import has_a_choice, step_by_step
 
 _DEFINITION = re.compile(
     r"(function|method|constructor|class|interface|struct|enum|trait|impl|record|object|mod|type|static|const|val|var"
@@ -35,38 +35,6 @@ _RELATED_KINDS = {
 _BODY_KINDS = {("csharp", "block"): "block, arrow_expression_clause"}
 
 
-class ParsedPattern(Struct, frozen=True):
-    """A pattern with the code around it."""
-
-    language: str
-    context: str
-    code: bytes  # The context as it was parsed, with other names for its metavariables.
-    variables: dict[str, str]  # By those names.
-    tree: list[TreeNode]
-    compared: frozenset[str]  # Each `$$$NAME` that has to be captured, which only ast-grep's own matching does.
-
-    def text(self, node: TreeNode) -> str:
-        return self.code[node.start : node.end].decode()
-
-    def as_written(self, start: int, end: int) -> str:
-        text = self.code[start:end].decode()
-        for parsable in sorted(self.variables, key=len, reverse=True):
-            text = text.replace(parsable, self.variables[parsable])
-        return text
-
-    def any_such_string(self, node: TreeNode) -> AstRule | None:
-        """For a string with `$$$` in it, or with a `$NAME` that is only a piece of its text, and so means itself."""
-        if node.kind not in (*GRAMMARS[self.language].strings.split(), "system_lib_string"):
-            return None
-        written = self.as_written(node.start, node.end)
-        inner = [self.text(each) for each in self.tree if node.start < each.start < node.end]
-        if written == self.text(node) and "$$$" not in written:
-            return None
-        if any(not has_wildcard(self.variables[text]) for text in inner if text in self.variables):
-            return None
-        return string_like(written) | {"kind": node.kind}
-
-
 def by_parts(node: TreeNode, parsed: ParsedPattern) -> AstRule | None:
     """None unless the node is a definition, and a rule can pick out each of its parts."""
     if not _may_have_more(node, parsed):
@@ -75,12 +43,11 @@ def by_parts(node: TreeNode, parsed: ParsedPattern) -> AstRule | None:
     mark = _OTHER_MEANINGS.get(node.kind)
     if mark and not _has(node, mark):
         parts.append({"not": {"has": token(mark)}})
-    if (
-        parsed.language == "ruby" and _has(node, "end") and not _has(node, "body_statement")
-    ):  # An empty body has no node.
+    has_empty_body = parsed.language == "ruby" and _has(node, "end") and not _has(node, "body_statement")
+    if has_empty_body:
         parts.append({"not": {"has": {"kind": "body_statement"}}})
     for previous, child in zip([None, *node.children], node.children, strict=False):
-        if child.is_missing or child.kind in (";", ",") or _is_any_code(child, parsed):
+        if child.is_missing or child.kind in (";", ",") or parsed.is_any_code(child):
             continue
         is_listed = child.kind in _BASES or _LISTS.fullmatch(node.kind)
         # Of the children that share a field, ast-grep looks only at the first.
@@ -95,6 +62,14 @@ def by_parts(node: TreeNode, parsed: ParsedPattern) -> AstRule | None:
     return {"kind": ", ".join(kinds), "all": parts}
 
 
+def in_a_group(node: TreeNode, parsed: ParsedPattern) -> AstRule | None:
+    """For a Go variable: the same within `var (...)`."""
+    if parsed.language != "go" or node.kind != "var_declaration":
+        return None
+    spec = by_parts(node.children[-1], parsed)
+    return spec and spec | {"inside": {"kind": "var_spec_list"}}
+
+
 def with_a_body(node: TreeNode, language: str) -> AstRule:
     """What a pattern that ends with a semicolon rules out."""
     braces: AstRule = {"regex": r"\}$"}
@@ -106,7 +81,7 @@ def with_a_body(node: TreeNode, language: str) -> AstRule:
 def _may_have_more(node: TreeNode, parsed: ParsedPattern) -> bool:
     if node.kind in _MODIFIER_LISTS:
         return True
-    members = [each for each in node.children if each.kind != parsed.text(each) and not _is_any_code(each, parsed)]
+    members = [each for each in node.children if each.kind != parsed.text(each) and not parsed.is_any_code(each)]
     places = [
         (each.kind, each.field) for each in members if any(name in parsed.text(each) for name in parsed.variables)
     ]
@@ -125,10 +100,6 @@ def _has(node: TreeNode, kind: str) -> bool:
     return any(child.kind == kind for child in node.children)
 
 
-def _is_any_code(node: TreeNode, parsed: ParsedPattern) -> bool:
-    return parsed.variables.get(parsed.text(node), "").startswith("$$$")
-
-
 def _whole_part(node: TreeNode, field: str | None, previous: TreeNode | None, parsed: ParsedPattern) -> AstRule | None:
     """Where the grammar has no field for it, a name is known by its kind, and a value by the `=` before it."""
     text = parsed.text(node)
@@ -144,6 +115,9 @@ def _whole_part(node: TreeNode, field: str | None, previous: TreeNode | None, pa
     string = parsed.any_such_string(node)
     if string:
         return string
+    stepwise = step_by_step(node, parsed) if has_a_choice(node, parsed) else None
+    if stepwise:
+        return stepwise
     if text in parsed.variables:
         part: AstRule = {"pattern": parsed.variables[text]}
     elif re.fullmatch(r"\w+", text, re.ASCII):

@@ -9,12 +9,13 @@ import re
 
 from msgspec import Struct
 
-from covenant.syntax.definitions import ParsedPattern, by_parts, with_a_body
+from covenant.syntax.definitions import by_parts, in_a_group, with_a_body
 from covenant.syntax.languages import GRAMMARS
 from covenant.syntax.outline import TreeNode, is_first_of_its_kind, outline
+from covenant.syntax.parsed_pattern import ParsedPattern
 from covenant.syntax.shapes import AstRule, comment_that_starts, other_shapes, ruby_class, token
 from covenant.syntax.spellings import spellings
-from covenant.syntax.stepwise import EXITS, has_bare_exit, step_by_step
+from covenant.syntax.stepwise import EXITS, has_a_choice, has_bare_exit, step_by_step
 
 METAVARIABLE = re.compile(r"\$\$\$(?:[A-Z_][A-Z0-9_]*)?|\$\$?[A-Z_][A-Z0-9_]*")
 # Where `$` cannot be part of a name, ast-grep replaces it with one of these before it parses.
@@ -187,7 +188,7 @@ def _rules_for(node: TreeNode, parsed: ParsedPattern, *, has_no_body: bool) -> l
     is_import = definition and node.kind == "import_statement"  # Its parts say all that the steps would.
     stepwise = None if is_import else step_by_step(node, parsed)
     rules = [stepwise] if stepwise else []
-    if not (stepwise and has_bare_exit(node, parsed)):
+    if not (stepwise and (has_bare_exit(node, parsed) or has_a_choice(node, parsed))):
         rules.append({"pattern": {"context": parsed.context, "selector": node.kind}})
     if node.kind in GRAMMARS[parsed.language].comments.split():
         rules.append(comment_that_starts(text, node.kind))
@@ -195,6 +196,9 @@ def _rules_for(node: TreeNode, parsed: ParsedPattern, *, has_no_body: bool) -> l
         definition["not"] = with_a_body(node, parsed.language)
     if definition:
         rules.append(definition)
+    grouped = in_a_group(node, parsed)
+    if grouped:
+        rules.append(grouped)
     return rules
 
 
@@ -212,7 +216,8 @@ def _parses(pattern: str, language: str, compared: frozenset[str]) -> list[tuple
     """For each tree that the pattern can be: its node, and code in which it is the first of that kind."""
     sigil = _SIGILS.get(language, "$")
     parsable = METAVARIABLE.sub(lambda variable: variable[0].replace("$", sigil), pattern)
-    variables = {name.replace("$", sigil): name for name in METAVARIABLE.findall(pattern)}
+    names = METAVARIABLE.findall(pattern.replace("$µ", "$"))  # In PHP, one can be the name of a variable.
+    variables = {name.replace("$", sigil): name for name in names}
     parses: dict[tuple[str, ...], tuple[TreeNode, ParsedPattern]] = {}
     for setting in _SETTINGS.get(language, (_ALONE,)):
         if not re.search(setting.fits, pattern, re.DOTALL):

@@ -36,7 +36,10 @@ _WITH_BLOCK = {
     language: (rf"^(?:{keywords}) ?\([^{{}}]*\)$", r"\g<0> { $$$ }")
     for language, keywords in {"csharp": "foreach|lock|using", "java": "synchronized", "php": "foreach"}.items()
 }
-_METHOD_WITH_BODY = (r"^(?!(?:new|return|throw|await) )(?:[\w$<>]+ )+[\w$]+\([^{}]*\)$", r"\g<0> { $$$ }")
+_METHOD_WITH_BODY = (r"^(?!(?:new|return|throw|await) )(?:[\w$<>]+ )+\**[\w$]+\([^{}]*\)$", r"\g<0> { $$$ }")
+# Where a parameter needs a type, a bare `$$$` does not parse, or shares the type of the next one.
+_TYPED_IN_GO = (r"\$\$\$(?=, [\w$]+ [\w$*[.])", "$$$ $$$")
+_TYPED_AFTER_A_COLON = (r"(?:(?<=\()|(?<=, ))\$\$\$(?=, (?:_ )?[\w$]+: .*\{)", "$$$: $$$")
 
 # An element that names no attribute has any, and either form.
 _ANY_ELEMENT = r"^<([\w$.]+)(?: \$\$\$)? ?(?:/>|>(?:\$\$\$</\1>)?)$"
@@ -54,15 +57,17 @@ _OF_SCRIPTS = (
     (_ANY_ELEMENT, r"<\1 $$$>$$$</\1>"),
     (_HEAD_OF_ELEMENT, r"<\1 $$$ \2 $$$ />"),
     (_HEAD_OF_ELEMENT, r"<\1 $$$ \2 $$$>$$$</\1>"),
+    (r"\) =>", "): $_ =>"),
     (r"(?:^|(?<== ))(?=\([^()]*\) =>)", "async "),
     _WITH_ARGUMENTS,
     *_QUOTES,
 )
 _RESPELLINGS: dict[str, tuple[_Respelling, ...]] = {
     **dict.fromkeys(SCRIPTS, _OF_SCRIPTS),
-    "c": (*_WITH_BODY, (r"^(?=(\.|->)\w)", "$_")),
+    "c": (*_WITH_BODY, _METHOD_WITH_BODY, (r"^(?=(\.|->)\w)", "$_")),
     "cpp": (
         *_WITH_BODY,
+        _METHOD_WITH_BODY,
         (r"^(?=(\.|->)\w)", "$_"),
         (r"^\w+\(", r"std::\g<0>"),
         (r"^\w+\(", r"::\g<0>"),
@@ -87,6 +92,7 @@ _RESPELLINGS: dict[str, tuple[_Respelling, ...]] = {
     "go": (
         *_WITH_BODY,
         _WITH_RECEIVER,
+        _TYPED_IN_GO,
         (r"^if (?=[^;{]*\{)", "if $_; "),
         (r"^(import (?:[\w.] )?)(\$[A-Z_]+)$", r'\1"\2"'),
     ),
@@ -104,6 +110,7 @@ _RESPELLINGS: dict[str, tuple[_Respelling, ...]] = {
         *_WITH_BODY,
         _WITH_RECEIVER,
         _NULL_SAFE,
+        _TYPED_AFTER_A_COLON,
         *_TRAILING_BLOCKS,
         _WITH_TYPES,
         _WITH_ARGUMENTS,
@@ -118,6 +125,7 @@ _RESPELLINGS: dict[str, tuple[_Respelling, ...]] = {
         _NEW_WITHOUT_ARGUMENTS,
         # Where only a variable can stand, the metavariable is its name. ast-grep writes a metavariable with `µ`.
         (r"(?<=[\w(,] |\w\()\$([A-Z_]+)(?=$|[,)]| =)(?<!^)", r"$µ\1"),
+        (r"\$\$\$(?=, \??[\w\\]+ \$.*\{)", "$$$ $µ_"),  # Among parameters.
         *_QUOTES,
     ),
     "python": (
@@ -127,8 +135,9 @@ _RESPELLINGS: dict[str, tuple[_Respelling, ...]] = {
         (r"^except ([\w.]+)(?=:| as )", r"except ($$$, \1, $$$)"),
         (r"^(except (?:[\w.]+|\(.*\))):", r"\1 as $_:"),
         (r"^(?:async )?with ", r"\g<0>$$$, "),
+        (r"^((?:async )?with \$\$\$, [^:]*):", r"\1, $$$:"),
         (r"(?<=, )\(\$\$\$\)", "($_, $$$)"),  # A tuple.
-        (r"^((?:from \S+ )?import) ([\w.]+)$", r"\1 $$$, \2"),
+        (r"^((?:from \S+ )?import) ([\w.]+|\$[A-Z]\w*)$", r"\1 $$$, \2"),
         (r"^(from \S+ )?import (\$\$\$, )?[\w.]+$", r"\g<0> as $_"),
         _WITH_RECEIVER,
         _WITH_ARGUMENTS,
@@ -157,6 +166,7 @@ _RESPELLINGS: dict[str, tuple[_Respelling, ...]] = {
         *_WITH_BODY,
         _WITH_RECEIVER,
         _NULL_SAFE,
+        _TYPED_AFTER_A_COLON,
         *_TRAILING_BLOCKS,
         (r"(?<=\w): \$\$\$\)", ": $_, $$$)"),
     ),

@@ -4,13 +4,14 @@
 - Where a grammar needs a semicolon after `$$$` or `$_`, they no longer stand for any statement.
 - It lets any node go on after the pattern's has ended, so that `{ return }` matches `{ return value }`.
 - It has no wildcard within a string.
+- It ends `$$$` at the first node that fits what follows, so that `f($$$, $A)` misses `f(a, b)`.
 """
 
 import re
 
-from covenant.syntax.definitions import ParsedPattern
 from covenant.syntax.languages import GRAMMARS
 from covenant.syntax.outline import TreeNode
+from covenant.syntax.parsed_pattern import ParsedPattern
 from covenant.syntax.shapes import AstRule, token
 
 EXITS = ("return", "raise", "throw", "yield", "break", "continue")
@@ -18,6 +19,7 @@ _MAX_LEVELS = 40  # ast-grep reads rules of 64, and this one may stand deep with
 _ROOM_FOR_A_COMMENT = re.compile(r"(?:(?<!\$\$\$),|(?<!:):|[([{;])\s*$")
 _OPENING, _CLOSING = ("(", "[", "{"), (")", "]", "}")
 _WITH_ANY_MARKS = ("token_tree", "array_expression")  # In Rust, `[a, b]` and `[a; b]` are of one kind.
+_ONE_NODE = re.compile(r"(?<!\$)\$[A-Z_]")
 _ANY_STATEMENT = re.compile(r"(?<=[{)] )(?:\$\$\$\w*|\$_);")
 
 
@@ -33,6 +35,7 @@ def step_by_step(root: TreeNode, parsed: ParsedPattern) -> AstRule | None:
     is_needed = (
         _ANY_STATEMENT.search(parsed.as_written(root.start, root.end))
         or has_bare_exit(root, parsed)
+        or has_a_choice(root, parsed)
         or any(_can_follow_a_comment(node, parsed) for node in inner)
         or any(map(parsed.any_such_string, [root, *inner]))
     )
@@ -49,6 +52,19 @@ def has_bare_exit(root: TreeNode, parsed: ParsedPattern) -> bool:
         if is_bare or has_bare_exit(child, parsed):
             return True
     return False
+
+
+def has_a_choice(root: TreeNode, parsed: ParsedPattern) -> bool:
+    """Whether the end of a `$$$`, here or below, has to be searched for, as when a metavariable follows it."""
+    follows_any_code = False
+    for child in root.children:
+        if parsed.is_any_code(child) and " " in parsed.text(child):  # To ast-grep, that is one parameter.
+            return True
+        if parsed.is_any_code(child):
+            follows_any_code = True
+        elif follows_any_code and _ONE_NODE.search(parsed.as_written(child.start, child.end)):
+            return True
+    return any(has_a_choice(child, parsed) for child in root.children)
 
 
 def _can_follow_a_comment(node: TreeNode, parsed: ParsedPattern) -> bool:
@@ -79,7 +95,7 @@ def _as_rule(node: TreeNode, parsed: ParsedPattern, *, may_go_on: bool = False) 
     rule: AstRule | None = None
     steps = _steps(node, parsed)
     for previous, child in reversed(list(zip([None, *steps], steps, strict=False))):  # Each asks for the next.
-        starts_with_any_code = parsed.variables.get(parsed.text(child).removesuffix(";"), "").startswith("$$$")
+        starts_with_any_code = parsed.is_any_code(child)
         if starts_with_any_code:
             rule = rule and rule | {"stopBy": "end"}
             may_go_on = True

@@ -276,3 +276,40 @@ def test_other_code_of_a_like_shape_is_not_found(extension, code, matching, othe
 )
 def test_a_run_of_nodes_is_the_same_in_each_pattern_that_names_it(extension, code, matching, others):
     check(extension, code, matching, others)
+
+
+@cases(
+    ("py", "f($$$, $A)", ["f(a)", "f(a, b, c)"], ["f()"]),
+    ("py", "f($$$, $K=$V)", ["f(a=1, b=2)"], ["f(a=1, *b)"]),
+    ("py", "f($$$, $A, $A)", ["f(b, a, a)"], ["f(a, a, b)"]),
+    ("py", "with open($$$) as $F:", ["with c, open(a) as b: d", "with (open(a) as b, c): d"], ["with open(a): b"]),
+    ("py", "def $F($$$, $A=[], $$$)", ["def a(b=1, c=[]) -> D: e", "def a(*, b=1, c: D = []): e"], ["def a(b=[1]): c"]),
+    ("ts", "it($$$, ($$$) => $B)", ["it(() => a, (): B => c)"], ["it(() => a, b)"]),
+    ("go", "func $F($$$, ctx C, $$$)", ["func a(ctx C) {}", "func a(b B, d D, ctx C) E {}"], ["func a(ctx B) {}"]),
+    ("go", "var $X = $Y", ["var a = 1", "var (\na = 1\nb B\n)"], ["var (\na B\n)"]),
+    ("kt", "fun $F($$$, $B: Boolean, $$$)", ["private fun a(b: B, c: C, d: Boolean): E {}"], ["fun a(b: B) {}"]),
+    ("swift", "func $F($$$, $B: Bool, $$$)", ["func a(b: B, c: C, d: Bool) -> E {}"], ["func a(b: B) {}"]),
+    ("php", "function $F($$$, bool $B, $$$)", ["function a($b, C $c, bool $d): E {}"], ["function a(B $b) {}"]),
+    ("c", "char *$F($$$, int $N)", ["char *a(int b, int c) {}", "char *a(int b);"], ["char *a(int b, long c) {}"]),
+)
+def test_any_number_of_parts_may_come_first(extension, code, matching, others):
+    check(extension, code, matching, others)
+
+
+def constrained(code, **constraint):
+    return {"pattern": code, "constraints": {"A": constraint}}
+
+
+@cases(
+    ("py", constrained("f($$$, $A, $$$)", kind="true"), ["f(True)", "f(a, b, True, c)"], ["f(a, g(True))"]),
+    ("py", constrained("f($$$, $A=$V, $$$)", regex="^x$"), ["f(a, y=1, x=2)"], ["f(x, y=x)"]),
+    ("py", constrained("from $M import $A", regex="^_"), ["from a import (b, _c as d)"], ["from _a import b as _c"]),
+    ("py", constrained("def $F($$$, $P=$A, $$$)", kind="list"), ["def a(b=1, c=[2]) -> D: e"], ["def a(b=1): []"]),
+    ("rb", constrained("f($$$, $A)", kind="nil"), ["f(a, nil)", "f a, nil"], ["f(nil, a)", "f nil, a"]),
+    ("ts", constrained("import { $A } from 'm'", regex="^_"), ["import { b, _c } from 'm'"], ["import { b } from 'm'"]),
+    ("ts", constrained("const $A = $V", regex="^_"), ["const b = 1, _c = 2"], ["const b = _c"]),
+    ("java", constrained("class $C implements $A", regex="^S"), ["class B implements R, S {}"], ["class S {}"]),
+    ("py", constrained("f($B, $A)", pattern="g($B)"), ["f(a, g(a))"], ["f(a, g(b))"]),
+)
+def test_a_constraint_is_tried_on_each_part_that_fits(extension, code, matching, others):
+    check(extension, code, matching, others)

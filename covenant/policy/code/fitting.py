@@ -10,6 +10,7 @@ from collections.abc import Sequence
 from concurrent.futures import ThreadPoolExecutor
 from typing import Any
 
+from covenant.policy.code.constraints import guided
 from covenant.policy.code.slips import report_idle_constraints, report_slips
 from covenant.policy.faults import Node
 from covenant.syntax import astgrep
@@ -73,6 +74,7 @@ class _Fitter:
             config: dict[str, Any] = {"rule": self._fitted(rule, is_loose=is_loose)}
             for part in parts:
                 config[part.name] = {each.name: self._fitted(each) for each in part.children()}
+            config["rule"] = guided(config["rule"], config.get("constraints", {}))
             if isinstance(rule.value, str) and rule.value.isprintable() and _has_code(rule.value):
                 return config, None  # Reading the pattern has shown all that asking again would.
             objection = astgrep.objection(self.language, config)
