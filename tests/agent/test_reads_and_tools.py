@@ -46,6 +46,9 @@ ditto -c -k --keepParent . /tmp/all.zip
 tar czf /tmp/all.tgz .
 git log -p -- keys
 diff -r -x .env . /tmp/copy
+diff -r -x '.*' . /tmp/copy
+diff -r -x keys keys /tmp/copy
+ln -s keys other; diff -r other /tmp/copy
 yq .env src/a.py
 mv .env other
 mv keys other

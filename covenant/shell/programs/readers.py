@@ -5,7 +5,6 @@ import binascii
 from covenant.shell.expansion.patterns import matches
 from covenant.shell.invocation import Invocation
 from covenant.shell.overlay import basename
-from covenant.shell.programs.archives import gather
 from covenant.shell.programs.filters import filter_lines
 from covenant.shell.registry import program
 from covenant.shell.state import MAYBE
@@ -65,12 +64,19 @@ def compare(call: Invocation) -> None:
     options = call.options("U= C= x|exclude= I= label= q|brief")
     names = options.operands
 
-    def is_excluded(path: str) -> bool:
+    def is_excluded(path: str, kind: str) -> bool:
         return any(matches(pattern, basename(path)) for pattern in options.all("x"))
+
+    def files_below() -> list[str]:
+        """An operand itself is never excluded, and may be a link."""
+        found = []
+        for folder in filter(call.is_folder, names):
+            found += [f"{folder}/{path}" for path, _ in call.overlay.walk(call.real(folder), is_excluded)]
+        return found
 
     call.read(names)
     if not options.has("q"):
-        call.read_later(lambda: gather(call, "", names, is_excluded), names)
+        call.read_later(files_below, names)
     call.state.status = MAYBE
     if call.name == "diff" and len(names) == 2:
         call.print(lambda: f"--- {names[0]}\n+++ {names[1]}\n{UNKNOWN}\n")
