@@ -1,6 +1,8 @@
 """The commands that a line would run, as text for rules to match. Needs no disk."""
 
 import functools
+import itertools
+import re
 from collections.abc import Callable
 
 from msgspec import Struct
@@ -25,12 +27,18 @@ from covenant.shell.values import OR, UNKNOWN
 
 _MAX_STAGES = 8  # How much of the rest of a pipeline follows a command.
 _MAX_SEARCHED = 1 << 28
+_NO_CODE = re.compile(r"[^\s;&|]+")
 
 
 class _Typed(Struct, frozen=True, eq=False):
     """One run of a simple command."""
 
     source: str
+    starters: tuple[str, ...] = ()  # The commands that run it as their code, such as `uv run bash -c`.
+
+    def is_excused(self, test: Callable[[str], bool]) -> bool:
+        source = self.source.strip()
+        return test(source) or any(test(f"{starter} {source}") for starter in self.starters)
 
 
 @functools.lru_cache(maxsize=1)  # Each rule asks about the same line.
@@ -54,7 +62,7 @@ def commands_run(command: str, is_excused: Callable[[str], bool] | None = None) 
     traced = _traced(command)
     excused: set[_Typed] = set()
     if is_excused:
-        excused.update(typed for typed in {typed for typed, _ in traced} if is_excused(typed.source.strip()))
+        excused.update(typed for typed in {typed for typed, _ in traced} if typed.is_excused(is_excused))
         excused.update(typed for typed, text in traced if is_excused(text))
     return list(dict.fromkeys(text for typed, text in traced if typed not in excused))
 
@@ -112,6 +120,7 @@ class _Tracer(Interpreter):
         self.commands: list[tuple[_Typed, str]] = []
         self.has_bad_syntax = False
         self._typed = _Typed("")
+        self._starters: tuple[str, ...] = ()
         self.code: list[Stream | str] = []
         self._node: Simple | None = None
         self._redirects: list[str] = []
@@ -133,7 +142,7 @@ class _Tracer(Interpreter):
 
     def simple(self, node: Simple, state: ShellState) -> list[ShellState]:
         outer = self._node, self._redirects, self._typed
-        self._typed = _Typed(node.source)
+        self._typed = _Typed(node.source, self._starters)
         self._node = node
         self._redirects = [word for each in node.redirects for word in _redirect(each)]
         if not node.words or plain(node.words[0]) == "exec":
@@ -155,7 +164,14 @@ class _Tracer(Interpreter):
             layers = self._layers(argv, state, typed=functions)
             self.commands += [(self._typed, layer) for layer in layers]
             self._heads += layers
-        return super().invoke(argv, state, functions)
+        outer = self._starters
+        if not (functions and argv[0] in state.functions):  # A function need not pass its arguments on.
+            # The code itself is left out, or one command in it could excuse the others.
+            self._starters += (" ".join(itertools.takewhile(_NO_CODE.fullmatch, argv)),)
+        try:
+            return super().invoke(argv, state, functions)
+        finally:
+            self._starters = outer
 
     def _layers(self, argv: list[str], state: ShellState, typed: bool) -> list[str]:
         """The spellings of a command. One that is not `typed` was started by another program."""

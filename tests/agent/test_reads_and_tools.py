@@ -213,6 +213,11 @@ def test_an_exception_excuses_only_its_own_command(project):
     breaks += ["sh -c 'uv run pytest; pytest'", "for p in .venv/bin/pytest pytest; do $p; done", "tox"]
     passes = [".venv/bin/pytest | tail", "cd a && CI=1 timeout 9 uv run pytest", "sh -c 'uv run pytest'"]
     examples_agree(project, {"forbidCommand": ["^pytest", "^tox"], "unless": r"^\.venv/bin/|uv run "}, breaks, passes)
+    breaks = ["bash -c pytest", "uv run bash -c ls; bash -c pytest", 'uv run bash -c "echo $(pytest)"']
+    passes = ["uv run bash -c pytest", "CI=1 timeout 9 uv run sh -c 'cd a && pytest | tail'", "uv run sh <<< pytest"]
+    examples_agree(project, {"forbidCommand": "^pytest", "unless": "^uv run"}, breaks, passes)
+    breaks = ["f() { pytest; }; f --co", "sh -c 'pytest;ls --co'", "sh -c 'pytest;run--co'"]
+    examples_agree(project, {"forbidCommand": "^pytest", "unless": "--co"}, breaks, ["f() { pytest $1; }; f --co"])
     rule = {"forbidCommand": "^git commit", "unless": r"\[wip\]|> *\S+log"}
     examples_agree(project, rule, ["git commit -m x"], ["git commit -m 'a [wip]'", "git commit >a.log"])
 
