@@ -27,6 +27,7 @@ from covenant.core.observation import (
     Target,
     kind_of_change,
 )
+from covenant.core.scopes import Clause
 from covenant.core.verdict import Ruling, Stage
 from covenant.git.observations import ACTIONS, DiskObservation
 from covenant.hosts.settings import editor_paths, editor_switches
@@ -104,7 +105,7 @@ class CallObservation(DiskObservation):
         paths = map(self._in_own_work_tree, reads.in_history(self.history, self._work_trees.project.root))
         return [relative(path, self.root) for path in paths if within(path, self.root)]
 
-    def edits_by_hand(self, path: str, generator: str) -> bool:
+    def edits_by_hand(self, path: str, generator: str, generated: Clause) -> bool:
         absolute = f"{self.root}/{path}"
         if absolute in map(self._in_own_work_tree, self._edited):
             return True
@@ -116,9 +117,30 @@ class CallObservation(DiskObservation):
             place = self._in_own_work_tree(write.real)
             is_there = place == absolute or (write.recursive and within(absolute, place))
             is_edit = write.by_hand and not write.removes and write.program != "touch"
-            if is_there and is_edit and not _passes_on_output(write):
+            if is_there and is_edit and not self._copies_output(write, generated):
                 return True
         return False
+
+    def _copies_output(self, write: Write, generated: Clause) -> bool:
+        """Whether what it copies is a generated file already, or may be the work of a program earlier on the line."""
+        origin = write.origin
+        if not origin:
+            return False
+        if origin == write.real:  # By way of a backup.
+            return True
+        follows_program = not write.sure_of_origin
+        if follows_program and not os.path.lexists(origin):
+            return True
+        if os.path.basename(origin) != os.path.basename(write.real):
+            return False
+        path = relative(self._in_own_work_tree(origin), self.root)
+        is_inside = not os.path.isabs(path)
+        if is_inside and self.admitted((generated,), [path]) and not os.path.lexists(os.path.dirname(write.real)):
+            return True  # It goes along with its folder.
+        if not follows_program:
+            return False
+        was_handed_over = any(within(origin, place) for place, _ in self.effects.handed)
+        return was_handed_over or (is_inside and bool(self.ignored({path})))
 
     def disarmed_settings(self) -> list[AlwaysProtected]:
         """An editor's settings are protected from just the call that would switch its hooks off."""
@@ -268,16 +290,6 @@ class CallObservation(DiskObservation):
             change.whole, change.by_name_only = whole, by_name_only
             self.changes.append(change)
             self.results[real] = post if whole else UNKNOWN
-
-
-def _passes_on_output(write: Write) -> bool:
-    """Whether a generated file only goes to a new folder, or a program on the line may have made what is copied."""
-    if not write.origin:
-        return False
-    keeps_name = os.path.basename(write.origin) == os.path.basename(write.real)
-    if write.sure_of_origin:
-        return keeps_name and not os.path.lexists(os.path.dirname(write.real))
-    return keeps_name or not os.path.lexists(write.origin)
 
 
 def _with_real_parent(path: str) -> str:

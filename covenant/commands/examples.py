@@ -65,8 +65,8 @@ class _ExampleObservation(CallObservation):
     def branches(self) -> list[str] | None:
         return [self._example.branch] if self._example.branch else super().branches()
 
-    def edits_by_hand(self, path: str, generator: str) -> bool:
-        return not self._example.command or super().edits_by_hand(path, generator)
+    def edits_by_hand(self, path: str, generator: str, generated: Clause) -> bool:
+        return not self._example.command or super().edits_by_hand(path, generator, generated)
 
     def lost_work(self) -> list[str]:
         return ["whatever it reaches" for run in self.effects.commands if may_discard(run)]

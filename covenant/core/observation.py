@@ -288,8 +288,8 @@ class Observation:
             self.memo["old files"] = [path for path in self.paths() if path not in created]
         return bool(self.admitted((clause,), self.memo["old files"]))
 
-    def edits_by_hand(self, path: str, generator: str) -> bool:
-        """Whether an agent's call spells out a changed file's new content. The command `generator` never does."""
+    def edits_by_hand(self, path: str, generator: str, generated: Clause) -> bool:
+        """Whether an agent's call spells out the new content of a `generated` file. `generator` never does."""
         return False
 
     def lost_work(self) -> list[str]:

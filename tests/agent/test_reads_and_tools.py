@@ -238,10 +238,13 @@ def test_a_generated_file_is_for_its_program(project):
 def test_a_copy_is_an_edit_unless_it_passes_on_what_a_program_made(project):
     rule = {"id": "r", "enforce": "block", "generated": ["api/", "*_pb.py"], "by": "make"}
     project.adopt({"disciplines": [rule]}, {"api/a.py": "1\n", "src/b_pb.py": "1\n", "other/a.py": "2\n"})
+    project.write({".gitignore": "dist\n", "dist/a.py": "3\n", "../mine/a.py": "4\n"})
     refused = ["cp other/a.py api", "ditto other api", "mv src/b_pb.py api", "make; cp src/b_pb.py api/a.py"]
     refused += ["make; t=$(mktemp); sed s/1/2/ api/a.py > $t; mv $t api/a.py"]
+    refused += ["mkdir api/v2 && cp ../mine/a.py api/v2", "mv other api/v2", "cp dist/a.py api"]
+    refused += ["pytest; cp ../mine/a.py api", "make && mv other/a.py api"]
     allowed = ["mv src lib", "cp -r src lib", "./gen -o ../out && mv ../out api/a.py", "./gen other; cp other/* api"]
-    allowed += ["cp api/a.py ../kept; make; cp ../kept api/a.py"]
+    allowed += ["cp api/a.py ../kept; make; cp ../kept api/a.py", "./build && cp dist/* api", "make; mv src lib"]
     assert [line for line in refused + allowed if project.hook("Bash", {"command": line}).exit] == refused
 
 

@@ -71,11 +71,14 @@ class HandEditSource(Source, frozen=True):
 
     needs = Need.FILE | Need.SESSION
 
+    generated: Clause
     generator: str = ""
 
     def look(self, subject: Subject) -> list[Item]:
         change = subject.change
-        if change and change.kind != "delete" and subject.observation.edits_by_hand(change.path, self.generator):
+        if change is None or change.kind == "delete":
+            return []
+        if subject.observation.edits_by_hand(change.path, self.generator, self.generated):
             return [Item("0", change.path)]
         return []
 
