@@ -29,7 +29,10 @@ def planned_message(run: CommandRun, effects: Effects, ask: AskGit, last_message
     lines = [line.rstrip() for line in text.split("\n")]
     if options.get("cleanup") == "strip":
         lines = [line for line in lines if not line.startswith("#")]
-    paragraphs = ["\n".join(lines).strip("\n") or UNKNOWN, "\n".join(_trailers(run, options, ask))]
+    text = "\n".join(lines).strip("\n")
+    if not text and not (options.has("m") and options.has("allow-empty-message")):
+        text = UNKNOWN
+    paragraphs = [text, "\n".join(_trailers(run, options, ask))]
 
     opens_editor = options.has("e", "c") or not options.has("m", "F", "C", "no-edit")
     may_add_options = any(operand.startswith(UNKNOWN) for operand in options.operands[: options.after_dashes])

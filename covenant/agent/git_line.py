@@ -16,6 +16,7 @@ from covenant.shell.values import UNKNOWN, known
 
 _DETACHED = ""
 _SWITCH = "b|B|c|C|orphan|create|force-create= d|detach t|track? p|patch conflict="
+_MERGE = "m|message= F|file= s|strategy= X|strategy-option= S? cleanup= into-name="
 _WITHOUT_COMMIT = ("dry-run", "no-commit", "abort", "quit", "h", "help", "short", "porcelain", "show-current-patch")
 
 
@@ -46,7 +47,7 @@ class GitLine:
         self._checkouts: dict[str, _WorkTreeSoFar] = {}  # By the top of the work tree.
         self._new_branches: list[str] = []
         self._new_tags: list[str] = []
-        if any(_makes_commit(run) or run.name == "git push" for run in effects.commands):
+        if any(_makes_commit(run) or _words_a_merge(run) or run.name == "git push" for run in effects.commands):
             for run in effects.commands:
                 self._follow(run)
 
@@ -68,9 +69,9 @@ class GitLine:
         args = list(run.args)
         if _makes_commit(run) and checkout.is_ours:
             self._branches.append(checkout.branch)
-            checkout.last_message = planned_message(run, self._effects, checkout.ask, checkout.last_message)
-            if checkout.last_message.strip(f"{UNKNOWN}\n"):
-                self.messages.append(CommitMessage(checkout.last_message, is_whole=known(checkout.last_message)))
+            self._plan_message(checkout, run)
+        elif _words_a_merge(run) and checkout.is_ours and not _fast_forwards(checkout, run):
+            self._plan_message(checkout, run)
         elif run.name == "git push":
             settings = PushSettings(checkout.ask, run.argv, checkout.branch, self._new_branches, self._new_tags)
             pushes = pushes_of(args, settings)
@@ -90,11 +91,17 @@ class GitLine:
         elif run.name == "gh":
             checkout.move_to(UNKNOWN)
         elif run.name == "git rebase":  # It first switches to a branch that is named after the upstream.
-            branch = Options(args, "onto= x|exec= s|strategy= X|strategy-option=").operands[1:]
+            branch = Options(args, "onto= x|exec= s|strategy= X|strategy-option= empty= whitespace= C=").operands[1:]
             self._switch(checkout, Options(branch), takes_paths=True)
             checkout.last_message = UNKNOWN
         elif run.name in ("git reset", "git pull", "git merge"):
             checkout.last_message = UNKNOWN
+
+    def _plan_message(self, checkout: _WorkTreeSoFar, run: CommandRun) -> None:
+        message = planned_message(run, self._effects, checkout.ask, checkout.last_message)
+        checkout.last_message = message
+        if known(message) or message.strip(f"{UNKNOWN}\n"):
+            self.messages.append(CommitMessage(message, is_whole=known(message)))
 
     def _start_repository(self, run: CommandRun) -> None:
         operands = Options(list(run.args), "b|branch|initial-branch= depth= o|origin= c|config= template=").operands
@@ -177,6 +184,20 @@ def _previous_branch(checkout: _WorkTreeSoFar) -> str:
     if checkout.previous != UNKNOWN:
         return checkout.previous
     return checkout.ask("rev-parse", "--symbolic-full-name", "@{-1}").removeprefix("refs/heads/")
+
+
+def _words_a_merge(run: CommandRun) -> bool:
+    if run.name != "git merge":
+        return False
+    options = Options(list(run.args), _MERGE)
+    return options.has("m", "F") and not options.has("ff-only", "squash", *_WITHOUT_COMMIT)
+
+
+def _fast_forwards(checkout: _WorkTreeSoFar, merge: CommandRun) -> bool:
+    """As the branches stand now. Git then drops the message."""
+    other = Options(list(merge.args), _MERGE).operand(0) or "@{upstream}"
+    own = checkout.branch or "HEAD"
+    return checkout.ask("rev-list", "--count", "--end-of-options", f"{other}..{own}", "--") == "0"
 
 
 def _makes_commit(run: CommandRun) -> bool:

@@ -35,6 +35,7 @@ MESSAGES = [
     "git commit -C HEAD~3",
     "git commit --amend --no-edit",
     "git commit --cleanup=strip -m kept -m '# dropped'",
+    "git commit --allow-empty-message -m ''",
 ]
 
 
@@ -45,6 +46,15 @@ def test_messages_are_those_that_git_records(repo):
         planned = line_of(repo, command).messages[-1]
         repo.sh(command)
         assert (planned.text, planned.is_whole) == (repo.sh("git log -1 --format=%B").strip("\n"), True), command
+
+
+def test_the_message_of_a_merge_counts_unless_git_drops_it(repo):
+    repo.sh("git branch behind; git switch -qc apart; git commit -qm a --allow-empty; git switch -q main")
+    repo.commit()
+    judged = ["git merge -m text apart", "git switch apart && git merge -s ort main -m text"]
+    dropped = ["git merge apart", "git merge --squash -m text apart", "git switch behind && git merge -m text main"]
+    assert [line for line in judged + dropped if line_of(repo, line).messages] == judged
+    assert [each.text for each in line_of(repo, judged[0]).messages] == ["text"]
 
 
 def test_an_unknown_part_of_a_message_never_blocks(repo):
