@@ -11,6 +11,7 @@ from covenant.report.text import FINDINGS_PER_RULE, by_rule, distinct, refusal_l
 
 # Claude Code turns a longer reply into a file and a short preview.
 _MAX_CHARACTERS = 9000
+_PATHS_OF_A_CALL = 3  # One command can reach a whole folder of them, and the next step is the same for all.
 _OPENINGS = {
     EventKind.AFTER: "This call has run, and nothing was undone. These files changed during it:\n",
     EventKind.STOP: "Before you finish: this turn leaves these findings open.\n",
@@ -32,12 +33,12 @@ class WaysToApprove(Struct, frozen=True):
 class Message:
     """`shown` counts the characters that each rule put in front of the agent."""
 
-    def __init__(self, findings: list[Finding]) -> None:
+    def __init__(self, findings: list[Finding], path_limit: int = FINDINGS_PER_RULE) -> None:
         limit = FINDINGS_PER_RULE
-        parts = by_rule(findings, limit=limit)
+        parts = by_rule(findings, limit=limit, path_limit=path_limit)
         while sum(map(len, parts.values())) > _MAX_CHARACTERS and limit > 1:
             limit //= 2
-            parts = by_rule(findings, limit=limit)
+            parts = by_rule(findings, limit=limit, path_limit=path_limit)
         self.shown = {rule: len(text) for rule, text in parts.items()}
         self.text = "".join(reversed(parts.values()))  # Blocks first: one host passes on only the first line.
 
@@ -45,9 +46,10 @@ class Message:
 def refusal(verdict: Verdict, kind: EventKind, *, ways: WaysToApprove, contested: bool) -> Message:
     refusals = verdict.refusals()
     findings = refusals + verdict.findings(Event.ADVISED)
-    if kind == EventKind.BEFORE:  # Afterwards, the fix is the command that takes the change back.
-        findings = without_fix_for_paths(findings)
-    message = Message(findings)
+    if kind == EventKind.BEFORE:
+        message = Message(without_fix_for_paths(findings), _PATHS_OF_A_CALL)
+    else:  # Each path then has the command that takes its change back.
+        message = Message(findings)
     step = _next_step(refusals, kind, ways)
     if kind in _OPENINGS:
         codes = ", ".join(dict.fromkeys(finding.code for finding in refusals))

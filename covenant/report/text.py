@@ -5,7 +5,7 @@ from collections import Counter
 from msgspec.structs import replace
 
 from covenant.core.text import count, printable, shorten
-from covenant.core.verdict import INLINE_WAIVER, RUN_LABEL, Event, Finding, Verdict, plain_name
+from covenant.core.verdict import INLINE_WAIVER, PROTECTION_LABELS, RUN_LABEL, Event, Finding, Verdict, plain_name
 
 FINDINGS_PER_RULE = 20
 _DETAIL_CHARACTERS = 600
@@ -51,13 +51,22 @@ def _how_to_waive(finding: Finding) -> str:
 
 
 def by_rule(
-    findings: list[Finding], colour: bool = False, limit: int = FINDINGS_PER_RULE, *, for_human: bool = False
+    findings: list[Finding],
+    colour: bool = False,
+    limit: int = FINDINGS_PER_RULE,
+    *,
+    for_human: bool = False,
+    path_limit: int = FINDINGS_PER_RULE,
 ) -> dict[str, str]:
     """For each rule, its findings and then its reasons. Rules that block come last, next to the prompt."""
     groups: dict[str, list[Finding]] = {}
     for finding in sorted(distinct(findings), key=lambda each: each.refuses):
         groups.setdefault(finding.rule, []).append(finding)
-    return {rule: _of_one_rule(group, colour, limit, for_human) for rule, group in groups.items()}
+    texts = {}
+    for rule, group in groups.items():
+        most = min(limit, path_limit) if rule in PROTECTION_LABELS else limit
+        texts[rule] = _of_one_rule(group, colour, most, for_human)
+    return texts
 
 
 def _of_one_rule(findings: list[Finding], colour: bool, limit: int, for_human: bool) -> str:
@@ -66,8 +75,11 @@ def _of_one_rule(findings: list[Finding], colour: bool, limit: int, for_human: b
     lines = []
     for finding in shown:
         lines += _finding_lines(finding, colour)
-    if len(findings) > limit:
-        lines.append(f"  and {len(findings) - limit:,} more of {printable(plain_name(findings[0].rule))}")
+    rule, rest = findings[0].rule, len(findings) - limit
+    if rest > 0 and rule in PROTECTION_LABELS:
+        lines.append(f"  and {count(rest, 'more protected path')}")
+    elif rest > 0:
+        lines.append(f"  and {rest:,} more of {printable(plain_name(rule))}")
     for heading, text in reasons(shown, for_human=for_human):
         lines.append(f"  {paint(heading + ':', 'faint', colour)} {printable(text)}")
     return "".join(f"{line}\n" for line in lines)

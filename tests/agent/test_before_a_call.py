@@ -43,6 +43,13 @@ def test_a_block_gives_the_finding_the_reason_the_next_step_and_names_the_token(
     assert all(part in result.err for part in ("src/a:2", "Finish it.", "Next: change the call", "'go ahead'"))
 
 
+def test_a_protected_folder_is_refused_in_a_glance_and_logged_whole(adopted):
+    adopted.commit({f"ops/vault/{number}": "" for number in range(8)})
+    result = adopted.agent_runs("rm -rf ops/vault")
+    assert result.err.splitlines()[3] == "  and 7 more protected paths" and "10 blocking findings" in result.err
+    assert sum(row[:2] == ("blocked", "shell-mod") for row in result.rows) == 10
+
+
 def test_advice_is_context_and_a_pass_is_silent(adopted):
     assert "src/a:1" in json.loads(adopted.agent_writes("src/a", "meh").out)["hookSpecificOutput"]["additionalContext"]
     assert adopted.agent_writes("src/a", "fine").said == ""
