@@ -193,7 +193,7 @@ def _open_call(session: Session, call: CallObservation) -> None:
         jobs.note_job(session.project, event.session_id, "shell")
     if not call.may_write_more:
         if call.leaves_job or (event.background and event.command):
-            session.turn.add(TurnStep(call.project.root, time.time(), lacks_snapshot=True))
+            _note_start_of_job(session, call.project.root)
         return
     transcript = event.transcript_path if event.has_history else None
     text = CallText(event.command or "", event.cwd, list(event.mentions))
@@ -209,3 +209,11 @@ def _open_call(session: Session, call: CallObservation) -> None:
         except Failure as failure:
             kept.fault = failure.message
         files.save_state(jobs.call_file(session.project, event), kept)
+
+
+def _note_start_of_job(session: Session, root: str) -> None:
+    """Nothing is compared after a job that seems only to read, but the end of the turn looks at what came since."""
+    started, tree = time.time(), ""
+    with contextlib.suppress(OSError, Failure), locked(session.project):
+        tree = session.store(root).take(session.watched).tree
+    session.turn.add(TurnStep(root, started, tree=tree, lacks_snapshot=not tree))

@@ -194,6 +194,7 @@ class Outcome:
             aside=[entry for result in self.out_of_sight for entry in result.own],
             passing=[*passing, *self.result.by_others],
             by_git=[entry.path for entry in self.result.by_git],
+            moved_head=self.before.refs.head != self.after.refs.head,
             unsure=self._unsure(),
             committed=self._committed_first(),
             travelled=travelled,

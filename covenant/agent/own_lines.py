@@ -128,7 +128,8 @@ class OwnLines:
     def _put_back(self) -> Counter[str]:
         """The net lines of calls that git has undone for another call, as `git checkout FILE` does."""
         net: Counter[str] = Counter()
-        for path in {self._project.from_git(path) for step in self._steps for path in step.by_git}:
+        steps = [step for step in self._steps if not step.moved_head]  # A pull may bring a teammate's equal line.
+        for path in {self._project.from_git(path) for step in steps for path in step.by_git}:
             by_calls = self._net_of_calls(path)
             standing = self._in_turn(path)[0] if by_calls and path in self._changes else Counter()
             net.update({key: count for key, count in by_calls.items() if not standing[key]})

@@ -118,7 +118,7 @@ def _since_first_touch(session: Session, store: Store) -> list[Change]:
     touches = session.turn.first_touches(store.project.root)
     listing = {}
     steps = [step for step in session.turn.steps if step.root == store.project.root]
-    calls = [step for step in steps if step.tree or step.lacks_snapshot]
+    calls = [step for step in steps if step.tree or (step.lacks_snapshot and store.project.repository)]
     if calls:
         now = session.tree_now(store)
         between = [entry for entry in _between_calls(now, calls) if entry.path not in touches]
@@ -154,7 +154,8 @@ def _between_calls(now: Tree, calls: list[TurnStep]) -> list[DiffEntry]:
     uncommitted = {entry.path for entry in diff_trees(git, head, now.commit)}
     uncommitted.difference_update(*(call.by_git for call in calls))
     changed = [entry for entry in diff_trees(git, first.tree or head, now.commit) if entry.path in uncommitted]
-    return [entry for entry in changed if not is_older(f"{git.top}/{entry.path}", first.time)]
+    # A file that is gone has no time of its own, so its folder's stands in.
+    return [entry for entry in changed if not is_older(files.nearest_existing(f"{git.top}/{entry.path}"), first.time)]
 
 
 def _note_unwatched(session: Session, store: Store, entries: list[DiffEntry]) -> None:

@@ -60,6 +60,7 @@ class TurnStep(Struct, frozen=True, omit_defaults=True):
     edits: dict[str, ToolEdit] = {}
     passing: list[DiffEntry] = []  # Changes to look at, although no call of this turn certainly made them.
     by_git: list[str] = []  # Files that changed through git's work alone.
+    moved_head: bool = False
     unsure: list[str] = []  # Those of `changes` that a background job or the human may have made instead.
     committed: list[str] = []  # Files that the call has committed for the first time.
     protected: Fingerprints = {}  # Changed protected files, as they were.

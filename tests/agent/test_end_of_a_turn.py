@@ -32,6 +32,15 @@ def test_but_not_if_the_human_does(pair):
     assert "src/b:1" in pair.notice()
 
 
+def test_nor_if_a_merge_brings_a_teammates_equal_line(pair):
+    pair.human("git switch -qc team")
+    pair.project.commit({"src/debt": "TBD old\nx\nTBD old\n"})
+    pair.human("git switch -q main")
+    pair.script("echo x > src/debt; echo 'TBD old' > src/b; git add src; git commit -qm move")
+    assert pair.types("git merge --no-edit team").exit == pair.stop().exit == 0
+    assert pair.human("cat src/debt") == "TBD old\nx\n"
+
+
 def test_a_humans_line_in_a_file_that_the_agent_has_repaired_is_only_shown(pair):
     pair.script("echo TBD >> src/a")
     pair.script("sed -i.bak s/TBD/done/ src/a; rm src/a.bak")
@@ -204,6 +213,24 @@ def test_a_call_with_no_opening_event_is_said_to_be_unchecked_and_looked_at_in_t
     assert "src/a:13" in notice and "src/earlier" not in notice
 
 
+def test_such_a_call_brings_up_no_file_that_was_deleted_before_the_turn(pair):
+    pair.project.commit({"src/old/t": "test_one\n", "src/new/t": "test_two\n"})
+    pair.human("rm src/old/t")
+    pair.types("ls")
+    pair.human("rm src/new/t")
+    pair.project.hook(**MAKE, event="PostToolUse")
+    notice = pair.notice()
+    assert "src/new/t:1" in notice and "src/old" not in notice
+
+
+def test_nor_an_old_line_in_a_project_outside_git(pair):
+    pair.human("rm -rf .git")
+    pair.types("ls")
+    pair.human("echo fine >> src/debt")
+    pair.project.hook(**MAKE, event="PostToolUse")
+    assert pair.notice() == ""
+
+
 def test_a_closing_event_that_comes_twice_says_nothing(pair):
     events = ("PreToolUse", "PostToolUse", "PostToolUse")
     assert [pair.project.hook(**MAKE, event=event).said for event in events] == ["", "", ""]
@@ -213,7 +240,7 @@ def test_a_closing_event_that_comes_twice_says_nothing(pair):
 def test_a_finding_beside_a_job_that_only_reads_is_shown(pair, command, extra):
     pair.human("echo TBD > src/earlier")
     pair.types(command, **extra)
-    pair.human("echo TBD >> src/a")
+    pair.human("echo TBD >> src/a; echo fine >> src/earlier")
     notice = pair.notice()
     assert "src/a:13" in notice and "src/earlier" not in notice
 
