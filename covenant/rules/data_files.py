@@ -78,13 +78,14 @@ class DataFile:
     def _line_in_toml(self, path: KeyPath) -> int | None:
         """Its parser keeps no positions, so each key is looked for after the one above it."""
         place = (1, 0)
+        names: tuple[str, ...] = ()
         for key, following in itertools.pairwise([*path, None]):
             if not isinstance(key, str):
                 continue
-            headings = self._toml_keys.get((key, True), [])
-            places, earlier_items = self._toml_keys.get((key, False), headings), 0
-            if headings and isinstance(following, int):
-                places, earlier_items = headings, following
+            names += (key,)
+            places, earlier_items = self._toml_keys.get(key, []), 0
+            if isinstance(following, int) and names in self._toml_keys:
+                places, earlier_items = self._toml_keys[names], following
             index = bisect.bisect_right(places, place) + earlier_items
             if index >= len(places):
                 return None
@@ -92,13 +93,16 @@ class DataFile:
         return place[0]
 
     @functools.cached_property
-    def _toml_keys(self) -> dict[tuple[str, bool], list[tuple[int, int]]]:
-        """The line and column of each key, by its name and whether it heads an item of a list of tables."""
-        keys: dict[tuple[str, bool], list[tuple[int, int]]] = {}
+    def _toml_keys(self) -> dict[str | tuple[str, ...], list[tuple[int, int]]]:
+        """The line and column of each key by its name, and of each heading in a list of tables by all its names."""
+        keys: dict[str | tuple[str, ...], list[tuple[int, int]]] = {}
         for number, line in enumerate(self.lines, 1):
+            names = []
             for found in _TOML_KEY.finditer(line):
-                name = found[1].strip("\"'")
-                keys.setdefault((name, found[2] == "]]"), []).append((number, found.end()))
+                names.append(found[1].strip("\"'"))
+                keys.setdefault(names[-1], []).append((number, found.end()))
+                if found[2] == "]]" and line.lstrip().startswith("[["):
+                    keys.setdefault(tuple(names), []).append((number, found.end()))
         return keys
 
 

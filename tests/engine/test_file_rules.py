@@ -84,6 +84,11 @@ NAMES = {"properties": {"names": {"items": {"type": "string"}}}, "additionalProp
             ["a.toml:4 bin[1].private: must be true", "a.toml:1 bin: must keep to maxItems: 1"],
         ),
         (
+            {"properties": {"a": {"properties": {"bin": {"items": PRIVATE}}}}},
+            {"a.toml": (None, "[a]\nbin = [{private = 1}]\n[[b.bin]]\nprivate = 1\n")},
+            ["a.toml:2 a.bin[0].private: must be true"],
+        ),
+        (
             {"uniqueItems": True},
             {"a.json": (None, '[{"a": [1], "b": 2}, {"b": 2, "a": [1.0]}]'), "b.json": (None, "[[1], [true]]")},
             ["a.json:1 must keep to uniqueItems: true"],
