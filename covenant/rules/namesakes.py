@@ -64,7 +64,8 @@ class _Outline:
         """By its rarest word, since a search of the whole text for each of many names takes quadratic time."""
         words = [(self._word_offsets[word[0]], word.start()) for word in _WORD.finditer(name)]
         if not words:
-            return [match.start() for match in re.finditer(re.escape(name), self.text)]
+            start = f"[{_QUOTES}]{re.escape(name[1:-1])}" if name[0] in _QUOTES else re.escape(name)
+            return [match.start() for match in re.finditer(f"(?={start})", self.text)]
         offsets, within_name = min(words, key=lambda word: len(word[0]))
         return [offset - within_name for offset in offsets if offset >= within_name]
 

@@ -12,7 +12,8 @@ from covenant.rules.namesakes import Namesakes
         ("'adds a b'", 'it("adds b a"); it("adds a b")', True),
         ("'adds a b'", 'it("adds a b c")', False),
         ("'a b'", "b", False),
-        ("'+'", "it('+')", True),
+        ("'+'", 'it("+")', True),
+        ("'+'", 'it("++")', False),
     ],
 )
 def test_a_name_is_found_whole_and_between_any_quotes(name, other_side, expected):
