@@ -34,6 +34,7 @@ _SETTINGS = {
     "core.sharedRepository": "0600",
     "core.fsync": "none",
     "core.compression": "1",
+    "index.skipHash": "true",
     "merge.conflictStyle": "merge",
     "user.name": "pdks",
     "user.email": "pdks@localhost",

@@ -49,7 +49,9 @@ def parse_raw(output: bytes) -> list[DiffEntry]:
 
 
 def diff_trees(repository: Repository, old: str, new: str) -> list[DiffEntry]:
-    return parse_raw(repository.run("diff-tree", "-r", *RAW, "--end-of-options", old, new, "--"))
+    """Git would first read the whole index, which this does not need."""
+    without_index = repository.with_env(GIT_INDEX_FILE=f"{repository.git_dir}/pdks-no-index")
+    return parse_raw(without_index.run("diff-tree", "-r", *RAW, "--end-of-options", old, new, "--"))
 
 
 class Tree:

@@ -10,11 +10,11 @@ from covenant.core import scopes, watchdog
 from covenant.core.files import ancestors, folders_above, within
 from covenant.core.folding import Folding
 from covenant.core.observation import AlwaysProtected, Observation, Target
-from covenant.core.patterns import escape
 from covenant.core.verdict import GRAVITY, Level
 from covenant.judge.rulebook import EntryInForce, Rulebook
 
 _WORTH_A_SIEVE = 16
+_DETOURS = frozenset({"", ".", ".."})
 WHY_PROTECTED = "A change to a protected path needs a human's approval."
 _WHY_ASKED = "An agent needs a human's yes to change this path."
 _WHY_ALWAYS = "The gate's own files and records are protected from agents, whatever the config lists."
@@ -156,10 +156,17 @@ class Protection:
         """A quick first sieve. It keeps each path that an entry covers or lies below."""
         if len(paths) < _WORTH_A_SIEVE or any(each.is_outside or ".." in each.folder for each in self.entries):
             return paths
-        starts = {each.name.partition("/")[0] for each in self.entries}
-        clause = [scopes.ScopeRow("|".join([r"^/|^\.$", *map(escape, starts)]), "", admits=True)]
-        clause += [row for each in self.entries if each.scope for row in each.scope[0] if row.admits]
-        return scopes.admitted((tuple(clause),), paths, self._folding)
+        fold = self._folding.fold
+        telling = {fold(each.folder.partition("/")[0] or os.path.basename(each.name)) for each in self.entries}
+        telling |= _DETOURS
+        above = set(folders_above(fold(each.name) for each in self.entries))
+        globs = tuple(row for each in self.entries if each.scope for row in each.scope[0] if row.admits)
+        kept = set(scopes.admitted((globs,), paths, self._folding))
+        for path in paths:
+            folded = fold(path)
+            if f"{folded}/" in above or not telling.isdisjoint(folded.split("/")):
+                kept.add(path)
+        return [path for path in paths if path in kept]
 
     def trespasses(self, observation: Observation) -> Iterator[Trespass]:
         """At most one for each target."""
@@ -212,7 +219,7 @@ class Protection:
 
 def _is_plain(path: str) -> bool:
     """Whether it leads straight down from the root."""
-    return {"", ".", ".."}.isdisjoint(path.split("/"))
+    return _DETOURS.isdisjoint(path.split("/"))
 
 
 def _with_link_target(listed: EntryInForce, root: str) -> list[EntryInForce]:

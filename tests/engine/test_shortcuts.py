@@ -120,6 +120,26 @@ def test_a_path_is_protected_the_same_if_the_entries_of_every_folder_are_tried(p
     assert bool(first) == (path not in ("a/key", "ab/key"))
 
 
+SEGMENTS = st.lists(st.sampled_from(["a", "A", "b", "ab", "key", "k.y", "é"]), min_size=1, max_size=3).map("/".join)
+ENTRIES = st.lists(SEGMENTS | st.sampled_from(["*.y", "a/*/key", "b/**"]), min_size=1, max_size=3, unique=True)
+WRITTEN = SEGMENTS | st.sampled_from([".", "a/", "a/b/..", "a/.", "/project", "/project/a", "/", "b/a/b/key"])
+
+
+@given(ENTRIES, ENTRIES, st.lists(WRITTEN, min_size=16, max_size=24), st.booleans(), st.booleans())
+def test_many_paths_are_protected_as_each_is_alone(at_root, below, paths, has_folder, ignores_case):
+    policies = [policy_of({"protectedPaths": at_root})]
+    if has_folder:
+        policies.append(replace(policy_of({"protectedPaths": below}), folder="a/b/"))
+    protection = Protection(Rulebook(policies, Stage.BEFORE, folding=Folding(case=ignores_case)), "/project")
+
+    def trespasses(written):
+        call = Given({}, stage=Stage.BEFORE)
+        call.targets = [Target("self-mod", [path], "is deleted") for path in written]
+        return [(trespass.path, trespass.entry) for trespass in protection.trespasses(call)]
+
+    assert trespasses(paths) == [found for path in paths for found in trespasses([path])]
+
+
 def without_shortcuts(config):
     with mock.patch("covenant.policy.rules.with_shortcuts", lambda plan: (plan, None)):
         return policy_of(config)
