@@ -18,6 +18,7 @@ from collections import Counter
 from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 
+import _pdks_launcher
 import psutil
 from harness import ENV, PDKS, WITH_RESIDENT, peak_megabytes, sh, start_resident, write_config
 
@@ -68,7 +69,8 @@ def resident(folder):
     package = Path(covenant.__file__).parent
     for name in ["covenant"] if (package / "_data").is_dir() else ["covenant", "adapters", "hooks", "schema"]:
         shutil.copytree(package.parent / name, copy / name)
-    (copy / "pdks").write_text(f"#!{sys.executable}\nfrom covenant.launcher import launch\nlaunch()\n")
+    shutil.copy(_pdks_launcher.__file__, copy)
+    (copy / "pdks").write_text(f"#!{sys.executable}\nfrom _pdks_launcher import launch\nlaunch()\n")
     (copy / "pdks").chmod(0o755)
     env = ENV | WITH_RESIDENT | {"PATH": f"{copy}{os.pathsep}{ENV['PATH']}", "HOME": str(folder)}
     sh("pdks init claude-code; git add -A; git commit -qm wire", root, **env)
