@@ -53,7 +53,7 @@ class RuleNotes(Struct, frozen=True):
     needs_change_set: bool
 
 
-class Rule(Struct, frozen=True, eq=False, dict=True, kw_only=True):
+class Rule(Struct, frozen=True, eq=False, dict=True, kw_only=True, array_like=True):
     """The fields decide whether the rule applies. The plan stays stored until it does."""
 
     label: str
