@@ -49,8 +49,8 @@ def parse_raw(output: bytes) -> list[DiffEntry]:
 
 
 def diff_trees(repository: Repository, old: str, new: str) -> list[DiffEntry]:
-    """Git would first read the whole index, which this does not need."""
-    without_index = repository.with_env(GIT_INDEX_FILE=f"{repository.git_dir}/pdks-no-index")
+    """Git would first read the whole index, which this does not need. No file can have the empty name."""
+    without_index = repository.with_env(GIT_INDEX_FILE="")
     return parse_raw(without_index.run("diff-tree", "-r", *RAW, "--end-of-options", old, new, "--"))
 
 
